@@ -1,0 +1,1 @@
+"""Parlour: a game-engine service that referees table games."""

@@ -1,0 +1,1 @@
+"""Reports, forms, webhooks and LTI."""

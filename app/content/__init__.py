@@ -1,0 +1,1 @@
+"""Packs, the built-in content and its pictures."""

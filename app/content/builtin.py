@@ -1,0 +1,56 @@
+"""The built-in content of each language, read from its data files."""
+
+import tomllib
+from functools import cache
+
+from app.content import catalogue
+from app.content.languages import DATA, read_rows, split_list
+from app.content.packs import Content, Phrases, Question, Questions, Words
+from app.engine.vocabulary import Vocabulary, WordFacts
+
+
+@cache
+def word_facts(language: str) -> tuple[WordFacts, ...]:
+    return tuple(
+        WordFacts(word, *map(split_list, lists)) for word, *lists in read_rows(language, "words.txt")
+    )
+
+
+def words(language: str) -> Words:
+    return Words(words=[facts.word for facts in word_facts(language)])
+
+
+@cache
+def questions(language: str) -> Questions:
+    """The file lists the right option first. Its place is rotated, for sessions that do not shuffle."""
+    dealt = []
+    for number, (text, right, *wrong) in enumerate(read_rows(language, "questions.txt")):
+        place = sum(text.encode(), number) % (len(wrong) + 1)
+        dealt.append(Question(text=text, options=[*wrong[:place], right, *wrong[place:]], answer=place))
+    return Questions(questions=dealt)
+
+
+@cache
+def phrases(language: str) -> Phrases:
+    return Phrases(topics=tomllib.loads((DATA / language / "phrases.toml").read_text(encoding="utf-8")))
+
+
+@cache
+def vocabulary(language: str) -> Vocabulary:
+    return Vocabulary(
+        language, word_facts(language), catalogue.object_terms(language), catalogue.trait_terms(language)
+    )
+
+
+def content(kind: str, language: str) -> Content:
+    """The built-in pack of a kind."""
+    match kind:
+        case "words":
+            return words(language)
+        case "questions":
+            return questions(language)
+        case "catalogue":
+            return catalogue.catalogue(language)
+        case "phrases":
+            return phrases(language)
+    raise LookupError(f"There is no built-in content of the kind {kind!r}.")

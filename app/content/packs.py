@@ -1,0 +1,152 @@
+"""The content that a game can be dealt: words, questions and objects."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
+
+from app.engine.model import Input, Model
+from app.engine.text import Line, Word, clean, fold
+
+MIN_WORDS = 65
+MAX_ITEMS = 5000
+
+
+def _filled(text: str) -> str:
+    if not (cleaned := clean(text)):
+        raise ValueError("must not be blank")
+    return cleaned
+
+
+def _refuse_repeats(keys: Iterable[object], what: str) -> None:
+    first_seen: dict[object, int] = {}
+    for index, key in enumerate(keys):
+        if first_seen.setdefault(key, index) != index:
+            raise ValueError(
+                f"{what} {first_seen[key]} and {index} (counting from 0) are the same; remove one"
+            )
+
+
+QuestionText = Annotated[str, StringConstraints(min_length=1, max_length=2000), AfterValidator(_filled)]
+OptionText = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterValidator(_filled)]
+ImageAddress = Annotated[
+    str,
+    StringConstraints(max_length=2000, pattern=r"^(https?://|/|data:image/)[^\x00-\x20\x7f]+$"),
+]
+
+
+class Question(Input):
+    """A multiple-choice question with one right option."""
+
+    text: QuestionText
+    options: list[OptionText] = Field(min_length=2, max_length=6)
+    """Four is the rule. With more, the right one and three others are dealt."""
+    answer: int = Field(ge=0, le=5)
+    """The index of the right option, from 0."""
+    keep_order: bool = False
+    """Never shuffle the options, as for "all of the above"."""
+
+    @model_validator(mode="after")
+    def _has_one_right_option(self) -> Self:
+        if self.answer >= len(self.options):
+            raise ValueError(f"answer must be an index into options, from 0 to {len(self.options) - 1}")
+        if self.options.count(self.options[self.answer]) > 1:
+            raise ValueError("the right option is listed twice; remove one")
+        return self
+
+
+class PackObject(Input):
+    """An object for the memory game."""
+
+    name: Line
+    traits: list[Word] = Field(default_factory=list, max_length=6)
+    """Each is worth a point when it is written with the object."""
+    aliases: list[Line] = Field(default_factory=list, max_length=12)
+    """Other names that count."""
+    image: ImageAddress | None = None
+
+    @field_validator("traits")
+    @classmethod
+    def _traits_differ(cls, traits: list[str]) -> list[str]:
+        _refuse_repeats(map(fold, traits), "traits")
+        return traits
+
+
+def identity(name: str, traits: Iterable[str]) -> tuple[str, frozenset[str]]:
+    """Two objects are the same when their names and their traits are."""
+    return fold(name), frozenset(map(fold, traits))
+
+
+class Words(Input):
+    """Words for the cards of the word game."""
+
+    kind: Literal["words"] = "words"
+    words: list[Word] = Field(min_length=MIN_WORDS, max_length=MAX_ITEMS)
+
+    @field_validator("words")
+    @classmethod
+    def _words_differ(cls, words: list[str]) -> list[str]:
+        _refuse_repeats(map(fold, words), "words")
+        return words
+
+
+class Questions(Input):
+    """Questions for the quiz."""
+
+    kind: Literal["questions"] = "questions"
+    questions: list[Question] = Field(min_length=1, max_length=MAX_ITEMS)
+
+
+class Objects(Input):
+    """Objects for the table of the memory game."""
+
+    kind: Literal["objects"] = "objects"
+    objects: list[PackObject] = Field(min_length=1, max_length=MAX_ITEMS)
+
+    @field_validator("objects")
+    @classmethod
+    def _objects_differ(cls, objects: list[PackObject]) -> list[PackObject]:
+        _refuse_repeats((identity(each.name, each.traits) for each in objects), "objects")
+        return objects
+
+
+class CatalogueTrait(Model):
+    """A trait, written to agree with the name of its object."""
+
+    key: str
+    text: str
+
+
+class CatalogueObject(Model):
+    """A built-in object. It is dealt with one trait from each of its two or three lists of `choices`."""
+
+    key: str
+    name: str
+    choices: list[list[CatalogueTrait]]
+
+
+class Catalogue(Model):
+    """The built-in objects of one language."""
+
+    kind: Literal["catalogue"] = "catalogue"
+    objects: list[CatalogueObject]
+
+
+class Phrases(Model):
+    """The names and sentences that the games show, in one language, by topic and then by key."""
+
+    kind: Literal["phrases"] = "phrases"
+    topics: dict[str, dict[str, str]]
+
+
+Content = Annotated[Words | Questions | Objects | Catalogue | Phrases, Field(discriminator="kind")]
+
+
+def object_picture(key: str, trait_keys: Iterable[str]) -> str:
+    """The address of a built-in object's picture."""
+    return f"/v1/pictures/objects/{'_'.join((key, *trait_keys))}.svg"
+
+
+def card_picture(suit: str, rank: int) -> str:
+    """The address of a Spanish card's face."""
+    return f"/v1/pictures/cards/{suit}-{rank}.svg"

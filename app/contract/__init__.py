@@ -1,0 +1,1 @@
+"""The shapes that cross the wire, shared by the server and the client."""

@@ -1,0 +1,56 @@
+"""What the games ask of a judge. One judge speaks one language."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from app.engine.model import Record
+
+Likeness = Literal["identical", "inflection", "family", "misspelling", "different"]
+ClueFault = Literal["the_word", "respelling", "word_family", "translation", "homophone", "invented"]
+
+
+class Verdict(Record, frozen=True):
+    same: bool
+    sure: bool
+    reason: Likeness
+
+
+class ClueVerdict(Record, frozen=True):
+    """A clue that seems `invented` is flagged, and stays valid. A clean clue has no reason."""
+
+    invalid: bool
+    sure: bool
+    reason: ClueFault | None = None
+
+
+class Thing(Record, frozen=True):
+    """An object, as the judge needs to know it."""
+
+    name: str
+    traits: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+
+
+class Entry(Record, frozen=True):
+    """One entry of a note, as written, with the index of the thing it names and that thing's credited traits."""
+
+    text: str
+    thing: int | None = None
+    traits: tuple[str, ...] = ()
+
+
+class Judge(Protocol):
+    def compare(self, a: str, b: str) -> Verdict:
+        """Are two clues the same: identical, inflected, of one family or misspelt?"""
+
+    def check_clue(self, clue: str, word: str) -> ClueVerdict:
+        """Is the clue the word, a respelling, of its family, its translation or its homophone?"""
+
+    def check_guess(self, guess: str, word: str) -> Verdict:
+        """Is the guess the word, an inflection or a plain misspelling? The same family is not enough."""
+
+    def mark_note(self, text: str, bowl: Sequence[Thing]) -> tuple[Entry, ...]:
+        """Split a note into entries. Only the first `len(bowl)` can name a thing, and each thing once."""
+
+    def identify(self, text: str, bowl: Sequence[Thing]) -> int | None:
+        """The index of the one thing that the text names; None for none, several, or either of two."""

@@ -1,0 +1,36 @@
+"""What the built-in content knows about a language. It is handed to the judge and to the bots."""
+
+from app.engine.model import Record
+
+
+class WordFacts(Record, frozen=True):
+    """A built-in word. `associations` are valid one-word clues, the most obvious first."""
+
+    word: str
+    translations: tuple[str, ...] = ()
+    homophones: tuple[str, ...] = ()
+    family: tuple[str, ...] = ()
+    associations: tuple[str, ...] = ()
+
+
+class ObjectTerms(Record, frozen=True):
+    """A built-in object's name, and every other way to write it: plurals and synonyms."""
+
+    key: str
+    name: str
+    forms: tuple[str, ...] = ()
+
+
+class TraitTerms(Record, frozen=True):
+    """Every way to write a trait. Two traits of one `dimension` (colour, size...) contradict each other."""
+
+    key: str
+    dimension: str
+    forms: tuple[str, ...] = ()
+
+
+class Vocabulary(Record, frozen=True):
+    language: str
+    words: tuple[WordFacts, ...] = ()
+    objects: tuple[ObjectTerms, ...] = ()
+    traits: tuple[TraitTerms, ...] = ()

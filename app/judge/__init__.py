@@ -1,0 +1,1 @@
+"""Are two words the same? What does this note name?"""

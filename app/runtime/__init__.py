@@ -1,0 +1,1 @@
+"""Live sessions: the writer, deadlines, wake-ups, house bots and matches."""
