@@ -1,45 +1,136 @@
-"""The verdicts on clues and guesses."""
+"""The verdicts on clues and guesses, for any text that a player or a pack may hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-import simplemma
-from rapidfuzz.distance import OSA
-
-from app.engine.judge import ClueVerdict, Verdict
+from app.engine.judge import ClueFault, ClueVerdict, Verdict
 from app.engine.text import fold
 from app.engine.vocabulary import WordFacts
+from app.judge.words.comparison import LIKELY_FAMILY, Comparison
+from app.judge.words.letters import bare, split_words
+from app.judge.words.lexicon import Lexicon
+from app.judge.words.morphology import Morphology
+from app.judge.words.spelling import SURE_SLIP, Spelling
+from app.judge.words.tables import Tables
+
+_IDENTICAL = Verdict(same=True, sure=True, reason="identical")
+_LONGEST_ACRONYM = 6
+
+
+def _joined(text: str) -> str:
+    return "".join(split_words(text))
+
+
+def _invalid(reason: ClueFault, *, sure: bool) -> ClueVerdict:
+    return ClueVerdict(invalid=True, sure=sure, reason=reason)
 
 
 class WordJudge:
+    """Judges the words of one language. The constructor does all the loading."""
+
     def __init__(self, language: str, words: Sequence[WordFacts] = ()) -> None:
         self.language = language
         self._facts = {fold(facts.word): facts for facts in words}
-        self.is_word("a")
+        self._tables = tables = Tables(language)
+        listed = [*tables.lemmas, *tables.bases, *tables.false_friends, *tables.spellings, *tables.homophones]
+        for facts in words:
+            listed += map(fold, (facts.word, *facts.associations))
+        self._lexicon = Lexicon(language, listed)
+        self._morphology = Morphology(language, self._lexicon, tables)
+        self._spelling = Spelling(self._lexicon, tables)
+        self._comparison = Comparison(self._morphology, self._spelling, tables)
 
     def is_word(self, token: str) -> bool:
-        return bool(token) and simplemma.is_known(fold(token), self.language)
+        """Is the token a word or a well-known name, as it is spelt, accents included?"""
+        word = fold(token)
+        return word.isalpha() and self._spelling.is_word(word)
 
     def lemmas(self, token: str) -> frozenset[str]:
-        token = fold(token)
-        return frozenset({token, fold(simplemma.lemmatize(token, self.language))} if token else ())
+        """The folded token, and every word that it may be an inflection of, missing accents restored."""
+        return self._comparison.lemmas(fold(token)) if token else frozenset()
 
     def compare(self, a: str, b: str) -> Verdict:
-        a, b = fold(a), fold(b)
-        if a == b:
-            return Verdict(same=True, sure=True, reason="identical")
-        if self.lemmas(a) & self.lemmas(b):
-            return Verdict(same=True, sure=True, reason="inflection")
-        if self.is_word(a) != self.is_word(b) and OSA.distance(a, b) == 1:
-            return Verdict(same=True, sure=False, reason="misspelling")
-        return Verdict(same=False, sure=False, reason="different")
+        """Are two clues the same: identical, inflected, of one family or misspelt?"""
+        verdict = self._compare(a, b, b_is_right=False)
+        if not verdict.same and (self._in_family(a, b) or self._in_family(b, a)):
+            return LIKELY_FAMILY
+        return verdict
 
     def check_guess(self, guess: str, word: str) -> Verdict:
-        return self.compare(guess, word)
+        """Is the guess the word, an inflection or a plain misspelling? A relative is wrong, as `family`."""
+        verdict = self._compare(guess, word, b_is_right=True)
+        if verdict.reason == "family":
+            return Verdict(same=False, sure=verdict.sure, reason="family")
+        return verdict
 
     def check_clue(self, clue: str, word: str) -> ClueVerdict:
-        verdict = self.compare(clue, word)
+        """Is the clue the word, a respelling, of its family, its translation or its homophone?"""
+        verdict = self._compare(clue, word, b_is_right=True)
         if verdict.reason == "identical":
-            return ClueVerdict(invalid=True, sure=True, reason="the_word")
+            return _invalid("the_word", sure=True)
+        facts = self._facts.get(fold(word)) or WordFacts(word)
+        written = _joined(clue)
+        if written in map(_joined, facts.homophones):
+            return _invalid("homophone", sure=True)
+        if verdict.reason == "inflection" or self._in_family(clue, word):
+            return _invalid("word_family", sure=True)
+        if bare(written) in (bare(_joined(translation)) for translation in facts.translations):
+            # "pan" is Spanish for bread, but an English writer may have meant the pan.
+            return _invalid("translation", sure=verdict.same or not self._lexicon.in_use(written))
         if verdict.same:
-            return ClueVerdict(invalid=True, sure=verdict.sure, reason="word_family")
-        return ClueVerdict(invalid=False, sure=True)
+            return _invalid("word_family" if verdict.reason == "family" else "respelling", sure=verdict.sure)
+        if self._sound_alike(written, _joined(word)):
+            return _invalid("homophone", sure=False)
+        if self._share_a_word(clue, word):
+            return _invalid("word_family", sure=False)
+        if self._seems_invented(clue):
+            return ClueVerdict(invalid=False, sure=False, reason="invented")
+        return ClueVerdict(invalid=False, sure=verdict.sure)
+
+    def _compare(self, a: str, b: str, *, b_is_right: bool) -> Verdict:
+        if fold(a) == fold(b):
+            return _IDENTICAL
+        words_a, words_b = split_words(a), split_words(b)
+        if "".join(words_a) == "".join(words_b):
+            return SURE_SLIP
+        words_a, words_b = self._without_article(words_a), self._without_article(words_b)
+        if len(words_a) == len(words_b):
+            pairs = list(zip(words_a, words_b, strict=True))
+        else:
+            pairs = [("".join(words_a), "".join(words_b))]
+        verdicts = [self._comparison.compare(x, y, b_is_right=b_is_right) for x, y in pairs if x != y]
+        # A phrase is as close as its most distant word.
+        distances = ["inflection", "misspelling", "family", "different"]
+        return max(verdicts, key=lambda one: (distances.index(one.reason), not one.sure), default=SURE_SLIP)
+
+    def _without_article(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        return words[1:] if len(words) > 1 and words[0] in self._tables.articles else words
+
+    def _in_family(self, text: str, word: str) -> bool:
+        """Is the text, or its lemma, in the family that the built-in content lists for the word?"""
+        if not (facts := self._facts.get(fold(word))):
+            return False
+        return not self._comparison.lemmas(_joined(text)).isdisjoint(map(_joined, facts.family))
+
+    def _sound_alike(self, a: str, b: str) -> bool:
+        sounds = self._tables.sounds
+        return b in self._tables.homophones.get(a, ()) or sounds.apply_all(a) == sounds.apply_all(b)
+
+    def _share_a_word(self, clue: str, word: str) -> bool:
+        """Either may be several words: "cream" gives away "ice cream", and "sun-dried" gives away "sun"."""
+        of_clue, of_word = split_words(clue), split_words(word)
+        return len(of_clue) + len(of_word) > 2 and any(
+            x == y or self._comparison.compare(x, y, b_is_right=True).same
+            for x in self._telling(of_clue)
+            for y in self._telling(of_word)
+        )
+
+    def _telling(self, words: Iterable[str]) -> list[str]:
+        return [word for word in words if len(word) > 1 and word not in self._tables.small_words]
+
+    def _seems_invented(self, clue: str) -> bool:
+        if clue.isupper() and len(clue) <= _LONGEST_ACRONYM:
+            return False
+        return any(word.isalpha() and not self._is_attested(word) for word in split_words(clue))
+
+    def _is_attested(self, word: str) -> bool:
+        return bool(self._lexicon.frequency(word)) or self.is_word(word) or len(self.lemmas(word)) > 1

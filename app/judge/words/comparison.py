@@ -1,0 +1,92 @@
+"""How two single words are related. The first rule that applies gives the verdict."""
+
+from rapidfuzz.distance import LCSseq, Prefix
+
+from app.engine.judge import Verdict
+from app.judge.words.letters import bare
+from app.judge.words.morphology import Morphology
+from app.judge.words.spelling import LIKELY_SLIP, SURE_SLIP, Spelling
+from app.judge.words.tables import Tables
+
+INFLECTION = Verdict(same=True, sure=True, reason="inflection")
+SURE_FAMILY = Verdict(same=True, sure=True, reason="family")
+LIKELY_FAMILY = Verdict(same=True, sure=False, reason="family")
+DIFFERENT = Verdict(same=False, sure=True, reason="different")
+LIKELY_DIFFERENT = Verdict(same=False, sure=False, reason="different")
+
+# Shorter stems collide by chance, so they count only in a language that has no suffix rules.
+_TELLING_STEM = 6
+
+
+class Comparison:
+    """Takes two folded words that differ."""
+
+    def __init__(self, morphology: Morphology, spelling: Spelling, tables: Tables) -> None:
+        self._morphology = morphology
+        self._spelling = spelling
+        self._tables = tables
+
+    def lemmas(self, word: str) -> frozenset[str]:
+        return frozenset({word}).union(*map(self._morphology.lemmas, self._spelling.readings(word)))
+
+    def compare(self, a: str, b: str, *, b_is_right: bool = False) -> Verdict:
+        """`b_is_right` says that `b` is a card's word, and so no misspelling of `a`."""
+        if b in self._tables.spellings.get(a, ()):
+            return SURE_SLIP
+        if not (a.isalpha() and b.isalpha()):
+            return DIFFERENT
+        if self._morphology.are_false_friends(a, b):
+            return DIFFERENT
+        if bare(a) == bare(b) and (slip := self._slip(a, b, b_is_right=False)):
+            return slip
+        if not self.lemmas(a).isdisjoint(self.lemmas(b)):
+            return INFLECTION
+        slip = self._slip(a, b, b_is_right=b_is_right)
+        # An unknown word one letter longer may be a coinage (snowy, doggo), but a slip is likelier.
+        if slip and slip.sure:
+            return slip
+        return self._family(a, b) or slip or self._different(a, b)
+
+    def _slip(self, a: str, b: str, *, b_is_right: bool) -> Verdict | None:
+        for typed, meant in [(a, b)] if b_is_right else sorted([(a, b), (b, a)]):
+            if verdict := self._spelling.slip(typed, meant):
+                return verdict
+        spellings = self._tables.spellings
+        variants = {other for lemma in self.lemmas(a) for other in spellings.get(lemma, ())}
+        return None if variants.isdisjoint(self.lemmas(b)) else LIKELY_SLIP
+
+    def _family(self, a: str, b: str) -> Verdict | None:
+        for x in self._spelling.readings(a):
+            for y in self._spelling.readings(b):
+                if not self._morphology.are_false_friends(x, y) and (verdict := self._kinship(x, y)):
+                    return verdict
+        return None
+
+    def _kinship(self, a: str, b: str) -> Verdict | None:
+        morphology, tables = self._morphology, self._tables
+        of_a, of_b = morphology.lemmas(a), morphology.lemmas(b)
+        for these, those in ((of_a, of_b), (of_b, of_a)):
+            if any(not those.isdisjoint(tables.bases.get(lemma, ())) for lemma in these):
+                return SURE_FAMILY
+        # Deriving is the costly step, and relatives have letters in common.
+        if LCSseq.similarity(bare(a), bare(b)) < 3:
+            return None
+        if not morphology.ancestors(a).isdisjoint(morphology.ancestors(b)):
+            return LIKELY_FAMILY
+        for these, those in ((of_a, of_b), (of_b, of_a)):
+            if any(not those.isdisjoint(morphology.parts(lemma)) for lemma in these):
+                return LIKELY_FAMILY
+        if a[:2] == b[:2] and tables.roots.isdisjoint(of_a | of_b):
+            stem = morphology.stem(a)
+            if stem == morphology.stem(b) and (len(stem) >= _TELLING_STEM or not tables.suffixes):
+                return LIKELY_FAMILY
+        return None
+
+    def _different(self, a: str, b: str) -> Verdict:
+        """Sure, unless the two look alike enough to be relatives that the rules miss, or a wild slip."""
+        plain_a, plain_b = bare(a), bare(b)
+        shorter = min(len(a), len(b))
+        if Prefix.similarity(plain_a, plain_b) >= min(4, max(2, shorter - 1)):
+            return LIKELY_DIFFERENT
+        shared = LCSseq.similarity(plain_a, plain_b)
+        return LIKELY_DIFFERENT if shared >= max(3, 0.7 * shorter) else DIFFERENT

@@ -1,0 +1,71 @@
+"""Which words a language has, and how common they are: simplemma's dictionary and wordfreq's list."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import wordfreq
+from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
+
+from app.engine.text import fold
+from app.judge.words.letters import bare
+
+CACHE_SIZE = 4096
+
+# Frequencies are on the Zipf scale: 3 is once in a million words, and each step is ten times as often.
+RAREST = 2.0
+COMMON = 3.0
+
+
+def _load_dictionary(language: str) -> Mapping[str, str]:
+    try:
+        return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(language)
+    except ValueError:
+        return {}
+
+
+def _load_frequencies(language: str) -> dict[str, float]:
+    path = wordfreq.available_languages().get(language)
+    frequencies: dict[str, float] = {}
+    for centibels, words in enumerate(wordfreq.read_cBpack(path) if path else ()):
+        if (zipf := 9 - centibels / 100) < RAREST:
+            break
+        frequencies.update(dict.fromkeys(words, zipf))
+    return frequencies
+
+
+class Lexicon:
+    """Takes folded words. `extra` words count as dictionary words, whatever the dictionary says."""
+
+    def __init__(self, language: str, extra: Iterable[str] = ()) -> None:
+        self._dictionary = _load_dictionary(language)
+        self._frequencies = _load_frequencies(language)
+        self._extra = frozenset(extra)
+        for word in sorted(self._extra):
+            self._frequencies.setdefault(word, RAREST)
+        self._accented: dict[str, tuple[str, ...]] = {}
+        for word in self._frequencies:
+            if (plain := bare(word)) != word:
+                self._accented[plain] = (*self._accented.get(plain, ()), word)
+        self.lemma = lru_cache(maxsize=CACHE_SIZE * 4)(self._lemma)
+
+    def _lemma(self, word: str) -> str | None:
+        """The dictionary's one lemma for the word; None if it lacks the word."""
+        if word.isalpha() and (lemma := self._dictionary.get(word)):
+            return fold(lemma)
+        return word if word in self._extra else None
+
+    def is_name(self, word: str) -> bool:
+        return word.isalpha() and word.capitalize() in self._dictionary
+
+    def frequency(self, word: str) -> float:
+        """0 for a word that is rarer than `RAREST`."""
+        return self._frequencies.get(word, 0.0)
+
+    def in_use(self, word: str) -> bool:
+        """In the frequency list and in the dictionary, which between them rule out slips and curiosities."""
+        return word in self._frequencies and self.lemma(word) is not None
+
+    def with_accents(self, word: str) -> list[str]:
+        """The words in use that differ from this one in accents alone, the most common first."""
+        plain = bare(word)
+        return [other for other in (*self._accented.get(plain, ()), plain) if self.in_use(other)]

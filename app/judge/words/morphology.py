@@ -1,0 +1,123 @@
+"""What a word is a form of, and what it is built from."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import Stemmer  # type: ignore[import-not-found]
+
+from app.judge.words.letters import bare
+from app.judge.words.lexicon import CACHE_SIZE, COMMON, Lexicon
+from app.judge.words.tables import Endings, Tables
+
+# nation > national > nationalise > nationalisation
+_GENERATIONS = 3
+_SHORTEST_PREFIXED = 4
+_SHORTEST_PART = 3
+_RAREST_BASE = 2.4
+
+
+class Morphology:
+    """Takes single folded words."""
+
+    def __init__(self, language: str, lexicon: Lexicon, tables: Tables) -> None:
+        self._lexicon = lexicon
+        self._tables = tables
+        self._language = language
+        self.lemmas = lru_cache(maxsize=CACHE_SIZE)(self._lemmas)
+        self.bases = lru_cache(maxsize=CACHE_SIZE)(self._bases)
+        self.ancestors = lru_cache(maxsize=CACHE_SIZE)(self._ancestors)
+        self.parts = lru_cache(maxsize=CACHE_SIZE)(self._parts)
+
+    def stem(self, word: str) -> str:
+        """The Snowball stem. A stemmer is cheap to make, and one cannot be shared between threads."""
+        try:
+            return str(Stemmer.Stemmer(self._language, 0).stemWord(word))
+        except KeyError:
+            return word
+
+    def are_false_friends(self, a: str, b: str) -> bool:
+        """Are these two listed as different words, or forms of two such words?"""
+        friends = self._tables.false_friends
+        of_a, of_b = ({word} if word in friends else self.lemmas(word) & friends.keys() for word in (a, b))
+        return of_a.isdisjoint(of_b) and any(not of_b.isdisjoint(friends[word]) for word in of_a)
+
+    def _lemmas(self, word: str) -> frozenset[str]:
+        """The word, and every word that it may be an inflection of."""
+        found = {word, self._lexicon.lemma(word) or word}
+        for form in tuple(found):
+            found.update(self._tables.lemmas.get(form, ()))
+            if form not in self._tables.roots and word not in self._tables.roots:
+                found.update(self._strip(form, self._tables.inflections, loosely=False))
+        return frozenset(found.difference(self._tables.false_friends.get(word, ())))
+
+    def _ancestors(self, word: str) -> frozenset[str]:
+        """The word's lemmas, the words that they derive from, and so on."""
+        found = {word} if word in self._tables.roots else set(self.lemmas(word))
+        found.update(self._tables.lemmas.get(word, ()))
+        latest = found
+        for _ in range(_GENERATIONS):
+            latest = {base for member in latest for base in self.bases(member)} - found
+            found |= latest
+        return frozenset(found)
+
+    def _bases(self, word: str) -> frozenset[str]:
+        """The words that this one is one affix away from. The tables overrule the rules."""
+        tables = self._tables
+        if word in tables.bases or word in tables.roots:
+            return frozenset(tables.bases.get(word, ()))
+        found = {
+            *self._strip(word, tables.suffixes, loosely=True),
+            *self._strip(word, tables.long_stem_suffixes, loosely=True),
+        }
+        if word.startswith(tables.prefixes):
+            rests = (word[len(prefix) :] for prefix in tables.prefixes if word.startswith(prefix))
+            found.update(rest for rest in rests if len(rest) >= _SHORTEST_PREFIXED and self._is_base(rest))
+        return frozenset(found.difference(tables.false_friends.get(word, ()), [word]))
+
+    def _parts(self, word: str) -> frozenset[str]:
+        """The lemmas of the two words that a compound joins."""
+        tables = self._tables
+        found: set[str] = set()
+        if word in tables.roots or word in tables.bases:
+            return frozenset()
+        for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
+            start, end = word[:cut], word[cut:]
+            if start in tables.compound_starts:
+                is_compound = len(end) > _SHORTEST_PART and self._is_base(end)
+            else:
+                is_compound = tables.free_compounds and self._is_part(start) and self._is_part(end)
+            if is_compound:
+                found |= self.lemmas(start) | self.lemmas(end)
+        return frozenset(found - tables.small_words)
+
+    def _is_part(self, word: str) -> bool:
+        # Almost any three letters are a rare word or an abbreviation.
+        rarest = COMMON + 0.7 if len(word) == _SHORTEST_PART else COMMON
+        return self._lexicon.frequency(word) >= rarest and self._lexicon.in_use(word)
+
+    def _is_base(self, word: str) -> bool:
+        frequency = self._lexicon.frequency(word)
+        if frequency < _RAREST_BASE or word in self._tables.small_words:
+            return False
+        lemma = self._lexicon.lemma(word)
+        return lemma == word or (lemma is not None and frequency >= COMMON)
+
+    def _strip(self, word: str, endings: Endings, *, loosely: bool) -> Iterator[str]:
+        """The words left by replacing an ending. `loosely` lets the stem's letters and accents change."""
+        for stem, ending, replacements in endings.cuts(word):
+            found = [
+                stem + new
+                for new in replacements
+                if self._is_base(stem + new)
+                and not any(join.search(f"{stem}{new}+{ending}") for join in self._tables.impossible_joins)
+            ]
+            if loosely and not any(self._lexicon.lemma(base) == base != word for base in found):
+                stems = [stem, *self._tables.stem_changes.apply_each(bare(stem))]
+                found += [
+                    base
+                    for changed in stems
+                    for new in replacements
+                    for base in self._lexicon.with_accents(changed + new)
+                    if base != stem + new and self._is_base(base) and self._lexicon.lemma(base) == base
+                ]
+            yield from found
