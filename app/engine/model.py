@@ -8,6 +8,14 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """Immutable, typed state. A stored field keeps its name and its default for ever."""
 
 
+class PhaseRecord(Record, frozen=True):
+    """The state of one phase. Its tag is the phase's name."""
+
+    @property
+    def name(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
 class Model(BaseModel):
     """A reply. Unknown fields are ignored, so that an older client reads a newer server."""
 

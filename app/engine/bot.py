@@ -1,0 +1,30 @@
+"""What a house bot is: a function of its own seat's turn. It is given no state, seed or answer key."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from app.engine.model import Model
+from app.engine.random import Stream
+from app.engine.seats import PlayerId
+from app.engine.shapes import Action
+from app.engine.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, slots=True)
+class BotTurn:
+    player_id: PlayerId
+    actions: tuple[str, ...]
+    view: Model
+    random: Stream
+    """Fresh for each step, and the same whenever that step is played again."""
+    vocabulary: Vocabulary
+    """The language's general knowledge, the same for every session."""
+    memory: dict[str, Any]
+    """JSON values that the bot keeps between its moves. It replaces entries, and they are stored."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bot:
+    description: str
+    play: Callable[[BotTurn], Action]

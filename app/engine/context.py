@@ -1,0 +1,93 @@
+"""What the engine hands a game: a `Scene` to look at, and a `Context` to move in."""
+
+from collections.abc import Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from app.engine.judge import Judge
+from app.engine.model import Record
+from app.engine.random import Stream
+from app.engine.seats import PlayerId, Roster
+from app.engine.shapes import Options, Status
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+ContentT = TypeVar("ContentT")
+
+
+class PackRef(NamedTuple):
+    """Content that a session needs: a pack by `id`, as given in the option `field`, or the built-in one."""
+
+    kind: str
+    id: str | None = None
+    field: str | None = None
+    at_least: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.id or ''}"
+
+
+class Event(Record, frozen=True):
+    """A line of the public log. It holds only what everyone may know and keep."""
+
+    type: str
+    player_id: PlayerId | None = None
+    action: str | None = None
+    phase: str | None = None
+    reason: str | None = None
+    outcome: str | None = None
+    points: int | None = None
+
+
+class Scene(Generic[OptionsT]):
+    """All that a view may depend on, besides the state. It has no clock, seed or judge."""
+
+    __slots__ = ("_content", "options", "referee", "roster", "status")
+
+    def __init__(
+        self, options: OptionsT, content: Mapping[str, Any], roster: Roster, referee: PlayerId, status: Status
+    ) -> None:
+        self.options = options
+        self.roster = roster
+        self.referee = referee
+        self.status = status
+        self._content = content
+
+    @property
+    def over(self) -> bool:
+        return self.status in ("finished", "aborted")
+
+    def content(self, ref: PackRef, expected: type[ContentT]) -> ContentT:
+        content = self._content[ref.key]
+        assert isinstance(content, expected)
+        return content
+
+    def seat_of(self, player: PlayerId, names: Mapping[PlayerId, str]) -> dict[str, Any]:
+        """The fields that every score row starts with."""
+        return {"player_id": player, "name": names[player], "left": self.roster.seats[player].left}
+
+
+class Context(Scene[OptionsT]):
+    """A scene with the time, the random streams and the judge.
+
+    `now` is game time: milliseconds of play since the start, which stand still in a pause.
+    """
+
+    __slots__ = ("_seed", "events", "judge", "now")
+
+    def __init__(self, scene: Scene[OptionsT], now: int, seed: str, judge: Judge) -> None:
+        super().__init__(scene.options, scene._content, scene.roster, scene.referee, scene.status)
+        self.now = now
+        self.judge = judge
+        self.events: list[Event] = []
+        self._seed = seed
+
+    def random(self, *purpose: str | int) -> Stream:
+        """A stream for this purpose alone, so that one draw never shifts another."""
+        return Stream(self._seed, *purpose)
+
+    def time_left(self, player: PlayerId, timer: str, since: int) -> int:
+        """Unused milliseconds of a timer, divided by the player's time factor; 0 where there is no limit."""
+        seconds: float | None = getattr(self.options.timers, timer)
+        if seconds is None:
+            return 0
+        return max(0, round(seconds * 1000 - (self.now - since) / self.roster.seats[player].time_factor))

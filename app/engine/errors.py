@@ -1,0 +1,93 @@
+"""Refusals. Each has a stable code, and a detail that says what to do. A refusal changes nothing."""
+
+from typing import ClassVar
+
+
+class Refusal(Exception):
+    status: ClassVar[int]
+    code: str
+
+    def __init__(self, detail: str, *, field: str | None = None) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.field = field
+
+
+class Unauthenticated(Refusal):
+    """The token is missing, unknown or dead."""
+
+    status = 401
+    code = "unauthenticated"
+
+
+class Forbidden(Refusal):
+    """The caller's role may not do this."""
+
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(Refusal):
+    """There is no such thing, or it is somebody else's."""
+
+    status = 404
+    code = "not_found"
+
+
+class Conflict(Refusal):
+    """The request does not fit the present state; `code` says why."""
+
+    status = 409
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(detail)
+        self.code = code
+
+
+class TooLarge(Refusal):
+    """The body is over the size limit."""
+
+    status = 413
+    code = "too_large"
+
+
+class InvalidRequest(Refusal):
+    """A field or a move is not valid; `detail` names the field or the rule."""
+
+    status = 422
+    code = "invalid_request"
+
+
+class InvalidMove(InvalidRequest):
+    code = "invalid_move"
+
+
+class KeyReused(InvalidRequest):
+    code = "idempotency_key_reused"
+
+
+class TryLater(Refusal):
+    def __init__(self, detail: str, *, retry_after: int = 1) -> None:
+        super().__init__(detail)
+        self.retry_after = retry_after
+
+
+class RateLimited(TryLater):
+    """Too many requests. Wait for `Retry-After` seconds."""
+
+    status = 429
+    code = "rate_limited"
+
+
+class Unavailable(TryLater):
+    """The database is away or the queue is full. Retry with the same `Idempotency-Key`."""
+
+    status = 503
+    code = "unavailable"
+
+
+class Damaged(Refusal):
+    """The session's stored state cannot be read."""
+
+    status = 500
+    code = "session_damaged"

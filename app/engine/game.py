@@ -1,0 +1,151 @@
+"""What a game is: a set of pure functions over an immutable state."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property, reduce
+from operator import or_
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from pydantic import Field, TypeAdapter
+
+from app.engine.bot import Bot
+from app.engine.context import Context, OptionsT, PackRef, Scene
+from app.engine.model import Input, Model, Record
+from app.engine.seats import PlayerId
+from app.engine.shapes import Action, PausedView, Results, Scores
+
+StateT = TypeVar("StateT", bound=Record)
+ActionT = TypeVar("ActionT", bound=Action)
+ERASED = "[erased]"
+
+
+class Step(NamedTuple):
+    """One opening of a phase, as one caller meets it.
+
+    Each player in `waiting` has until `since` plus the `timer` of that name, times their time factor.
+    Then the engine makes their default move.
+    """
+
+    phase: str
+    key: str
+    since: int
+    waiting: tuple[PlayerId, ...]
+    timer: str | None
+    ready: tuple[PlayerId, ...] = ()  # those for whom another `ready` is harmless
+
+
+def one_of(models: Sequence[type], discriminator: str) -> Any:
+    """The union of the models, told apart by one field."""
+    if len(models) == 1:
+        return models[0]
+    return Annotated[reduce(or_, models), Field(discriminator=discriminator)]
+
+
+class Game(ABC, Generic[StateT, OptionsT, ActionT]):
+    id: ClassVar[str]
+    title: ClassVar[str]
+    rules: ClassVar[str]
+    min_players: ClassVar[int]
+    max_players: ClassVar[int]
+    state_type: ClassVar[type[Record]]
+    options_type: ClassVar[type[Input]]
+    action_types: ClassVar[Sequence[type[Action]]]
+    view_types: ClassVar[Sequence[type[Model]]]
+    scores_type: ClassVar[type[Scores]]
+    measure: ClassVar[str]
+    """The figure that a match averages: a field of a score row, or `team.FIELD`."""
+
+    rules_version: ClassVar[int] = 1
+    state_format: ClassVar[int] = 1
+    part_type: ClassVar[type[Record] | None] = None
+    """Set where the state has `parts`: a dict with each player's own part, which is stored a row a seat."""
+    settings_type: ClassVar[type[Input] | None] = None
+    bots: ClassVar[Mapping[str, Bot]] = {}
+    match_options: ClassVar[Mapping[str, Any]] = {}
+    """Defaults for scripted matches: they switch off whatever hangs on who is quicker, or needs a person."""
+    cooperative: ClassVar[bool] = False
+    has_referee: ClassVar[bool] = False
+    seats_late: ClassVar[bool] = False
+    replay_for_players: ClassVar[bool] = True
+
+    @abstractmethod
+    def setup(self, ctx: Context[OptionsT]) -> StateT: ...
+
+    @abstractmethod
+    def step(self, state: StateT, viewer: PlayerId, scene: Scene[OptionsT]) -> Step: ...
+
+    @abstractmethod
+    def actions(self, state: StateT, actor: PlayerId, scene: Scene[OptionsT]) -> tuple[str, ...]:
+        """The types that an actor may submit. Asked only about those whom the step waits for."""
+
+    @abstractmethod
+    def apply(self, state: StateT, actor: PlayerId, action: ActionT, ctx: Context[OptionsT]) -> StateT:
+        """Make a move of a type that `actions` allows. Return the same state for one that changes nothing."""
+
+    @abstractmethod
+    def expire(self, state: StateT, actor: PlayerId, ctx: Context[OptionsT]) -> StateT:
+        """Make the default move of someone whom the step waits for."""
+
+    @abstractmethod
+    def is_over(self, state: StateT, scene: Scene[OptionsT]) -> bool: ...
+
+    @abstractmethod
+    def view(self, state: StateT, viewer: PlayerId, scene: Scene[OptionsT]) -> Model:
+        """Build up what this viewer may see. The host sees what a spectator does."""
+
+    @abstractmethod
+    def scores(
+        self, state: StateT, viewer: PlayerId, scene: Scene[OptionsT], names: Mapping[PlayerId, str]
+    ) -> Scores: ...
+
+    @abstractmethod
+    def results(self, state: StateT, scene: Scene[OptionsT], names: Mapping[PlayerId, str]) -> Results:
+        """Grades and answers, for the host. The engine marks those who left or never moved."""
+
+    def packs(self, options: OptionsT, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
+        """The content needed by a session, or by a seat with these settings."""
+        return ()
+
+    def warnings(self, scene: Scene[OptionsT]) -> list[str]:
+        return []
+
+    def apart(self, options: OptionsT) -> bool:
+        """True where each player has a step of their own, and sees nothing of another's part."""
+        return False
+
+    def seat_changed(self, state: StateT, player: PlayerId, ctx: Context[OptionsT]) -> StateT:
+        """A player was seated late, or given settings."""
+        return state
+
+    def remove(self, state: StateT, player: PlayerId, ctx: Context[OptionsT]) -> StateT:
+        """A player has left. From here on the engine makes their default moves."""
+        return state
+
+    def can_go_on(self, scene: Scene[OptionsT]) -> bool:
+        return len(scene.roster.active) >= self.min_players
+
+    def finish(self, state: StateT, ctx: Context[OptionsT]) -> StateT:
+        """Settle what is open when the game is ended early."""
+        return state
+
+    def paused_view(self, state: StateT, scene: Scene[OptionsT]) -> Model:
+        return PausedView()
+
+    def is_public(self, action: ActionT, options: OptionsT) -> bool:
+        """May the event log say that a move of this type was made?"""
+        return True
+
+    def redact(self, action: ActionT) -> ActionT:
+        """The action with `ERASED` in place of whatever the player wrote."""
+        return action
+
+    def upgrade(self, stored: Any, from_format: int, *, is_part: bool) -> Any:
+        """Rewrite the JSON of a state, or of a part, from one `state_format` to the next."""
+        raise NotImplementedError(f"{self.id} has no upgrade from state format {from_format}.")
+
+    @cached_property
+    def action_adapter(self) -> TypeAdapter[ActionT]:
+        return TypeAdapter(one_of(self.action_types, "type"))
+
+
+AnyGame = Game[Any, Any, Any]

@@ -1,0 +1,251 @@
+"""The state machine: a command gives a refusal, or a new table and the events that it caused."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, assert_never
+
+from msgspec.structs import replace
+
+from app.engine import commands as c
+from app.engine.context import Context, Event
+from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound
+from app.engine.judge import Judge
+from app.engine.seats import HOST, PlayerId, Seat
+from app.engine.shapes import Status
+from app.engine.table import Table, changed_players, only_parts_changed
+
+MAX_SPECTATORS = 500
+
+
+class Outcome(NamedTuple):
+    table: Table
+    events: list[Event]
+
+
+def apply(table: Table, command: c.Command, at: int, judge: Judge) -> Outcome:
+    """Apply one command at the Unix time `at`. One that changes nothing gives the same table back."""
+    if table.over and not isinstance(command, c.Leave):
+        raise Conflict("game_over", "The game is over. Read the scores, or ask the host for a rematch.")
+    # A clock that is behind the last writer's must not move a game's time backwards.
+    move = _Move(table, max(at, table.head.at), judge)
+    move.make(command)
+    after = move.table
+    if after is table:
+        return Outcome(table, [])
+    after = replace(after, head=replace(after.head, at=move.at))
+    only = changed_players(table, after) if only_parts_changed(table, after) else None
+    return Outcome(after.timed(only), move.events)
+
+
+def present_seat(table: Table, player: PlayerId) -> Seat:
+    seat = table.roster.seats.get(player)
+    if seat is None or seat.left or seat.role == "host":
+        raise NotFound(f"There is no player {player!r} in this session.")
+    return seat
+
+
+class _Move:
+    """One command being applied. `table` is replaced, step by step; nothing stored is ever changed."""
+
+    def __init__(self, table: Table, at: int, judge: Judge) -> None:
+        self.table = table
+        self.game = table.rules.game
+        self.at = at
+        self.judge = judge
+        self.events: list[Event] = []
+
+    def make(self, command: c.Command) -> None:
+        match command:
+            case c.Submit():
+                self._submit(command)
+            case c.Timeout(players):
+                self._make_default_moves(players, "timed_out")
+            case c.Skip():
+                self._skip(command)
+            case c.Join():
+                self._join(command)
+            case c.Leave(player):
+                self._leave(player)
+            case c.SetTimeFactor(player, factor):
+                self._put(replace(present_seat(self.table, player), time_factor=factor))
+            case c.SetSettings(player, settings):
+                self._put(replace(present_seat(self.table, player), settings=settings))
+                self._seat_changed(player)
+            case c.Delegate(referee):
+                self._delegate(referee)
+            case c.Start():
+                self._start()
+            case c.Pause():
+                self._pause()
+            case c.Resume():
+                self._resume()
+            case c.Finish(reason):
+                self._end("finished", reason)
+            case c.Abort(reason):
+                self._end("aborted", reason)
+            case _:
+                assert_never(command)
+
+    def _set(self, **fields: Any) -> None:
+        self.table = replace(self.table, head=replace(self.table.head, **fields))
+
+    def _put(self, seat: Seat) -> None:
+        self.table = replace(self.table, roster=self.table.roster.with_seat(seat))
+
+    def _context(self) -> Context[Any]:
+        head = self.table.head
+        now = (head.paused_at if head.status == "paused" else self.at) - head.origin
+        ctx = Context(self.table.scene(), now, self.table.rules.seed, self.judge)
+        ctx.events = self.events
+        return ctx
+
+    def _advance(self, state: Any, ctx: Context[Any]) -> None:
+        """Take the game's new state, make the default moves of those who have left, and see if it is over."""
+        game, before = self.game, self.table.state
+        while not (over := game.is_over(state, ctx)):
+            leavers = (each for each in ctx.roster.leavers if each in game.step(state, each, ctx).waiting)
+            if (leaver := next(leavers, None)) is None:
+                break
+            state = game.expire(state, leaver, ctx)
+        self.table = replace(self.table, state=state)
+        if over:
+            self._close("finished", "played")
+        elif not self.table.rules.apart:
+            phase = game.step(state, HOST, ctx).phase
+            if before is None or phase != game.step(before, HOST, ctx).phase:
+                self.events.append(Event("phase_started", phase=phase))
+
+    def _require_playing(self) -> None:
+        if self.table.head.status == "paused":
+            raise Conflict("paused", "The game is paused. Wait for the host to resume it.")
+        if self.table.head.status == "lobby":
+            raise Conflict("step_closed", "The game has not started, so no step is open.")
+
+    def _submit(self, command: c.Submit) -> None:
+        table, game, actor, action = self.table, self.game, command.player_id, command.action
+        if table.roster.seats[actor].role != "player" and not (game.has_referee and actor == table.head.referee):
+            raise Forbidden("Only players and the referee submit moves. Send a player's token.")
+        self._require_playing()
+        if isinstance(action, dict):
+            action = game.action_adapter.validate_python(action)
+        ctx = self._context()
+        step = table.step(actor, ctx)
+        if command.step != step.key or (step.key == table.head.lapsed_step and actor in table.head.lapsed):
+            raise Conflict("step_closed", "That step has closed. Read your turn for the present one.")
+        allowed = game.actions(table.state, actor, ctx) if actor in step.waiting else ()
+        if action.type not in allowed:
+            if action.type == "ready" and actor in step.ready:
+                return
+            may = f"You may submit: {', '.join(allowed)}." if allowed else "Wait until your turn lists actions."
+            raise Conflict("not_your_move", f"You cannot submit {action.type!r} now. {may}")
+        if game.is_public(action, ctx.options):
+            self.events.append(Event("moved", actor, action=action.type))
+        state = game.apply(table.state, actor, action, ctx)
+        if state is not table.state:
+            if not table.rules.apart and actor not in table.head.movers:
+                self._set(movers=(*table.head.movers, actor))
+            self._advance(state, ctx)
+
+    def _make_default_moves(self, players: Iterable[PlayerId], event: str) -> None:
+        self._require_playing()
+        # One default move can close the step, and the next step's time has not run out.
+        for player, key in [(player, self.table.step(player).key) for player in players]:
+            if not self.table.awaits(player) or self.table.step(player).key != key:
+                continue
+            if not self.table.rules.apart:
+                head = self.table.head
+                self._set(lapsed_step=key, lapsed=(*(head.lapsed if head.lapsed_step == key else ()), player))
+            self.events.append(Event(event, player))
+            ctx = self._context()
+            self._advance(self.game.expire(self.table.state, player, ctx), ctx)
+
+    def _skip(self, command: c.Skip) -> None:
+        self._require_playing()
+        if command.step != self.table.step(HOST).key:
+            raise Conflict("step_closed", "That step has closed. Read the host's turn for the present one.")
+        if command.player_id is None:
+            self._make_default_moves(self.table.awaited(), "skipped")
+            self._set(skips=self.table.head.skips + 1)
+        elif self.table.awaits(present_seat(self.table, command.player_id).id):
+            self._make_default_moves([command.player_id], "skipped")
+        else:
+            raise Conflict("not_your_move", f"The game is not waiting for {command.player_id!r}.")
+
+    def _join(self, command: c.Join) -> None:
+        game, roster = self.game, self.table.roster
+        if command.role == "spectator":
+            if len(roster.watchers) > MAX_SPECTATORS:
+                raise Conflict("session_full", f"A session takes {MAX_SPECTATORS} spectators at most.")
+        elif self.table.state is not None and not game.seats_late:
+            raise Conflict("already_started", "The game has started. Join as a spectator instead.")
+        elif len(roster.active) >= game.max_players:
+            raise Conflict("session_full", f"{game.id} takes {game.max_players} players at most.")
+        if command.bot is not None and command.bot not in game.bots:
+            raise InvalidRequest(f"{game.id} has these bots: {', '.join(game.bots) or 'none'}.", field="bot")
+        self._put(Seat(command.player_id, command.role, command.bot))
+        self.events.append(Event(f"{command.role}_joined", command.player_id))
+        self._seat_changed(command.player_id)
+
+    def _seat_changed(self, player: PlayerId) -> None:
+        if self.table.state is not None and self.table.roster.seats[player].role == "player":
+            ctx = self._context()
+            self._advance(self.game.seat_changed(self.table.state, player, ctx), ctx)
+
+    def _leave(self, player: PlayerId) -> None:
+        seat = present_seat(self.table, player)
+        if self.table.over:
+            return  # the final scores stand as they are
+        self._put(replace(seat, left=True, withdrawn=self.table.state is None))
+        self.events.append(Event(f"{seat.role}_left", player))
+        if self.table.head.referee == player:
+            self._delegate(HOST)
+        if self.table.state is None or seat.role != "player":
+            return
+        ctx = self._context()
+        if self.game.can_go_on(ctx):
+            self._advance(self.game.remove(self.table.state, player, ctx), ctx)
+        else:
+            self._end("aborted", "too_few_players")
+
+    def _delegate(self, referee: PlayerId) -> None:
+        if referee != HOST:
+            present_seat(self.table, referee)
+        if referee != self.table.head.referee:
+            self._set(referee=referee)
+            self.events.append(Event("referee_changed", referee))
+
+    def _start(self) -> None:
+        if self.table.head.status != "lobby":
+            raise Conflict("already_started", "The game has started already.")
+        needed, seated = self.game.min_players, len(self.table.roster.active)
+        if seated < needed:
+            raise Conflict("too_few_players", f"{self.game.id} needs {needed} or more players, and has {seated}.")
+        self._set(status="playing", origin=self.at)
+        self.events.append(Event("started"))
+        ctx = self._context()
+        self._advance(self.game.setup(ctx), ctx)
+
+    def _require_started(self) -> None:
+        if self.table.head.status == "lobby":
+            raise Conflict("not_started", "The game has not started. Start it first.")
+
+    def _pause(self) -> None:
+        self._require_started()
+        if self.table.head.status == "playing":
+            self._set(status="paused", paused_at=self.at)
+            self.events.append(Event("paused"))
+
+    def _resume(self) -> None:
+        self._require_started()
+        head = self.table.head
+        if head.status == "paused":
+            self._set(status="playing", origin=head.origin + self.at - head.paused_at, paused_at=0)
+            self.events.append(Event("resumed"))
+
+    def _end(self, status: Status, reason: c.EndReason) -> None:
+        if self.table.state is not None:
+            self.table = replace(self.table, state=self.game.finish(self.table.state, self._context()))
+        self._close(status, reason)
+
+    def _close(self, status: Status, reason: c.EndReason) -> None:
+        self._set(status=status, end_reason=reason)
+        self.events.append(Event(status, reason=reason))

@@ -1,0 +1,60 @@
+"""Who is at the table. Seats hold ids alone: names live with the session."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Final, Literal
+
+from app.engine.model import Record
+
+PlayerId = str
+Role = Literal["host", "player", "spectator"]
+HOST: Final = "host"
+
+
+class Seat(Record, frozen=True):
+    id: PlayerId
+    role: Role
+    bot: str | None = None
+    left: bool = False
+    withdrawn: bool = False  # left from the lobby, so was never in the game
+    time_factor: float = 1
+    settings: dict[str, Any] | None = None
+
+
+class Roster:
+    """The seats in order of joining, the host's first. Immutable."""
+
+    def __init__(self, seats: Iterable[Seat] = (Seat(HOST, "host"),)) -> None:
+        self.seats = {seat.id: seat for seat in seats}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Roster) and self.seats == other.seats
+
+    def with_seat(self, seat: Seat) -> "Roster":
+        return Roster({**self.seats, seat.id: seat}.values())
+
+    def next_id(self, role: Role) -> PlayerId:
+        """Players are numbered apart from spectators, so that who watches never changes a seeded deal."""
+        return f"{role[0]}{1 + sum(seat.role == role for seat in self.seats.values())}"
+
+    @cached_property
+    def players(self) -> tuple[PlayerId, ...]:
+        """Everyone in the game, those who have left it too."""
+        return tuple(seat.id for seat in self.seats.values() if seat.role == "player" and not seat.withdrawn)
+
+    @cached_property
+    def active(self) -> tuple[PlayerId, ...]:
+        return tuple(player for player in self.players if not self.seats[player].left)
+
+    @cached_property
+    def leavers(self) -> tuple[PlayerId, ...]:
+        return tuple(player for player in self.players if self.seats[player].left)
+
+    @cached_property
+    def bots(self) -> tuple[PlayerId, ...]:
+        return tuple(player for player in self.active if self.seats[player].bot)
+
+    @cached_property
+    def watchers(self) -> tuple[PlayerId, ...]:
+        """The host and the spectators."""
+        return tuple(seat.id for seat in self.seats.values() if seat.role != "player" and not seat.left)

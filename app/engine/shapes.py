@@ -1,0 +1,123 @@
+"""The shapes that every game shares: options, actions, views, scores and results."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+from pydantic import Field
+
+from app.engine.model import Input, Model
+from app.engine.seats import PlayerId
+
+T = TypeVar("T")
+Seconds = Annotated[float, Field(ge=1, le=30 * 24 * 3600)] | None
+Status = Literal["lobby", "playing", "paused", "finished", "aborted"]
+SeatStatus = Literal["playing", "completed", "absent", "left"]
+
+
+class Options(Input):
+    """A game's options. Each game declares `timers`: a model with a field for each timed phase."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def timers(self) -> Input: ...
+
+
+class Action(Input):
+    """A move. Each kind declares its `type`."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def type(self) -> str: ...
+
+
+class Ready(Action):
+    """I am done here. The phase ends once all whom it waits for have said so."""
+
+    type: Literal["ready"] = "ready"
+
+
+class LobbyPlayer(Model):
+    """A player who is waiting for the start."""
+
+    player_id: PlayerId
+    name: str
+    bot: str | None
+
+
+class LobbyView(Model):
+    """The game has not started, or ended before it did."""
+
+    kind: Literal["lobby"] = "lobby"
+    players: list[LobbyPlayer]
+
+
+class PausedView(Model):
+    """The clocks are stopped, so whatever is shown against one is hidden."""
+
+    kind: Literal["paused"] = "paused"
+
+
+class ScoreRow(Model):
+    """One player's line on the scoreboard."""
+
+    player_id: PlayerId
+    name: str
+    left: bool
+    rank: int
+    """Equal results share a rank: 1, 1, 3."""
+
+
+class Scores(Model):
+    """A scoreboard. Each game declares `game` and `rows`, with defaults that fit the lobby."""
+
+    final: bool
+
+    if TYPE_CHECKING:
+
+        @property
+        def rows(self) -> Sequence[ScoreRow]: ...
+
+
+class Column(Model):
+    """Something that players were asked: a question, a bowl or a card."""
+
+    key: str
+    title: str
+    right_answer: str | None = None
+
+
+class Answer(Model):
+    """What one player gave for one column."""
+
+    column: str
+    given: str | None
+    """Null where the time ran out."""
+    right: bool | None = None
+    points: int | None = None
+
+
+class SeatResult(Model):
+    """One player's result, with the answers that are no longer secret."""
+
+    status: SeatStatus
+    grade: float | None = None
+    out_of: float | None = None
+    answers: list[Answer] = Field(default_factory=list)
+
+
+class Results(Model):
+    """What a game reports to the host."""
+
+    columns: list[Column]
+    seats: dict[PlayerId, SeatResult]
+
+
+def ranked(items: Iterable[T], key: Callable[[T], Any]) -> Iterator[tuple[int, T]]:
+    """Best first, with equal results sharing a rank and keeping their order."""
+    rank, previous = 0, None
+    for place, item in enumerate(sorted(items, key=key, reverse=True), start=1):
+        if key(item) != previous:
+            rank, previous = place, key(item)
+        yield rank, item

@@ -1,0 +1,62 @@
+"""What one caller sees of a table: their turn, the scores, and the host's results."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from app.engine.model import Model
+from app.engine.seats import PlayerId
+from app.engine.shapes import LobbyPlayer, LobbyView, Results, Scores, SeatResult
+from app.engine.table import Table
+
+
+class Sight(NamedTuple):
+    view: Model
+    phase: str | None = None
+    step: str | None = None
+    waiting_for: tuple[PlayerId, ...] = ()
+    deadline: int | None = None  # Unix milliseconds
+    actions: tuple[str, ...] = ()
+
+
+def sight(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> Sight:
+    game, state, scene = table.rules.game, table.state, table.scene()
+    if state is None:
+        seats = [table.roster.seats[player] for player in table.roster.active]
+        players = [LobbyPlayer(player_id=seat.id, name=names[seat.id], bot=seat.bot) for seat in seats]
+        return Sight(LobbyView(players=players))
+    if table.over:
+        return Sight(game.view(state, viewer, scene))
+    step = table.step(viewer, scene)
+    if table.head.status == "paused":
+        return Sight(game.paused_view(state, scene), step.phase, step.key, step.waiting)
+    deadline = table.deadline(step, viewer)
+    return Sight(
+        game.view(state, viewer, scene),
+        step.phase,
+        step.key,
+        step.waiting,
+        None if deadline is None else table.head.origin + deadline,
+        game.actions(state, viewer, scene) if viewer in step.waiting else (),
+    )
+
+
+def scores(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> Scores:
+    game = table.rules.game
+    if table.state is None:
+        return game.scores_type(final=table.over)
+    return game.scores(table.state, viewer, table.scene(), names)
+
+
+def results(table: Table, names: Mapping[PlayerId, str]) -> Results:
+    """A result for every player. Someone who never made a move is absent, and has no grade."""
+    if table.state is None:
+        idle = SeatResult(status="absent" if table.over else "playing")
+        return Results(columns=[], seats=dict.fromkeys(table.roster.players, idle))
+    reported = table.rules.game.results(table.state, table.scene(), names)
+    seats = {}
+    for player, result in reported.seats.items():
+        left = table.roster.seats[player].left
+        if not table.rules.apart and player not in table.head.movers and (table.over or left):
+            result = SeatResult(status="absent")
+        seats[player] = result.model_copy(update={"status": "left"}) if left else result
+    return Results(columns=reported.columns, seats=seats)

@@ -1,0 +1,70 @@
+"""The moves of the memory game."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from app.content.packs import PackObject
+from app.engine.shapes import Action, Ready
+from app.engine.text import Id, Line, Prose, Word
+
+
+class Bring(Action):
+    """Put objects of your own on the table: all of your number at once, or some at a time."""
+
+    type: Literal["bring"] = "bring"
+    objects: list[PackObject] = Field(min_length=1, max_length=24)
+
+
+class Take(Action):
+    """Grab objects from the table into your bowl. If one is gone, none is taken."""
+
+    type: Literal["take"] = "take"
+    object_ids: list[Id] = Field(min_length=1, max_length=24)
+
+
+class WriteNote(Action):
+    """What you remember of the bowl, as free text."""
+
+    type: Literal["note"] = "note"
+    text: Prose
+    final: bool = True
+    """False saves a draft, which is sealed if the time runs out."""
+    revision: int = Field(default=0, ge=0, le=2**53 - 1)
+    """A draft replaces one with a lower revision, so drafts may arrive out of order."""
+
+
+class Amend(Action):
+    """The referee says what an entry of a note names."""
+
+    type: Literal["amend"] = "amend"
+    entry_id: Id
+    object_id: Id | None
+    """Null where it names nothing in the bowl."""
+    traits: list[Word] = Field(default_factory=list, max_length=6)
+    """Those of that object's traits that the entry earns."""
+
+
+class Hide(Action):
+    """The owner takes one object out of their bowl."""
+
+    type: Literal["hide"] = "hide"
+    object_id: Id
+
+
+class GuessObject(Action):
+    """Name the missing object."""
+
+    type: Literal["guess"] = "guess"
+    text: Line
+
+
+class AmendGuess(Action):
+    """The referee says whether a guess is right."""
+
+    type: Literal["amend_guess"] = "amend_guess"
+    guess_id: Id
+    right: bool
+
+
+BowlMemoryAction = Bring | Take | WriteNote | Amend | Hide | GuessObject | AmendGuess | Ready

@@ -1,0 +1,126 @@
+"""The memory game, as the engine meets it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+from app.engine.context import PackRef, Scene
+from app.engine.game import ERASED, Game, Step
+from app.engine.model import Model
+from app.engine.seats import PlayerId
+from app.engine.shapes import Results, Scores
+from app.games.bowl_memory import actions as a
+from app.games.bowl_memory import bots, referee, rules, scores, views
+from app.games.bowl_memory import state as s
+from app.games.bowl_memory.options import BowlMemoryOptions
+from app.games.bowl_memory.rules import Ctx
+from app.games.bowl_memory.state import State
+
+Look = Scene[BowlMemoryOptions]
+_ACTIONS = {
+    "gather": ("bring",),
+    "pick": ("take",),
+    "show": ("ready",),
+    "recall": ("note",),
+    "review": ("amend", "ready"),
+    "hide": ("hide",),
+    "show_rest": ("ready",),
+    "guess": ("guess",),
+    "final_review": ("amend_guess", "ready"),
+}
+
+
+class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
+    id = "bowl-memory"
+    title = "Bowl Memory"
+    rules = (
+        "Each player grabs twelve small objects into a covered bowl. In round 1 each bowl is shown for a minute, "
+        "and the others write what they remember: a point an object, and one more a trait. In round 2 each owner "
+        "hides one object, and naming it is worth ten points. The highest total wins."
+    )
+    min_players, max_players = 2, 12
+    state_type = State
+    part_type = s.Place
+    options_type = BowlMemoryOptions
+    action_types = get_args(a.BowlMemoryAction)
+    view_types = views.VIEWS
+    scores_type = scores.BowlMemoryScores
+    measure = "total"
+    bots = bots.BOTS
+    match_options = {"pick": False, "review": False}
+    has_referee = True
+
+    def packs(self, options: BowlMemoryOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
+        return (options.source,)
+
+    def setup(self, ctx: Ctx) -> State:
+        return rules.setup(ctx)
+
+    def step(self, state: State, viewer: PlayerId, scene: Look) -> Step:
+        phase = state.phase.name
+        ready = state.done if "ready" in _ACTIONS[phase] else ()
+        return Step(phase, f"s{state.steps}", state.since, rules.waiting(state, scene), phase, ready)
+
+    def actions(self, state: State, actor: PlayerId, scene: Look) -> tuple[str, ...]:
+        places = state.parts.values()
+        match state.phase:
+            case s.Reviewing() if not any(note.entries for place in places for note in place.notes):
+                return ("ready",)
+            case s.FinalReviewing() if not any(place.guesses for place in places):
+                return ("ready",)
+        return _ACTIONS[state.phase.name]
+
+    def apply(self, state: State, actor: PlayerId, action: a.BowlMemoryAction, ctx: Ctx) -> State:
+        match state.phase, action:
+            case s.Gathering() as gathering, a.Bring(objects=objects):
+                return rules.bring(state, gathering, actor, objects, ctx)
+            case s.Picking() as picking, a.Take(object_ids=ids):
+                return rules.take(state, picking, actor, ids, ctx)
+            case s.Recalling() as recalling, a.WriteNote(text=text, final=True):
+                return rules.seal(state, recalling, actor, text, ctx)
+            case _, a.WriteNote(text=text, revision=revision):
+                return rules.save_draft(state, actor, s.Draft(text, revision))
+            case _, a.Amend() as amendment:
+                return referee.amend_entry(state, amendment, ctx)
+            case _, a.Hide(object_id=object_id):
+                return rules.hide(state, actor, rules.index_in_bowl(state, actor, object_id), ctx)
+            case s.Guessing() as guessing, a.GuessObject(text=text):
+                return rules.guess(state, guessing, actor, text, ctx)
+            case _, a.AmendGuess() as ruling:
+                return referee.amend_guess(state, ruling, ctx)
+        return rules.done(state, actor, ctx)
+
+    def expire(self, state: State, actor: PlayerId, ctx: Ctx) -> State:
+        match phase := state.phase:
+            case s.Gathering():
+                return rules.bring_from_catalogue(state, phase, actor, ctx)
+            case s.Picking():
+                return rules.deal_rest(state, phase, actor, ctx)
+            case s.Recalling():
+                draft = state.parts[actor].draft
+                return rules.seal(state, phase, actor, draft.text if draft else "", ctx)
+            case s.Hiding():
+                return rules.hide(state, actor, ctx.random("hide", actor).below(ctx.options.objects_per_player), ctx)
+        return rules.done(state, actor, ctx)
+
+    def finish(self, state: State, ctx: Ctx) -> State:
+        return rules.finish(state, ctx)
+
+    def is_over(self, state: State, scene: Look) -> bool:
+        return isinstance(state.phase, s.Ended)
+
+    def view(self, state: State, viewer: PlayerId, scene: Look) -> Model:
+        return views.view(state, viewer, scene)
+
+    def scores(self, state: State, viewer: PlayerId, scene: Look, names: Mapping[PlayerId, str]) -> Scores:
+        return scores.scores(state, scene, names)
+
+    def results(self, state: State, scene: Look, names: Mapping[PlayerId, str]) -> Results:
+        return scores.results(state, scene, names)
+
+    def is_public(self, action: a.BowlMemoryAction, options: BowlMemoryOptions) -> bool:
+        return not isinstance(action, a.WriteNote) or action.final
+
+    def redact(self, action: a.BowlMemoryAction) -> a.BowlMemoryAction:
+        if isinstance(action, a.WriteNote | a.GuessObject) and action.text:
+            return action.model_copy(update={"text": ERASED})
+        return action

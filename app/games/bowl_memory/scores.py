@@ -1,0 +1,92 @@
+"""The scoreboard and the results. A round's marks show only once it is over."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import Field
+
+from app.engine.context import Scene
+from app.engine.seats import PlayerId
+from app.engine.shapes import Answer, Column, Results, ScoreRow, Scores, SeatResult, ranked
+from app.games.bowl_memory import marks
+from app.games.bowl_memory.options import BowlMemoryOptions
+from app.games.bowl_memory.state import Ended, FinalReviewing, Place, Reviewing, State
+
+Look = Scene[BowlMemoryOptions]
+
+
+class BowlMemoryRow(ScoreRow):
+    """One player's points."""
+
+    round1: int
+    round2: int
+    total: int
+
+
+class BowlMemoryScores(Scores):
+    """The scoreboard of the memory game, best first."""
+
+    game: Literal["bowl-memory"] = "bowl-memory"
+    rows: list[BowlMemoryRow] = Field(default_factory=list)
+
+
+def _points(state: State, player: PlayerId) -> tuple[int, int]:
+    place = state.parts[player]
+    return (
+        marks.round1(place) if state.rounds_marked >= 1 else 0,
+        marks.round2(place) if state.rounds_marked >= 2 else 0,
+    )
+
+
+def scores(state: State, scene: Look, names: Mapping[PlayerId, str]) -> BowlMemoryScores:
+    points = {player: _points(state, player) for player in scene.roster.players}
+    rows = [
+        BowlMemoryRow(**scene.seat_of(player, names), rank=rank, round1=first, round2=second, total=first + second)
+        for rank, (player, (first, second)) in ranked(points.items(), key=lambda item: sum(item[1]))
+    ]
+    return BowlMemoryScores(final=scene.over, rows=rows)
+
+
+def _notes(place: Place) -> list[Answer]:
+    return [
+        Answer(
+            column=f"round1.{note.owner}",
+            given="; ".join(entry.text for entry in note.entries) or None,
+            points=sum(marks.entry_points(note)),
+        )
+        for note in place.notes
+    ]
+
+
+def _guesses(place: Place) -> list[Answer]:
+    return [
+        Answer(column=f"round2.{g.owner}", given=g.text, right=g.right, points=marks.POINTS_A_GUESS * g.right)
+        for g in place.guesses
+    ]
+
+
+def results(state: State, scene: Look, names: Mapping[PlayerId, str]) -> Results:
+    """The grade is the total, out of what the others' bowls offered. Answers show when the table sees them."""
+    places = {player: state.parts[player] for player in scene.roster.players}
+    show_notes = isinstance(state.phase, Reviewing | Ended)
+    show_guesses = isinstance(state.phase, FinalReviewing | Ended)
+    columns = [Column(key=f"round1.{owner}", title=f"1 · {names[owner]}") for owner in places if show_notes]
+    columns += [
+        Column(
+            key=f"round2.{owner}",
+            title=f"2 · {names[owner]}",
+            right_answer=place.bowl[place.hidden].thing.name,
+        )
+        for owner, place in places.items()
+        if show_guesses and place.hidden is not None
+    ]
+    seats = {}
+    for player, place in places.items():
+        answers = (_notes(place) if show_notes else []) + (_guesses(place) if show_guesses else [])
+        if scene.over:
+            out_of = sum(marks.best_possible(other) for owner, other in places.items() if owner != player)
+            grade = sum(_points(state, player))
+            seats[player] = SeatResult(status="completed", grade=grade, out_of=out_of, answers=answers)
+        else:
+            seats[player] = SeatResult(status="playing", answers=answers)
+    return Results(columns=columns, seats=seats)

@@ -1,0 +1,1 @@
+"""A cooperative word game: one-word clues, which cancel when they match."""

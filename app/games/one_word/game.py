@@ -1,0 +1,135 @@
+"""The word game, as the engine meets it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+from app.engine.context import PackRef, Scene
+from app.engine.game import ERASED, Game, Step
+from app.engine.model import Model
+from app.engine.seats import PlayerId
+from app.engine.shapes import Ready, Results, Scores
+from app.games.one_word import actions as a
+from app.games.one_word import bots, rules, scores, views
+from app.games.one_word.options import PHRASES, OneWordOptions
+from app.games.one_word.rules import Ctx
+from app.games.one_word.state import Choosing, Ended, Guessing, Revealing, Reviewing, State, Writing
+
+Look = Scene[OneWordOptions]
+
+
+class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
+    id = "one-word"
+    title = "One Word"
+    rules = (
+        "One player guesses a word that only the others can see. Each of them writes a one-word clue in secret. "
+        "Clues that are the same cancel each other, and the guesser sees what is left. A right guess wins the "
+        "card, a wrong one loses two, and a pass loses one. The team scores out of 13."
+    )
+    min_players, max_players = 3, 12
+    state_type = State
+    options_type = OneWordOptions
+    action_types = get_args(a.OneWordAction)
+    view_types = views.VIEWS
+    scores_type = scores.OneWordScores
+    measure = "team.score"
+    bots = bots.BOTS
+    match_options = {"review": False}
+    cooperative = True
+
+    def packs(self, options: OneWordOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
+        return options.deck, PHRASES
+
+    def setup(self, ctx: Ctx) -> State:
+        return rules.setup(ctx)
+
+    def step(self, state: State, viewer: PlayerId, scene: Look) -> Step:
+        phase, ready = state.phase, tuple[PlayerId, ...]()
+        match phase:
+            case Writing():
+                waiting = tuple([each for each in rules.writers(state, scene) if each not in phase.written])
+            case Reviewing() | Revealing():
+                waiting, ready = rules.not_ready(state, phase, scene), phase.ready
+            case _:
+                waiting = (state.guesser,)
+        return Step(phase.name, f"s{state.steps}", state.since, waiting, phase.name, ready)
+
+    def actions(self, state: State, actor: PlayerId, scene: Look) -> tuple[str, ...]:
+        match state.phase:
+            case Choosing():
+                return ("choose",)
+            case Writing() if scene.options.ask_another and state.refused_number is None:
+                return ("clues", "ask_another")
+            case Writing():
+                return ("clues",)
+            case Reviewing(clues=clues) if clues:
+                return ("rule", "ready")
+            case Guessing():
+                return ("guess", "pass")
+            case Revealing(played, voters) if played.outcome == "wrong" and actor not in (
+                state.guesser,
+                *voters,
+            ):
+                return ("accept", "ready")
+        return ("ready",)
+
+    def apply(self, state: State, actor: PlayerId, action: a.OneWordAction, ctx: Ctx) -> State:
+        match state.phase, action:
+            case Choosing(), a.Choose(number=number):
+                return rules.choose(state, number, ctx)
+            case Writing() as writing, a.Clues(words=words):
+                return rules.write(state, writing, actor, words, ctx)
+            case Writing() as writing, a.AskAnother():
+                return rules.ask_another(state, writing, ctx)
+            case Reviewing() as review, a.Rule(clue_id=clue_id, cancelled=cancelled):
+                return rules.overrule(state, review, clue_id, cancelled)
+            case Guessing() as guessing, a.GuessWord(word=word):
+                return rules.guess(state, guessing, word, ctx)
+            case Revealing() as reveal, a.Accept():
+                return rules.accept(state, reveal, (*reveal.accepted_by, actor), ctx)
+        assert isinstance(action, a.Pass | Ready)  # each is its phase's default move
+        return self.expire(state, actor, ctx)
+
+    def expire(self, state: State, actor: PlayerId, ctx: Ctx) -> State:
+        match phase := state.phase:
+            case Choosing():
+                number = ctx.random("number", state.steps).choice(rules.open_numbers(state))
+                return rules.choose(state, number, ctx)
+            case Writing():
+                return rules.put_down(state, phase, actor, (), ctx)
+            case Guessing():
+                return rules.guess(state, phase, None, ctx)
+            case Reviewing() | Revealing():
+                return rules.ready(state, phase, actor, ctx)
+        return state
+
+    def remove(self, state: State, player: PlayerId, ctx: Ctx) -> State:
+        return rules.remove(state, player, ctx)
+
+    def finish(self, state: State, ctx: Ctx) -> State:
+        return rules.finish(state, ctx)
+
+    def is_over(self, state: State, scene: Look) -> bool:
+        return isinstance(state.phase, Ended)
+
+    def view(self, state: State, viewer: PlayerId, scene: Look) -> Model:
+        return views.view(state, viewer, scene)
+
+    def paused_view(self, state: State, scene: Look) -> Model:
+        return views.OneWordPausedView(**views.table_fields(state))
+
+    def scores(self, state: State, viewer: PlayerId, scene: Look, names: Mapping[PlayerId, str]) -> Scores:
+        return scores.scores(state, scene, names)
+
+    def results(self, state: State, scene: Look, names: Mapping[PlayerId, str]) -> Results:
+        return scores.results(state, scene)
+
+    def is_public(self, action: a.OneWordAction, options: OneWordOptions) -> bool:
+        return not isinstance(action, a.Rule)  # it would tell the guesser that a clue was in doubt
+
+    def redact(self, action: a.OneWordAction) -> a.OneWordAction:
+        match action:
+            case a.Clues(words=words):
+                return a.Clues(words=[ERASED] * len(words))
+            case a.GuessWord():
+                return a.GuessWord(word=ERASED)
+        return action

@@ -1,0 +1,36 @@
+"""What the host may choose."""
+
+from app.engine.context import PackRef
+from app.engine.model import Input
+from app.engine.shapes import Options, Seconds
+from app.engine.text import Id
+
+PHRASES = PackRef("phrases")
+
+
+class OneWordTimers(Input):
+    """Seconds for each phase, or null for no limit."""
+
+    choose: Seconds = 30
+    clues: Seconds = 90
+    review: Seconds = 45
+    guess: Seconds = 90
+    reveal: Seconds = 15
+
+
+class OneWordOptions(Options):
+    """The options of the word game. The defaults are its table rules."""
+
+    words: Id | None = None
+    """The id of a pack of words, or null for the built-in deck."""
+    ask_another: bool = False
+    """Once a turn, a writer who does not know the word may ask for another."""
+    last_card_penalty: bool = False
+    """With an empty pile, a wrong guess costs a card that was won."""
+    review: bool = True
+    """False skips the phases `review` and `reveal`."""
+    timers: OneWordTimers = OneWordTimers()
+
+    @property
+    def deck(self) -> PackRef:
+        return PackRef("words", self.words, "words")

@@ -1,0 +1,206 @@
+"""The rules of the word game, in the order of a turn."""
+
+import re
+
+from msgspec.structs import replace
+
+from app.content.packs import Words
+from app.engine.context import Context, Event, Scene
+from app.engine.errors import InvalidMove
+from app.engine.seats import PlayerId
+from app.games.one_word import cancelling
+from app.games.one_word.options import OneWordOptions
+from app.games.one_word.state import (
+    CARDS,
+    WORDS_A_CARD,
+    Card,
+    Choosing,
+    Ended,
+    Guessing,
+    Outcome,
+    Phase,
+    Played,
+    Revealing,
+    Reviewing,
+    State,
+    Writing,
+)
+
+Ctx = Context[OneWordOptions]
+# A hyphen, an apostrophe or a slash can be part of one word (AC/DC), and a comma part of one number.
+_SEVERAL_WORDS = re.compile(r"\s|[^\W\d_][,;_|][^\W\d_]")
+
+
+def writers(state: State, scene: Scene[OneWordOptions]) -> tuple[PlayerId, ...]:
+    return tuple([player for player in scene.roster.active if player != state.guesser])
+
+
+def open_numbers(state: State) -> list[int]:
+    return [number for number in range(1, WORDS_A_CARD + 1) if number != state.refused_number]
+
+
+def _open(state: State, phase: Phase, ctx: Ctx) -> State:
+    return replace(state, phase=phase, steps=state.steps + 1, since=ctx.now)
+
+
+def _cards(count: int, ctx: Ctx) -> tuple[Card, ...]:
+    """The top of the shuffled deck, as far as it holds whole cards."""
+    words = ctx.random("deck").sample(ctx.content(ctx.options.deck, Words).words, count * WORDS_A_CARD)
+    return tuple(zip(*[iter(words)] * WORDS_A_CARD, strict=False))
+
+
+def setup(ctx: Ctx) -> State:
+    """Thirteen cards are drawn, and the first guesser is drawn by lot."""
+    first, *pile = _cards(CARDS, ctx)
+    guesser = ctx.random("first guesser").choice(ctx.roster.active)
+    return _start_turn(State(Choosing(), tuple(pile), guesser), guesser, first, ctx)
+
+
+def _start_turn(state: State, guesser: PlayerId, card: Card, ctx: Ctx) -> State:
+    """With three players, each writer gives two clues."""
+    needed = 2 if len(ctx.roster.active) == 3 else 1
+    state = replace(state, guesser=guesser, card=card, clues_needed=needed, refused_number=None)
+    return _open(state, Choosing(), ctx)
+
+
+def _next_guesser(state: State, ctx: Ctx) -> PlayerId:
+    seats = ctx.roster.players
+    after = seats.index(state.guesser) + 1
+    return next(player for player in seats[after:] + seats[:after] if player in ctx.roster.active)
+
+
+def choose(state: State, number: int, ctx: Ctx) -> State:
+    if number == state.refused_number:
+        raise InvalidMove(f"A writer does not know word {number}. Choose another.", field="action.number")
+    return _open(state, Writing(number), ctx)
+
+
+def write(state: State, phase: Writing, writer: PlayerId, words: list[str], ctx: Ctx) -> State:
+    if len(words) != state.clues_needed:
+        raise InvalidMove(f"This turn takes {state.clues_needed} from each writer.", field="action.words")
+    if any(map(_SEVERAL_WORDS.search, words)):
+        raise InvalidMove("A clue is one word.", field="action.words")
+    return put_down(state, phase, writer, tuple(words), ctx)
+
+
+def put_down(state: State, phase: Writing, writer: PlayerId, words: tuple[str, ...], ctx: Ctx) -> State:
+    phase = replace(phase, written={**phase.written, writer: words})
+    return _compare_once_all_written(replace(state, phase=phase), phase, ctx)
+
+
+def _compare_once_all_written(state: State, phase: Writing, ctx: Ctx) -> State:
+    if any(writer not in phase.written for writer in writers(state, ctx)):
+        return state
+    # In seat order, so that nothing hangs on who was quicker.
+    written = [(player, word) for player in ctx.roster.players for word in phase.written.get(player, ())]
+    clues = cancelling.judged(written, state.card[phase.number - 1], ctx.judge)
+    return _open(state, (Reviewing if ctx.options.review else Guessing)(phase.number, clues), ctx)
+
+
+def ask_another(state: State, phase: Writing, ctx: Ctx) -> State:
+    """The clues so far are dropped, and the guesser says another number."""
+    return _open(replace(state, refused_number=phase.number), Choosing(), ctx)
+
+
+def overrule(state: State, phase: Reviewing, clue_id: str, cancelled: bool) -> State:
+    ids = [cancelling.clue_id(index) for index in range(len(phase.clues))]
+    if clue_id not in ids:
+        raise InvalidMove(f"There is no clue {clue_id!r} in this turn.", field="action.clue_id")
+    index = ids.index(clue_id)
+    clue = phase.clues[index]
+    if clue.cancelled == cancelled:
+        return state
+    if clue.reason in cancelling.BEYOND_APPEAL:
+        raise InvalidMove("Identical clues, and the word itself, stay cancelled.", field="action.clue_id")
+    clue = replace(clue, cancelled=cancelled, overruled=not clue.overruled)
+    return replace(state, phase=replace(phase, clues=(*phase.clues[:index], clue, *phase.clues[index + 1 :])))
+
+
+def guess(state: State, phase: Guessing, word: str | None, ctx: Ctx) -> State:
+    """One guess, or None to pass."""
+    secret = state.card[phase.number - 1]
+    outcome: Outcome = "pass"
+    if word is not None:
+        outcome = "right" if ctx.judge.check_guess(word, secret).same else "wrong"
+    played = Played(state.guesser, secret, phase.clues, word, outcome)
+    return _open(state, Revealing(played), ctx) if ctx.options.review else _next_turn(state, played, ctx)
+
+
+def accept(state: State, phase: Revealing, voters: tuple[PlayerId, ...], ctx: Ctx) -> State:
+    """More than half of the writers make a wrong guess right."""
+    phase = replace(phase, accepted_by=voters)
+    present = writers(state, ctx)
+    if 2 * sum(writer in voters for writer in present) > len(present):
+        phase = replace(phase, played=replace(phase.played, outcome="right"))
+    return replace(state, phase=phase)
+
+
+def ready(state: State, phase: Reviewing | Revealing, player: PlayerId, ctx: Ctx) -> State:
+    phase = replace(phase, ready=(*phase.ready, player))
+    return _go_on_once_all_ready(replace(state, phase=phase), phase, ctx)
+
+
+def not_ready(state: State, phase: Reviewing | Revealing, scene: Scene[OneWordOptions]) -> tuple[PlayerId, ...]:
+    asked = writers(state, scene) if isinstance(phase, Reviewing) else scene.roster.active
+    return tuple([player for player in asked if player not in phase.ready])
+
+
+def _go_on_once_all_ready(state: State, phase: Reviewing | Revealing, ctx: Ctx) -> State:
+    if not_ready(state, phase, ctx):
+        return state
+    if isinstance(phase, Reviewing):
+        return _open(state, Guessing(phase.number, phase.clues), ctx)
+    return _next_turn(state, phase.played, ctx)
+
+
+def _count(state: State, played: Played, ctx: Ctx) -> State:
+    """Right wins the card. Wrong loses it and the top of the pile. A pass loses it alone."""
+    score, pile = state.score, state.pile
+    if played.outcome == "right":
+        score += 1
+    elif played.outcome == "wrong" and pile:
+        pile = pile[1:]
+    elif played.outcome == "wrong" and ctx.options.last_card_penalty:
+        score = max(0, score - 1)
+    ctx.events.append(Event("card_played", played.guesser, outcome=played.outcome))
+    return replace(state, score=score, pile=pile, history=(*state.history, played))
+
+
+def _next_turn(state: State, played: Played, ctx: Ctx) -> State:
+    state = _count(state, played, ctx)
+    if not state.pile:
+        return _open(state, Ended(), ctx)
+    return _start_turn(replace(state, pile=state.pile[1:]), _next_guesser(state, ctx), state.pile[0], ctx)
+
+
+def remove(state: State, player: PlayerId, ctx: Ctx) -> State:
+    """When the guesser leaves before guessing, the next one starts with a fresh card, at no cost."""
+    phase = state.phase
+    if isinstance(phase, Revealing):
+        state = accept(state, phase, phase.accepted_by, ctx)
+    elif player == state.guesser:
+        state = replace(state, spare_cards=state.spare_cards + 1)
+        return _start_turn(state, _next_guesser(state, ctx), _fresh_card(state, ctx), ctx)
+    match state.phase:
+        case Writing() as writing:
+            return _compare_once_all_written(state, writing, ctx)
+        case Reviewing() | Revealing() as waiting:
+            return _go_on_once_all_ready(state, waiting, ctx)
+    return state
+
+
+def _fresh_card(state: State, ctx: Ctx) -> Card:
+    wanted = CARDS + state.spare_cards
+    if len(cards := _cards(wanted, ctx)) == wanted:
+        return cards[-1]
+    # A small pack leaves no card in the box, so one is made of words that have not been played.
+    spent = {*state.card, *(played.word for played in state.history)}
+    unplayed = [word for word in ctx.content(ctx.options.deck, Words).words if word not in spent]
+    return tuple(ctx.random("spare card", state.spare_cards).sample(unplayed, WORDS_A_CARD))
+
+
+def finish(state: State, ctx: Ctx) -> State:
+    """A guess that has been revealed counts."""
+    if isinstance(state.phase, Revealing):
+        state = _count(state, state.phase.played, ctx)
+    return _open(state, Ended(), ctx)

@@ -1,0 +1,228 @@
+"""What each caller sees. The guesser, the host and spectators see no card, word or cancelled clue."""
+
+from functools import lru_cache
+from typing import Any, Literal
+
+from app.engine.context import Scene
+from app.engine.model import Model
+from app.engine.seats import PlayerId
+from app.games.one_word import state as s
+from app.games.one_word.cancelling import BEYOND_APPEAL, clue_id
+from app.games.one_word.options import OneWordOptions
+from app.games.one_word.rules import open_numbers
+
+
+class Clue(Model):
+    """A clue, and who gave it."""
+
+    player_id: PlayerId
+    word: str
+
+
+class PastClue(Clue):
+    """A clue of a finished turn."""
+
+    cancelled: bool
+
+
+class JudgedClue(PastClue):
+    """A clue with the judge's verdict."""
+
+    id: str
+    reason: s.Reason | Literal["writers"] | None
+    """Why it was cancelled. `invented` only flags a clue; `writers` means that the judge saw no fault."""
+    sure: bool
+    overruled: bool
+    locked: bool
+    """True where it cannot be overruled."""
+
+
+class PastTurn(Model):
+    """A finished turn."""
+
+    guesser: PlayerId
+    word: str
+    clues: list[PastClue]
+    guess: str | None
+    outcome: s.Outcome
+
+
+class _TableView(Model):
+    guesser: PlayerId
+    cards_left: int
+    """The cards in the pile, not counting the one in play."""
+    score: int
+    clues_needed: int
+    history: tuple[PastTurn, ...]
+
+
+class ChooseView(_TableView):
+    """The guesser says a number. This is what they, the host and spectators see."""
+
+    kind: Literal["choose"] = "choose"
+    numbers: list[int]
+
+
+class WriterChooseView(_TableView):
+    """The writers see the card while the guesser says a number."""
+
+    kind: Literal["writer_choose"] = "writer_choose"
+    numbers: list[int]
+    card: tuple[str, ...]
+
+
+class EaselsHiddenView(_TableView):
+    """The writers are writing or comparing their clues, which this caller may not see."""
+
+    kind: Literal["easels_hidden"] = "easels_hidden"
+    number: int
+
+
+class _WriterView(_TableView):
+    card: tuple[str, ...]
+    number: int
+    word: str
+
+
+class WriterCluesView(_WriterView):
+    """A writer sees the word, and their own clues once they are in."""
+
+    kind: Literal["writer_clues"] = "writer_clues"
+    own_clues: tuple[str, ...]
+
+
+class WriterReviewView(_WriterView):
+    """The writers compare their clues, and may overrule the judge."""
+
+    kind: Literal["writer_review"] = "writer_review"
+    clues: list[JudgedClue]
+
+
+class GuessView(_TableView):
+    """The clues that are left, as the guesser, the host and spectators see them."""
+
+    kind: Literal["guess"] = "guess"
+    clues: list[Clue]
+
+
+class WriterGuessView(_WriterView):
+    """The writers watch the guesser think about the clues that are left."""
+
+    kind: Literal["writer_guess"] = "writer_guess"
+    clues: list[Clue]
+
+
+class RevealView(_TableView):
+    """All see the word, every clue and the outcome, which counts when this phase ends."""
+
+    kind: Literal["reveal"] = "reveal"
+    word: str
+    clues: list[JudgedClue]
+    guess: str | None
+    outcome: s.Outcome
+    accepted_by: tuple[PlayerId, ...]
+
+
+class OneWordPausedView(_TableView):
+    """The clocks are stopped, and the card and the easels are covered."""
+
+    kind: Literal["paused"] = "paused"
+
+
+class OneWordOverView(_TableView):
+    """The game has ended."""
+
+    kind: Literal["over"] = "over"
+
+
+VIEWS = (
+    ChooseView,
+    WriterChooseView,
+    EaselsHiddenView,
+    WriterCluesView,
+    WriterReviewView,
+    GuessView,
+    WriterGuessView,
+    RevealView,
+    OneWordPausedView,
+    OneWordOverView,
+)
+
+
+@lru_cache(maxsize=1024)  # every view of every move repeats the history, which changes once a turn
+def _history(history: tuple[s.Played, ...]) -> tuple[PastTurn, ...]:
+    if not history:
+        return ()
+    last = history[-1]
+    clues = [PastClue(player_id=c.player_id, word=c.word, cancelled=c.cancelled) for c in last.clues]
+    turn = PastTurn(guesser=last.guesser, word=last.word, clues=clues, guess=last.guess, outcome=last.outcome)
+    return (*_history(history[:-1]), turn)
+
+
+def table_fields(state: s.State) -> dict[str, Any]:
+    return {
+        "guesser": state.guesser,
+        "cards_left": len(state.pile),
+        "score": state.score,
+        "clues_needed": state.clues_needed,
+        "history": _history(state.history),
+    }
+
+
+def _judged(clues: tuple[s.Clue, ...]) -> list[JudgedClue]:
+    return [
+        JudgedClue(
+            id=clue_id(index),
+            player_id=clue.player_id,
+            word=clue.word,
+            cancelled=clue.cancelled,
+            reason="writers" if clue.cancelled and clue.overruled else clue.reason,
+            sure=clue.sure,
+            overruled=clue.overruled,
+            locked=clue.reason in BEYOND_APPEAL,
+        )
+        for index, clue in enumerate(clues)
+    ]
+
+
+def _left(clues: tuple[s.Clue, ...]) -> list[Clue]:
+    return [Clue(player_id=clue.player_id, word=clue.word) for clue in clues if not clue.cancelled]
+
+
+def view(state: s.State, viewer: PlayerId, scene: Scene[OneWordOptions]) -> Model:
+    table, phase = table_fields(state), state.phase
+    if isinstance(phase, s.Ended):
+        return OneWordOverView(**table)
+    if isinstance(phase, s.Revealing):
+        played = phase.played
+        return RevealView(
+            **table,
+            word=played.word,
+            clues=_judged(played.clues),
+            guess=played.guess,
+            outcome=played.outcome,
+            accepted_by=phase.accepted_by,
+        )
+    if viewer != state.guesser and viewer in scene.roster.active:
+        return _writer_view(state, phase, viewer, table)
+    if isinstance(phase, s.Choosing):
+        return ChooseView(**table, numbers=open_numbers(state))
+    if isinstance(phase, s.Guessing):
+        return GuessView(**table, clues=_left(phase.clues))
+    return EaselsHiddenView(**table, number=phase.number)
+
+
+def _writer_view(
+    state: s.State,
+    phase: s.Choosing | s.Writing | s.Reviewing | s.Guessing,
+    writer: PlayerId,
+    table: dict[str, Any],
+) -> Model:
+    if isinstance(phase, s.Choosing):
+        return WriterChooseView(**table, numbers=open_numbers(state), card=state.card)
+    table.update(card=state.card, number=phase.number, word=state.card[phase.number - 1])
+    if isinstance(phase, s.Writing):
+        return WriterCluesView(**table, own_clues=phase.written.get(writer, ()))
+    if isinstance(phase, s.Reviewing):
+        return WriterReviewView(**table, clues=_judged(phase.clues))
+    return WriterGuessView(**table, clues=_left(phase.clues))

@@ -1,0 +1,1 @@
+"""A classroom game: right answers buy swaps in a Spanish card game."""

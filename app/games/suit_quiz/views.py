@@ -1,0 +1,240 @@
+"""What each caller sees. Nothing says which answers were right until the turn is over."""
+
+from collections import Counter
+from functools import lru_cache
+from typing import Any, Literal
+
+from app.content.packs import Phrases, card_picture
+from app.engine.model import Model
+from app.engine.seats import PlayerId
+from app.games.suit_quiz import deck
+from app.games.suit_quiz import state as s
+from app.games.suit_quiz.dealing import Look, bank_of, questions_in
+from app.games.suit_quiz.options import PHRASES
+
+
+class Card(Model):
+    """A card of the Spanish deck."""
+
+    suit: deck.Suit
+    rank: int
+    """1 to 7, or 10 to 12."""
+    name: str
+    """In the session's language."""
+    image: str
+
+
+class HandCard(Card):
+    """A card in the hand."""
+
+    matches: bool
+    """Whether it is of the sample's suit."""
+
+
+class AskedQuestion(Model):
+    """A question, with its options as they were dealt."""
+
+    number: int
+    """From 1 to 5."""
+    text: str
+    options: list[str]
+
+
+class AnsweredQuestion(Model):
+    """A question of a finished turn. `chosen` and `answer` index the options as they were dealt."""
+
+    text: str
+    options: list[str]
+    chosen: int | None
+    answer: int
+
+
+class Progress(Model):
+    """How far the class is."""
+
+    seated: int
+    playing: int
+    done: int
+    absent: int
+
+
+class WaitingView(Model):
+    """What a watcher sees: the class's progress, and as much of the present turn as may be shown."""
+
+    kind: Literal["waiting"] = "waiting"
+    progress: Progress
+    player: PlayerId | None = None
+    """Whose turn it is, where players take turns."""
+    stage: str | None = None
+    """The phase that they are in."""
+    question: AskedQuestion | None = None
+    sample: Card | None = None
+    hand: list[HandCard] | None = None
+    swaps_left: int | None = None
+    answers: list[AnsweredQuestion] | None = None
+
+
+class BriefingView(Model):
+    """The player is called. No question shows before they are ready."""
+
+    kind: Literal["briefing"] = "briefing"
+    player: PlayerId
+
+
+class QuestionView(Model):
+    """One of the five questions."""
+
+    kind: Literal["question"] = "question"
+    question: AskedQuestion
+
+
+class _HandView(Model):
+    sample: Card
+    hand: list[HandCard]
+
+
+class CardsView(_HandView):
+    """Swap cards to match the suit of the sample."""
+
+    kind: Literal["cards"] = "cards"
+    swaps_left: int
+
+
+class ResultView(_HandView):
+    """The player's turn is over, and the right answers are shown. It is also their view after the end."""
+
+    kind: Literal["result"] = "result"
+    answers: list[AnsweredQuestion]
+
+
+class DoneView(_HandView):
+    """This player is done, while others are still on the same questions."""
+
+    kind: Literal["done"] = "done"
+
+
+class AbsentView(Model):
+    """This player missed their turn, while others play on."""
+
+    kind: Literal["absent"] = "absent"
+
+
+class SuitQuizOverView(Model):
+    """The game has ended, and this caller did not play."""
+
+    kind: Literal["over"] = "over"
+    progress: Progress
+
+
+VIEWS = (
+    WaitingView,
+    BriefingView,
+    QuestionView,
+    CardsView,
+    ResultView,
+    DoneView,
+    AbsentView,
+    SuitQuizOverView,
+)
+
+
+def _card(card: int, scene: Look) -> dict[str, Any]:
+    topics, suit, rank = scene.content(PHRASES, Phrases).topics, deck.suit(card), deck.rank(card)
+    name = (
+        topics["cards"]["name"].replace("{rank}", topics["ranks"][str(rank)]).replace("{suit}", topics["suits"][suit])
+    )
+    return {"suit": suit, "rank": rank, "name": name, "image": card_picture(suit, rank)}
+
+
+def _hand(hand: s.Hand, scene: Look) -> dict[str, Any]:
+    wanted = deck.suit(hand.sample)
+    return {
+        "sample": Card(**_card(hand.sample, scene)),
+        "hand": [HandCard(**_card(card, scene), matches=deck.suit(card) == wanted) for card in hand.cards],
+    }
+
+
+def wording(dealt: s.Dealt, player: PlayerId, scene: Look) -> tuple[str, list[str]]:
+    """A dealt question's text and options."""
+    if dealt.index is None:
+        return scene.content(PHRASES, Phrases).topics["lots"]["question"], list("ABCD")
+    question = questions_in(bank_of(player, scene), scene)[dealt.index]
+    return question.text, [question.options[option] for option in dealt.options]
+
+
+def _asked(sheet: s.Sheet, player: PlayerId, scene: Look) -> AskedQuestion:
+    text, options = wording(sheet.questions[len(sheet.chosen)], player, scene)
+    return AskedQuestion(number=len(sheet.chosen) + 1, text=text, options=options)
+
+
+def _answers(sheet: s.Sheet, player: PlayerId, scene: Look) -> list[AnsweredQuestion]:
+    answers = []
+    for dealt, chosen in zip(sheet.questions, sheet.chosen, strict=True):
+        text, options = wording(dealt, player, scene)
+        answers.append(AnsweredQuestion(text=text, options=options, chosen=chosen, answer=dealt.answer))
+    return answers
+
+
+class _Same:
+    """A cache key that stands for one state object, since a state with dicts in it has no hash."""
+
+    def __init__(self, state: s.State) -> None:
+        self.state = state
+
+    def __hash__(self) -> int:
+        return id(self.state)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.state is self.state
+
+
+@lru_cache(maxsize=16)  # 300 watchers of one move would each count 300 turns
+def _progress(same: _Same) -> Progress:
+    stages = Counter([type(turn.stage) for turn in same.state.parts.values()])
+    return Progress(
+        seated=stages.total(),
+        playing=stages[s.Answering] + stages[s.Swapping],
+        done=stages[s.AtResult] + stages[s.Done],
+        absent=stages[s.Absent],
+    )
+
+
+def view(state: s.State, viewer: PlayerId, scene: Look) -> Model:
+    together = scene.options.pace == "together"
+    match state.parts[viewer].stage if viewer in state.parts else None:
+        case s.Called():
+            return BriefingView(player=viewer)
+        case s.Answering(sheet):
+            return QuestionView(question=_asked(sheet, viewer, scene))
+        case s.Swapping(_, hand):
+            return CardsView(**_hand(hand, scene), swaps_left=hand.swaps_left)
+        case s.AtResult(sheet, hand):
+            return ResultView(**_hand(hand, scene), answers=_answers(sheet, viewer, scene))
+        case s.Done(sheet, hand) if scene.over:
+            return ResultView(**_hand(hand, scene), answers=_answers(sheet, viewer, scene))
+        case s.Done(_, hand) if together:
+            return DoneView(**_hand(hand, scene))
+        case s.Absent() if together and not scene.over:
+            return AbsentView()
+    if scene.over:
+        return SuitQuizOverView(progress=_progress(_Same(state)))
+    return WaitingView(progress=_progress(_Same(state)), **_watched(state, scene))
+
+
+def _watched(state: s.State, scene: Look) -> dict[str, Any]:
+    """Watchers see no question that may come to them, and on a private scoreboard nothing that is a result."""
+    if not state.line:
+        return {}
+    player = state.line[0]
+    stage = state.parts[player].stage
+    if isinstance(stage, s.Swapping | s.AtResult) and scene.options.scoreboard == "private":
+        return {"player": player}
+    shown: dict[str, Any] = {"player": player, "stage": stage.name}
+    match stage:
+        case s.Answering(sheet) if not state.repeats:
+            shown.update(question=_asked(sheet, player, scene))
+        case s.Swapping(_, hand):
+            shown.update(_hand(hand, scene), swaps_left=hand.swaps_left)
+        case s.AtResult(sheet, hand):
+            shown.update(_hand(hand, scene), answers=None if state.repeats else _answers(sheet, player, scene))
+    return shown
