@@ -1,0 +1,139 @@
+"""The things of one bowl, indexed by every way to write their names and traits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from app.engine.judge import Thing
+from app.judge.notes.grammar import Role
+from app.judge.notes.lexicon import Fit, Lexicon
+from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
+from app.judge.notes.tokens import Mark, Token, tokenise
+
+SHADE = "shade"
+_LONGEST_KNOWN_PHRASE = 3
+
+
+@dataclass(slots=True)
+class OwnMeaning:
+    """What a phrase means in this bowl: things by their index, and traits that the lexicon lacks."""
+
+    things: dict[int, Fit] = field(default_factory=dict)
+    traits: set[str] = field(default_factory=set)
+
+
+class Trait(NamedTuple):
+    """A thing's trait. All its `parts` must be written: "red and white" has two. A shade may be left out."""
+
+    text: str
+    parts: frozenset[str]
+    shades: frozenset[str]
+
+
+class Bowl:
+    def __init__(self, things: Sequence[Thing], lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._grammar = lexicon.grammar
+        self.phrases = Phrases(lexicon.grammar, OwnMeaning)
+        self.by_object: dict[str, dict[int, Fit]] = {}
+        """For each built-in object, the things that are one (`SYNONYM`) or a kind of one (`LOOSE`)."""
+        self.spellings: dict[str, str] = {}
+        self.trait_stems: dict[str, str] = {}
+        for index, thing in enumerate(things):
+            self._add_name(index, thing.name, Fit.EXACT)
+            for alias in thing.aliases:
+                self._add_name(index, alias, Fit.SYNONYM)
+        self.traits = [tuple(map(self._add_trait, thing.traits)) for thing in things]
+        self.keys = [frozenset(key for trait in own for key in trait.parts | trait.shades) for own in self.traits]
+        """Each thing's trait keys."""
+        self.words = sorted(word for word in self.spellings if word.isalpha())
+
+    def _tokens(self, text: str) -> list[Token]:
+        tokens = tokenise(text)[: 2 * MAX_WORDS]
+        self.spellings.update((token.plain, token.spelt) for token in tokens if token.mark is Mark.WORD)
+        return tokens
+
+    def _add_name(self, index: int, name: str, fit: Fit) -> None:
+        written = self._tokens(name)
+        tokens = [token for token in written if token.mark in (Mark.WORD, Mark.NUMBER)] or written
+        phrase = essential(tokens, self._grammar)
+        if not phrase:
+            return
+        for variant in (phrase, essential(written, self._grammar), ["".join(phrase)]):
+            self._add_phrase(variant, index, fit)
+        if self._link_to_objects(phrase, index, Fit.SYNONYM):
+            return
+        if len(phrase) == 1:
+            for base in self._grammar.bases(phrase[0]):
+                self._add_phrase([base], index, Fit.LOOSE)
+                self._link_to_objects([base], index, Fit.LOOSE)
+            return
+        if len(phrase) == 2:
+            self._add_phrase(phrase[::-1], index, Fit.SYNONYM)
+        self._add_shorter_names(index, tokens)
+
+    def _add_shorter_names(self, index: int, tokens: list[Token]) -> None:
+        """ "Old house key" is also "house key" and "key"; "bag of marbles" is also "marbles"."""
+        grammar = self._grammar
+        groups: list[list[str]] = [[]]
+        for token in tokens:
+            role = grammar.role(token)
+            if role in (Role.LINK, Role.WITH) and groups[-1]:
+                groups.append([])
+            elif role is Role.CONTENT:
+                groups[-1].append(token.plain)
+        main = [word for word in groups[0] if word not in self._lexicon.trait_words] or groups[0]
+        if not main:
+            return
+        head = main[0 if grammar.head_first else -1]
+        rest = [word for group in groups[1:] for word in group]
+        shorter = [[head], main, main + rest[:3], main + rest[:1]]
+        shorter.append(main[:2] if grammar.head_first else main[-2:])
+        if head in grammar.portions:
+            shorter.append(rest or [word for word in main if word != head])
+        for phrase in filter(None, shorter):
+            self._add_phrase(phrase[:MAX_WORDS], index, Fit.LOOSE)
+            self._link_to_objects(phrase, index, Fit.LOOSE)
+
+    def _add_phrase(self, phrase: Sequence[str], index: int, fit: Fit) -> None:
+        things = self.phrases.add(phrase).things
+        things[index] = max(fit, things.get(index, fit))
+
+    def _link_to_objects(self, phrase: Sequence[str], index: int, fit: Fit) -> bool:
+        meaning = self._lexicon.phrases.get(phrase)
+        if not meaning or not meaning.objects:
+            return False
+        for key in meaning.own_objects():
+            things = self.by_object.setdefault(key, {})
+            things[index] = max(fit, things.get(index, fit))
+        return True
+
+    def _add_trait(self, text: str) -> Trait:
+        tokens = self._tokens(text)
+        telling = [token for token in tokens if self._grammar.role(token) in (Role.CONTENT, Role.NUMBER)]
+        negated = any(self._grammar.role(token) is Role.NEGATION for token in tokens)
+        keys, unknown = self._known_traits(essential(tokens if negated else telling, self._grammar))
+        if unknown or not keys:
+            # It is matched as a whole, by its own words.
+            phrase = essential(tokens if negated else telling or tokens, self._grammar)
+            key = "=" + " ".join(phrase)
+            for variant in filter(None, (phrase, phrase[::-1], essential(tokens, self._grammar))):
+                self.phrases.add(variant).traits.add(key)
+            self.trait_stems.update((self._grammar.trait_stem(word), word) for word in phrase)
+            return Trait(text, frozenset([key]), frozenset())
+        shades = frozenset(key for key in keys if self._lexicon.dimensions[key] == SHADE)
+        return Trait(text, keys - shades, shades) if keys - shades else Trait(text, keys, frozenset())
+
+    def _known_traits(self, words: Sequence[str]) -> tuple[frozenset[str], bool]:
+        """The built-in traits among the words, and whether any other word is left over."""
+        keys, unknown, place = set(), False, 0
+        while place < len(words):
+            for length in range(_LONGEST_KNOWN_PHRASE, 0, -1):
+                meaning = self._lexicon.phrases.get(words[place : place + length])
+                if meaning and meaning.traits:
+                    keys.add(min(meaning.traits, key=meaning.traits.__getitem__))
+                    break
+            else:
+                unknown = True
+            place += length
+        return frozenset(keys), unknown

@@ -1,0 +1,108 @@
+"""Groups a note's words into names, traits, small words and the unknown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from app.judge.notes.bowl import Bowl, OwnMeaning
+from app.judge.notes.grammar import Role
+from app.judge.notes.lexicon import Fit, Lexicon, Meaning
+from app.judge.notes.phrases import Word
+
+
+class Kind(Enum):
+    NAME = auto()
+    TRAIT = auto()
+    NAME_OR_TRAIT = auto()
+    """Such as "cork", until its neighbours settle it."""
+    UNKNOWN = auto()
+    DESCRIPTION = auto()
+    """Harmless, and worth nothing."""
+    SMALL = auto()
+
+
+@dataclass(slots=True)
+class Chunk:
+    kind: Kind
+    role: Role
+    word: str
+    start: int
+    end: int
+    things: dict[int, Fit] = field(default_factory=dict)
+    """What it can name in the bowl."""
+    traits: frozenset[str] = frozenset()
+    """The keys of the traits that it can mean."""
+    inside: list[frozenset[str]] = field(default_factory=list)
+    """Traits that interrupt a name."""
+    implied: list[frozenset[str]] = field(default_factory=list)
+    """Traits that are part of a name, as in "rubber duck". They contradict nothing."""
+    one_word: bool = True
+
+
+def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> list[Chunk]:
+    """Reads from the left, and takes the longest phrase: "key ring" is not "key"."""
+    chunks = []
+    place = 0
+    while place < len(words):
+        found, place = _chunk_at(words, place, lexicon, bowl)
+        chunks.append(found)
+    return chunks
+
+
+def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -> tuple[Chunk, int]:
+    word = words[place]
+    token = word.token
+    built_in = list(lexicon.phrases.find(words, place))
+    own = list(bowl.phrases.find(words, place))
+    if not built_in and not own:
+        if word.role is not Role.CONTENT:
+            kind = Kind.SMALL
+        elif lexicon.grammar.describes(token.plain) or len(token.plain) == 1:
+            kind = Kind.DESCRIPTION
+        else:
+            kind = Kind.UNKNOWN
+        return Chunk(kind, word.role, token.plain, token.start, token.end), place + 1
+
+    spans = [(found.end, found.skipped) for found in built_in] + [(found.end, found.skipped) for found in own]
+    end, skipped = max(spans, key=lambda span: (span[0], -len(span[1])))
+    meanings = [found.sense for found in built_in if found.end == end]
+    own_meanings = [found.sense for found in own if found.end == end]
+    one_word = end == place + 1
+    things = _things(meanings, own_meanings, bowl, one_word)
+    traits = _traits(meanings, own_meanings)
+    if things or any(meaning.objects for meaning in meanings):
+        kind = Kind.NAME_OR_TRAIT if traits else Kind.NAME
+    else:
+        kind = Kind.TRAIT
+    role = word.role if one_word else Role.CONTENT
+    found = Chunk(kind, role, token.plain, token.start, words[end - 1].token.end, things, traits, one_word=one_word)
+    if not one_word:
+        for inner in range(place, end):
+            if words[inner].is_trait:
+                listed = found.inside if inner in skipped else found.implied
+                listed.append(_traits_of_word(words[inner], lexicon, bowl))
+    return found, end
+
+
+def _traits(meanings: Sequence[Meaning], own_meanings: Sequence[OwnMeaning]) -> frozenset[str]:
+    return frozenset().union(*(each.traits for each in meanings), *(each.traits for each in own_meanings))
+
+
+def _traits_of_word(word: Word, lexicon: Lexicon, bowl: Bowl) -> frozenset[str]:
+    return _traits(
+        [meaning for reading in word.readings if (meaning := lexicon.phrases.get([reading]))],
+        [own for reading in word.readings if (own := bowl.phrases.get([reading]))],
+    )
+
+
+def _things(
+    meanings: Sequence[Meaning], own_meanings: Sequence[OwnMeaning], bowl: Bowl, one_word: bool
+) -> dict[int, Fit]:
+    fits = [pair for own in own_meanings for pair in own.things.items()]
+    for meaning in meanings:
+        for key, fit in meaning.objects.items():
+            for index, kinship in bowl.by_object.get(key, {}).items():
+                # A house key is a key, but "car key" does not name it.
+                if kinship is Fit.SYNONYM or (fit >= Fit.SYNONYM and (one_word or fit is Fit.EXACT)):
+                    fits.append((index, min(fit, kinship)))
+    return dict(sorted(fits))

@@ -1,0 +1,171 @@
+"""Gathers each name of a note with the traits that were written with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from app.judge.notes.bowl import Bowl
+from app.judge.notes.chunks import Chunk, Kind
+from app.judge.notes.fragments import Fragment, NameFinder, split
+from app.judge.notes.grammar import Role
+from app.judge.notes.lexicon import Fit, Lexicon
+
+_ATTACHING = (Role.LINK, Role.WITH)
+
+
+@dataclass(slots=True)
+class Written:
+    """One entry, before it is marked."""
+
+    name: Chunk | None
+    start: int
+    end: int
+    traits: list[frozenset[str]] = field(default_factory=list)
+    count: int = 1
+    qualified: bool = False
+    """It says which kind it is, in words that are not known: "golf ball", "caja de música"."""
+
+    def take(self, chunks: Sequence[Chunk]) -> None:
+        for each in chunks:
+            self.start, self.end = min(self.start, each.start), max(self.end, each.end)
+            if each.kind is Kind.TRAIT:
+                self.traits.append(each.traits)
+            self.traits.extend(each.inside)
+
+    def things(self) -> dict[int, Fit]:
+        things = self.name.things if self.name else {}
+        if self.qualified:
+            return {thing: fit for thing, fit in things.items() if fit >= Fit.SYNONYM}
+        if Fit.EXACT in things.values():
+            return {thing: fit for thing, fit in things.items() if fit is not Fit.BORROWED}
+        return things
+
+
+class EntryReader:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._grammar = lexicon.grammar
+        self._dimensions = lexicon.dimensions
+        self._colours = frozenset(key for key, each in lexicon.dimensions.items() if each == "colour")
+
+    def read(self, chunks: Sequence[Chunk], bowl: Bowl) -> list[Written]:
+        fragments = split(chunks)
+        single = sum(len(fragment.of_kind(Kind.NAME)) == 1 for fragment in fragments)
+        finder = NameFinder(self._grammar, bowl, self._colours, separated=single >= 2)
+        previous = None
+        for fragment in fragments:
+            finder.settle(fragment, previous)
+            previous = next((each for each in reversed(fragment.chunks) if each.kind is Kind.NAME), previous)
+
+        entries: list[Written] = []
+        waiting: list[Chunk] = []
+        for fragment, ahead in zip(fragments, self._looking_ahead(fragments), strict=True):
+            if fragment.of_kind(Kind.NAME):
+                found = self._entries_of(fragment)
+                found[0].take(waiting)
+                entries += found
+                waiting = []
+            elif not fragment.of_kind(Kind.TRAIT, Kind.DESCRIPTION):
+                continue
+            elif entries and self._is_another(fragment, entries[-1]):
+                entries.append(Written(entries[-1].name, fragment.chunks[0].start, fragment.chunks[-1].end))
+                entries[-1].take(fragment.chunks)
+            elif ahead or waiting or not entries:
+                waiting += fragment.chunks
+            else:
+                entries[-1].take(fragment.chunks)
+        if waiting:
+            entries.append(Written(None, waiting[0].start, waiting[-1].end))
+        return [each for entry in entries for each in self._spread(entry)]
+
+    def _looking_ahead(self, fragments: Sequence[Fragment]) -> list[bool]:
+        """Which fragments without a name begin the next entry, as in "red and white striped ball"?"""
+        ahead = [False] * len(fragments)
+        reaches_name = False
+        for place in reversed(range(len(fragments))):
+            fragment = fragments[place]
+            names = fragment.of_kind(Kind.NAME)
+            opener = fragment.chunks[0]
+            if names:
+                leading = fragment.chunks[: names[0]]
+                reaches_name = any(each.kind in (Kind.TRAIT, Kind.DESCRIPTION) for each in leading)
+                joined = fragment.opened_by is Role.JOINER and not self._grammar.head_first
+            elif reaches_name and opener.role not in _ATTACHING:
+                starts_entry = fragment.opened_by is Role.STOP or opener.role is Role.ARTICLE
+                ahead[place] = starts_entry or joined
+                joined = joined and fragment.opened_by is Role.JOINER
+            else:
+                reaches_name = False
+            if fragment.opened_by is Role.STOP or opener.role is Role.ARTICLE:
+                reaches_name = False
+        return ahead
+
+    def _is_another(self, fragment: Fragment, last: Written) -> bool:
+        """ "A red button and a green one" is two buttons."""
+        if last.count > 1 or not any(each.word in self._grammar.another for each in fragment.chunks):
+            return False
+        said = {self._dimension(trait) for trait in last.traits}
+        return any(self._dimension(fragment.chunks[place].traits) in said for place in fragment.of_kind(Kind.TRAIT))
+
+    def _dimension(self, trait: frozenset[str]) -> str:
+        return min((self._dimensions.get(key, "") for key in trait), default="")
+
+    def _entries_of(self, fragment: Fragment) -> list[Written]:
+        chunks = fragment.chunks
+        names = fragment.of_kind(Kind.NAME)
+        leading = self._traits_lead(fragment, names)
+        cuts = [0, *(self._cut(chunks, left, right, leading) for left, right in pairwise(names)), len(chunks)]
+        entries = []
+        for place, (start, end) in zip(names, pairwise(cuts), strict=True):
+            entry = Written(chunks[place], chunks[place].start, chunks[place].end)
+            entry.take(chunks[start:end])
+            entry.qualified = self._is_qualified(chunks[start:end])
+            numbers = [each.word for each in chunks[start:place] if each.role is Role.NUMBER]
+            entry.count = self._grammar.counts.get(numbers[-1], 1) if numbers else 1
+            entries.append(entry)
+        return entries
+
+    @staticmethod
+    def _is_qualified(chunks: Sequence[Chunk]) -> bool:
+        for each in chunks:
+            if each.role is Role.WITH:
+                return False
+            if each.kind is Kind.DESCRIPTION and each.role is Role.LINK:
+                return True
+        return False
+
+    def _traits_lead(self, fragment: Fragment, names: Sequence[int]) -> bool:
+        """In a list without separators, does this writer put traits before their names?"""
+        traits = [place for place in fragment.of_kind(Kind.TRAIT) if not fragment.follows(place, *_ATTACHING)]
+        opens = bool(traits) and traits[0] < names[0]
+        closes = bool(traits) and traits[-1] > names[-1]
+        return opens if opens != closes else not self._grammar.head_first
+
+    @staticmethod
+    def _cut(chunks: Sequence[Chunk], left: int, right: int, leading: bool) -> int:
+        """Where, between two names, the second entry begins."""
+        cut = left + 1
+        for place in range(left + 1, right):
+            if chunks[place].role in (Role.ARTICLE, Role.NUMBER) and chunks[place - 1].role not in _ATTACHING:
+                return place
+            if chunks[place].role in _ATTACHING:
+                cut = min(place + 2, right)
+        return cut if leading else right
+
+    def _spread(self, entry: Written) -> list[Written]:
+        """ "Two buttons, red and green" is a red one and a green one, if the bowl has two."""
+        if entry.count == 1 or len(entry.things()) < 2:
+            return [entry]
+        by_dimension: dict[str, list[frozenset[str]]] = {}
+        for trait in entry.traits:
+            by_dimension.setdefault(self._dimension(trait), []).append(trait)
+        return [
+            replace(
+                entry,
+                traits=[
+                    trait
+                    for traits in by_dimension.values()
+                    for trait in ([traits[turn]] if len(traits) == entry.count else traits)
+                ],
+            )
+            for turn in range(min(entry.count, len(entry.things())))
+        ]

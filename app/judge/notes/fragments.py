@@ -1,0 +1,214 @@
+"""Cuts a note at its separators, and settles which words of each fragment name something."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from app.judge.notes.bowl import Bowl
+from app.judge.notes.chunks import Chunk, Kind
+from app.judge.notes.grammar import Grammar, Role
+
+_SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
+_OPENERS = (Role.ARTICLE, Role.NUMBER)
+_MOST_WORDS_IN_A_NAME = 3
+
+
+@dataclass(slots=True)
+class Fragment:
+    opened_by: Role
+    chunks: list[Chunk] = field(default_factory=list)
+
+    def of_kind(self, *kinds: Kind) -> list[int]:
+        return [place for place, each in enumerate(self.chunks) if each.kind in kinds]
+
+    def before(self, place: int) -> Chunk | None:
+        """The chunk before this one, fillers aside."""
+        for earlier in range(place - 1, max(place - 5, -1), -1):
+            if self.chunks[earlier].role is not Role.FILLER or self.chunks[earlier].kind is not Kind.SMALL:
+                return self.chunks[earlier]
+        return None
+
+    def follows(self, place: int, *roles: Role) -> bool:
+        before = self.before(place)
+        return before is not None and before.kind is Kind.SMALL and before.role in roles
+
+
+def split(chunks: Sequence[Chunk]) -> list[Fragment]:
+    fragments = [Fragment(Role.STOP)]
+    for each in chunks:
+        last = fragments[-1]
+        if each.kind is not Kind.SMALL or each.role not in _SEPARATORS:
+            last.chunks.append(each)
+        elif last.chunks:
+            fragments.append(Fragment(each.role))
+        elif last.opened_by is not Role.STOP:
+            last.opened_by = each.role
+    return [fragment for fragment in fragments if fragment.chunks]
+
+
+class NameFinder:
+    """Afterwards a fragment holds one `NAME` chunk for each entry, known or not, and nothing undecided."""
+
+    def __init__(self, grammar: Grammar, bowl: Bowl, colours: frozenset[str], separated: bool) -> None:
+        self._grammar = grammar
+        self._bowl = bowl
+        self._colours = colours
+        self._separated = separated
+        """Whether this writer puts separators between entries."""
+
+    def settle(self, fragment: Fragment, previous: Chunk | None) -> None:
+        """`previous` is the last name before the fragment."""
+        self._drop_negated(fragment)
+        self._drop_portions(fragment)
+        self._drop_complements(fragment, previous)
+        self._settle_ambiguous(fragment, previous)
+        self._merge_repeats(fragment)
+        self._settle_unknown(fragment, previous)
+
+    def _drop_negated(self, fragment: Fragment) -> None:
+        for place, each in enumerate(fragment.chunks):
+            if each.kind is Kind.SMALL and each.role is Role.NEGATION:
+                denied = next((c for c in fragment.chunks[place + 1 : place + 5] if c.kind is not Kind.SMALL), None)
+                # "Not sure" and "no sé" deny nothing.
+                if denied and not (fragment.chunks[place + 1].role is Role.FILLER and denied.kind is Kind.NAME):
+                    denied.kind = Kind.DESCRIPTION
+
+    def _drop_portions(self, fragment: Fragment) -> None:
+        """ "A piece of chalk" is chalk."""
+        chunks = fragment.chunks
+        for place, each in enumerate(chunks):
+            if each.word not in self._grammar.portions or not each.one_word or each.things:
+                continue
+            link = next((c for c in chunks[place + 1 : place + 4] if c.kind is not Kind.TRAIT), None)
+            if link and link.role is Role.LINK:
+                after = chunks[place + 2 : place + 6]
+                content = next((c for c in after if c.start > link.start and c.kind is not Kind.SMALL), None)
+                if content and (content.kind is not Kind.TRAIT or not self._grammar.head_first):
+                    each.kind, link.role = Kind.DESCRIPTION, Role.FILLER
+            elif each.kind is Kind.UNKNOWN and any(c.kind is Kind.NAME for c in chunks[max(place - 1, 0) : place + 2]):
+                each.kind = Kind.DESCRIPTION
+
+    def _drop_complements(self, fragment: Fragment, previous: Chunk | None) -> None:
+        """After "of" or "with", a word says more about the name before it: "funda de gafas", "de corcho"."""
+        named = False
+        pending = False
+        for place, each in enumerate(fragment.chunks):
+            if each.kind is Kind.SMALL:
+                if each.role in (Role.LINK, Role.WITH):
+                    pending = named or (previous is not None and fragment.opened_by is not Role.STOP)
+                continue
+            if each.kind is Kind.NAME_OR_TRAIT and fragment.follows(place, Role.LINK, Role.WITH):
+                each.kind = Kind.TRAIT
+            elif pending and each.kind in (Kind.NAME, Kind.UNKNOWN):
+                each.kind, each.role = Kind.DESCRIPTION, Role.LINK
+            named = named or each.kind in (Kind.NAME, Kind.UNKNOWN, Kind.NAME_OR_TRAIT)
+            # In "with a red tag" the adjective comes first, and the complement is still to come.
+            pending = pending and not self._grammar.head_first and each.role is not Role.LINK
+            pending = pending and fragment.follows(place, Role.ARTICLE, Role.NUMBER)
+            if pending and each.kind is Kind.TRAIT and self._opens_complement(fragment, place):
+                each.kind = Kind.DESCRIPTION
+
+    @staticmethod
+    def _opens_complement(fragment: Fragment, place: int) -> bool:
+        return any(each.kind in (Kind.NAME, Kind.UNKNOWN) for each in fragment.chunks[place + 1 : place + 2])
+
+    def _has_trait(self, name: Chunk | None, trait: Chunk) -> bool:
+        return name is not None and any(trait.traits & self._bowl.keys[thing] for thing in name.things)
+
+    def _settle_ambiguous(self, fragment: Fragment, previous: Chunk | None) -> None:
+        """Is "rubber" an eraser, or what the ball is made of?"""
+        places = fragment.of_kind(Kind.NAME_OR_TRAIT)
+        if not places:
+            return
+        chunks, head_first = fragment.chunks, self._grammar.head_first
+        names = fragment.of_kind(Kind.NAME)
+        for place in places if head_first else reversed(places):
+            each = chunks[place]
+            earlier = max((name for name in names if name < place), default=None)
+            later = min((name for name in names if name > place), default=None)
+            noun = earlier if head_first else later
+            if head_first and fragment.follows(place, Role.ARTICLE):
+                is_name = True
+            elif not names:
+                is_name = self._names_alone(fragment, place, previous)
+            elif noun is not None and len(names) == 1 and not self._opener_between(fragment, place, noun):
+                is_name = False
+            else:
+                other = noun if noun is not None else later if head_first else earlier
+                is_name = bool(each.things) and not self._has_trait(None if other is None else chunks[other], each)
+            each.kind = Kind.NAME if is_name else Kind.TRAIT
+            if is_name:
+                names.append(place)
+
+    @staticmethod
+    def _opener_between(fragment: Fragment, one: int, other: int) -> bool:
+        return any(each.role in _OPENERS for each in fragment.chunks[min(one, other) : max(one, other)])
+
+    def _names_alone(self, fragment: Fragment, place: int, previous: Chunk | None) -> bool:
+        each = fragment.chunks[place]
+        unknown = fragment.of_kind(Kind.UNKNOWN)
+        if any(other < place if self._grammar.head_first else other > place for other in unknown):
+            return False
+        if each.traits & self._colours and not each.things:
+            return len(fragment.chunks) == place + 1 and fragment.follows(place, Role.ARTICLE)
+        if fragment.chunks[0].role is Role.ARTICLE or not self._has_trait(previous, each):
+            return True
+        return bool(each.things) and (fragment.opened_by is Role.STOP or len(fragment.chunks) > 1)
+
+    def _merge_repeats(self, fragment: Fragment) -> None:
+        """Two names side by side may be one: "mobile cellphone", "toy dinosaur", "pencil eraser"."""
+        names = fragment.of_kind(Kind.NAME)
+        if len(names) != 2 or names[1] != names[0] + 1:
+            return
+        head, modifier = (fragment.chunks[place] for place in (names if self._grammar.head_first else names[::-1]))
+        if head.things.keys() & modifier.things.keys() and head.word != modifier.word:
+            modifier.kind = Kind.DESCRIPTION
+        elif self._separated and not (head.things and modifier.things):
+            modifier.kind, modifier.role = Kind.DESCRIPTION, Role.LINK
+
+    def _settle_unknown(self, fragment: Fragment, previous: Chunk | None) -> None:
+        chunks = fragment.chunks
+        names, unknown = fragment.of_kind(Kind.NAME), fragment.of_kind(Kind.UNKNOWN)
+        if len(names) > 1 or len(names) + len(unknown) > _MOST_WORDS_IN_A_NAME:
+            # A list without separators. Each unknown word is an entry, or it would cost no place.
+            for place in unknown:
+                chunks[place].kind = Kind.NAME
+        elif names:
+            for place in unknown:
+                self._settle_beside_name(fragment, place, names[0])
+        elif unknown:
+            for place in unknown:
+                chunks[place].kind = Kind.DESCRIPTION
+            chunks[unknown[0 if self._grammar.head_first else -1]].kind = Kind.NAME
+        else:
+            self._name_the_nameless(fragment, previous)
+
+    def _settle_beside_name(self, fragment: Fragment, place: int, name: int) -> None:
+        each = fragment.chunks[place]
+        each.kind = Kind.DESCRIPTION
+        if self._opener_between(fragment, place, name):
+            if fragment.follows(place, *_OPENERS):
+                each.kind = Kind.NAME
+        elif self._grammar.head_first:
+            if place < name:
+                each.kind = Kind.NAME
+            elif place == name + 1:
+                each.role = Role.LINK
+        elif place == name + 1:
+            # A "pencil holder" is a holder.
+            fragment.chunks[name].things = {}
+        elif place == name - 1:
+            each.role = Role.LINK
+
+    @staticmethod
+    def _name_the_nameless(fragment: Fragment, previous: Chunk | None) -> None:
+        """ "Something red" is an entry, and so is "a daisy", though it looks like an adjective."""
+        for each in fragment.chunks:
+            if each.role is Role.PLACEHOLDER:
+                each.kind = Kind.NAME
+                return
+        alone = previous is None or fragment.opened_by is Role.STOP or fragment.chunks[0].role is Role.ARTICLE
+        if alone and not any(each.role is Role.NEGATION for each in fragment.chunks):
+            for each in fragment.chunks:
+                if each.kind is Kind.DESCRIPTION and len(each.word) > 1:
+                    each.kind = Kind.NAME
+                    return

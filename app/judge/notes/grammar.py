@@ -1,0 +1,89 @@
+"""The small words of one language, read from its `notes.toml`."""
+
+import tomllib
+from collections.abc import Iterator
+from enum import Enum, auto
+from pathlib import Path
+
+from app.judge.notes.tokens import Mark, Token, plain
+
+_DATA = Path(__file__).parent.parent / "data"
+_SHORTEST_STEM = 3
+
+
+class Role(Enum):
+    CONTENT = auto()
+    ARTICLE = auto()
+    NUMBER = auto()
+    JOINER = auto()
+    LINK = auto()
+    WITH = auto()
+    NEGATION = auto()
+    PLACEHOLDER = auto()
+    FILLER = auto()
+    PAUSE = auto()
+    STOP = auto()
+
+
+# Where lists overlap once accents are dropped, the later wins.
+_LISTS = {
+    "fillers": Role.FILLER,
+    "another": Role.FILLER,
+    "placeholders": Role.PLACEHOLDER,
+    "negations": Role.NEGATION,
+    "with": Role.WITH,
+    "links": Role.LINK,
+    "joiners": Role.JOINER,
+    "articles": Role.ARTICLE,
+}
+_MARK_ROLES = {Mark.NUMBER: Role.NUMBER, Mark.PAUSE: Role.PAUSE, Mark.STOP: Role.STOP}
+
+
+class Grammar:
+    def __init__(self, language: str) -> None:
+        file = _DATA / language / "notes.toml"
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+
+        def listed(name: str) -> list[str]:
+            return plain(table.get(name, "")).split()
+
+        self.head_first: bool = table.get("head", "first") == "first"
+        self.another = frozenset(listed("another"))
+        self.portions = frozenset(listed("portions"))
+        self.counts = {
+            word: count
+            for count, words in enumerate(listed("numbers"), start=2)
+            for word in (*words.split("|"), str(count))
+        }
+        self._roles = {word: role for name, role in _LISTS.items() for word in listed(name)}
+        self._roles.update(dict.fromkeys(self.counts, Role.NUMBER))
+        # "è" is not "e", when someone takes the trouble to type the accent.
+        self._accented = {
+            word: role for name, role in _LISTS.items() for word in table.get(name, "").split() if not word.isascii()
+        }
+        self._descriptions = frozenset(listed("descriptions"))
+        self._description_endings = tuple(listed("description_endings"))
+        self._trait_endings = listed("trait_endings")
+        self._endings = [
+            (plain(ending), [plain(base) for base in bases]) for ending, bases in table.get("endings", {}).items()
+        ]
+
+    def role(self, token: Token) -> Role:
+        if token.mark is not Mark.WORD:
+            return _MARK_ROLES[token.mark]
+        return self._accented.get(token.spelt) or self._roles.get(token.plain, Role.CONTENT)
+
+    def describes(self, word: str) -> bool:
+        """Does an unknown word look like an adjective, rather than the name of something?"""
+        return word in self._descriptions or (len(word) > 4 and word.endswith(self._description_endings))
+
+    def bases(self, word: str) -> Iterator[str]:
+        """What the word may be a plural or a diminutive of."""
+        for ending, bases in self._endings:
+            if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+                yield from (word[: -len(ending)] + base for base in bases)
+
+    def trait_stem(self, word: str) -> str:
+        """An adjective without the ending that agrees with its noun."""
+        stems = [word.removesuffix(ending) for ending in self._trait_endings]
+        return min((stem for stem in stems if len(stem) >= _SHORTEST_STEM), key=len, default=word)

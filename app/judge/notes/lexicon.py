@@ -1,0 +1,68 @@
+"""The built-in names and traits of one language, as phrases to look for."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from app.engine.vocabulary import ObjectTerms, Vocabulary
+from app.judge.notes.grammar import Grammar
+from app.judge.notes.phrases import Phrases, essential
+from app.judge.notes.tokens import tokenise
+
+
+class Fit(IntEnum):
+    """How closely some words name an object."""
+
+    BORROWED = 1
+    """Another object's own name: "cup" for a trophy."""
+    LOOSE = 2
+    """One word of a longer name: "ball" for a ping-pong ball."""
+    SYNONYM = 3
+    EXACT = 4
+
+
+@dataclass(slots=True)
+class Meaning:
+    """The keys of what a phrase can mean. Each trait's rank is lower, the more usual the phrase is for it."""
+
+    objects: dict[str, Fit] = field(default_factory=dict)
+    traits: dict[str, int] = field(default_factory=dict)
+
+    def own_objects(self) -> list[str]:
+        """What an object is, if this is its name."""
+        best = max(self.objects.values(), default=Fit.EXACT)
+        return [key for key, fit in self.objects.items() if fit is best]
+
+
+class Lexicon:
+    def __init__(self, vocabulary: Vocabulary, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.phrases = Phrases(grammar, Meaning)
+        self.dimensions = {trait.key: trait.dimension for trait in vocabulary.traits}
+        self.trait_words: set[str] = set()
+        self.object_words: set[str] = set()
+        names = {self._phrase(terms.name) for terms in vocabulary.objects}
+        for terms in vocabulary.objects:
+            self._add_object(terms, names)
+        for trait in vocabulary.traits:
+            for rank, form in enumerate(trait.forms):
+                phrase = self._phrase(form)
+                self.phrases.add(phrase).traits.setdefault(trait.key, rank)
+                if len(phrase) == 1:
+                    self.trait_words.add(phrase[0])
+
+    def _phrase(self, text: str) -> tuple[str, ...]:
+        return essential(tokenise(text), self.grammar)
+
+    def _add_object(self, terms: ObjectTerms, names: set[tuple[str, ...]]) -> None:
+        name = self._phrase(terms.name)
+        for phrase in (name, *map(self._phrase, terms.forms)):
+            if phrase == name:
+                fit = Fit.EXACT
+            elif len(phrase) == 1 and phrase[0] in name:
+                fit = Fit.LOOSE
+            else:
+                fit = Fit.BORROWED if phrase in names else Fit.SYNONYM
+            self.phrases.add(phrase).objects.setdefault(terms.key, fit)
+            self.phrases.add(["".join(phrase)]).objects.setdefault(terms.key, fit)
+            if len(phrase) == 1:
+                self.object_words.add(phrase[0])

@@ -1,0 +1,91 @@
+"""Marks a note, or a guess, against a bowl."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from app.engine.judge import Entry, Thing
+from app.engine.vocabulary import Vocabulary
+from app.judge.notes.assignment import best_pairing
+from app.judge.notes.bowl import Bowl
+from app.judge.notes.chunks import chunk
+from app.judge.notes.credit import earned
+from app.judge.notes.entries import EntryReader, Written
+from app.judge.notes.grammar import Grammar
+from app.judge.notes.lexicon import Fit, Lexicon
+from app.judge.notes.spelling import Speller
+from app.judge.notes.tokens import tokenise
+from app.judge.words import WordJudge
+
+_CACHED_BOWLS = 128
+
+
+class NoteMarker:
+    def __init__(self, vocabulary: Vocabulary, words: WordJudge) -> None:
+        self._lexicon = Lexicon(vocabulary, Grammar(vocabulary.language))
+        self._speller = Speller(self._lexicon, words)
+        self._reader = EntryReader(self._lexicon)
+        self._index = lru_cache(_CACHED_BOWLS)(self._build_index)
+
+    def mark(self, text: str, things: Sequence[Thing]) -> tuple[Entry, ...]:
+        bowl = self._index(tuple(things))
+        entries = self._read(text, bowl)
+        places = len(things)
+        options = [self._options(entry, bowl) for entry in entries[:places]]
+        # The most points first; then the closest names; then the earliest entries.
+        tie_breaks = places * places + 1
+        point = tie_breaks * (places * Fit.EXACT + 1)
+        pairing = best_pairing(
+            [
+                {
+                    thing: (1 + len(traits)) * point + fit * tie_breaks + places - place
+                    for thing, (fit, traits) in named.items()
+                }
+                for place, named in enumerate(options)
+            ]
+        )
+        return tuple(
+            Entry(_excerpt(text, entry), pairing[place], options[place][pairing[place]][1])
+            if place in pairing
+            else Entry(_excerpt(text, entry))
+            for place, entry in enumerate(entries)
+        )
+
+    def identify(self, text: str, things: Sequence[Thing]) -> int | None:
+        bowl = self._index(tuple(things))
+        named = set()
+        for entry in self._read(text, bowl):
+            ranks = {thing: (len(traits), fit) for thing, (fit, traits) in self._options(entry, bowl).items()}
+            best = max(ranks.values(), default=None)
+            likeliest = [thing for thing, rank in ranks.items() if rank == best]
+            if len(likeliest) != 1:
+                return None
+            named.add(likeliest[0])
+        return named.pop() if len(named) == 1 else None
+
+    def _build_index(self, things: tuple[Thing, ...]) -> Bowl:
+        return Bowl(things, self._lexicon)
+
+    def _read(self, text: str, bowl: Bowl) -> list[Written]:
+        words = self._speller.read(tokenise(text), bowl)
+        return self._reader.read(chunk(words, self._lexicon, bowl), bowl)
+
+    def _options(self, entry: Written, bowl: Bowl) -> dict[int, tuple[Fit, tuple[str, ...]]]:
+        """The things that the entry can name, with how well, and the traits that it would earn."""
+        things = entry.things()
+        written = list(dict.fromkeys(entry.traits))
+        implied = entry.name.implied if entry.name else []
+        has_exact = Fit.EXACT in things.values()
+        options = {}
+        for thing, fit in things.items():
+            traits = earned(written, implied, bowl.traits[thing], bowl.keys[thing], self._lexicon.dimensions)
+            # With a key in the bowl, "key" means the car key only if a trait says so.
+            if traits or fit is Fit.EXACT or not has_exact:
+                options[thing] = fit, traits
+        return options
+
+
+def _excerpt(text: str, entry: Written) -> str:
+    written = text[entry.start : entry.end]
+    if written.count("(") > written.count(")") and text[entry.end : entry.end + 1] == ")":
+        written += ")"
+    return " ".join(written.split())

@@ -1,0 +1,120 @@
+"""A tree of known phrases, and the search for them in a note."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from app.judge.notes.grammar import Grammar, Role
+from app.judge.notes.tokens import Token
+
+Sense = TypeVar("Sense")
+
+MAX_WORDS = 12
+"""A longer name is known by its first words."""
+_MAX_SKIPPED = 6
+
+
+class Word(NamedTuple):
+    """A token of a note, with the known words that it may stand for."""
+
+    token: Token
+    role: Role
+    readings: tuple[str, ...]
+    """As a name or trait on its own."""
+    in_phrase: tuple[str, ...]
+    """Within a longer name, where its lemmas are safe too."""
+    is_trait: bool
+
+
+class Found(NamedTuple, Generic[Sense]):
+    sense: Sense
+    end: int
+    skipped: tuple[int, ...]
+    """Where traits interrupt the name, as in "caja roja de cerillas"."""
+
+
+class _Node(Generic[Sense]):
+    __slots__ = ("next", "sense")
+
+    def __init__(self) -> None:
+        self.next: dict[str, _Node[Sense]] = {}
+        self.sense: Sense | None = None
+
+
+def essential(tokens: Sequence[Token], grammar: Grammar) -> tuple[str, ...]:
+    """A phrase without its links and articles, which people leave out or swap."""
+    kept = [token for token in tokens if grammar.role(token) not in (Role.LINK, Role.ARTICLE)]
+    return tuple(token.plain for token in (kept or tokens)[:MAX_WORDS])
+
+
+class Phrases(Generic[Sense]):
+    def __init__(self, grammar: Grammar, blank: Callable[[], Sense]) -> None:
+        self._head_first = grammar.head_first
+        self._blank = blank
+        self._root: _Node[Sense] = _Node()
+        self.words: set[str] = set()
+
+    def add(self, phrase: Sequence[str]) -> Sense:
+        """The sense of the phrase, for the caller to fill in."""
+        node = self._root
+        for word in phrase:
+            if word not in node.next:
+                node.next[word] = _Node()
+            node = node.next[word]
+        self.words.update(phrase)
+        if node.sense is None:
+            node.sense = self._blank()
+        return node.sense
+
+    def get(self, phrase: Sequence[str]) -> Sense | None:
+        node = self._root
+        for word in phrase:
+            if word not in node.next:
+                return None
+            node = node.next[word]
+        return node.sense
+
+    def find(self, words: Sequence[Word], start: int) -> Iterator[Found[Sense]]:
+        """Every phrase that begins at `start`."""
+        first = words[start]
+        for reading in first.in_phrase:
+            if node := self._root.next.get(reading):
+                if node.sense is not None and reading in first.readings:
+                    yield Found(node.sense, start + 1, ())
+                yield from self._extend(node, words, start + 1, ())
+        if start + 1 < len(words) and first.role is Role.CONTENT:
+            second = words[start + 1]
+            # "tooth brush" for "toothbrush"; but "pen e" or "sal a" are two words.
+            if second.role is Role.CONTENT or len(second.token.plain) > 2:
+                for reading in second.in_phrase:
+                    node = self._root.next.get(first.token.plain + reading)
+                    if node and node.sense is not None:
+                        yield Found(node.sense, start + 2, ())
+
+    def _extend(
+        self, node: _Node[Sense], words: Sequence[Word], start: int, skipped: tuple[int, ...]
+    ) -> Iterator[Found[Sense]]:
+        if not node.next:
+            return
+        linked = False
+        for place in range(start, min(start + _MAX_SKIPPED, len(words))):
+            word = words[place]
+            followed = False
+            if linked or self._head_first or place == start:
+                for reading in word.in_phrase:
+                    if child := node.next.get(reading):
+                        followed = True
+                        if child.sense is not None:
+                            yield Found(child.sense, place + 1, skipped)
+                        yield from self._extend(child, words, place + 1, skipped)
+            if followed:
+                return
+            if word.role is Role.LINK:
+                linked = True
+            elif word.is_trait or (word.role is Role.JOINER and self._between_traits(words, place)):
+                skipped += (place,)
+            elif not (linked and word.role is Role.ARTICLE):
+                return
+
+    @staticmethod
+    def _between_traits(words: Sequence[Word], place: int) -> bool:
+        return place + 1 < len(words) and words[place - 1].is_trait and words[place + 1].is_trait

@@ -1,0 +1,132 @@
+"""Which known words does a typed word stand for?"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from app.judge.notes.bowl import Bowl
+from app.judge.notes.grammar import Role
+from app.judge.notes.lexicon import Lexicon
+from app.judge.notes.phrases import Word
+from app.judge.notes.tokens import Mark, Token, plain
+from app.judge.words import WordJudge
+
+_MAX_LOOKUPS = 100
+"""Unknown words of one note that get the slow search. A fair note has a handful."""
+_LONGEST_WORD = 30
+_TWO_SLIPS_FROM = 9
+_CACHED_WORDS = 8192
+
+
+def _is_slip(typed: str, meant: str, distance: int) -> bool:
+    """The shorter a word, the fewer slips leave it recognisable."""
+    if distance > 1:
+        return len(meant) >= _TWO_SLIPS_FROM and typed[0] == meant[0]
+    if min(len(typed), len(meant)) > 3:
+        return True
+    return len(meant) >= 3 and typed[0] == meant[0] and (set(typed) == set(meant) or len(meant) > len(typed))
+
+
+def _slips(typed: str, known: Sequence[str]) -> list[tuple[int, str]]:
+    most = 2 if len(typed) >= _TWO_SLIPS_FROM - 1 else 1
+    near = process.extract(typed, known, scorer=OSA.distance, score_cutoff=most, limit=6)
+    return [(distance, word) for word, distance, _ in near if _is_slip(typed, word, distance)]
+
+
+class Speller:
+    def __init__(self, lexicon: Lexicon, words: WordJudge) -> None:
+        self._lexicon = lexicon
+        self._grammar = lexicon.grammar
+        self._words = words
+        self._known = lexicon.phrases.words
+        self._by_length = [
+            sorted(word for word in self._known if abs(len(word) - length) <= 2) for length in range(_LONGEST_WORD + 1)
+        ]
+        self._lemmas = lru_cache(_CACHED_WORDS)(self._find_lemmas)
+        self._built_in_slips = lru_cache(_CACHED_WORDS)(self._find_built_in_slips)
+
+    def read(self, tokens: Iterable[Token], bowl: Bowl) -> list[Word]:
+        seen: dict[str, Word] = {}
+        words = []
+        lookups = 0
+        for token in tokens:
+            if word := seen.get(token.spelt):
+                words.append(Word(token, *word[1:]))
+                continue
+            role = self._grammar.role(token)
+            readings: tuple[str, ...] = (token.plain,)
+            lemmas: tuple[str, ...] = ()
+            if token.mark is Mark.WORD and role is Role.CONTENT and len(token.plain) <= _LONGEST_WORD:
+                if token.plain in self._known:
+                    lemmas = self._lemmas(token.spelt)
+                    readings += self._own_forms_of_known(token, lemmas, bowl)
+                elif token.plain in bowl.phrases.words:
+                    lemmas = self._lemmas(token.spelt)
+                    readings = () if self._differs_by_accent(token, bowl) else readings + lemmas
+                elif lookups < _MAX_LOOKUPS:
+                    lookups += 1
+                    readings += self._look_up(token, bowl)
+            is_trait = any(self._is_trait(reading, bowl) for reading in readings)
+            word = seen[token.spelt] = Word(token, role, readings, tuple(dict.fromkeys(readings + lemmas)), is_trait)
+            words.append(word)
+        return words
+
+    def _is_trait(self, word: str, bowl: Bowl) -> bool:
+        return word in self._lexicon.trait_words or bool((own := bowl.phrases.get([word])) and own.traits)
+
+    def _find_lemmas(self, spelt: str) -> tuple[str, ...]:
+        bare = plain(spelt)
+        found = {*map(plain, self._words.lemmas(spelt)), *self._grammar.bases(bare)}
+        return tuple(sorted(found - {bare}))
+
+    def _find_built_in_slips(self, typed: str) -> list[tuple[int, str]]:
+        return _slips(typed, self._by_length[len(typed)])
+
+    def _differs_by_accent(self, token: Token, bowl: Bowl) -> bool:
+        """ "Moño" is not "mono". A missing accent is only haste."""
+        own = bowl.spellings.get(token.plain, token.spelt)
+        return (
+            token.spelt not in (own, token.plain)
+            and self._words.is_word(token.spelt)
+            and self._words.is_word(own)
+            and not self._words.check_guess(token.spelt, own).same
+        )
+
+    def _own_forms_of_known(self, token: Token, lemmas: tuple[str, ...], bowl: Bowl) -> tuple[str, ...]:
+        """A known name or trait means itself: "glasses" is not a glass. Other known words may be inflected."""
+        if token.plain in self._lexicon.object_words or token.plain in self._lexicon.trait_words:
+            return ()
+        return tuple(word for word in lemmas if word in bowl.phrases.words)
+
+    def _look_up(self, token: Token, bowl: Bowl) -> tuple[str, ...]:
+        typed = token.plain
+        if own_trait := bowl.trait_stems.get(self._grammar.trait_stem(typed)):
+            return (own_trait,)
+        lemmas = self._lemmas(token.spelt)
+        if self._grammar.describes(typed):
+            # "Ringed" names no ring.
+            bases = set(self._grammar.bases(typed))
+            lemmas = tuple(word for word in lemmas if word in bases or self._is_trait(word, bowl))
+        if found := tuple(word for word in lemmas if word in self._known or word in bowl.phrases.words):
+            return found
+        if found := self._own_relatives(token, bowl):
+            return found
+        if self._words.is_word(token.spelt):
+            return ()
+        own = _slips(typed, bowl.words)
+        slips = own + self._built_in_slips(typed)
+        fewest = min((distance for distance, _ in slips), default=0)
+        return tuple(dict.fromkeys(word for distance, word in slips if distance == fewest))
+
+    def _own_relatives(self, token: Token, bowl: Bowl) -> tuple[str, ...]:
+        """The bowl's words that the general comparison takes for this one. A trait's family counts too."""
+        most = 2 if len(token.plain) < 6 else 4
+        for word, _, _ in process.extract(token.plain, bowl.words, scorer=OSA.distance, score_cutoff=most, limit=2):
+            if word[0] == token.plain[0] and word not in self._lexicon.trait_words:
+                judge = self._words.compare if self._is_trait(word, bowl) else self._words.check_guess
+                verdict = judge(token.spelt, bowl.spellings[word])
+                if verdict.same and verdict.reason != "misspelling":
+                    return (word,)
+        return ()

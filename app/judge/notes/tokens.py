@@ -1,0 +1,59 @@
+"""Cuts text into words, numbers and punctuation, and keeps where each stood."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+from typing import NamedTuple
+
+from app.engine.text import fold
+
+
+class Mark(Enum):
+    WORD = auto()
+    NUMBER = auto()
+    PAUSE = auto()
+    """A comma or the like: what follows may belong to the same entry."""
+    STOP = auto()
+    """A line end, semicolon, bullet or list number."""
+
+
+class Token(NamedTuple):
+    mark: Mark
+    plain: str
+    spelt: str
+    start: int
+    end: int
+
+
+_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f])"
+_TOKEN = re.compile(
+    rf"""
+      (?P<stop> [\n\r\v\f\x85\u2028\u2029;•·▪●◦‣*!?] | \.(?!\d) | \d{{1,2}}[.)](?!\d)
+              | (?<![^\n])[ \t]{{0,8}}(?:[a-z][.)]|\d{{1,2}}\ ?[-:](?!{_LETTER}+ed\b)) )
+    | (?P<pause> [,/\\|+&\t…，、] | (?<!\S)[-–—]+ | [-–—](?!\S) )
+    | (?P<skip> (?<={_LETTER})['’]s\b )
+    | (?P<word> {_LETTER}+(?:['’]t\b)? | [\u2600-\u27bf\U0001f300-\U0001faff] )
+    | (?P<number> \d+ )
+    """,
+    re.VERBOSE,
+)
+_MARKS = {"stop": Mark.STOP, "pause": Mark.PAUSE, "word": Mark.WORD, "number": Mark.NUMBER}
+_ACCENTS = re.compile("[\u0300-\u036f'’]")
+
+
+def plain(word: str) -> str:
+    """Without case or accents, which people in a hurry leave out."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(word)))
+
+
+def tokenise(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    for found in _TOKEN.finditer(text):
+        mark = _MARKS.get(found.lastgroup or "")
+        if mark is None:
+            continue
+        spelt = fold(found.group())
+        bare = spelt if spelt.isascii() and spelt.isalpha() else plain(spelt)
+        if bare:
+            tokens.append(Token(mark, bare, spelt, found.start(), found.end()))
+    return tokens
