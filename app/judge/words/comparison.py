@@ -71,12 +71,13 @@ class Comparison:
         # Deriving is the costly step, and relatives have letters in common.
         if LCSseq.similarity(bare(a), bare(b)) < 3:
             return None
-        if not morphology.ancestors(a).isdisjoint(morphology.ancestors(b)):
+        from_a, from_b = morphology.ancestors(a), morphology.ancestors(b)
+        if not from_a.isdisjoint(from_b):
             return LIKELY_FAMILY
         for these, those in ((of_a, of_b), (of_b, of_a)):
             if any(not those.isdisjoint(morphology.parts(lemma)) for lemma in these):
                 return LIKELY_FAMILY
-        if a[:2] == b[:2] and tables.roots.isdisjoint(of_a | of_b):
+        if a[:2] == b[:2] and tables.roots.isdisjoint(from_a | from_b):
             stem = morphology.stem(a)
             if stem == morphology.stem(b) and (len(stem) >= _TELLING_STEM or not tables.suffixes):
                 return LIKELY_FAMILY

@@ -6,9 +6,7 @@ import unicodedata
 from app.engine.text import fold
 
 # One letter for one, so that an index into a word holds for its bare form too.
-_BARE = {
-    code: unicodedata.normalize("NFD", chr(code))[0] for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
-}
+_BARE = {code: unicodedata.normalize("NFD", chr(code))[0] for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))}
 # Apostrophes as phones type them, and the marks that only choose how an emoji is drawn.
 _PLAIN = str.maketrans("’‘`ʼ‐–—", "''''---", "\ufe0e\ufe0f" + "".join(map(chr, range(0x1F3FB, 0x1F400))))
 _AROUND = "\"'.,;:!?¡¿()[]«»“”„*"

@@ -14,6 +14,8 @@ _GENERATIONS = 3
 _SHORTEST_PREFIXED = 4
 _SHORTEST_PART = 3
 _RAREST_BASE = 2.4
+# Almost any three letters are a rare word or an abbreviation.
+_COMMON_IF_SHORT = 3.5
 
 
 class Morphology:
@@ -24,6 +26,7 @@ class Morphology:
         self._tables = tables
         self._language = language
         self.lemmas = lru_cache(maxsize=CACHE_SIZE)(self._lemmas)
+        self._one_step = lru_cache(maxsize=CACHE_SIZE)(self._uninflect)
         self.bases = lru_cache(maxsize=CACHE_SIZE)(self._bases)
         self.ancestors = lru_cache(maxsize=CACHE_SIZE)(self._ancestors)
         self.parts = lru_cache(maxsize=CACHE_SIZE)(self._parts)
@@ -43,18 +46,28 @@ class Morphology:
 
     def _lemmas(self, word: str) -> frozenset[str]:
         """The word, and every word that it may be an inflection of."""
-        found = {word, self._lexicon.lemma(word) or word}
-        for form in tuple(found):
-            found.update(self._tables.lemmas.get(form, ()))
-            if form not in self._tables.roots and word not in self._tables.roots:
-                found.update(self._strip(form, self._tables.inflections, loosely=False))
-        return frozenset(found.difference(self._tables.false_friends.get(word, ())))
+        friends = self._tables.false_friends
+        strangers = friends.get(word) or friends.get(self._lexicon.lemma(word) or word, ())
+        nearest = self._one_step(word).difference(strangers)
+        # A second step leads from a plural through its singular to the masculine or the infinitive.
+        further = (self._one_step(form) for form in nearest if form not in friends)
+        return nearest.union(*further).difference(strangers) | {word}
+
+    def _uninflect(self, word: str) -> frozenset[str]:
+        tables = self._tables
+        found = {self._lexicon.lemma(word) or word, *tables.lemmas.get(word, ())}
+        if word not in tables.roots:
+            found.update(self._strip(word, tables.inflections, loosely=False))
+            if not self._is_headword(word):
+                found.update(self._strip(word, tables.weak_inflections, loosely=False))
+        return frozenset(found)
 
     def _ancestors(self, word: str) -> frozenset[str]:
         """The word's lemmas, the words that they derive from, and so on."""
         found = {word} if word in self._tables.roots else set(self.lemmas(word))
         found.update(self._tables.lemmas.get(word, ()))
-        latest = found
+        # An inflection derives through its lemma: its own ending is no suffix.
+        latest = found - {word} if self._is_inflected(word) and len(found) > 1 else found
         for _ in range(_GENERATIONS):
             latest = {base for member in latest for base in self.bases(member)} - found
             found |= latest
@@ -63,22 +76,24 @@ class Morphology:
     def _bases(self, word: str) -> frozenset[str]:
         """The words that this one is one affix away from. The tables overrule the rules."""
         tables = self._tables
-        if word in tables.bases or word in tables.roots:
+        if self._is_listed(word):
             return frozenset(tables.bases.get(word, ()))
         found = {
             *self._strip(word, tables.suffixes, loosely=True),
             *self._strip(word, tables.long_stem_suffixes, loosely=True),
         }
-        if word.startswith(tables.prefixes):
+        # "reporter" and "reports" come from "report", not from "porter" and "ports".
+        is_derived = any(map(self._is_headword, found)) or self._is_inflected(word)
+        if not is_derived and word.startswith(tables.prefixes):
             rests = (word[len(prefix) :] for prefix in tables.prefixes if word.startswith(prefix))
-            found.update(rest for rest in rests if len(rest) >= _SHORTEST_PREFIXED and self._is_base(rest))
+            found.update(filter(self._takes_prefix, rests))
         return frozenset(found.difference(tables.false_friends.get(word, ()), [word]))
 
     def _parts(self, word: str) -> frozenset[str]:
         """The lemmas of the two words that a compound joins."""
         tables = self._tables
         found: set[str] = set()
-        if word in tables.roots or word in tables.bases:
+        if self._is_listed(word):
             return frozenset()
         for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
             start, end = word[:cut], word[cut:]
@@ -90,17 +105,32 @@ class Morphology:
                 found |= self.lemmas(start) | self.lemmas(end)
         return frozenset(found - tables.small_words)
 
+    def _is_listed(self, word: str) -> bool:
+        tables = self._tables
+        return any(form in tables.roots or form in tables.bases for form in (word, self._lexicon.lemma(word)))
+
     def _is_part(self, word: str) -> bool:
-        # Almost any three letters are a rare word or an abbreviation.
-        rarest = COMMON + 0.7 if len(word) == _SHORTEST_PART else COMMON
+        rarest = _COMMON_IF_SHORT if len(word) == _SHORTEST_PART else COMMON
         return self._lexicon.frequency(word) >= rarest and self._lexicon.in_use(word)
 
     def _is_base(self, word: str) -> bool:
         frequency = self._lexicon.frequency(word)
         if frequency < _RAREST_BASE or word in self._tables.small_words:
             return False
-        lemma = self._lexicon.lemma(word)
-        return lemma == word or (lemma is not None and frequency >= COMMON)
+        if len(word) <= _SHORTEST_PART:
+            return frequency >= _COMMON_IF_SHORT and self._is_headword(word)
+        # The dictionary files some nouns under a verb, so a common form may be a base too.
+        return self._is_headword(word) or (frequency >= COMMON and self._lexicon.in_use(word))
+
+    def _takes_prefix(self, word: str) -> bool:
+        shortest = _SHORTEST_PREFIXED if self._is_headword(word) else _SHORTEST_PREFIXED + 2
+        return len(word) >= shortest and self._is_base(word)
+
+    def _is_inflected(self, word: str) -> bool:
+        return self._lexicon.lemma(word) not in (word, None) and word not in self._tables.bases
+
+    def _is_headword(self, word: str) -> bool:
+        return self._lexicon.lemma(word) == word
 
     def _strip(self, word: str, endings: Endings, *, loosely: bool) -> Iterator[str]:
         """The words left by replacing an ending. `loosely` lets the stem's letters and accents change."""
@@ -111,13 +141,13 @@ class Morphology:
                 if self._is_base(stem + new)
                 and not any(join.search(f"{stem}{new}+{ending}") for join in self._tables.impossible_joins)
             ]
-            if loosely and not any(self._lexicon.lemma(base) == base != word for base in found):
+            if loosely and not any(base != word and self._is_headword(base) for base in found):
                 stems = [stem, *self._tables.stem_changes.apply_each(bare(stem))]
                 found += [
                     base
                     for changed in stems
                     for new in replacements
                     for base in self._lexicon.with_accents(changed + new)
-                    if base != stem + new and self._is_base(base) and self._lexicon.lemma(base) == base
+                    if base != stem + new and self._is_base(base) and self._is_headword(base)
                 ]
             yield from found

@@ -9,7 +9,6 @@ from pathlib import Path
 import msgspec
 
 from app.engine.text import fold
-from app.judge.words.letters import bare
 
 DATA = Path(__file__).parent.parent / "data"
 
@@ -22,6 +21,7 @@ class _Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     articles: str = ""
     small_words: str = ""
     inflections: tuple[str, ...] = ()
+    weak_inflections: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
     long_stem_suffixes: tuple[str, ...] = ()
     stem_changes: tuple[tuple[str, str], ...] = ()
@@ -44,7 +44,7 @@ class Endings:
             if not arrow:
                 raise ValueError(f"the rule {rule!r} needs the form 'endings > replacements'")
             for ending in endings.split():
-                self._replacements[bare(ending)] += [new.strip("-") for new in replacements.split()]
+                self._replacements[ending] += [new.strip("-") for new in replacements.split()]
         self._longest = max(map(len, self._replacements), default=0)
 
     def __bool__(self) -> bool:
@@ -52,10 +52,9 @@ class Endings:
 
     def cuts(self, word: str) -> Iterator[tuple[str, str, list[str]]]:
         """Each stem and ending that the word splits into, with the ending's replacements."""
-        plain = bare(word)
         for cut in range(max(self._shortest_stem, len(word) - self._longest), len(word)):
-            if replacements := self._replacements.get(plain[cut:]):
-                yield word[:cut], plain[cut:], replacements
+            if replacements := self._replacements.get(word[cut:]):
+                yield word[:cut], word[cut:], replacements
 
 
 class Rewrites:
@@ -81,6 +80,7 @@ class Tables:
         self.articles = frozenset(rules.articles.split())
         self.small_words = self.articles | frozenset(rules.small_words.split())
         self.inflections = Endings(rules.inflections, shortest_stem=3)
+        self.weak_inflections = Endings(rules.weak_inflections, shortest_stem=3)
         self.suffixes = Endings(rules.suffixes, shortest_stem=3)
         self.long_stem_suffixes = Endings(rules.long_stem_suffixes, shortest_stem=5)
         self.stem_changes = Rewrites(rules.stem_changes)
