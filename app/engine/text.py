@@ -6,6 +6,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
 
+MAX_LINE = 200
+MAX_PROSE = 2000
+
 # Controls other than tab and line ends, lone surrogates and the two non-characters that XML refuses.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 # Zero-width and direction marks would let two equal-looking words differ. Joiners stay, for emoji.
@@ -34,6 +37,6 @@ def fold(text: str) -> str:
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80), AfterValidator(clean_line)]
 Word = Annotated[str, StringConstraints(min_length=1, max_length=60), AfterValidator(clean_line)]
-Line = Annotated[str, StringConstraints(min_length=1, max_length=200), AfterValidator(clean_line)]
-Prose = Annotated[str, StringConstraints(max_length=2000), AfterValidator(clean)]
+Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LINE), AfterValidator(clean_line)]
+Prose = Annotated[str, StringConstraints(max_length=MAX_PROSE), AfterValidator(clean)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_.:-]+$")]

@@ -31,6 +31,10 @@ Ctx = Context[OneWordOptions]
 _SEVERAL_WORDS = re.compile(r"\s|[^\W\d_][,;_|][^\W\d_]")
 
 
+def is_one_word(text: str) -> bool:
+    return not _SEVERAL_WORDS.search(text)
+
+
 def writers(state: State, scene: Scene[OneWordOptions]) -> tuple[PlayerId, ...]:
     return tuple([player for player in scene.roster.active if player != state.guesser])
 
@@ -78,7 +82,7 @@ def choose(state: State, number: int, ctx: Ctx) -> State:
 def write(state: State, phase: Writing, writer: PlayerId, words: list[str], ctx: Ctx) -> State:
     if len(words) != state.clues_needed:
         raise InvalidMove(f"This turn takes {state.clues_needed} from each writer.", field="action.words")
-    if any(map(_SEVERAL_WORDS.search, words)):
+    if not all(map(is_one_word, words)):
         raise InvalidMove("A clue is one word.", field="action.words")
     return put_down(state, phase, writer, tuple(words), ctx)
 
