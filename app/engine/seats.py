@@ -35,7 +35,8 @@ class Roster:
 
     def next_id(self, role: Role) -> PlayerId:
         """Players are numbered apart from spectators, so that who watches never changes a seeded deal."""
-        return f"{role[0]}{1 + sum(seat.role == role for seat in self.seats.values())}"
+        numbers = (int(seat.id[1:]) for seat in self.seats.values() if seat.role == role)
+        return f"{role[0]}{1 + max(numbers, default=0)}"
 
     @cached_property
     def players(self) -> tuple[PlayerId, ...]:
