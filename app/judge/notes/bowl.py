@@ -1,17 +1,21 @@
 """The things of one bowl, indexed by every way to write their names and traits."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from app.engine.judge import Thing
 from app.judge.notes.grammar import Role
-from app.judge.notes.lexicon import Fit, Lexicon
+from app.judge.notes.lexicon import SHADE, Fit, Lexicon
 from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
 from app.judge.notes.tokens import Mark, Token, tokenise
 
-SHADE = "shade"
+_POSSESSIVE = re.compile(r"['’]s\b")
 _LONGEST_KNOWN_PHRASE = 3
+# These keep the largest bowl that a pack can hold quick to index and to search.
+_LONGEST_ANALYSED_ALIAS = 5
+_MOST_WORDS_FOR_SLIPS = 600
 
 
 @dataclass(slots=True)
@@ -40,16 +44,23 @@ class Bowl:
         self.spellings: dict[str, str] = {}
         self.trait_stems: dict[str, str] = {}
         for index, thing in enumerate(things):
-            self._add_name(index, thing.name, Fit.EXACT)
-            for alias in thing.aliases:
-                self._add_name(index, alias, Fit.SYNONYM)
+            # People leave out the apostrophe of "Rubik's cube".
+            for name in dict.fromkeys((thing.name, _POSSESSIVE.sub("s", thing.name))):
+                self._add_name(index, name, Fit.EXACT)
         self.traits = [tuple(map(self._add_trait, thing.traits)) for thing in things]
+        for index, thing in enumerate(things):
+            for alias in thing.aliases:
+                if alias.count(" ") < _LONGEST_ANALYSED_ALIAS:
+                    self._add_name(index, alias, Fit.SYNONYM)
+                else:
+                    self._add_phrase(essential(self._tokens(alias), self._grammar), index, Fit.SYNONYM)
         self.keys = [frozenset(key for trait in own for key in trait.parts | trait.shades) for own in self.traits]
         """Each thing's trait keys."""
-        self.words = sorted(word for word in self.spellings if word.isalpha())
+        self.words = list(self.spellings)[:_MOST_WORDS_FOR_SLIPS]
+        """Those that a slip may stand for: names first, then traits, then aliases."""
 
     def _tokens(self, text: str) -> list[Token]:
-        tokens = tokenise(text)[: 2 * MAX_WORDS]
+        tokens = tokenise(text, most=MAX_WORDS)
         self.spellings.update((token.plain, token.spelt) for token in tokens if token.mark is Mark.WORD)
         return tokens
 
@@ -59,12 +70,13 @@ class Bowl:
         phrase = essential(tokens, self._grammar)
         if not phrase:
             return
-        for variant in (phrase, essential(written, self._grammar), ["".join(phrase)]):
+        for variant in {phrase, essential(written, self._grammar), ("".join(phrase),)}:
             self._add_phrase(variant, index, fit)
         if self._link_to_objects(phrase, index, Fit.SYNONYM):
             return
         if len(phrase) == 1:
-            for base in self._grammar.bases(phrase[0]):
+            # Aliases are many, and are taken as they are written.
+            for base in self._lexicon.bases(self.spellings.get(phrase[0], "")) if fit is Fit.EXACT else ():
                 self._add_phrase([base], index, Fit.LOOSE)
                 self._link_to_objects([base], index, Fit.LOOSE)
             return
@@ -92,7 +104,7 @@ class Bowl:
         if head in grammar.portions:
             shorter.append(rest or [word for word in main if word != head])
         for phrase in filter(None, shorter):
-            self._add_phrase(phrase[:MAX_WORDS], index, Fit.LOOSE)
+            self._add_phrase(phrase, index, Fit.LOOSE)
             self._link_to_objects(phrase, index, Fit.LOOSE)
 
     def _add_phrase(self, phrase: Sequence[str], index: int, fit: Fit) -> None:
@@ -102,6 +114,9 @@ class Bowl:
     def _link_to_objects(self, phrase: Sequence[str], index: int, fit: Fit) -> bool:
         meaning = self._lexicon.phrases.get(phrase)
         if not meaning or not meaning.objects:
+            return False
+        built_in = self._lexicon.spellings.get(phrase[0], "")
+        if len(phrase) == 1 and self._lexicon.accents_matter(self.spellings.get(phrase[0], built_in), built_in):
             return False
         for key in meaning.own_objects():
             things = self.by_object.setdefault(key, {})

@@ -37,6 +37,8 @@ class Chunk:
     implied: list[frozenset[str]] = field(default_factory=list)
     """Traits that are part of a name, as in "rubber duck". They contradict nothing."""
     one_word: bool = True
+    inflected: bool = False
+    """It is a thing's name, but perhaps in the plural."""
 
 
 def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> list[Chunk]:
@@ -54,7 +56,7 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
     token = word.token
     built_in = list(lexicon.phrases.find(words, place))
     own = list(bowl.phrases.find(words, place))
-    if not built_in and not own:
+    if not (built_in or own) or (_is_verb(words, place) and all(found.end == place + 1 for found in own)):
         if word.role is not Role.CONTENT:
             kind = Kind.SMALL
         elif lexicon.grammar.describes(token.plain) or len(token.plain) == 1:
@@ -76,12 +78,25 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
         kind = Kind.TRAIT
     role = word.role if one_word else Role.CONTENT
     found = Chunk(kind, role, token.plain, token.start, words[end - 1].token.end, things, traits, one_word=one_word)
+    own_words = bowl.phrases.words
+    found.inflected = token.plain not in own_words and not own_words.isdisjoint(word.in_phrase)
     if not one_word:
         for inner in range(place, end):
             if words[inner].is_trait:
                 listed = found.inside if inner in skipped else found.implied
                 listed.append(_traits_of_word(words[inner], lexicon, bowl))
     return found, end
+
+
+def _is_verb(words: Sequence[Word], place: int) -> bool:
+    """A filler that is also a name, as in "I saw a key", is a filler among fillers or before an article."""
+    if words[place].role is not Role.FILLER:
+        return False
+    before = words[place - 1] if place else None
+    if before and (before.role is Role.ARTICLE or before.is_trait):
+        return False
+    after = words[place + 1].role if place + 1 < len(words) else None
+    return after is Role.ARTICLE or (before is not None and before.role is Role.FILLER and after is not None)
 
 
 def _traits(meanings: Sequence[Meaning], own_meanings: Sequence[OwnMeaning]) -> frozenset[str]:

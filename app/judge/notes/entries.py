@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from app.judge.notes.bowl import Bowl
 from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.fragments import Fragment, NameFinder, split
 from app.judge.notes.grammar import Role
-from app.judge.notes.lexicon import Fit, Lexicon
+from app.judge.notes.lexicon import COLOUR, Fit, Lexicon
 
 _ATTACHING = (Role.LINK, Role.WITH)
 
@@ -21,6 +21,7 @@ class Written:
     start: int
     end: int
     traits: list[frozenset[str]] = field(default_factory=list)
+    implied: list[frozenset[str]] = field(default_factory=list)
     count: int = 1
     qualified: bool = False
     """It says which kind it is, in words that are not known: "golf ball", "caja de música"."""
@@ -31,6 +32,7 @@ class Written:
             if each.kind is Kind.TRAIT:
                 self.traits.append(each.traits)
             self.traits.extend(each.inside)
+            self.implied.extend(each.implied)
 
     def things(self) -> dict[int, Fit]:
         things = self.name.things if self.name else {}
@@ -45,12 +47,11 @@ class EntryReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self._grammar = lexicon.grammar
         self._dimensions = lexicon.dimensions
-        self._colours = frozenset(key for key, each in lexicon.dimensions.items() if each == "colour")
+        self._colours = frozenset(key for key, each in lexicon.dimensions.items() if each == COLOUR)
 
     def read(self, chunks: Sequence[Chunk], bowl: Bowl) -> list[Written]:
         fragments = split(chunks)
-        single = sum(len(fragment.of_kind(Kind.NAME)) == 1 for fragment in fragments)
-        finder = NameFinder(self._grammar, bowl, self._colours, separated=single >= 2)
+        finder = NameFinder(self._grammar, bowl, self._colours, fragments)
         previous = None
         for fragment in fragments:
             finder.settle(fragment, previous)
@@ -58,7 +59,10 @@ class EntryReader:
 
         entries: list[Written] = []
         waiting: list[Chunk] = []
-        for fragment, ahead in zip(fragments, self._looking_ahead(fragments), strict=True):
+        for fragment, following in pairwise(fragments):
+            self._rejoin_colours(fragment, following)
+        looking_ahead = self._looking_ahead(fragments)
+        for fragment, ahead, following in zip_longest(fragments, looking_ahead, fragments[1:]):
             if fragment.of_kind(Kind.NAME):
                 found = self._entries_of(fragment)
                 found[0].take(waiting)
@@ -69,13 +73,34 @@ class EntryReader:
             elif entries and self._is_another(fragment, entries[-1]):
                 entries.append(Written(entries[-1].name, fragment.chunks[0].start, fragment.chunks[-1].end))
                 entries[-1].take(fragment.chunks)
-            elif ahead or waiting or not entries:
+            elif ahead or waiting or not entries or self._suits_next(fragment, entries[-1], following):
                 waiting += fragment.chunks
             else:
                 entries[-1].take(fragment.chunks)
         if waiting:
             entries.append(Written(None, waiting[0].start, waiting[-1].end))
         return [each for entry in entries for each in self._spread(entry)]
+
+    def _rejoin_colours(self, fragment: Fragment, following: Fragment) -> None:
+        """In "green button red and white ball", the red is the ball's."""
+        if following.opened_by is not Role.JOINER or not following.of_kind(Kind.NAME):
+            return
+        colours = [*fragment.chunks[-3:], following.chunks[0]]
+        shape = [Kind.TRAIT, Kind.NAME, Kind.TRAIT, Kind.TRAIT]
+        if [each.kind for each in colours] == shape and all(each.traits & self._colours for each in colours[2:]):
+            following.chunks.insert(0, fragment.chunks.pop())
+
+    def _suits_next(self, fragment: Fragment, last: Written, following: Fragment | None) -> bool:
+        """In "large torch, small, pink eraser", the torch has its size already."""
+        if self._grammar.head_first or following is None or following.opened_by is not Role.PAUSE:
+            return False
+        if following.chunks[0].kind is not Kind.TRAIT or not following.of_kind(Kind.NAME):
+            return False
+        own = self._dimensions_of(fragment) - {COLOUR}
+        return bool(own & set(map(self._dimension, last.traits)) - self._dimensions_of(following))
+
+    def _dimensions_of(self, fragment: Fragment) -> set[str]:
+        return {self._dimension(fragment.chunks[place].traits) for place in fragment.of_kind(Kind.TRAIT)}
 
     def _looking_ahead(self, fragments: Sequence[Fragment]) -> list[bool]:
         """Which fragments without a name begin the next entry, as in "red and white striped ball"?"""
@@ -103,8 +128,7 @@ class EntryReader:
         """ "A red button and a green one" is two buttons."""
         if last.count > 1 or not any(each.word in self._grammar.another for each in fragment.chunks):
             return False
-        said = {self._dimension(trait) for trait in last.traits}
-        return any(self._dimension(fragment.chunks[place].traits) in said for place in fragment.of_kind(Kind.TRAIT))
+        return not self._dimensions_of(fragment).isdisjoint(map(self._dimension, last.traits))
 
     def _dimension(self, trait: frozenset[str]) -> str:
         return min((self._dimensions.get(key, "") for key in trait), default="")
@@ -153,19 +177,17 @@ class EntryReader:
 
     def _spread(self, entry: Written) -> list[Written]:
         """ "Two buttons, red and green" is a red one and a green one, if the bowl has two."""
-        if entry.count == 1 or len(entry.things()) < 2:
+        if entry.name is None or len(entry.things()) < 2:
             return [entry]
         by_dimension: dict[str, list[frozenset[str]]] = {}
         for trait in entry.traits:
             by_dimension.setdefault(self._dimension(trait), []).append(trait)
+        count = entry.count
+        if count == 1 and entry.name.inflected and any(len(traits) == 2 for traits in by_dimension.values()):
+            count = 2
+        shared = [trait for traits in by_dimension.values() if len(traits) != count for trait in traits]
+        dealt = [traits for traits in by_dimension.values() if len(traits) == count]
         return [
-            replace(
-                entry,
-                traits=[
-                    trait
-                    for traits in by_dimension.values()
-                    for trait in ([traits[turn]] if len(traits) == entry.count else traits)
-                ],
-            )
-            for turn in range(min(entry.count, len(entry.things())))
+            replace(entry, traits=shared + [traits[turn] for traits in dealt])
+            for turn in range(min(count, len(entry.things())))
         ]

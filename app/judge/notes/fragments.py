@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile, takewhile
 
 from app.judge.notes.bowl import Bowl
 from app.judge.notes.chunks import Chunk, Kind
@@ -10,6 +11,7 @@ from app.judge.notes.grammar import Grammar, Role
 _SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
 _OPENERS = (Role.ARTICLE, Role.NUMBER)
 _MOST_WORDS_IN_A_NAME = 3
+_LONGEST_COMPLEMENT = 6
 
 
 @dataclass(slots=True)
@@ -32,6 +34,14 @@ class Fragment:
         return before is not None and before.kind is Kind.SMALL and before.role in roles
 
 
+def _is_content(chunk: Chunk) -> bool:
+    return chunk.kind is not Kind.SMALL
+
+
+def _is_trait(chunk: Chunk) -> bool:
+    return chunk.kind is Kind.TRAIT
+
+
 def split(chunks: Sequence[Chunk]) -> list[Fragment]:
     fragments = [Fragment(Role.STOP)]
     for each in chunks:
@@ -48,12 +58,14 @@ def split(chunks: Sequence[Chunk]) -> list[Fragment]:
 class NameFinder:
     """Afterwards a fragment holds one `NAME` chunk for each entry, known or not, and nothing undecided."""
 
-    def __init__(self, grammar: Grammar, bowl: Bowl, colours: frozenset[str], separated: bool) -> None:
+    def __init__(self, grammar: Grammar, bowl: Bowl, colours: frozenset[str], fragments: Sequence[Fragment]) -> None:
         self._grammar = grammar
         self._bowl = bowl
         self._colours = colours
-        self._separated = separated
+        names = [len(fragment.of_kind(Kind.NAME)) for fragment in fragments]
+        self._separated = names.count(1) >= 2
         """Whether this writer puts separators between entries."""
+        self._runs_on = not self._separated and max(names, default=0) > 1
 
     def settle(self, fragment: Fragment, previous: Chunk | None) -> None:
         """`previous` is the last name before the fragment."""
@@ -89,27 +101,36 @@ class NameFinder:
 
     def _drop_complements(self, fragment: Fragment, previous: Chunk | None) -> None:
         """After "of" or "with", a word says more about the name before it: "funda de gafas", "de corcho"."""
-        named = False
-        pending = False
+        named = previous is not None and fragment.opened_by is not Role.STOP
         for place, each in enumerate(fragment.chunks):
-            if each.kind is Kind.SMALL:
-                if each.role in (Role.LINK, Role.WITH):
-                    pending = named or (previous is not None and fragment.opened_by is not Role.STOP)
-                continue
-            if each.kind is Kind.NAME_OR_TRAIT and fragment.follows(place, Role.LINK, Role.WITH):
+            if each.kind is Kind.NAME_OR_TRAIT and fragment.follows(place, Role.LINK):
                 each.kind = Kind.TRAIT
-            elif pending and each.kind in (Kind.NAME, Kind.UNKNOWN):
-                each.kind, each.role = Kind.DESCRIPTION, Role.LINK
+            elif named and each.kind is Kind.SMALL and each.role in (Role.LINK, Role.WITH):
+                self._drop_complement(fragment.chunks[place + 1 : place + _LONGEST_COMPLEMENT], each.role)
             named = named or each.kind in (Kind.NAME, Kind.UNKNOWN, Kind.NAME_OR_TRAIT)
-            # In "with a red tag" the adjective comes first, and the complement is still to come.
-            pending = pending and not self._grammar.head_first and each.role is not Role.LINK
-            pending = pending and fragment.follows(place, Role.ARTICLE, Role.NUMBER)
-            if pending and each.kind is Kind.TRAIT and self._opens_complement(fragment, place):
-                each.kind = Kind.DESCRIPTION
 
-    @staticmethod
-    def _opens_complement(fragment: Fragment, place: int) -> bool:
-        return any(each.kind in (Kind.NAME, Kind.UNKNOWN) for each in fragment.chunks[place + 1 : place + 2])
+    def _drop_complement(self, following: Sequence[Chunk], opener: Role) -> None:
+        """The colour in "with a red tag" or "con llavero rojo" is the complement's too."""
+        has_article = bool(following) and following[0].role in _OPENERS
+        words = list(takewhile(_is_content, dropwhile(lambda each: not _is_content(each), following)))
+        if self._grammar.head_first:
+            noun, traits = words[:1], list(takewhile(_is_trait, words[1:2])) if opener is Role.WITH else []
+        else:
+            traits = list(takewhile(_is_trait, words))
+            noun = words[len(traits) : len(traits) + 1]
+        if not noun or noun[0].kind not in (Kind.NAME, Kind.UNKNOWN):
+            return
+        known = noun[0].kind is Kind.NAME
+        is_part = noun[0].word in self._grammar.parts
+        if known and traits and not is_part and not has_article and not self._grammar.head_first:
+            # "Ball with stripes key" is a list without separators.
+            return
+        noun[0].kind, noun[0].role = Kind.DESCRIPTION, Role.CONTENT if is_part else Role.LINK
+        for each in traits:
+            each.kind = Kind.DESCRIPTION
+            if is_part:
+                # A knife with a red handle is a red knife.
+                each.implied.append(each.traits)
 
     def _has_trait(self, name: Chunk | None, trait: Chunk) -> bool:
         return name is not None and any(trait.traits & self._bowl.keys[thing] for thing in name.things)
@@ -121,16 +142,18 @@ class NameFinder:
             return
         chunks, head_first = fragment.chunks, self._grammar.head_first
         names = fragment.of_kind(Kind.NAME)
-        for place in places if head_first else reversed(places):
+        head_side_first = places if head_first else places[::-1]
+        for place in sorted(head_side_first, key=lambda place: not chunks[place].things):
             each = chunks[place]
             earlier = max((name for name in names if name < place), default=None)
             later = min((name for name in names if name > place), default=None)
+            one_entry = len(names) == 1 and not self._runs_on
             noun = earlier if head_first else later
             if head_first and fragment.follows(place, Role.ARTICLE):
                 is_name = True
             elif not names:
                 is_name = self._names_alone(fragment, place, previous)
-            elif noun is not None and len(names) == 1 and not self._opener_between(fragment, place, noun):
+            elif noun is not None and one_entry and not self._opener_between(fragment, place, noun):
                 is_name = False
             else:
                 other = noun if noun is not None else later if head_first else earlier
@@ -160,7 +183,8 @@ class NameFinder:
         if len(names) != 2 or names[1] != names[0] + 1:
             return
         head, modifier = (fragment.chunks[place] for place in (names if self._grammar.head_first else names[::-1]))
-        if head.things.keys() & modifier.things.keys() and head.word != modifier.word:
+        repeats = head.things.keys() & modifier.things.keys() and head.word != modifier.word
+        if repeats or (modifier.one_word and modifier.word in self._grammar.modifiers):
             modifier.kind = Kind.DESCRIPTION
         elif self._separated and not (head.things and modifier.things):
             modifier.kind, modifier.role = Kind.DESCRIPTION, Role.LINK
@@ -189,14 +213,15 @@ class NameFinder:
             if fragment.follows(place, *_OPENERS):
                 each.kind = Kind.NAME
         elif self._grammar.head_first:
-            if place < name:
+            in_sentence = any(other.role is Role.FILLER for other in fragment.chunks[:name])
+            if place < name and not in_sentence:
                 each.kind = Kind.NAME
             elif place == name + 1:
                 each.role = Role.LINK
         elif place == name + 1:
             # A "pencil holder" is a holder.
             fragment.chunks[name].things = {}
-        elif place == name - 1:
+        elif place < name and not any(other.kind is Kind.SMALL for other in fragment.chunks[place:name]):
             each.role = Role.LINK
 
     @staticmethod

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import groupby
 from pathlib import Path
 
 from app.judge.notes.tokens import Mark, Token, plain
@@ -50,6 +51,8 @@ class Grammar:
         self.head_first: bool = table.get("head", "first") == "first"
         self.another = frozenset(listed("another"))
         self.portions = frozenset(listed("portions"))
+        self.modifiers = frozenset(listed("modifiers"))
+        self.parts = frozenset(listed("parts"))
         self.counts = {
             word: count
             for count, words in enumerate(listed("numbers"), start=2)
@@ -61,9 +64,11 @@ class Grammar:
         self._accented = {
             word: role for name, role in _LISTS.items() for word in table.get(name, "").split() if not word.isascii()
         }
+        self.verb_endings = tuple(listed("verb_endings"))
         self._descriptions = frozenset(listed("descriptions"))
         self._description_endings = tuple(listed("description_endings"))
         self._trait_endings = listed("trait_endings")
+        self._sounds: dict[str, str] = table.get("sounds", {})
         self._endings = [
             (plain(ending), [plain(base) for base in bases]) for ending, bases in table.get("endings", {}).items()
         ]
@@ -82,6 +87,12 @@ class Grammar:
         for ending, bases in self._endings:
             if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
                 yield from (word[: -len(ending)] + base for base in bases)
+
+    def sound(self, word: str) -> str:
+        """The same for a word and for its spelling by ear: "aniyo" and "anillo"."""
+        for letters, sound in self._sounds.items():
+            word = word.replace(letters, sound)
+        return "".join(letter for letter, _ in groupby(word))
 
     def trait_stem(self, word: str) -> str:
         """An adjective without the ending that agrees with its noun."""

@@ -6,7 +6,11 @@ from enum import IntEnum
 from app.engine.vocabulary import ObjectTerms, Vocabulary
 from app.judge.notes.grammar import Grammar
 from app.judge.notes.phrases import Phrases, essential
-from app.judge.notes.tokens import tokenise
+from app.judge.notes.tokens import plain, tokenise
+from app.judge.words import WordJudge
+
+# The dimensions that the rules of marking know by name.
+COLOUR, SHADE, PATTERN = "colour", "shade", "pattern"
 
 
 class Fit(IntEnum):
@@ -34,7 +38,9 @@ class Meaning:
 
 
 class Lexicon:
-    def __init__(self, vocabulary: Vocabulary, grammar: Grammar) -> None:
+    def __init__(self, vocabulary: Vocabulary, grammar: Grammar, words: WordJudge) -> None:
+        self._words = words
+        self.spellings: dict[str, str] = {}
         self.grammar = grammar
         self.phrases = Phrases(grammar, Meaning)
         self.dimensions = {trait.key: trait.dimension for trait in vocabulary.traits}
@@ -50,8 +56,31 @@ class Lexicon:
                 if len(phrase) == 1:
                     self.trait_words.add(phrase[0])
 
+    def bases(self, spelt: str) -> list[str]:
+        """What a word is a plural or diminutive of. A real word must be related: "biglietto" is no "biglia"."""
+        bases = list(self.grammar.bases(plain(spelt)))
+        if not bases or not self._words.is_word(spelt):
+            return bases
+        return [base for base in bases if self._is_related(spelt, self.spellings.get(base, base))]
+
+    def accents_matter(self, one: str, other: str) -> bool:
+        """Are two spellings of the same letters different words, as "moño" and "mono" are?"""
+        return (
+            one != other
+            and self._words.is_word(one)
+            and self._words.is_word(other)
+            and not self._words.check_guess(one, other).same
+        )
+
+    def _is_related(self, spelt: str, base: str) -> bool:
+        verdict = self._words.compare(spelt, base)
+        return verdict.same and verdict.reason != "misspelling"
+
     def _phrase(self, text: str) -> tuple[str, ...]:
-        return essential(tokenise(text), self.grammar)
+        tokens = tokenise(text)
+        for token in tokens:
+            self.spellings.setdefault(token.plain, token.spelt)
+        return essential(tokens, self.grammar)
 
     def _add_object(self, terms: ObjectTerms, names: set[tuple[str, ...]]) -> None:
         name = self._phrase(terms.name)

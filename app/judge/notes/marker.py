@@ -8,7 +8,7 @@ from app.engine.vocabulary import Vocabulary
 from app.judge.notes.assignment import best_pairing
 from app.judge.notes.bowl import Bowl
 from app.judge.notes.chunks import chunk
-from app.judge.notes.credit import earned
+from app.judge.notes.credit import Claim
 from app.judge.notes.entries import EntryReader, Written
 from app.judge.notes.grammar import Grammar
 from app.judge.notes.lexicon import Fit, Lexicon
@@ -16,12 +16,12 @@ from app.judge.notes.spelling import Speller
 from app.judge.notes.tokens import tokenise
 from app.judge.words import WordJudge
 
-_CACHED_BOWLS = 128
+_CACHED_BOWLS = 64
 
 
 class NoteMarker:
     def __init__(self, vocabulary: Vocabulary, words: WordJudge) -> None:
-        self._lexicon = Lexicon(vocabulary, Grammar(vocabulary.language))
+        self._lexicon = Lexicon(vocabulary, Grammar(vocabulary.language), words)
         self._speller = Speller(self._lexicon, words)
         self._reader = EntryReader(self._lexicon)
         self._index = lru_cache(_CACHED_BOWLS)(self._build_index)
@@ -72,12 +72,11 @@ class NoteMarker:
     def _options(self, entry: Written, bowl: Bowl) -> dict[int, tuple[Fit, tuple[str, ...]]]:
         """The things that the entry can name, with how well, and the traits that it would earn."""
         things = entry.things()
-        written = list(dict.fromkeys(entry.traits))
-        implied = entry.name.implied if entry.name else []
+        claim = Claim(entry.traits, entry.implied, self._lexicon.dimensions)
         has_exact = Fit.EXACT in things.values()
         options = {}
         for thing, fit in things.items():
-            traits = earned(written, implied, bowl.traits[thing], bowl.keys[thing], self._lexicon.dimensions)
+            traits = claim.earns(bowl.traits[thing], bowl.keys[thing])
             # With a key in the bowl, "key" means the car key only if a trait says so.
             if traits or fit is Fit.EXACT or not has_exact:
                 options[thing] = fit, traits

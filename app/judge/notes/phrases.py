@@ -91,7 +91,7 @@ class Phrases(Generic[Sense]):
                         yield Found(node.sense, start + 2, ())
 
     def _extend(
-        self, node: _Node[Sense], words: Sequence[Word], start: int, skipped: tuple[int, ...]
+        self, node: _Node[Sense], words: Sequence[Word], start: int, skipped: tuple[int, ...], was_linked: bool = False
     ) -> Iterator[Found[Sense]]:
         if not node.next:
             return
@@ -105,14 +105,14 @@ class Phrases(Generic[Sense]):
                         followed = True
                         if child.sense is not None:
                             yield Found(child.sense, place + 1, skipped)
-                        yield from self._extend(child, words, place + 1, skipped)
+                        yield from self._extend(child, words, place + 1, skipped, was_linked or linked)
             if followed:
                 return
             if word.role is Role.LINK:
                 linked = True
             elif word.is_trait or (word.role is Role.JOINER and self._between_traits(words, place)):
                 skipped += (place,)
-            elif not (linked and word.role is Role.ARTICLE):
+            elif not ((linked or was_linked) and word.role is Role.ARTICLE):
                 return
 
     @staticmethod

@@ -13,8 +13,9 @@ from app.judge.notes.phrases import Word
 from app.judge.notes.tokens import Mark, Token, plain
 from app.judge.words import WordJudge
 
-_MAX_LOOKUPS = 100
+_MAX_LOOKUPS = 60
 """Unknown words of one note that get the slow search. A fair note has a handful."""
+_SHORTEST_LOOKUP = 3
 _LONGEST_WORD = 30
 _TWO_SLIPS_FROM = 9
 _CACHED_WORDS = 8192
@@ -44,6 +45,8 @@ class Speller:
         self._by_length = [
             sorted(word for word in self._known if abs(len(word) - length) <= 2) for length in range(_LONGEST_WORD + 1)
         ]
+        self._by_sound = {self._grammar.sound(word): word for word in sorted(self._known) if len(word) > 3}
+        self._is_word = lru_cache(_CACHED_WORDS)(self._find_is_word)
         self._lemmas = lru_cache(_CACHED_WORDS)(self._find_lemmas)
         self._built_in_slips = lru_cache(_CACHED_WORDS)(self._find_built_in_slips)
 
@@ -59,12 +62,16 @@ class Speller:
             readings: tuple[str, ...] = (token.plain,)
             lemmas: tuple[str, ...] = ()
             if token.mark is Mark.WORD and role is Role.CONTENT and len(token.plain) <= _LONGEST_WORD:
-                if token.plain in self._known:
+                own = bowl.spellings.get(token.plain, token.spelt)
+                # A missing accent is only haste, but one that was typed is meant.
+                if token.spelt != token.plain and self._lexicon.accents_matter(token.spelt, own):
+                    readings = ()
+                elif token.plain in self._known:
                     lemmas = self._lemmas(token.spelt)
-                    readings += self._own_forms_of_known(token, lemmas, bowl)
+                    readings += self._lemmas_of_known(token, lemmas, bowl)
                 elif token.plain in bowl.phrases.words:
                     lemmas = self._lemmas(token.spelt)
-                    readings = () if self._differs_by_accent(token, bowl) else readings + lemmas
+                    readings += lemmas
                 elif lookups < _MAX_LOOKUPS:
                     lookups += 1
                     readings += self._look_up(token, bowl)
@@ -78,55 +85,59 @@ class Speller:
 
     def _find_lemmas(self, spelt: str) -> tuple[str, ...]:
         bare = plain(spelt)
-        found = {*map(plain, self._words.lemmas(spelt)), *self._grammar.bases(bare)}
+        found = {*map(plain, self._words.lemmas(spelt)), *self._lexicon.bases(spelt)}
         return tuple(sorted(found - {bare}))
 
     def _find_built_in_slips(self, typed: str) -> list[tuple[int, str]]:
-        return _slips(typed, self._by_length[len(typed)])
+        by_ear = self._by_sound.get(self._grammar.sound(typed))
+        return _slips(typed, self._by_length[len(typed)]) + ([(1, by_ear)] if by_ear else [])
 
-    def _differs_by_accent(self, token: Token, bowl: Bowl) -> bool:
-        """ "Moño" is not "mono". A missing accent is only haste."""
-        own = bowl.spellings.get(token.plain, token.spelt)
-        return (
-            token.spelt not in (own, token.plain)
-            and self._words.is_word(token.spelt)
-            and self._words.is_word(own)
-            and not self._words.check_guess(token.spelt, own).same
-        )
-
-    def _own_forms_of_known(self, token: Token, lemmas: tuple[str, ...], bowl: Bowl) -> tuple[str, ...]:
+    def _lemmas_of_known(self, token: Token, lemmas: tuple[str, ...], bowl: Bowl) -> tuple[str, ...]:
         """A known name or trait means itself: "glasses" is not a glass. Other known words may be inflected."""
         if token.plain in self._lexicon.object_words or token.plain in self._lexicon.trait_words:
             return ()
-        return tuple(word for word in lemmas if word in bowl.phrases.words)
+        if token.plain.endswith(self._grammar.verb_endings):
+            return ()
+        return tuple(word for word in lemmas if word in bowl.phrases.words or word in self._lexicon.object_words)
 
     def _look_up(self, token: Token, bowl: Bowl) -> tuple[str, ...]:
         typed = token.plain
+        if len(typed) < _SHORTEST_LOOKUP:
+            return ()
         if own_trait := bowl.trait_stems.get(self._grammar.trait_stem(typed)):
             return (own_trait,)
-        lemmas = self._lemmas(token.spelt)
-        if self._grammar.describes(typed):
-            # "Ringed" names no ring.
-            bases = set(self._grammar.bases(typed))
-            lemmas = tuple(word for word in lemmas if word in bases or self._is_trait(word, bowl))
-        if found := tuple(word for word in lemmas if word in self._known or word in bowl.phrases.words):
-            return found
-        if found := self._own_relatives(token, bowl):
-            return found
-        if self._words.is_word(token.spelt):
-            return ()
-        own = _slips(typed, bowl.words)
-        slips = own + self._built_in_slips(typed)
-        fewest = min((distance for distance, _ in slips), default=0)
-        return tuple(dict.fromkeys(word for distance, word in slips if distance == fewest))
+        is_word = self._is_word(token.spelt)
+        found = [word for word in self._lemmas(token.spelt) if word in self._known or word in bowl.phrases.words]
+        found = found or self._own_relatives(token, bowl, is_word)
+        if not found and not is_word:
+            found = self._nearest(typed, bowl)
+        if is_word and typed.endswith(self._grammar.verb_endings):
+            # "Training" names no train.
+            return tuple(word for word in found if self._is_trait(word, bowl))
+        return tuple(found)
 
-    def _own_relatives(self, token: Token, bowl: Bowl) -> tuple[str, ...]:
-        """The bowl's words that the general comparison takes for this one. A trait's family counts too."""
+    def _find_is_word(self, spelt: str) -> bool:
+        """Accents aside: "razon" is "razón", and no slip for "tazón"."""
+        return self._words.is_word(spelt) or any(
+            self._words.is_word(lemma) and plain(lemma) == plain(spelt) for lemma in self._words.lemmas(spelt)
+        )
+
+    def _nearest(self, typed: str, bowl: Bowl) -> list[str]:
+        slips = _slips(typed, bowl.words) + self._built_in_slips(typed)
+        fewest = min((distance for distance, _ in slips), default=0)
+        return list(dict.fromkeys(word for distance, word in slips if distance == fewest))
+
+    def _own_relatives(self, token: Token, bowl: Bowl, is_word: bool) -> list[str]:
+        """The bowl's word that the general comparison takes for this one. A trait's family counts too."""
         most = 2 if len(token.plain) < 6 else 4
-        for word, _, _ in process.extract(token.plain, bowl.words, scorer=OSA.distance, score_cutoff=most, limit=2):
-            if word[0] == token.plain[0] and word not in self._lexicon.trait_words:
+        near = process.extract(token.plain, bowl.words, scorer=OSA.distance, score_cutoff=most, limit=2)
+        for word, _, _ in near:
+            # A built-in word's forms are listed, so nothing need be guessed about it.
+            built_in = word in self._lexicon.trait_words or word in self._lexicon.object_words
+            if word[0] == token.plain[0] and not built_in:
                 judge = self._words.compare if self._is_trait(word, bowl) else self._words.check_guess
                 verdict = judge(token.spelt, bowl.spellings[word])
-                if verdict.same and verdict.reason != "misspelling":
-                    return (word,)
-        return ()
+                # A real word is no typo, but it may be another spelling: "sanitizer" and "sanitiser".
+                if verdict.same and (verdict.sure or not is_word or verdict.reason != "misspelling"):
+                    return [word]
+        return []

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from app.engine.text import fold
@@ -30,7 +31,7 @@ _TOKEN = re.compile(
     rf"""
       (?P<stop> [\n\r\v\f\x85\u2028\u2029;•·▪●◦‣*!?] | \.(?!\d) | \d{{1,2}}[.)](?!\d)
               | (?<![^\n])[ \t]{{0,8}}(?:[a-z][.)]|\d{{1,2}}\ ?[-:](?!{_LETTER}+ed\b)) )
-    | (?P<pause> [,/\\|+&\t…，、] | (?<!\S)[-–—]+ | [-–—](?!\S) )
+    | (?P<pause> [,/\\|+&\t…，、)\]] | (?<!\S)[-–—]+ | [-–—](?!\S) )
     | (?P<skip> (?<={_LETTER})['’]s\b )
     | (?P<word> {_LETTER}+(?:['’]t\b)? | [\u2600-\u27bf\U0001f300-\U0001faff] )
     | (?P<number> \d+ )
@@ -46,9 +47,9 @@ def plain(word: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(word)))
 
 
-def tokenise(text: str) -> list[Token]:
+def tokenise(text: str, most: int | None = None) -> list[Token]:
     tokens: list[Token] = []
-    for found in _TOKEN.finditer(text):
+    for found in islice(_TOKEN.finditer(text), most):
         mark = _MARKS.get(found.lastgroup or "")
         if mark is None:
             continue

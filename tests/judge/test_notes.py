@@ -1,0 +1,207 @@
+from collections import Counter
+from itertools import permutations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.content.catalogue import catalogue, object_terms, trait_terms
+from app.content.languages import LANGUAGES
+from app.engine.judge import Entry, Thing
+from app.engine.vocabulary import Vocabulary
+from app.judge.language import LanguageJudge
+from app.judge.notes.assignment import best_pairing
+from bench.notes_eval import FIXTURES, judge, read_bowl, read_points, tally
+from bench.notes_eval import Case as Labelled
+from bench.notes_eval import points_given as given_for
+
+SEEDED = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+BOWL = "button: green, small | key: red, large | ping-pong ball: red, striped | eraser: pink | spoon: wooden"
+BUTTONS = "button: green, small | button: red, small | key: red"
+
+
+def points(language, bowl, text):
+    return given_for(judge(language), Labelled(read_bowl(bowl), False, text, frozenset()))
+
+
+def test_entries_keep_their_text_and_the_things_own_traits():
+    bowl = read_bowl("cheie: mică, de metal | nasture: verde | dop: alb, de plastic")
+    assert judge("ro").mark_note("un nasture verde, dop alb, de plastic; o cheie mica", bowl) == (
+        Entry("un nasture verde", 1, ("verde",)),
+        Entry("dop alb, de plastic", 2, ("alb", "de plastic")),
+        Entry("o cheie mica", 0, ("mică",)),
+    )
+
+
+@pytest.mark.parametrize("separator", ["\n", ", ", ";", "/", " and ", " ", " - ", "\n• ", " 2. ", ". ", " + "])
+def test_any_separator_will_do(separator):
+    assert points("en", BOWL, separator.join(["green button", "big key", "spoon"])) == read_points("1a 2b 5")
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("key, red and white striped ball", "2 3ab"),
+        ("green button red and white striped ball", "1a 3ab"),
+        ("button green key red", "1a 2a"),
+        ("red key (large) green button", "2ab 1a"),
+        ("red button, green key", "1 2"),
+        ("button, something green", "1"),
+        ("key, a small, green button", "2 1ab"),
+        ("red green blue small button", "1b"),
+        ("red or green button", "1"),
+        ("red blue green striped ball", "3b"),
+        ("red and blue ball", "3"),
+        ("key, not red", "2"),
+        ("key with a red tag", "2"),
+        ("large key with green tag", "2b"),
+        ("key ring, keyring, tennis ball, cricket ball, spoon holder", ""),
+        ("rubber duck, rubber band", ""),
+        ("pink rubber, rubber ball", "4a 3"),
+        ("buton, kye, spon", "1 2 5"),
+        ("mutton, keg, spool, soon", ""),
+        ("key, key, red key", "2a"),
+        ("I saw a key and I saw a button", "2 1"),
+        ("a spoon with a red handle, a key with a red top", "5 2a"),
+        ("key button\nrubber spoon", "2 1 4 5"),
+        ("", ""),
+    ],
+)
+def test_what_an_english_note_earns(text, label):
+    assert points("en", BOWL, text) == read_points(label)
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("small button, green button", "2b 1a"),
+        ("two small buttons, one red and one green", "1ab 2ab"),
+        ("a red button and a green one", "2a 1a"),
+        ("red and green buttons", "2a 1a"),
+    ],
+)
+def test_two_of_one_name_are_paired_for_the_most_points(text, label):
+    assert points("en", BUTTONS, text) == read_points(label)
+
+
+@pytest.mark.parametrize("separator", [", ", " "])
+@pytest.mark.parametrize("wrong", [["coin", "apple", "doll"], ["walnut", "acorn", "zebra"]])
+def test_wrong_entries_use_up_places(wrong, separator):
+    bowl = read_bowl(BUTTONS)
+    late = judge("en").mark_note(separator.join([*wrong, "key"]), bowl)
+    assert late == tuple(Entry(text) for text in [*wrong, "key"])
+    assert judge("en").mark_note(separator.join([*wrong[:2], "key", "coin"]), bowl)[2] == Entry("key", 2)
+
+
+@pytest.mark.parametrize(
+    ("language", "bowl", "text", "label"),
+    [
+        ("en", "yo-yo: red, blue", "red and blue yoyo", "1ab"),
+        ("en", "yo-yo: red, blue", "red, blue and green yoyo", "1"),
+        ("en", "mug: red and white", "red cup", "1"),
+        ("en", "mug: red and white", "white and red cup", "1a"),
+        ("en", "mug: dark blue", "blue cup", "1a"),
+        ("en", "mug: dark blue", "light blue cup", "1"),
+        ("en", "salt and pepper set | Mr. Fox | 🎲", "🎲, mr. fox, salt and pepper set", "1 2 3"),
+        ("en", "plastic mouse (Jerry) | wine glass", "mice, glasses", "1"),
+        ("en", "coffee filter | train", "water filter, training", ""),
+        ("en", "deck of cards | Rubik's cube | pine cone", "cards, rubiks cube, ice cream cone", "1 2"),
+        ("en", "guitar: red", "red toy guitar", "1a"),
+        ("es", "caja de cerillas: roja", "una caja roja de fosforos", "1a"),
+        ("es", "gafas | tiza: blanca", "funda de gafas, un trozo de tiza blanco", "2a"),
+        ("es", "mono: peludo", "moño peludo", ""),
+        ("es", "taza", "razon", ""),
+        ("es", "llave: roja", "llave con llavero rojo", "1"),
+        ("it", "biglia | tessera del domino", "biglietto, domande", ""),
+        ("it", "biglietto", "biglia", ""),
+        ("ro", "lupă | iepure: pufos", "dupa, iepurele pufoasa", "2a"),
+        ("ro", "mărțișor", "martisoare", "1"),
+    ],
+)
+def test_players_own_objects_and_near_misses(language, bowl, text, label):
+    assert points(language, bowl, text) == read_points(label)
+
+
+@pytest.mark.parametrize(
+    ("text", "thing"),
+    [
+        ("the key", 2),
+        ("blue key", 2),
+        ("green button", 0),
+        ("small button", None),
+        ("button", None),
+        ("key or green button", None),
+        ("key coin", None),
+        ("key, walnut", None),
+        ("red", None),
+        ("", None),
+    ],
+)
+def test_a_guess_names_one_thing(text, thing):
+    assert judge("en").identify(text, read_bowl(BUTTONS)) == thing
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_form_of_every_built_in_object_names_it(language):
+    forms = {terms.key: terms.forms for terms in object_terms(language)}
+    for turn, each in enumerate(catalogue(language).objects):
+        traits = tuple(choice[turn % len(choice)].text for choice in each.choices)
+        for form in (each.name, *forms[each.key]):
+            text = f"{form}, {', '.join(traits)}"
+            assert judge(language).mark_note(text, [Thing(each.name, traits)]) == (Entry(text, 0, traits),)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_built_in_objects_are_told_apart(language):
+    bowl = [Thing(each.name) for each in catalogue(language).objects]
+    assert [judge(language).identify(thing.name, bowl) for thing in bowl] == list(range(len(bowl)))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_form_of_a_trait_earns_it(language):
+    name = catalogue(language).objects[0].name
+    for terms in trait_terms(language):
+        bowl = [Thing(name, terms.forms[:1])]
+        missed = [form for form in terms.forms if not judge(language).mark_note(f"{name}, {form}", bowl)[0].traits]
+        assert missed == []
+
+
+def test_a_language_without_data_still_has_its_notes_marked():
+    marked = LanguageJudge(Vocabulary("zz")).mark_note("knopf grun, korken", read_bowl("Korken | Knopf: grün"))
+    assert marked == (Entry("knopf grun", 1, ("grün",)), Entry("korken", 0))
+
+
+def test_labelled_notes_meet_the_targets():
+    counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob("*/*.txt")), Counter())
+    assert counts["exact notes"] / counts["notes"] >= 0.95
+    assert counts["false"] / counts["given"] < 0.005
+    assert counts["exact guesses"] / counts["guesses"] >= 0.95
+
+
+WORDS = "key keys button rubber cork red small striped of de with con and y a un two 2 no one , ; \n ( zq saw toy"
+PHRASES = st.lists(st.sampled_from(WORDS.split(" ")) | st.text(max_size=4), max_size=12).map(" ".join)
+NAMES = st.sampled_from(["key", "button", "cork"]) | PHRASES
+THINGS = st.builds(Thing, NAMES, st.lists(PHRASES, max_size=2).map(tuple), st.lists(NAMES, max_size=1).map(tuple))
+
+
+@SEEDED
+@given(st.sampled_from(["en", "es"]), PHRASES, st.lists(THINGS, max_size=4))
+def test_any_note_against_any_bowl_keeps_the_rules(language, text, bowl):
+    entries = judge(language).mark_note(text, bowl)
+    named = [entry for entry in entries if entry.thing is not None]
+    assert len({entry.thing for entry in named}) == len(named)
+    assert all(entry.thing is None for entry in entries[len(bowl) :])
+    assert all(set(entry.traits) <= set(bowl[entry.thing].traits) for entry in named)
+    assert all(entry.text in " ".join(text.split()) for entry in entries)
+    assert judge(language).identify(text, bowl) in (None, *range(len(bowl)))
+
+
+@SEEDED
+@given(st.lists(st.dictionaries(st.integers(0, 4), st.integers(1, 9)), max_size=5))
+def test_no_pairing_beats_the_one_chosen(weights):
+    pairing = best_pairing(weights)
+    best = max(
+        sum(row.get(column, 0) for row, column in zip(weights, order, strict=False)) for order in permutations(range(5))
+    )
+    assert len(set(pairing.values())) == len(pairing)
+    assert sum(weights[row][column] for row, column in pairing.items()) == best
