@@ -1,0 +1,162 @@
+"""Aiken: a question, lettered options and an `ANSWER:` line, all in plain text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from app.content.importers import answers
+from app.content.importers.bank import Bank
+from app.content.importers.decoding import filled_lines
+from app.content.importers.lexicon import key, keys
+from app.content.importers.result import LeftOut
+
+_OPTION = re.compile(r"\(?([A-Za-z]) ?(\)|\.-|\.(?![A-Za-z]\.))\s*+(.*)")
+_LABELLED = re.compile(r"([^\W\d][^:=\d]{1,30})[:=]\s*+(.*)")
+_BARE_ANSWER = re.compile(r"([^\W\d]{2,20})\s++([A-J])")
+_NUMBER = re.compile(r"(?:([^\W\d]{1,12}) ?)?\d{1,4}(?:\.-|[.):])(?:\s++|(?=[¿¡])|$)")
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
+class _Option(NamedTuple):
+    place: int
+    style: tuple[bool, str]
+    text: str
+
+
+@dataclass
+class _Draft:
+    stem: list[_Line] = field(default_factory=list)
+    options: list[_Line] = field(default_factory=list)
+    """The lines from the first option on."""
+    answer: _Line | None = None
+
+
+def evidence(sample: str) -> int:
+    """How many questions the text seems to hold in this format."""
+    lines = [text.strip() for _, text in filled_lines(sample)]
+    places = [option.place for line in lines if (option := _option(line))]
+    return sum(pair == (0, 1) for pair in pairwise(places))
+
+
+def read(text: str, bank: Bank) -> None:
+    for index, draft in enumerate(_drafts(text)):
+        stem = _without_heading(draft.stem, bank, is_first=index == 0) if draft.options else draft.stem
+        first = next(iter([*stem, *draft.options]), draft.answer)
+        with bank.item(first.number if first else 1):
+            _add(stem, draft, bank)
+
+
+def _option(line: str) -> _Option | None:
+    if found := _OPTION.match(line):
+        letter, mark, text = found.groups()
+        return _Option(ord(letter.lower()) - ord("a"), (letter.isupper(), mark), text)
+    return None
+
+
+def _labelled(line: str, *topics: str) -> str | None:
+    """What follows `ANSWER:`, or another label of these topics."""
+    found = _LABELLED.match(line) or _BARE_ANSWER.fullmatch(line)
+    return found.group(2) if found and any(key(found.group(1)) in keys(topic) for topic in topics) else None
+
+
+def _drafts(text: str) -> Iterator[_Draft]:
+    block: list[_Line] = []
+    after_answer = False
+    for number, raw in filled_lines(text):
+        line = raw.strip()
+        if (answer := _labelled(line, "answer", "right")) is not None:
+            *unanswered, last = _split(block)
+            yield from unanswered
+            last.answer = _Line(number, answer)
+            yield last
+            block, after_answer = [], True
+        elif block or not after_answer or _labelled(line, "feedback") is None:
+            block.append(_Line(number, line))
+    if block:
+        yield from _split(block)
+
+
+def _split(block: list[_Line]) -> list[_Draft]:
+    """Lines with no `ANSWER:` between them hold one question for each list of options that starts A, B."""
+    lettered = [(index, option) for index, line in enumerate(block) if (option := _option(line.text))]
+    starts = [at for at, ((_, a), (_, b)) in enumerate(pairwise(lettered)) if (a.place, b.place) == (0, 1)]
+    starts = starts or [at for at, (_, option) in enumerate(lettered) if option.place == 0][-1:]
+    drafts, begin = [], 0
+    for at, following in zip(starts, [*starts[1:], None], strict=False):
+        first, end = lettered[at][0], len(block)
+        if following is not None:
+            style = lettered[at][1].style
+            run = enumerate(lettered[at:following])
+            end = 1 + max(index for n, (index, each) in run if n < 2 or (each.place == n and each.style == style))
+            # A mislettered option right below the others must not open the next question's text.
+            while end < lettered[following][0] - 1 and _is_stray(block[end - 1], block[end], style):
+                end += 1
+        drafts.append(_Draft(block[begin:first], block[first:end]))
+        begin = end
+    return drafts or [_Draft(block)]
+
+
+def _is_stray(above: _Line, line: _Line, style: tuple[bool, str]) -> bool:
+    option = _option(line.text)
+    return option is not None and option.style == style and line.number == above.number + 1
+
+
+def _numbering(line: str) -> int:
+    """The length of a leading `12.` or `Question 12:`."""
+    found = _NUMBER.match(line)
+    return found.end() if found and (not found.group(1) or key(found.group(1)) in keys("question")) else 0
+
+
+def _without_heading(stem: list[_Line], bank: Bank, *, is_first: bool) -> list[_Line]:
+    breaks = [at for at in range(1, len(stem)) if stem[at].number > stem[at - 1].number + 1]
+    numbered = [at for at, line in enumerate(stem) if _numbering(line.text)]
+    if len(numbered) == 1:
+        start = numbered[0]
+    elif breaks and is_first and numbered[:1] != [0]:
+        start = breaks[-1]
+    else:
+        start = 0
+    if start:
+        bank.warn("This text was read as a heading, and not as part of the next question.", stem[0].number)
+    elif breaks:
+        bank.warn("Several paragraphs were read as one question; check it.", stem[0].number)
+    return stem[start:]
+
+
+def _add(stem: list[_Line], draft: _Draft, bank: Bank) -> None:
+    if not draft.options:
+        raise LeftOut("too_few_options", "No options follow this text; start each on its own line, from A).")
+    options = _options(draft.options, bank)
+    if draft.answer is None:
+        raise LeftOut("no_answer", "The question has no ANSWER line; add one such as ANSWER: B.")
+    text = "\n".join(line.text for line in stem)
+    readings = answers.readings(draft.answer.text, options)
+    if "letter" in readings:
+        readings = {"letter": readings["letter"]}
+    if not readings:
+        raise answers.unreadable(draft.answer.text, options)
+    if len(set(readings.values())) > 1:
+        raise LeftOut("ambiguous_answer", "The answer is one option's number and another's text; write its letter.")
+    bank.add(text[_numbering(text) :], options, set(readings.values()))
+
+
+def _options(lines: list[_Line], bank: Bank) -> list[str]:
+    options: list[list[str]] = []
+    style = None
+    for line in lines:
+        option = _option(line.text)
+        if option and option.place == len(options):
+            options.append([option.text])
+            style = option.style
+        elif option and (option.style == style or option.place < len(answers.LETTERS)):
+            raise LeftOut("malformed", f"The option on line {line.number} is out of order; letter them A, B, C, D.")
+        elif _labelled(line.text, "feedback") is None:
+            options[-1].append(line.text)
+            bank.note("A line without a letter was joined to the option above it; check it.")
+    return [" ".join(parts).strip() for parts in options]

@@ -1,0 +1,65 @@
+"""Zip files, unpacked in memory and only so far."""
+
+import io
+import struct
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from xml.etree.ElementTree import Element
+
+from app.content.importers import xml_stream
+from app.content.importers.limits import (
+    MAX_ARCHIVE_MEMBERS,
+    MAX_UNPACKED_BYTES,
+    MEGABYTE,
+    Allowance,
+    too_many,
+)
+from app.content.importers.result import FileTooLarge, UnusableFile
+
+_DAMAGED = "The workbook or zip file is damaged or incomplete; save or download it again."
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, NotImplementedError, OverflowError)
+_DIRECTORY_ENTRY = b"PK\x01\x02"
+_ENCRYPTED = 1
+_MAX_RATIO = 300
+
+
+class Archive:
+    def __init__(self, data: bytes) -> None:
+        # Counted first, because `zipfile` builds an object for each entry as it opens.
+        if data.count(_DIRECTORY_ENTRY) > MAX_ARCHIVE_MEMBERS:
+            raise too_many(MAX_ARCHIVE_MEMBERS, "files")
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        except _DAMAGE:
+            raise UnusableFile(_DAMAGED) from None
+        # `zipfile` stops at a member's declared size, so an understated one gains nothing.
+        unpacked = sum(member.file_size for member in self._zip.infolist())
+        if unpacked > min(MAX_UNPACKED_BYTES, max(8 * MEGABYTE, len(data) * _MAX_RATIO)):
+            raise FileTooLarge(
+                f"The file unpacks to {unpacked // MEGABYTE:,} MB, far more than a pack needs; "
+                "copy its content into a new file, without pictures."
+            )
+        self.members = {member.filename.replace("\\", "/").lower(): member for member in self._zip.infolist()}
+        self.element_allowance = xml_stream.element_allowance()
+        self._unpacked = Allowance(2 * MAX_UNPACKED_BYTES, "bytes once unpacked")
+
+    def chunks(self, name: str) -> Iterator[bytes]:
+        member = self.members.get(name.lower())
+        if member is None:
+            raise UnusableFile(_DAMAGED)
+        if member.flag_bits & _ENCRYPTED:
+            raise UnusableFile("The zip file has a password; save it without one.")
+        # The other methods unpack a whole block at once, however large.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UnusableFile("The zip file uses an unusual compression method; pack it as an ordinary zip.")
+        try:
+            with self._zip.open(member) as stream:
+                while chunk := stream.read(xml_stream.CHUNK):
+                    self._unpacked.spend(len(chunk))
+                    yield chunk
+        except _DAMAGE:
+            raise UnusableFile(_DAMAGED) from None
+
+    def elements(self, name: str, wanted: Collection[str]) -> Iterator[tuple[int, Element]]:
+        return xml_stream.elements(self.chunks(name), wanted, self.element_allowance)

@@ -1,0 +1,187 @@
+"""GIFT: `::title::question {=right ~wrong}`, with blank lines between questions."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from app.content.importers import markup
+from app.content.importers.bank import Bank
+from app.content.importers.decoding import filled_lines
+from app.content.importers.limits import MAX_MARKUP_CHARACTERS
+from app.content.importers.result import LeftOut, needs_media, other_type
+
+GAP = "_____"
+# An escape, or a formula or code between its delimiters. A `$` that is a price opens or closes nothing.
+_PROTECTED = re.compile(
+    r"(?P<formula>\$\$[^$]++\$\$|\$(?![\s~=#}])[^$\n]++(?<![\s~={])\$(?!\d)"
+    r"|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^\[\]])*+\\\])"
+    r"|(?P<code>```(?:[^`]|`(?!``))*+```|`[^`\n]++`)|&#\w{1,7};|\\[\\:#={}~n]"
+)
+_ESCAPE = re.compile(r"\\([\\:#={}~n])")
+_ESCAPE_IN_FORMULA = re.compile(r"\\([\\:#={}~]|n(?![a-z]))")
+_ESCAPE_IN_RAW_FORMULA = re.compile(r"\\([:#=~])")
+_FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
+_WEIGHT = re.compile(r"\s*+%(-?\d{1,3}(?:[.,]\d{1,20})?)%")
+_MARK = re.compile(r"[=~]")
+_LEADING_MARK = re.compile(r"^[^\S\n]*+([=~])", re.MULTILINE)
+_ANSWERS = re.compile(r"(?<!\\)\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[#}])")
+_SIGNS = re.compile(rf"{_ANSWERS.pattern}|^::|^\$CATEGORY:", re.MULTILINE)
+_SHARP = re.compile(r"\b[A-G]#\s*+$")
+
+
+def evidence(sample: str) -> int:
+    """How many signs of this format the text shows."""
+    return len(_SIGNS.findall(sample))
+
+
+def read(text: str, bank: Bank) -> None:
+    for line, block in _blocks(text):
+        with bank.item(line):
+            _add(block, bank)
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Each question's text. Stray blank lines inside one, and missing ones between two, are forgiven."""
+    lines: list[str] = []
+    first = previous = depth = 0
+    fenced = answered = False
+    for number, line in filled_lines(text):
+        start = line.lstrip()
+        after_blank, previous = number > previous + 1, number
+        is_comment = not fenced and start.startswith(("//", "$CATEGORY:"))
+        if start.startswith("::") and (answered or after_blank):
+            ends = True
+        elif depth > 0 and start[0] in "=~#}":
+            ends = False
+        elif after_blank:
+            ends = answered or not (fenced or start[0] == "{")
+        else:
+            ends = answered and depth <= 0 and bool(_SIGNS.search(start))
+        if lines and ends:
+            yield first, "\n".join(lines)
+            lines, depth, fenced, answered = [], 0, False, False
+        if is_comment:
+            continue
+        first = first if lines else number
+        lines.append(line)
+        fenced ^= line.count("```") % 2 == 1
+        if not fenced:
+            masked = _masked(line[:MAX_MARKUP_CHARACTERS])
+            answered |= bool(_ANSWERS.search(masked)) or (depth > 0 and start[0] in "=~#")
+            depth += masked.count("{") - masked.count("}")
+    if lines:
+        yield first, "\n".join(lines)
+
+
+def _is_literal(found: re.Match[str]) -> bool:
+    """False for two stray delimiters with the answers' own syntax between them."""
+    bare = _ESCAPE.sub("", found.group())
+    if bare.startswith("```"):
+        return True
+    return bare.count("{") == bare.count("}") and not re.search(r"\s~|\{[=~]|\n\s*+=", bare)
+
+
+def _masked(text: str) -> str:
+    """The text at the same length, with everything that is not GIFT syntax blanked."""
+
+    def blank(found: re.Match[str]) -> str:
+        if found.lastgroup and not _is_literal(found):
+            return _ESCAPE.sub("__", found.group())
+        return "_" * len(found.group())
+
+    return _PROTECTED.sub(blank, text)
+
+
+def _unescaped(text: str) -> str:
+    def plain(escape: re.Match[str]) -> str:
+        return "\n" if escape.group(1) == "n" else escape.group(1)
+
+    def restore(found: re.Match[str]) -> str:
+        if found.lastgroup != "formula":
+            return _ESCAPE.sub(plain, found.group())
+        # Whoever left braces unescaped wrote LaTeX as it is, and `\neq` is never a line break.
+        raw = "{" in _ESCAPE.sub("", found.group())
+        return (_ESCAPE_IN_RAW_FORMULA if raw else _ESCAPE_IN_FORMULA).sub(plain, found.group())
+
+    return _PROTECTED.sub(restore, text)
+
+
+def _with_format(text: str, inherited: str) -> tuple[str, str]:
+    found = _FORMAT.match(text)
+    return (_unescaped(text[found.end() :]), found.group(1)) if found else (_unescaped(text), inherited)
+
+
+def _add(block: str, bank: Bank) -> None:
+    if len(block) > MAX_MARKUP_CHARACTERS:
+        raise needs_media() if "<img" in block else LeftOut("too_long", "The question is too long; shorten it.")
+    block, title = block.strip(), ""
+    masked = _masked(block)
+    if masked.startswith("::"):
+        end = _ESCAPE.sub("__", block).find("::", 2)
+        if end < 0:
+            raise LeftOut("malformed", "The title is not closed; end it with two colons.")
+        title, block = block[2:end], block[end + 2 :]
+        masked = _masked(block)
+    opening, closing = masked.find("{"), masked.find("}")
+    if opening < 0 and closing < 0:
+        raise LeftOut(
+            "other_type",
+            "This text has no answers in braces. If it belongs to the next question, remove the blank line.",
+        )
+    if masked.count("{") != 1 or masked.count("}") != 1 or closing < opening:
+        raise LeftOut(
+            "malformed",
+            "The question needs one pair of braces around its answers; write any other as \\{ or \\}.",
+        )
+    inside = masked[opening + 1 : closing].partition("####")[0]
+    _refuse_other_types(inside.strip())
+    before, after = block[:opening], block[closing + 1 :]
+    has_gap = bool(after.strip()) and not after.lstrip().startswith("//")
+    source, style = _with_format(before + GAP + after if has_gap else before, "moodle")
+    text = markup.question_text(source if source.strip() else _unescaped(title), style, bank)
+    options: list[str] = []
+    right = []
+    for start, end in pairwise([*_option_starts(inside, bank), len(inside)]):
+        written = block[opening + 1 + start : opening + 1 + end]
+        if _SHARP.search(written):
+            bank.note("A # starts feedback and was dropped; write \\# to keep it in an option.")
+        written = written[: len(inside[start:end].partition("#")[0])]
+        weight = _WEIGHT.match(written, 1)
+        if float(weight.group(1).replace(",", ".")) >= 100 if weight else written[0] == "=":
+            right.append(len(options))
+        option = _with_format(written[weight.end() if weight else 1 :], style)
+        options.append(markup.option_text(*option, bank))
+    if len(right) > 1 or (not right and len(re.findall(r"~\s*+%[1-9]", inside)) > 1):
+        raise LeftOut("several_answers", "Several options are marked as right; keep one, and write any other = as \\=.")
+    bank.add(text, options, right)
+
+
+def _refuse_other_types(inside: str) -> None:
+    if not inside:
+        raise other_type("essay")
+    if inside.startswith("#"):
+        raise other_type("numerical")
+    if inside.partition("#")[0].strip().upper() in ("T", "F", "TRUE", "FALSE"):
+        raise other_type("true/false")
+    if inside[0] not in "=~" and "~" in inside:
+        raise LeftOut("malformed", "The first option has no mark; start it with = if right or ~ if wrong.")
+    if "~" not in inside:
+        raise other_type("matching" if "->" in inside else "short answer")
+
+
+def _option_starts(inside: str, bank: Bank) -> list[int]:
+    """Where options stand one on a line, a mark in the middle of one is probably a missed escape."""
+    every = [mark.start() for mark in _MARK.finditer(inside)]
+    leading = [mark.start(1) for mark in _LEADING_MARK.finditer(inside)]
+    if len(leading) < 2 or leading == every:
+        return every
+    if any(inside[at] == "~" for at in set(every).difference(leading)):
+        bank.note("A ~ in the middle of a line started a new option; write \\~ to keep it as text.")
+        return every
+    if not any(inside[at] == "=" for at in leading):
+        raise LeftOut(
+            "ambiguous_answer",
+            "The only = is in the middle of a line; start the right option's line with =, and write others as \\=.",
+        )
+    bank.note("An = in the middle of a line was kept as text; check the options.")
+    return leading

@@ -1,0 +1,73 @@
+"""Each language's `imports.toml`: the words that files use, and how its spreadsheets write."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+
+import msgspec
+
+from app.content.languages import DATA, DEFAULT_LANGUAGE
+from app.engine.model import Record
+
+
+class Writing(Record, frozen=True):
+    letters: str
+    encodings: list[str]
+    stand_ins: dict[str, str]
+    decimal_mark: str
+    short_date: str
+    months: list[str]
+    weekdays: list[str]
+
+
+class Template(Record, frozen=True):
+    sheet: str
+    header: list[str]
+    help_sheet: str
+    help: list[str]
+
+
+class Lexicon(Record, frozen=True):
+    writing: Writing
+    words: dict[str, list[str]]
+    template: Template
+
+
+@cache
+def lexicons() -> dict[str, Lexicon]:
+    return {
+        path.parent.name: msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), Lexicon)
+        for path in sorted(DATA.glob("*/imports.toml"))
+    }
+
+
+def lexicon(language: str) -> Lexicon:
+    return lexicons().get(language) or lexicons()[DEFAULT_LANGUAGE]
+
+
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
+_WORDS = re.compile(r"[^\W_]+")
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of a text, without case, accents or punctuation."""
+    return _WORDS.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def key(text: str) -> str:
+    """The form in which `Correct answer`, `CORRECT_ANSWER` and `correctAnswer` are one."""
+    return "".join(plain_words(text))
+
+
+@cache
+def phrases(topic: str) -> frozenset[str]:
+    """A topic's plain words in every language, since a file's headings need not be in the pack's."""
+    return frozenset(
+        " ".join(plain_words(phrase)) for each in lexicons().values() for phrase in each.words.get(topic, ())
+    )
+
+
+@cache
+def keys(topic: str) -> frozenset[str]:
+    return frozenset(phrase.replace(" ", "") for phrase in phrases(topic))

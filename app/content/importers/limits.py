@@ -1,0 +1,31 @@
+"""Bounds on the work that one file can cause. Each leaves room for a pack of the largest size."""
+
+from app.content.importers.result import FileTooLarge
+
+MEGABYTE = 1024 * 1024
+MAX_FILE_BYTES = 40 * MEGABYTE
+MAX_UNPACKED_BYTES = 64 * MEGABYTE
+MAX_ARCHIVE_MEMBERS = 10_000
+MAX_XML_ELEMENTS = 1_000_000
+MAX_LINES = 200_000
+MAX_ROWS = 20_000
+MAX_CELLS = 500_000
+MAX_MARKUP_CHARACTERS = 50_000
+
+
+def too_many(limit: int, things: str) -> FileTooLarge:
+    return FileTooLarge(f"The file holds more than {limit:,} {things}; split it into smaller files.")
+
+
+class Allowance:
+    """A count that may not pass its limit."""
+
+    def __init__(self, limit: int, things: str) -> None:
+        self._limit = limit
+        self._things = things
+        self._spent = 0
+
+    def spend(self, amount: int = 1) -> None:
+        self._spent += amount
+        if self._spent > self._limit:
+            raise too_many(self._limit, self._things)

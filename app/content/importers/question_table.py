@@ -1,0 +1,220 @@
+"""Questions in rows: our template, and those of Kahoot, Blooket, Gimkit and Quizizz."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from openpyxl.utils import get_column_letter
+
+from app.content.importers import answers, tables
+from app.content.importers.answers import LETTERS, Way
+from app.content.importers.bank import Bank
+from app.content.importers.columns import Columns, find_columns
+from app.content.importers.lexicon import key, keys
+from app.content.importers.result import LeftOut, UnusableFile, excerpt, needs_media, other_type
+from app.content.importers.tables import Row, Table
+
+NO_HEADER = "No header row was found. Put one above the questions, with the columns question, a, b, c, d and answer."
+_ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
+_QUIZIZZ_INSTRUCTIONS = "textofthequestion"
+_BLOOKET_TYPED_ANSWER = "typing"
+_WAYS = {"letter": "an option's letter", "number": "an option's number", "text": "an option's text"}
+
+
+@dataclass
+class _Section:
+    """A header and the rows under it."""
+
+    line: int
+    columns: Columns
+    rows: list[Row] = field(default_factory=list)
+
+
+def separator_of(text: str) -> str | None:
+    """The separator under which the text has a header row, and the most rows that fit it."""
+    fitting: dict[str, tuple[bool, int]] = {}
+    for separator, rows in tables.samples(text).items():
+        if sections := _sections(rows):
+            splits_header = any(row.line == sections[0].line and len(row.cells) > 1 for row in rows)
+            full_rows = sum(len(row.filled()) > 2 for section in sections for row in section.rows)
+            fitting[separator] = splits_header, full_rows
+    return max(fitting, key=fitting.__getitem__, default=None)
+
+
+def headless_separator_of(text: str) -> str | None:
+    return next((mark for mark, rows in tables.samples(text).items() if _guess_section(rows)), None)
+
+
+def read(sheets: list[Table], bank: Bank) -> str:
+    """Read every sheet that holds questions, and name the tool whose layout the first has."""
+    found = [(sheet, _sections(sheet.rows)) for sheet in sheets]
+    if not any(sections for _, sections in found):
+        found = [(sheet, _guess_section(sheet.rows)) for sheet in sheets]
+        bank.warn("There is no header row, so the columns were read as question, options and answer.")
+    usable = [(sheet, sections) for sheet, sections in found if sections]
+    if not usable:
+        raise UnusableFile(NO_HEADER)
+    for sheet, sections in found:
+        if not sections and any(len(row.filled()) > 2 for row in sheet.rows):
+            bank.warn(f"The sheet {excerpt(sheet.name)} has no header row and was not read.")
+    for sheet, sections in usable:
+        bank.part = sheet.name if len(usable) > 1 else ""
+        for row in sheet.rows:
+            if row.line < sections[0].line and _is_whole_question(row):
+                bank.skip(row.line, LeftOut("malformed", "This row is above the header; move it below."))
+        for section in sections:
+            _SectionReader(section, bank, sheet.is_csv).read()
+    return usable[0][1][0].columns.tool
+
+
+def _sections(rows: list[Row]) -> list[_Section]:
+    sections: list[_Section] = []
+    packing = None
+    for row in rows:
+        # Where the list separator differs, a spreadsheet opens a CSV file with each line in one cell.
+        marks = [mark for mark in packing or ("" if sections else tables.SEPARATORS) if mark in row.cells[0]]
+        if len(row.filled()) == 1 and marks:
+            mark = max(marks, key=row.cells[0].count)
+            unpacked = next(tables.split_rows(row.cells[0], mark), row)
+            if sections or find_columns(unpacked.cells):
+                row, packing = Row(row.line, unpacked.cells), mark
+        columns = find_columns(row.cells)
+        # Further down, "Question 7" with the options 1, 2, 3, 4 must not pass for a new header.
+        if columns and not (sections and answers.readings(*_answer_and_options(row, sections[-1].columns))):
+            sections.append(_Section(row.line, columns))
+        elif sections:
+            sections[-1].rows.append(row)
+    return sections
+
+
+def _answer_and_options(row: Row, columns: Columns) -> tuple[str, list[str]]:
+    return row.cell(columns.answer), [row.cell(column) for column in columns.options]
+
+
+def _is_whole_question(row: Row) -> bool:
+    cells = row.filled()
+    return 4 <= len(cells) <= 8 and bool(answers.readings(cells[-1], cells[1:-1]))
+
+
+def _guess_section(rows: list[Row]) -> list[_Section]:
+    """Without a header, only our own order of columns is taken, and only if most answers bear it out."""
+    whole = [row for row in rows if _is_whole_question(row) and not row.cells[0].isdecimal()]
+    spans = Counter(max(column for column, cell in enumerate(row.cells) if cell) for row in whole)
+    for last, count in spans.most_common(1):
+        if count * 2 > len(rows) and last < 8:
+            width = max(len(row.cells) for row in whole)
+            return [_Section(0, Columns(question=0, answer=last, options=range(1, last), width=width), rows)]
+    return []
+
+
+class _SectionReader:
+    def __init__(self, section: _Section, bank: Bank, is_csv: bool) -> None:
+        self._columns = columns = section.columns
+        self._bank = bank
+        self._rows = list(self._question_rows(section.rows))
+        lengths = Counter(len(row.cells) for row in self._rows)
+        # Some programs end every row with a separator. One longer row means a separator inside a text.
+        usual = lengths.most_common(1)[0][0] if lengths else 0
+        self._width = max(columns.width, usual) if is_csv else None
+        written = [] if columns.answer_is_option else [_answer_and_options(row, columns) for row in self._rows]
+        every = [answers.readings(*each) for each in written]
+        self._habits = {way for readings in every if len(readings) == 1 for way in readings}
+        zeros = sum(answer == "0" and answer not in options for answer, options in written)
+        reaches_last = any(
+            readings.get("number") == len(options) - 1 and "text" not in readings
+            for readings, (_, options) in zip(every, written, strict=True)
+        )
+        self._zeros = 0 if reaches_last else zeros
+
+    def _question_rows(self, rows: list[Row]) -> Iterator[Row]:
+        """Without the rows that a template only numbers, and without its instructions."""
+        read = self._columns.read()
+        for row in rows:
+            instructions = self._columns.tool == "quizizz" and key(row.cell(self._columns.question)).startswith(
+                _QUIZIZZ_INSTRUCTIONS
+            )
+            if any(map(row.cell, read)) and not instructions:
+                yield row
+
+    def read(self) -> None:
+        for column, name in self._columns.unknown.items():
+            if any(row.cell(column) for row in self._rows):
+                self._bank.warn(f"The column {excerpt(name)} was not read.")
+        for row in self._rows:
+            with self._bank.item(row.line):
+                self._check(row)
+                text = row.cell(self._columns.question)
+                answer, options = _answer_and_options(row, self._columns)
+                if self._columns.answer_is_option:
+                    self._bank.add_unordered(text, answer, options)
+                else:
+                    complete = text and sum(map(bool, options)) > 1
+                    self._bank.add(text, options, [self._right(answer, options)] if complete else [])
+
+    def _check(self, row: Row) -> None:
+        columns = self._columns
+        kind = row.cell(columns.type)
+        if key(kind) in keys("other_types"):
+            raise other_type(kind)
+        if columns.tool == "blooket" and _BLOOKET_TYPED_ANSWER in row.cells[columns.answer + 1 :]:
+            raise other_type("typed answer")
+        overflows = any(row.cells[columns.width :])
+        if self._width is not None and (overflows or len(row.cells) > self._width):
+            raise LeftOut(
+                "malformed",
+                "The row has more cells than the header; put double quotes around text that holds the separator.",
+            )
+        if overflows:
+            self._bank.note("Cells to the right of the header were not read.")
+        check_cells(row, columns.read())
+        if any(map(row.cell, columns.media)):
+            raise needs_media()
+
+    def _right(self, answer: str, options: list[str]) -> int:
+        readings = answers.readings(answer, options)
+        if self._columns.tool in _ANSWER_BY_NUMBER:
+            problem = answers.unreadable(answer, options)
+            if "number" not in readings and problem.code == "several_answers":
+                raise problem
+            if "number" in readings:
+                readings = {"number": readings["number"]}
+        if not readings:
+            raise answers.unreadable(answer, options)
+        if "number" in readings and self._zeros > 1:
+            raise LeftOut("ambiguous_answer", "This file seems to number options from 0; write the answers as letters.")
+        if "number" in readings and self._zeros:
+            self._bank.note("The answer was counted from 1, though another in the file is 0; check it.")
+        if len(set(readings.values())) == 1:
+            return next(iter(readings.values()))
+        return self._settle(answer, readings)
+
+    def _settle(self, answer: str, readings: dict[Way, int]) -> int:
+        """An answer that is one option's label and another's text follows the file's other rows, or none."""
+        label: Way = "letter" if "letter" in readings else "number"
+        habits = self._habits.intersection(readings)
+        if len(habits) == 1:
+            (way,) = habits
+            self._bank.note(
+                f"The answer could be {_WAYS[label]} or {_WAYS['text']}. "
+                f"It was read as {_WAYS[way]}, as in the other rows; check it."
+            )
+            return readings[way]
+        by_label, by_text = (
+            str(index + 1) if label == "letter" else LETTERS[index].upper()
+            for index in (readings[label], readings["text"])
+        )
+        raise LeftOut(
+            "ambiguous_answer",
+            f"The answer {excerpt(answer)} is ambiguous: it is one option's {label} and another's text. "
+            f"Write {by_label} if you mean the {label}, or {by_text} if you mean the text.",
+        )
+
+
+def check_cells(row: Row, columns: list[int]) -> None:
+    for column in columns:
+        if column in row.faults:
+            raise LeftOut(
+                "bad_cell",
+                f"Cell {get_column_letter(column + 1)}{row.line} {row.faults[column]}; "
+                "format it as text and type its content again.",
+            )

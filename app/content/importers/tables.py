@@ -1,0 +1,101 @@
+"""Rows of text, as CSV files and workbooks both give them, and the splitting of CSV."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+
+from app.content.importers.limits import MAX_CELLS, MAX_ROWS, Allowance
+
+SEPARATORS = "\t;,|"
+# Longer than any text that a pack takes, so a cell that is cut here is always refused as too long.
+MAX_CELL = 4000
+_SAMPLE_ROWS = 60
+_SAMPLE_CHARACTERS = 100_000
+_DECLARED = re.compile(r'\s*+"?sep=(.)"?[,;\t ]*+$', re.IGNORECASE | re.MULTILINE)
+_AS_FORMULA = re.compile(r'="([^"]*+)"')
+_DEFUSED = re.compile(r"'[=+\-@][^']*+")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: list[str]
+    faults: dict[int, str] = field(default_factory=dict)
+    """By column: why a cell of a workbook has no text to give."""
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    rows: list[Row]
+    """Without the empty ones."""
+    name: str = ""
+    is_csv: bool = False
+
+
+def samples(text: str) -> dict[str, list[Row]]:
+    """The first rows by each separator that the file might use."""
+    declared = _DECLARED.match(text)
+    start = text[:_SAMPLE_CHARACTERS]
+    return {
+        separator: list(islice(split_rows(start, separator), _SAMPLE_ROWS))
+        for separator in (declared.group(1) if declared else SEPARATORS)
+    }
+
+
+def csv_table(text: str, separator: str) -> Table:
+    return Table(list(split_rows(text, separator)), is_csv=True)
+
+
+@cache
+def _patterns(separator: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    mark = re.escape(separator)
+    padding = "" if separator == " " else " *+"
+    return (
+        re.compile(rf'(?:{padding}"((?:[^"]++|"")*+)"{padding}|([^{mark}\n]*+))({mark}|\n|\Z)'),
+        re.compile(rf"[{mark}\s]*\n"),
+    )
+
+
+def split_rows(text: str, separator: str) -> Iterator[Row]:
+    """A quote that does not enclose its whole cell is text.
+
+    The `csv` module drops such a quote, or swallows the rows after it, and both pass unnoticed.
+    """
+    cell_pattern, empty_rows = _patterns(separator)
+    rows, cells_read = Allowance(MAX_ROWS, "rows"), Allowance(MAX_CELLS, "cells")
+    declared = _DECLARED.match(text)
+    position = declared.end() if declared else 0
+    line, counted = 1, 0
+    while position < len(text):
+        if empty := empty_rows.match(text, position):
+            position = empty.end()
+        line += text.count("\n", counted, position)
+        counted = position
+        cells = []
+        while found := cell_pattern.match(text, position):
+            cells_read.spend()
+            quoted, bare, end = found.groups()
+            cells.append(_as_typed((bare if quoted is None else quoted.replace('""', '"')).strip()))
+            position = found.end()
+            if end != separator:
+                break
+        if any(cells):
+            rows.spend()
+            yield Row(line, cells)
+
+
+def _as_typed(cell: str) -> str:
+    """Undo the two ways in which exports keep a spreadsheet from reading text as a number or formula."""
+    if found := _AS_FORMULA.fullmatch(cell):
+        cell = found.group(1)
+    elif _DEFUSED.fullmatch(cell):
+        cell = cell[1:]
+    return cell[:MAX_CELL]

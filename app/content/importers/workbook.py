@@ -1,0 +1,201 @@
+"""The sheets of an XLSX workbook as tables of text.
+
+The parts are streamed here, because openpyxl loads strings and styles without bound and gives a formula
+that was never calculated as an empty cell.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from xml.etree.ElementTree import Element
+
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+
+from app.content.importers import cell_format
+from app.content.importers.archive import Archive
+from app.content.importers.lexicon import lexicon
+from app.content.importers.limits import MAX_ROWS, Allowance
+from app.content.importers.markup import shifted
+from app.content.importers.report import Report
+from app.content.importers.result import UnusableFile, excerpt
+from app.content.importers.tables import MAX_CELL, Row, Table
+
+WORKBOOK = "xl/workbook.xml"
+_MAX_COLUMNS = 64
+_MAX_SHEETS = 200
+_COLUMN = re.compile(r"[A-Z]{1,3}")
+_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_MARKED_NUMBER = re.compile(r"\d[.,]\d")
+_DIRECTIONS = {"superscript": "sup", "subscript": "sub"}
+_DAY_AND_MONTH = ("d-mmm", "mmm-yy", "m/d", "d/m")
+
+
+class _Unreadable(Exception):
+    """Why a cell has no text to give."""
+
+
+def read_tables(archive: Archive, report: Report) -> list[Table]:
+    return list(_Workbook(archive, report).tables())
+
+
+class _Workbook:
+    def __init__(self, archive: Archive, report: Report) -> None:
+        self._archive = archive
+        self._report = report
+        self._writing = lexicon(report.language).writing
+        self._rows = Allowance(MAX_ROWS, "rows")
+        self._from_1904 = False
+        self._paths: dict[str, str] = {}
+        self._strings: list[str] = []
+        self._formats: list[str] = []
+        for _, link in archive.elements("xl/_rels/workbook.xml.rels", {"Relationship"}):
+            path = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
+            match link.get("Type", "").rpartition("/")[2]:
+                case "worksheet":
+                    self._paths[link.get("Id", "")] = path
+                case "sharedStrings" if path.lower() in archive.members:
+                    self._strings = [_rich_text(item) for _, item in archive.elements(path, {"si"})]
+                case "styles" if path.lower() in archive.members:
+                    self._formats = self._number_formats(path)
+
+    def tables(self) -> Iterator[Table]:
+        sheets = Allowance(_MAX_SHEETS, "sheets")
+        for _, element in self._archive.elements(WORKBOOK, {"workbookPr", "sheet"}):
+            if element.tag == "workbookPr":
+                self._from_1904 |= element.get("date1904") in ("1", "true")
+                continue
+            sheets.spend()
+            name = element.get("name", "")
+            link = next((value for label, value in element.items() if label.endswith(":id")), "")
+            if element.get("state", "visible") != "visible":
+                self._report.warn(f"The hidden sheet {excerpt(name)} was not read.")
+            elif link in self._paths and (rows := list(self._sheet_rows(self._paths[link]))):
+                yield Table(rows, name)
+
+    def _number_formats(self, path: str) -> list[str]:
+        codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
+        # These follow the settings of the computer that shows them.
+        codes |= {"14": self._writing.short_date, "22": f"{self._writing.short_date} h:mm"}
+        used: list[str] = []
+        for _, element in self._archive.elements(path, {"numFmts", "cellXfs"}):
+            if element.tag == "numFmts":
+                codes |= {each.get("numFmtId", ""): each.get("formatCode", "")[:255] for each in element}
+            else:
+                used = [style.get("numFmtId", "0") for style in element]
+        return [codes.get(number, "General") for number in used]
+
+    def _sheet_rows(self, path: str) -> Iterator[Row]:
+        line = 0
+        for _, element in self._archive.elements(path, {"row", "drawing"}):
+            if element.tag == "drawing":
+                self._warn_of_pictures()
+                continue
+            line = _whole_number(element.get("r", "")) or line + 1
+            row = self._row(line, element)
+            if row.cells:
+                self._rows.spend()
+                yield row
+
+    def _warn_of_pictures(self) -> None:
+        # One picture is usually a template's logo.
+        if sum(name.startswith("xl/media/") for name in self._archive.members) > 1:
+            self._report.warn("The workbook's pictures were not read; check that nothing depends on them.")
+
+    def _row(self, line: int, element: Element) -> Row:
+        row = Row(line, [])
+        column = -1
+        for cell in element:
+            letters = _COLUMN.match(cell.get("r", ""))
+            column = _column_index(letters.group()) if letters else column + 1
+            if len(cell) == 0:
+                continue
+            if column >= _MAX_COLUMNS:
+                self._report.warn(f"Only the first {_MAX_COLUMNS} columns were read.")
+                continue
+            try:
+                text = self._text(cell, line).strip()
+            except _Unreadable as fault:
+                text, row.faults[column] = "#", str(fault)
+            if text:
+                row.cells.extend([""] * (column + 1 - len(row.cells)))
+                row.cells[column] = text
+        return row
+
+    def _text(self, cell: Element, line: int) -> str:
+        kind, value = cell.get("t", "n"), (cell.findtext("v") or "")[:MAX_CELL]
+        if (inline := cell.find("is")) is not None:
+            return _rich_text(inline)
+        if not value:
+            if cell.find("f") is not None and kind != "str":
+                raise _Unreadable("holds a formula that was never calculated")
+            return ""
+        match kind:
+            case "s":
+                index = _whole_number(value)
+                if index is None or index >= len(self._strings):
+                    raise UnusableFile("The workbook is damaged: some of its text is missing. Save it again.")
+                return self._strings[index]
+            case "b":
+                return "TRUE" if value in ("1", "true") else "FALSE"
+            case "e":
+                raise _Unreadable(f"shows the error {excerpt(value)}")
+            case "n" | "d":
+                return self._number(value, kind, _whole_number(cell.get("s", "0")) or 0, line)
+        return _unescaped(value)
+
+    def _number(self, value: str, kind: str, style: int, line: int) -> str:
+        code = self._formats[style] if style < len(self._formats) else "General"
+        with suppress(ValueError, ArithmeticError):
+            number = float(value) if kind == "n" else _serial(value)
+            text = cell_format.shown(number, code, self._writing, from_1904=self._from_1904 and kind == "n")
+            if code.replace("\\", "").lower() in _DAY_AND_MONTH:
+                self._report.warn(
+                    "A cell holds a date. If you typed something like 1/2, format the cell as text.", line
+                )
+            elif self._writing.decimal_mark != "." and _MARKED_NUMBER.search(text):
+                self._warn_of_marks(code, line)
+            return text
+        raise _Unreadable("holds a number that its format cannot show")
+
+    def _warn_of_marks(self, code: str, line: int) -> None:
+        if not cell_format.is_date(code):
+            self._report.warn(
+                "A workbook does not record its decimal mark, so numbers are written as in 1,234.5. "
+                "To keep another mark, format the cell as text.",
+                line,
+            )
+
+
+def _serial(moment: str) -> float:
+    """An ISO date or time, which strict workbooks store, as the day count that the others do."""
+    day = "" if "-" in moment[:5] else "1899-12-30T"
+    since = datetime.fromisoformat(day + moment).replace(tzinfo=None) - datetime.fromisoformat("1899-12-30")
+    return since.total_seconds() / 86400
+
+
+def _whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def _column_index(letters: str) -> int:
+    index = 0
+    for letter in letters:
+        index = index * 26 + ord(letter) - ord("A") + 1
+    return index - 1
+
+
+def _rich_text(item: Element) -> str:
+    pieces = [item.findtext("t") or ""]
+    for run in item.findall("r"):
+        text = (run.findtext("t") or "")[:MAX_CELL]
+        alignment = run.find("rPr/vertAlign")
+        direction = None if alignment is None else _DIRECTIONS.get(alignment.get("val", ""))
+        pieces.append(shifted(text, direction) if direction else text)
+    return _unescaped("".join(pieces).strip()[: 8 * MAX_CELL])[:MAX_CELL]
+
+
+def _unescaped(text: str) -> str:
+    text = _ESCAPED.sub(lambda found: chr(int(found.group(1), 16)), text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,132 @@
+"""XML read one element at a time, with line numbers and in bounded memory."""
+
+import html
+from collections.abc import Collection, Iterable, Iterator
+from typing import NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from app.content.importers.limits import MAX_XML_ELEMENTS, MEGABYTE, Allowance, too_many
+from app.content.importers.result import FileTooLarge, UnusableFile
+
+CHUNK = 128 * 1024
+_MAX_DEPTH = 100
+_MAX_ELEMENTS_IN_ONE = 20_000
+_MAX_TAG_BYTES = 2 * MEGABYTE
+
+
+def element_allowance() -> Allowance:
+    return Allowance(MAX_XML_ELEMENTS, "XML elements")
+
+
+def in_chunks(text: str) -> Iterator[str]:
+    """Blank lines above the XML declaration, which the standard forbids, move below it."""
+    body = text.lstrip()
+    if body.startswith("<?xml") and "?>" in body:
+        end = text.index("?>") + 2
+        yield "\n" * text.count("\n", 0, end)
+    else:
+        end = 0
+    for start in range(end, len(text), CHUNK):
+        yield text[start : start + CHUNK]
+
+
+def elements(
+    chunks: Iterable[str] | Iterable[bytes], wanted: Collection[str], allowance: Allowance
+) -> Iterator[tuple[int, Element]]:
+    """Each outermost element with a wanted name, and its line. Names lose their namespace prefixes."""
+    stream = _Stream(wanted, allowance)
+    fed = 0
+    try:
+        for chunk in chunks:
+            stream.parser.Parse(chunk, False)
+            fed += len(chunk)
+            # Expat keeps an unfinished tag or comment, and reads it again with every chunk.
+            if fed - stream.parser.CurrentByteIndex > _MAX_TAG_BYTES:
+                raise FileTooLarge("The file holds an XML tag of several megabytes; export it again.")
+            yield from stream.take()
+        stream.parser.Parse(b"", True)
+    except expat.ExpatError as error:
+        raise UnusableFile(
+            f"The XML is broken on line {error.lineno} ({expat.ErrorString(error.code)}); "
+            "correct it or export the file again."
+        ) from None
+    except (LookupError, ValueError):
+        raise UnusableFile("The XML declares an encoding that cannot be read; save it as UTF-8.") from None
+    yield from stream.take()
+
+
+def all_text(element: Element | None) -> str:
+    return "" if element is None else "".join(element.itertext())
+
+
+def inner_markup(element: Element | None) -> str:
+    """An element's text. HTML that was written straight into it, unescaped, comes back as tags."""
+    if element is None:
+        return ""
+    parts = [element.text or ""]
+    for child in element:
+        attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in child.items())
+        parts += [f"<{child.tag}{attributes}>", inner_markup(child), f"</{child.tag}>", child.tail or ""]
+    return "".join(parts)
+
+
+class _Stream:
+    def __init__(self, wanted: Collection[str], allowance: Allowance) -> None:
+        self._wanted = wanted
+        self._allowance = allowance
+        self._finished: list[tuple[int, Element]] = []
+        self._builder: TreeBuilder | None = None
+        self._depth = self._first_depth = self._first_line = self._size = 0
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True
+        # With a notional DTD, which is never fetched, `&nbsp;` reaches `_entity` and is no error.
+        self.parser.UseForeignDTD(True)
+        self.parser.SkippedEntityHandler = self._entity
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self.parser.CharacterDataHandler = self._text
+        self.parser.EntityDeclHandler = self.parser.AttlistDeclHandler = _refuse_declaration
+
+    def take(self) -> list[tuple[int, Element]]:
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._allowance.spend(1 + len(attributes) // 8)
+        self._depth += 1
+        if self._depth > _MAX_DEPTH:
+            raise FileTooLarge(f"The XML is nested more than {_MAX_DEPTH} deep; export the file again.")
+        name = name.rpartition(":")[2]
+        if self._builder is None:
+            if name not in self._wanted:
+                return
+            self._builder = TreeBuilder()
+            self._first_depth, self._first_line, self._size = self._depth, self.parser.CurrentLineNumber, 0
+        self._size += 1 + len(attributes) // 4
+        if self._size > _MAX_ELEMENTS_IN_ONE:
+            raise too_many(_MAX_ELEMENTS_IN_ONE, "XML elements in one item")
+        self._builder.start(name, attributes)
+
+    def _end(self, name: str) -> None:
+        if self._builder is not None:
+            element = self._builder.end(name.rpartition(":")[2])
+            if self._depth == self._first_depth:
+                self._finished.append((self._first_line, element))
+                self._builder = None
+        self._depth -= 1
+
+    def _text(self, text: str) -> None:
+        if self._builder is not None:
+            self._builder.data(text)
+
+    def _entity(self, name: str, _is_parameter: bool) -> None:
+        self._allowance.spend()
+        self._text(html.unescape(f"&{name};"))
+
+
+def _refuse_declaration(*_: object) -> NoReturn:
+    raise FileTooLarge(
+        "The XML declares entities or defaults of its own, which can expand without limit; "
+        "remove its DOCTYPE or export the file again."
+    )

@@ -1,0 +1,86 @@
+"""Every format, saved in every usual way, gives the same questions."""
+
+import pickle
+
+import pytest
+
+from tests.importers.samples import QUESTIONS, TEXT_FORMATS, ZIP_FORMATS, aiken, meaning, read, triples
+
+UNORDERED = ("gimkit", "opentdb")
+ROMANIAN = [("Ce râu trece prin Iași și Bârlad?", ["Mureș", "Niciun râu", "Bistrița", "Sărata"], 1)]
+
+
+def assert_reads(data, name, questions=QUESTIONS, language="es"):
+    imported = read(data, language)
+    assert (imported.format, imported.skipped) == (name, [])
+    if name.startswith(UNORDERED):
+        assert meaning(triples(imported)) == meaning(questions)
+    else:
+        assert triples(imported) == questions
+    return imported
+
+
+@pytest.mark.parametrize(("name", "write"), [*TEXT_FORMATS.items(), *ZIP_FORMATS.items()])
+def test_a_clean_file_reads_without_a_warning(name, write):
+    imported = assert_reads(write(QUESTIONS), name)
+    assert imported.warnings == []
+    assert pickle.loads(pickle.dumps(imported)) == imported
+
+
+@pytest.mark.parametrize("name", TEXT_FORMATS)
+def test_encodings_and_line_ends_change_nothing(name):
+    text = TEXT_FORMATS[name](QUESTIONS)
+    for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850"):
+        for line_end in ("\n", "\r\n", "\r", "\r\r\n"):
+            assert_reads(f"\n{text}\n\n".replace("\n", line_end).encode(encoding), name)
+
+
+@pytest.mark.parametrize("language", ["ro", "en"])
+def test_windows_1250_gives_romanian_letters(language):
+    data = aiken(ROMANIAN).replace("ș", "ş").replace("ț", "ţ").encode("cp1250")
+    assert "windows-1250" in assert_reads(data, "aiken", ROMANIAN, language).warnings[0]
+
+
+def test_the_language_settles_bytes_that_fit_both_code_pages():
+    data = b"S\xe3o?\nA) x\nB) y\nANSWER: A"
+    assert [triples(read(data, language))[0][0] for language in ("en", "ro")] == ["São?", "Săo?"]
+
+
+def test_old_text_pasted_into_a_utf8_file_spoils_neither():
+    assert_reads(aiken(QUESTIONS).encode().replace("Miño".encode(), "Miño".encode("cp1252")), "aiken")
+
+
+def test_text_that_was_garbled_earlier_gets_a_warning():
+    garbled = aiken(QUESTIONS[:1]).encode().decode("latin-1")
+    assert "garbled" in read(garbled).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("option", "keeps"),
+    [
+        ("All of the above", True),
+        ("NONE OF THESE.", True),
+        ("Todas las anteriores", True),
+        ("Nessuna delle precedenti", True),
+        ("Toate cele de mai sus", True),
+        ("Both A and C", True),
+        ("A y B son correctas", True),
+        ("A e B", True),
+        ("Above the clouds", False),
+        ("Vitamins A and C", False),
+        ("a + b", False),
+    ],
+)
+def test_an_option_that_points_at_the_others_keeps_the_order(option, keeps):
+    (question,) = read(aiken([("Which?", ["x", "y", "z", option], 3)])).content.questions
+    assert question.keep_order is keeps
+
+
+def test_all_of_the_above_comes_last_where_the_format_has_no_order():
+    questions = [(f"Which {n}?", ["x", "y", "z", "All of the above"], 3) for n in range(8)]
+    assert triples(read(TEXT_FORMATS["gimkit_csv"](questions))) == questions
+
+
+def test_the_right_option_moves_about_where_the_format_has_no_order():
+    questions = [(f"Which {n}?", list("wxyz"), 0) for n in range(40)]
+    assert {right for _, _, right in triples(read(TEXT_FORMATS["opentdb"](questions)))} == {0, 1, 2, 3}
