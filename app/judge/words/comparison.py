@@ -4,6 +4,7 @@ from rapidfuzz.distance import LCSseq, Prefix
 
 from app.engine.judge import Verdict
 from app.judge.words.letters import bare
+from app.judge.words.lexicon import Lexicon
 from app.judge.words.morphology import Morphology
 from app.judge.words.spelling import LIKELY_SLIP, SURE_SLIP, Spelling
 from app.judge.words.tables import Tables
@@ -18,10 +19,16 @@ LIKELY_DIFFERENT = Verdict(same=False, sure=False, reason="different")
 _TELLING_STEM = 6
 
 
+def _may_be_related(a: str, b: str) -> bool:
+    """Deriving is the costly step, and relatives start alike or share three letters in a row."""
+    return a[0] == b[0] or any(a[start : start + 3] in b for start in range(len(a) - 2))
+
+
 class Comparison:
     """Takes two folded words that differ."""
 
-    def __init__(self, morphology: Morphology, spelling: Spelling, tables: Tables) -> None:
+    def __init__(self, lexicon: Lexicon, morphology: Morphology, spelling: Spelling, tables: Tables) -> None:
+        self._lexicon = lexicon
         self._morphology = morphology
         self._spelling = spelling
         self._tables = tables
@@ -35,6 +42,10 @@ class Comparison:
             return SURE_SLIP
         if not (a.isalpha() and b.isalpha()):
             return DIFFERENT
+        if self._spelling.drops_accents(a, b, on_card=b_is_right):
+            return LIKELY_SLIP
+        if self._spelling.drops_accents(b, a, on_card=False):
+            return LIKELY_SLIP
         if self._morphology.are_false_friends(a, b):
             return DIFFERENT
         if bare(a) == bare(b) and (slip := self._slip(a, b, b_is_right=False)):
@@ -42,8 +53,7 @@ class Comparison:
         if not self.lemmas(a).isdisjoint(self.lemmas(b)):
             return INFLECTION
         slip = self._slip(a, b, b_is_right=b_is_right)
-        # An unknown word one letter longer may be a coinage (snowy, doggo), but a slip is likelier.
-        if slip and slip.sure:
+        if slip and (slip.sure or not (self._spelling.is_word(a) or self._spelling.is_word(b))):
             return slip
         return self._family(a, b) or slip or self._different(a, b)
 
@@ -68,8 +78,7 @@ class Comparison:
         for these, those in ((of_a, of_b), (of_b, of_a)):
             if any(not those.isdisjoint(tables.bases.get(lemma, ())) for lemma in these):
                 return SURE_FAMILY
-        # Deriving is the costly step, and relatives have letters in common.
-        if LCSseq.similarity(bare(a), bare(b)) < 3:
+        if not _may_be_related(bare(a), bare(b)):
             return None
         from_a, from_b = morphology.ancestors(a), morphology.ancestors(b)
         if not from_a.isdisjoint(from_b):
@@ -89,5 +98,8 @@ class Comparison:
         shorter = min(len(a), len(b))
         if Prefix.similarity(plain_a, plain_b) >= min(4, max(2, shorter - 1)):
             return LIKELY_DIFFERENT
-        shared = LCSseq.similarity(plain_a, plain_b)
-        return LIKELY_DIFFERENT if shared >= max(3, 0.7 * shorter) else DIFFERENT
+        if shorter > 2 and (plain_a[:4] in plain_b or plain_b[:4] in plain_a):
+            return LIKELY_DIFFERENT
+        if LCSseq.similarity(plain_a, plain_b) < 0.65 * max(len(a), len(b)):
+            return DIFFERENT
+        return DIFFERENT if self._lexicon.in_use(a) and self._lexicon.in_use(b) else LIKELY_DIFFERENT

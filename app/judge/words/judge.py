@@ -31,13 +31,13 @@ class WordJudge:
         self.language = language
         self._facts = {fold(facts.word): facts for facts in words}
         self._tables = tables = Tables(language)
-        listed = [*tables.lemmas, *tables.bases, *tables.false_friends, *tables.spellings, *tables.homophones]
+        listed = list(tables.words())
         for facts in words:
             listed += map(fold, (facts.word, *facts.associations))
         self._lexicon = Lexicon(language, listed)
         self._morphology = Morphology(language, self._lexicon, tables)
         self._spelling = Spelling(self._lexicon, tables)
-        self._comparison = Comparison(self._morphology, self._spelling, tables)
+        self._comparison = Comparison(self._lexicon, self._morphology, self._spelling, tables)
 
     def is_word(self, token: str) -> bool:
         """Is the token a word or a well-known name, as it is spelt, accents included?"""
@@ -80,7 +80,7 @@ class WordJudge:
             return _invalid("word_family" if verdict.reason == "family" else "respelling", sure=verdict.sure)
         if self._sound_alike(written, _joined(word)):
             return _invalid("homophone", sure=False)
-        if self._share_a_word(clue, word):
+        if self._share_a_word(clue, word) or self._morphology.is_compound_of(written, _joined(word)):
             return _invalid("word_family", sure=False)
         if self._seems_invented(clue):
             return ClueVerdict(invalid=False, sure=False, reason="invented")

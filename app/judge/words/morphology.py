@@ -44,6 +44,13 @@ class Morphology:
         of_a, of_b = ({word} if word in friends else self.lemmas(word) & friends.keys() for word in (a, b))
         return of_a.isdisjoint(of_b) and any(not of_b.isdisjoint(friends[word]) for word in of_a)
 
+    def is_compound_of(self, compound: str, word: str) -> bool:
+        """Is it the word joined to another? Looser than `parts`, since one half is known to be in play."""
+        if len(word) < _SHORTEST_PART + (not self._tables.free_compounds) or self._is_listed(compound):
+            return False
+        rests = {compound.removeprefix(word), compound.removesuffix(word)} - {compound}
+        return any(len(rest) > _SHORTEST_PART and self._lexicon.in_use(rest) for rest in rests)
+
     def _lemmas(self, word: str) -> frozenset[str]:
         """The word, and every word that it may be an inflection of."""
         friends = self._tables.false_friends
@@ -98,7 +105,7 @@ class Morphology:
         for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
             start, end = word[:cut], word[cut:]
             if start in tables.compound_starts:
-                is_compound = len(end) > _SHORTEST_PART and self._is_base(end)
+                is_compound = len(end) > _SHORTEST_PART and self._lexicon.in_use(end)
             else:
                 is_compound = tables.free_compounds and self._is_part(start) and self._is_part(end)
             if is_compound:

@@ -1,8 +1,8 @@
-"""Is one text a misspelling of another? Never, where both are words in their own right."""
+"""Is one text a misspelling of another? Not where both are words that people use."""
 
 from functools import lru_cache
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from app.engine.judge import Verdict
 from app.judge.words.letters import bare
@@ -15,6 +15,8 @@ LIKELY_SLIP = Verdict(same=True, sure=False, reason="misspelling")
 # A slip is far rarer than the word that was meant: by this many steps of the Zipf scale.
 _RARER = 1.0
 _MUCH_RARER = 1.7
+# Different words this long are seldom one letter apart.
+_LONG = 8
 
 
 class Spelling:
@@ -36,40 +38,64 @@ class Spelling:
         """The word, or the words that it would be with the right accents."""
         return [word] if self._lexicon.lemma(word) else self._lexicon.with_accents(word) or [word]
 
+    def drops_accents(self, typed: str, meant: str, *, on_card: bool) -> bool:
+        """Is `typed` the other word without its accents, though it is a word too (numero, número)?"""
+        if typed != bare(meant) or not (lemma := self._lexicon.lemma(typed)) or lemma == meant:
+            return False
+        if on_card:
+            return lemma != typed or self._tables.accents_optional
+        return lemma != typed and self._gap(typed, meant) >= _RARER / 2
+
     def slip(self, typed: str, meant: str) -> Verdict | None:
         """The verdict if `typed` is a misspelling of `meant`."""
-        plain, plain_meant = bare(typed), bare(meant)
-        distance = OSA.distance(plain, plain_meant, score_cutoff=4)
+        distance = OSA.distance(bare(typed), bare(meant), score_cutoff=4)
         if distance > min(4, len(meant) // 2 + 1):
             return None
-        lexicon = self._lexicon
-        frequency = lexicon.frequency(typed)
-        gap = lexicon.frequency(meant) - frequency
-        confused = self._skeleton(typed) == self._skeleton(meant)
-        if lexicon.lemma(typed):
-            # The dictionary holds forms so rare that nobody means them.
-            return LIKELY_SLIP if confused and frequency < COMMON - 0.3 and gap >= _MUCH_RARER else None
-        if distance == 0:
+        if distance == 0 and not self._lexicon.lemma(typed):
             return SURE_SLIP
-        if lexicon.with_accents(typed):
-            return LIKELY_SLIP if confused and gap >= _RARER else None
-        if self.is_word(typed):
-            is_slip = gap >= _RARER if confused else gap >= _MUCH_RARER and distance == 1 and len(typed) > 5
-            return LIKELY_SLIP if is_slip or (frequency < COMMON and gap >= 2.5 and distance == 1) else None
-        if confused:
-            return SURE_SLIP if len(meant) > 4 and self.is_word(meant) else LIKELY_SLIP
-        if frequency and gap < _RARER / 2:
+        if self.is_word(typed) or self._lexicon.with_accents(typed):
+            return LIKELY_SLIP if self._only_looks_like_a_word(typed, meant, distance) else None
+        is_plain = len(meant) > 4 and self.is_word(meant)
+        if self._are_confused(typed, meant):
+            return SURE_SLIP if is_plain else LIKELY_SLIP
+        if self._lexicon.frequency(typed) and self._gap(typed, meant) < _RARER / 2:
             return None
         if not self.is_word(meant):
             return LIKELY_SLIP if distance == 1 and len(meant) > 5 else None
-        if distance == 1:
-            return SURE_SLIP if len(meant) > 4 else LIKELY_SLIP if min(len(typed), len(meant)) > 2 else None
-        return LIKELY_SLIP if self._is_double_slip(typed, meant, distance) else None
+        if distance > 1:
+            return LIKELY_SLIP if self._is_double_slip(typed, meant, distance) else None
+        if is_plain:
+            return SURE_SLIP
+        return LIKELY_SLIP if min(len(typed), len(meant)) > 2 else None
+
+    def _only_looks_like_a_word(self, typed: str, meant: str, distance: int) -> bool:
+        """The word lists hold well-worn misspellings (teh), and forms so rare that nobody means them."""
+        lexicon, gap = self._lexicon, self._gap(typed, meant)
+        confused = self._are_confused(typed, meant)
+        is_long = len(typed) > _LONG
+        if lexicon.lemma(typed):
+            is_close = confused or (distance == 1 and is_long)
+            return is_close and lexicon.frequency(typed) < COMMON and gap >= (_RARER if is_long else _MUCH_RARER)
+        if confused:
+            return gap >= (_MUCH_RARER if lexicon.is_name(typed) else _RARER)
+        if distance > 1 or lexicon.with_accents(typed):
+            return False
+        return gap >= _MUCH_RARER if is_long else sorted(typed) == sorted(meant) and gap >= 2 * _MUCH_RARER
+
+    def _gap(self, typed: str, meant: str) -> float:
+        return self._lexicon.frequency(meant) - self._lexicon.frequency(typed)
+
+    def _are_confused(self, a: str, b: str) -> bool:
+        return self._skeleton(a) == self._skeleton(b)
 
     def _is_double_slip(self, typed: str, meant: str, distance: int) -> bool:
         """Long words get more room, and a usual confusion or a shuffle of the right letters costs less."""
         length = max(len(typed), len(meant))
         unusual = min(distance, OSA.distance(self._skeleton(typed), self._skeleton(meant)))
+        if self._lexicon.frequency(typed) and self._gap(typed, meant) < _MUCH_RARER:
+            return False
+        if distance > 2 and unusual > 1 and Prefix.similarity(bare(typed), bare(meant)) < 3:
+            return False
         if distance == 2 and length > 4 and sorted(bare(typed)) == sorted(bare(meant)):
             return True
         return (unusual == 1 and length > 4) or (unusual == 2 and length > 6) or (unusual == 3 and length > 9)

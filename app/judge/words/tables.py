@@ -29,6 +29,7 @@ class _Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     prefixes: str = ""
     compound_starts: str = ""
     free_compounds: bool = False
+    accents_optional: bool = False
     confusions: tuple[tuple[str, str], ...] = ()
     sounds: tuple[tuple[str, str], ...] = ()
 
@@ -88,6 +89,7 @@ class Tables:
         self.prefixes = tuple(rules.prefixes.split())
         self.compound_starts = frozenset(rules.compound_starts.split())
         self.free_compounds = rules.free_compounds
+        self.accents_optional = rules.accents_optional
         self.confusions = Rewrites(rules.confusions)
         self.sounds = Rewrites(rules.sounds)
 
@@ -97,6 +99,12 @@ class Tables:
         self.false_friends = self._companions("false_friends.txt")
         self.spellings = self._companions("spellings.txt")
         self.homophones = self._companions("homophones.txt")
+
+    def words(self) -> Iterator[str]:
+        """Every word that a table links to another."""
+        for links in (self.lemmas, self.bases, self.false_friends, self.spellings, self.homophones):
+            for word, linked in links.items():
+                yield from (word, *linked)
 
     def _read(self, name: str) -> str:
         path = self._folder / name

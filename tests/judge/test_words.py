@@ -1,0 +1,226 @@
+"""The word judge, through the verdicts that the games see."""
+
+import functools
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.engine.text import fold
+from app.engine.vocabulary import WordFacts
+from app.judge.words import WordJudge, tables
+
+ROOT = Path(__file__).parent.parent.parent
+FACTS = {
+    "en": (
+        WordFacts("bread", translations=("pan", "pâine"), homophones=("bred",)),
+        WordFacts("cat", translations=("gato",), family=("feline",), associations=("purrfect",)),
+    )
+}
+
+
+@functools.cache
+def judge(language):
+    return WordJudge(language, FACTS.get(language, ()))
+
+
+def rows(text):
+    return [tuple(cell.strip() for cell in line.split("|")) for line in text.strip().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("language", "a", "b", "reason"),
+    rows("""
+    en | Snow | sNOW | identical
+    ro | şarpe | Șarpe | identical
+    it | gatto | gatta | inflection
+    en | mice | mouse | inflection
+    en | went | go | inflection
+    es | enfermas | enfermo | inflection
+    ro | copiii | copil | inflection
+    en | ice creams | ice cream | inflection
+    en | prince | princess | family
+    en | snowman | snow | family
+    en | nation | nationalisation | family
+    en | unlucky | luck | family
+    en | caring | careful | family
+    es | sacacorchos | corcho | family
+    it | principe | principessa | family
+    ro | casă | căsuță | family
+    it | elefante | elefnate | misspelling
+    es | elefante | elefnate | misspelling
+    es | elefnate | elefnato | misspelling
+    es | camion | camión | misspelling
+    es | numero | número | misspelling
+    ro | masina | mașină | misspelling
+    ro | zimbet | zâmbet | misspelling
+    en | teh | the | misspelling
+    en | colour | color | misspelling
+    en | 7 | seven | misspelling
+    en | T-shirt | tshirt | misspelling
+    en | cat! | cat | misspelling
+    en | ❤️ | ❤ | misspelling
+    it | cane | pane | different
+    es | pero | perro | different
+    es | año | ano | different
+    ro | fată | față | different
+    it | porta | porto | different
+    it | porte | porto | different
+    es | cera | cero | different
+    en | universe | university | different
+    en | car | caring | different
+    en | car | carpets | different
+    en | reports | ports | different
+    en | snowman | snowball | different
+    en | Mario | Maria | different
+    es | Oslo | solo | different
+    es | camion | camino | different
+    it | mozzarella | mattarello | different
+    en | 1984 | 1985 | different
+    en | 3.14 | 314 | different
+    en | C++ | C | different
+    en | R2D2 | R2D3 | different
+    en | 🐱 | 🐶 | different
+    en | ? | ! | different
+    en | ice cream | ice hockey | different
+    """),
+)
+def test_compare(language, a, b, reason):
+    for verdict in (judge(language).compare(a, b), judge(language).compare(b, a)):
+        assert (verdict.same, verdict.reason) == (reason != "different", reason)
+
+
+def test_sure_is_kept_for_what_the_dictionary_or_a_table_settles():
+    assert judge("en").compare("mice", "mouse").sure
+    assert judge("it").compare("porta", "porto").sure
+    assert not judge("en").compare("snow", "snowman").sure
+
+
+@pytest.mark.parametrize(
+    ("language", "guess", "word", "outcome"),
+    rows("""
+    en | MOUSE | mouse | right
+    en | mice | mouse | right
+    en | elefant | elephant | right
+    en | the moon | moon | right
+    en | icecream | ice cream | right
+    en | ice craem | ice cream | right
+    en | pikachoo | Pikachu | right
+    it | gatta | gatto | right
+    it | l’acqua | acqua | right
+    es | musica | música | right
+    ro | peste | pește | right
+    ro | fata | față | right
+    en | princess | prince | wrong
+    en | snowman | snow | wrong
+    en | feline | cat | wrong
+    en | cream | ice cream | wrong
+    en | horse | house | wrong
+    en | wizard | Wizzard | wrong
+    es | ano | año | wrong
+    ro | fată | față | wrong
+    """),
+)
+def test_guess(language, guess, word, outcome):
+    assert judge(language).check_guess(guess, word).same == (outcome == "right")
+
+
+@pytest.mark.parametrize(
+    ("language", "clue", "word", "reason"),
+    rows("""
+    en | BREAD | bread | the_word
+    en | braed | bread | respelling
+    en | b-r-e-a-d | bread | respelling
+    en | breads | bread | word_family
+    en | felines | cat | word_family
+    en | snowman | snow | word_family
+    en | bumblebee | bee | word_family
+    it | pescespada | spada | word_family
+    en | creamy | ice cream | word_family
+    en | sun-dried | sun | word_family
+    en | paine | bread | translation
+    en | Gato | cat | translation
+    en | bred | bread | homophone
+    en | knight | night | homophone
+    es | baca | vaca | homophone
+    """),
+)
+def test_invalid_clue(language, clue, word, reason):
+    verdict = judge(language).check_clue(clue, word)
+    assert (verdict.invalid, verdict.reason) == (True, reason)
+
+
+@pytest.mark.parametrize("clue", ["wheel", "carpet", "cart", "Ferrari", "BMW", "XKCDQ", "911", "🚗", "$", "of"])
+def test_clean_clue(clue):
+    for word in ("car", "bag of cars"):
+        verdict = judge("en").check_clue(clue, word)
+        assert (verdict.invalid, verdict.reason) == (False, None)
+
+
+def test_an_invented_clue_is_only_flagged():
+    verdict = judge("en").check_clue("blorptastic", "cat")
+    assert (verdict.invalid, verdict.reason) == (False, "invented")
+    assert judge("en").check_clue("purrfect", "cat").reason is None
+
+
+def test_a_translation_that_is_also_a_native_word_is_not_sure():
+    assert judge("en").check_clue("pâine", "bread").sure
+    assert not judge("en").check_clue("pan", "bread").sure
+
+
+def test_words_and_lemmas():
+    spanish = judge("es")
+    assert spanish.is_word("Camión")
+    assert not any(map(spanish.is_word, ["camion", "elefnate", "42", ""]))
+    assert {"llaves", "llave"} <= spanish.lemmas("Llaves")
+    assert "botón" in spanish.lemmas("boton")
+
+
+TEXT = st.text(max_size=60) | st.text("aeiostcrnlșăñ -'.1", max_size=9)
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(st.sampled_from(["en", "es", "it", "ro"]), TEXT, TEXT)
+def test_any_text_gets_a_consistent_verdict(language, a, b):
+    words = judge(language)
+    verdict = words.compare(a, b)
+    assert verdict == words.compare(b, a)
+    assert verdict.same == (verdict.reason != "different")
+    assert (verdict.reason == "identical") == (fold(a) == fold(b))
+    assert (words.check_clue(a, b).reason == "the_word") == (fold(a) == fold(b))
+    assert words.check_clue(a, b).invalid or not words.check_guess(a, b).same
+
+
+def test_a_language_without_judge_data_works_on_lemma_and_stem():
+    french = WordJudge("fr")
+    assert french.compare("chevaux", "cheval").reason == "inflection"
+    assert french.compare("rapide", "rapidement").reason == "family"
+    assert not french.compare("chat", "chien").same
+
+
+def test_a_language_needs_only_data(tmp_path, monkeypatch):
+    (tmp_path / "zz").mkdir()
+    (tmp_path / "zz" / "forms.txt").write_text("hundo hundoj, kato katoj  # plurals")
+    monkeypatch.setattr(tables, "DATA", tmp_path)
+    assert WordJudge("zz").compare("katoj", "kato").reason == "inflection"
+    (tmp_path / "zz" / "rules.toml").write_text('suffixes = ["ino o"]')
+    with pytest.raises(ValueError, match="ino o"):
+        WordJudge("zz")
+
+
+@pytest.mark.parametrize("language", ["en", "es", "it", "ro"])
+def test_the_tables_do_not_contradict_each_other(language):
+    data = tables.Tables(language)
+    linked = [(word, head) for links in (data.lemmas, data.bases) for word in links for head in links[word]]
+    assert [pair for pair in linked if not judge(language).compare(*pair).same] == []
+
+
+def test_the_evaluation_prints_the_judge_beside_its_baselines():
+    result = subprocess.run([sys.executable, ROOT / "bench" / "judge_eval.py"], capture_output=True, text=True)
+    totals = {line[:16].strip(): line[21:].split() for line in result.stdout.splitlines() if " all " in line}
+    inflection, family, typo, lookalike, traps = map(float, totals["Parlour"][:5])
+    assert inflection >= 98 and family >= 85 and typo >= 96 and lookalike <= 1.5 and traps <= 20
+    assert float(totals["Snowball"][2]) < typo and float(totals["Edit distance 1"][3]) > lookalike
