@@ -1,0 +1,195 @@
+"""Create the tables"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+ID = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "api_keys",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("token_hash", ID, nullable=False),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("revoked_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_keys")),
+    )
+    with op.batch_alter_table("api_keys") as batch_op:
+        batch_op.create_index(batch_op.f("ix_api_keys_token_hash"), ["token_hash"], unique=True)
+
+    op.create_table(
+        "contents",
+        sa.Column("hash", ID, nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("hash", name=op.f("pk_contents")),
+    )
+    op.create_table(
+        "packs",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("owner", ID, nullable=True),
+        sa.Column("token_hash", ID, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("content_hash", ID, nullable=False),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["content_hash"], ["contents.hash"], name=op.f("fk_packs_content_hash")),
+        sa.ForeignKeyConstraint(["owner"], ["api_keys.id"], name=op.f("fk_packs_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_packs")),
+    )
+    with op.batch_alter_table("packs") as batch_op:
+        batch_op.create_index(batch_op.f("ix_packs_content_hash"), ["content_hash"])
+        batch_op.create_index(
+            "ix_packs_owner",
+            ["owner", "id"],
+            sqlite_where=sa.text("owner IS NOT NULL"),
+            postgresql_where=sa.text("owner IS NOT NULL"),
+        )
+        batch_op.create_index(batch_op.f("ix_packs_token_hash"), ["token_hash"], unique=True)
+
+    op.create_table(
+        "sessions",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("version", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("move_count", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("event_count", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("due_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("ended_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("code", ID, nullable=True),
+        sa.Column("owner", ID, nullable=True),
+        sa.Column("match_id", ID, nullable=True),
+        sa.Column("config", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["api_keys.id"], name=op.f("fk_sessions_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sessions")),
+    )
+    with op.batch_alter_table("sessions") as batch_op:
+        batch_op.create_index(
+            "ix_sessions_code",
+            ["code"],
+            unique=True,
+            sqlite_where=sa.text("code IS NOT NULL"),
+            postgresql_where=sa.text("code IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_sessions_due_at",
+            ["due_at"],
+            sqlite_where=sa.text("due_at IS NOT NULL"),
+            postgresql_where=sa.text("due_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_sessions_ended_at",
+            ["ended_at"],
+            sqlite_where=sa.text("ended_at IS NOT NULL"),
+            postgresql_where=sa.text("ended_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_sessions_match_id",
+            ["match_id"],
+            sqlite_where=sa.text("match_id IS NOT NULL"),
+            postgresql_where=sa.text("match_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_sessions_owner",
+            ["owner", "id"],
+            sqlite_where=sa.text("owner IS NOT NULL"),
+            postgresql_where=sa.text("owner IS NOT NULL"),
+        )
+
+    op.create_table(
+        "moves",
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("seq", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("last_event", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("events", sa.Text(), nullable=True),
+        sa.Column("move", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_moves_session_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("session_id", "seq", name=op.f("pk_moves")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("seq", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("owner", ID, nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=True),
+        sa.Column("at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_outbox_session_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("session_id", "seq", name=op.f("pk_outbox")),
+    )
+    op.create_table(
+        "players",
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("id", ID, nullable=False),
+        sa.Column("position", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("external_id", ID, nullable=True),
+        sa.Column("token_hash", ID, nullable=True),
+        sa.Column("memory", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_players_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "id", name=op.f("pk_players")),
+    )
+    with op.batch_alter_table("players") as batch_op:
+        batch_op.create_index(
+            "ix_players_external_id",
+            ["external_id"],
+            sqlite_where=sa.text("external_id IS NOT NULL"),
+            postgresql_where=sa.text("external_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_players_token_hash",
+            ["token_hash"],
+            sqlite_where=sa.text("token_hash IS NOT NULL"),
+            postgresql_where=sa.text("token_hash IS NOT NULL"),
+        )
+
+    op.create_table(
+        "receipts",
+        sa.Column("scope", ID, nullable=False),
+        sa.Column("key", ID, nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("session_id", ID, nullable=True),
+        sa.Column("reply", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_receipts_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("scope", "key", name=op.f("pk_receipts")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("receipts") as batch_op:
+        batch_op.create_index(batch_op.f("ix_receipts_created_at"), ["created_at"])
+        batch_op.create_index(
+            "ix_receipts_session_id",
+            ["session_id"],
+            sqlite_where=sa.text("session_id IS NOT NULL"),
+            postgresql_where=sa.text("session_id IS NOT NULL"),
+        )
+
+    op.create_table(
+        "session_contents",
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("hash", ID, nullable=False),
+        sa.ForeignKeyConstraint(["hash"], ["contents.hash"], name=op.f("fk_session_contents_hash")),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_session_contents_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "hash", name=op.f("pk_session_contents")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("session_contents") as batch_op:
+        batch_op.create_index(batch_op.f("ix_session_contents_hash"), ["hash"])
