@@ -35,6 +35,11 @@ def test_encodings_and_line_ends_change_nothing(name):
             assert_reads(f"\n{text}\n\n".replace("\n", line_end).encode(encoding), name)
 
 
+@pytest.mark.parametrize("name", TEXT_FORMATS)
+def test_a_file_pasted_with_its_code_fence(name):
+    assert_reads(f"```text\n{TEXT_FORMATS[name](QUESTIONS)}\n```\n", name)
+
+
 @pytest.mark.parametrize("language", ["ro", "en"])
 def test_windows_1250_gives_romanian_letters(language):
     data = aiken(ROMANIAN).replace("ș", "ş").replace("ț", "ţ").encode("cp1250")

@@ -29,6 +29,8 @@ UNUSABLE = {
     "Open Trivia DB's form": b'{"name": 1}',
     "neither text nor a workbook": bytes(range(256)),
     "not recognised": b"Dear class,\nsee you on Monday.",
+    "no column for the question": b"a,b,c,d,answer\nw,x,y,z,a\nw,x,y,z,b\n",
+    "no column for the answer": b"question,a,b,c,d\nQ,1,2,3,4\n",
     "No header row": samples.as_xlsx([["name", "mark"], ["x", 7]]),
 }
 

@@ -8,6 +8,7 @@ from functools import cache
 
 from app.content.importers.answers import LETTERS
 from app.content.importers.lexicon import key, keys
+from app.engine.text import fold
 
 _ASIDE = re.compile(r"\([^()]{2,}\)|\(s\)|\s[-–—]\s.{3,}", re.DOTALL | re.IGNORECASE)
 _LONGEST_HEADING = 150
@@ -33,7 +34,7 @@ class Columns:
 
 def heading(cell: str) -> str:
     """The key of a header cell, without asides such as `(optional)` and `- max 75 characters`."""
-    return key(_ASIDE.sub("", cell).replace("#", " number")) if len(cell) <= _LONGEST_HEADING else ""
+    return key(_ASIDE.sub("", fold(cell)).replace("#", " number")) if len(cell) <= _LONGEST_HEADING else ""
 
 
 @cache
@@ -74,7 +75,7 @@ def find_columns(cells: Sequence[str]) -> Columns | None:
     columns = Columns(
         question=question,
         answer=answers[0],
-        options=by_role["wrong"] or options,
+        options=sorted(by_role["wrong"], key=lambda column: _roles()[headings[column]][1] or 0) or options,
         answer_is_option=bool(by_role["wrong"]),
         tool=_tool(cells, headings, by_role),
         type=next(iter(by_role["type"]), None),
@@ -84,6 +85,18 @@ def find_columns(cells: Sequence[str]) -> Columns | None:
     others = {*titles, *answers, *labelled.values(), *by_role["option"], *by_role["unknown"]}
     columns.unknown.update({column: cells[column] for column in sorted(others - set(columns.read()))})
     return columns
+
+
+def missing_column(cells: Sequence[str]) -> str | None:
+    """What a row lacks to be a header, if it has two of the three parts."""
+    roles = [_roles().get(heading(cell), ("", None))[0] for cell in cells[:MAX_COLUMNS]]
+    present = {
+        "question": "question" in roles,
+        "options": roles.count("option") > 1 or "wrong" in roles,
+        "answer": "answer" in roles or "right" in roles,
+    }
+    lacking = [part for part, is_there in present.items() if not is_there]
+    return lacking[0] if len(lacking) == 1 else None
 
 
 def _tool(cells: Sequence[str], headings: list[str], by_role: dict[str, list[int]]) -> str:

@@ -20,6 +20,7 @@ _DECLARED = re.compile(
 )
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f]")
 _FILLED_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
+_FENCE = re.compile(r"\s*+```\w*+ *+\n")
 _PUNCTUATION = "‘’“”„–—…«»€°×÷²³½\xa0"
 _SAMPLE = 4096
 
@@ -30,7 +31,15 @@ def decode(data: bytes, report: Report) -> str:
         raise UnusableFile("The file is neither text nor a workbook; save it as XLSX, CSV or plain text.")
     for line_end in ("\r\r\n", "\r\n", "\r", "\x85", "\u2028", "\u2029"):
         text = text.replace(line_end, "\n")
-    return text.replace("\x0b", " ").replace("\x0c", " ")
+    return _unfenced(text.replace("\x0b", " ").replace("\x0c", " "))
+
+
+def _unfenced(text: str) -> str:
+    """Text copied from a chat or a web page may sit in a Markdown code block. Its lines keep their numbers."""
+    opening = _FENCE.match(text)
+    if opening and text.rstrip().endswith("\n```") and text.count("```") == 2:
+        return "\n" * opening.group().count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+    return text
 
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
 from app.content.importers.bank import Bank
+from app.content.importers.lexicon import key
 from app.content.importers.limits import MAX_CELLS, too_many
 from app.content.importers.markup import unescape
 from app.content.importers.result import LeftOut, UnusableFile, other_type
@@ -74,8 +75,8 @@ def _add(entry: object, bank: Bank) -> None:
     if not all(value is None or isinstance(value, str | bool) for value in values):
         raise LeftOut("malformed", "The question or an option is not text; put it in double quotes.")
     decode = _decoder(str(kind), str(text))
-    if decode(str(kind)) != "multiple":
-        raise other_type("true/false" if decode(str(kind)) == "boolean" else str(kind))
+    if key(decode(str(kind))) == "boolean":
+        raise other_type("true/false")
     stem, answer, *others = (json.dumps(value) if isinstance(value, bool) else decode(value or "") for value in values)
     bank.add_unordered(stem, answer, others)
 

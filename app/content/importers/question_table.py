@@ -9,12 +9,13 @@ from openpyxl.utils import get_column_letter
 from app.content.importers import answers, tables
 from app.content.importers.answers import LETTERS, Way
 from app.content.importers.bank import Bank
-from app.content.importers.columns import Columns, find_columns
+from app.content.importers.columns import MAX_COLUMNS, Columns, find_columns, missing_column
 from app.content.importers.lexicon import key, keys
 from app.content.importers.result import LeftOut, UnusableFile, excerpt, needs_media, other_type
 from app.content.importers.tables import Row, Table
 
 NO_HEADER = "No header row was found. Put one above the questions, with the columns question, a, b, c, d and answer."
+_TITLE_ROWS = 10
 _ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
 _QUIZIZZ_INSTRUCTIONS = "textofthequestion"
 _BLOOKET_TYPED_ANSWER = "typing"
@@ -67,17 +68,21 @@ def read(sheets: list[Table], bank: Bank) -> str:
     return usable[0][1][0].columns.tool
 
 
+def _unpacked(row: Row, width: int | None) -> Row:
+    """Where the list separator differs, a spreadsheet opens a CSV file with each line in one cell."""
+    if row.cells[0] and len(row.filled()) == 1:
+        for mark in tables.SEPARATORS:
+            if 3 <= row.cells[0].count(mark) < MAX_COLUMNS:
+                cells = next(tables.split_rows(row.cells[0], mark), row).cells
+                if len(cells) == width or find_columns(cells):
+                    return Row(row.line, cells)
+    return row
+
+
 def _sections(rows: list[Row]) -> list[_Section]:
     sections: list[_Section] = []
-    packing = None
-    for row in rows:
-        # Where the list separator differs, a spreadsheet opens a CSV file with each line in one cell.
-        marks = [mark for mark in packing or ("" if sections else tables.SEPARATORS) if mark in row.cells[0]]
-        if len(row.filled()) == 1 and marks:
-            mark = max(marks, key=row.cells[0].count)
-            unpacked = next(tables.split_rows(row.cells[0], mark), row)
-            if sections or find_columns(unpacked.cells):
-                row, packing = Row(row.line, unpacked.cells), mark
+    for written in rows:
+        row = _unpacked(written, sections[-1].columns.width if sections else None)
         columns = find_columns(row.cells)
         # Further down, "Question 7" with the options 1, 2, 3, 4 must not pass for a new header.
         if columns and not (sections and answers.readings(*_answer_and_options(row, sections[-1].columns))):
@@ -98,6 +103,12 @@ def _is_whole_question(row: Row) -> bool:
 
 def _guess_section(rows: list[Row]) -> list[_Section]:
     """Without a header, only our own order of columns is taken, and only if most answers bear it out."""
+    for row in rows[:_TITLE_ROWS]:
+        if missing := missing_column(row.cells):
+            raise UnusableFile(
+                f"The header on line {row.line} has no column for the {missing}; "
+                "head the columns question, a, b, c, d and answer."
+            )
     whole = [row for row in rows if _is_whole_question(row) and not row.cells[0].isdecimal()]
     spans = Counter(max(column for column, cell in enumerate(row.cells) if cell) for row in whole)
     for last, count in spans.most_common(1):
