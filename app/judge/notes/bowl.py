@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from app.engine.judge import Thing
 from app.judge.notes.grammar import Role
-from app.judge.notes.lexicon import SHADE, Fit, Lexicon
+from app.judge.notes.lexicon import COLOUR, SHADE, Fit, Lexicon
 from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
 from app.judge.notes.tokens import Mark, Token, tokenise
 
@@ -41,6 +41,7 @@ class Bowl:
         self.phrases = Phrases(lexicon.grammar, OwnMeaning)
         self.by_object: dict[str, dict[int, Fit]] = {}
         """For each built-in object, the things that are one (`SYNONYM`) or a kind of one (`LOOSE`)."""
+        self.name_words: list[set[str]] = [set() for _ in things]
         self.spellings: dict[str, str] = {}
         self.trait_stems: dict[str, str] = {}
         for index, thing in enumerate(things):
@@ -70,6 +71,7 @@ class Bowl:
         phrase = essential(tokens, self._grammar)
         if not phrase:
             return
+        self.name_words[index].update(phrase)
         for variant in {phrase, essential(written, self._grammar), ("".join(phrase),)}:
             self._add_phrase(variant, index, fit)
         if self._link_to_objects(phrase, index, Fit.SYNONYM):
@@ -94,8 +96,9 @@ class Bowl:
                 groups.append([])
             elif role is Role.CONTENT:
                 groups[-1].append(token.plain)
-        main = [word for word in groups[0] if word not in self._lexicon.trait_words] or groups[0]
-        if not main:
+        main = [word for word in groups[0] if not self._is_only_a_trait(word)]
+        if not main or (not grammar.head_first and self._is_only_a_trait(groups[0][-1])):
+            # A "tea light" is neither tea nor, in a note, "light".
             return
         head = main[0 if grammar.head_first else -1]
         rest = [word for group in groups[1:] for word in group]
@@ -106,6 +109,9 @@ class Bowl:
         for phrase in filter(None, shorter):
             self._add_phrase(phrase, index, Fit.LOOSE)
             self._link_to_objects(phrase, index, Fit.LOOSE)
+
+    def _is_only_a_trait(self, word: str) -> bool:
+        return word in self._lexicon.trait_words and word not in self._lexicon.object_words
 
     def _add_phrase(self, phrase: Sequence[str], index: int, fit: Fit) -> None:
         things = self.phrases.add(phrase).things
@@ -128,7 +134,10 @@ class Bowl:
         telling = [token for token in tokens if self._grammar.role(token) in (Role.CONTENT, Role.NUMBER)]
         negated = any(self._grammar.role(token) is Role.NEGATION for token in tokens)
         keys, unknown = self._known_traits(essential(tokens if negated else telling, self._grammar))
-        if unknown or not keys:
+        if unknown and not negated and [self._lexicon.dimensions[key] for key in keys] == [COLOUR]:
+            # "Neon green" is green.
+            self.phrases.add(essential(telling, self._grammar)).traits.update(keys)
+        elif unknown or not keys:
             # It is matched as a whole, by its own words.
             phrase = essential(tokens if negated else telling or tokens, self._grammar)
             key = "=" + " ".join(phrase)

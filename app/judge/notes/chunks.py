@@ -26,6 +26,8 @@ class Chunk:
     kind: Kind
     role: Role
     word: str
+    readings: tuple[str, ...]
+    """Of its first word."""
     start: int
     end: int
     things: dict[int, Fit] = field(default_factory=dict)
@@ -63,24 +65,35 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
             kind = Kind.DESCRIPTION
         else:
             kind = Kind.UNKNOWN
-        return Chunk(kind, word.role, token.plain, token.start, token.end), place + 1
+        return Chunk(kind, word.role, token.plain, word.in_phrase, token.start, token.end), place + 1
 
     spans = [(found.end, found.skipped) for found in built_in] + [(found.end, found.skipped) for found in own]
     end, skipped = max(spans, key=lambda span: (span[0], -len(span[1])))
     meanings = [found.sense for found in built_in if found.end == end]
     own_meanings = [found.sense for found in own if found.end == end]
     one_word = end == place + 1
-    things = _things(meanings, own_meanings, bowl, one_word)
+    things = _things(meanings, own_meanings, bowl, word if one_word else None)
     traits = _traits(meanings, own_meanings)
     if things or any(meaning.objects for meaning in meanings):
         kind = Kind.NAME_OR_TRAIT if traits else Kind.NAME
     else:
         kind = Kind.TRAIT
     role = word.role if one_word else Role.CONTENT
-    found = Chunk(kind, role, token.plain, token.start, words[end - 1].token.end, things, traits, one_word=one_word)
+    found = Chunk(
+        kind,
+        role,
+        token.plain,
+        word.in_phrase,
+        token.start,
+        words[end - 1].token.end,
+        things,
+        traits,
+        one_word=one_word,
+    )
     own_words = bowl.phrases.words
     found.inflected = token.plain not in own_words and not own_words.isdisjoint(word.in_phrase)
-    if not one_word:
+    joined = all(each.joined for each in built_in if each.end == end)
+    if not one_word and not (joined and all(each.joined for each in own if each.end == end)):
         for inner in range(place, end):
             if words[inner].is_trait:
                 listed = found.inside if inner in skipped else found.implied
@@ -111,13 +124,16 @@ def _traits_of_word(word: Word, lexicon: Lexicon, bowl: Bowl) -> frozenset[str]:
 
 
 def _things(
-    meanings: Sequence[Meaning], own_meanings: Sequence[OwnMeaning], bowl: Bowl, one_word: bool
+    meanings: Sequence[Meaning], own_meanings: Sequence[OwnMeaning], bowl: Bowl, only_word: Word | None
 ) -> dict[int, Fit]:
     fits = [pair for own in own_meanings for pair in own.things.items()]
     for meaning in meanings:
         for key, fit in meaning.objects.items():
             for index, kinship in bowl.by_object.get(key, {}).items():
                 # A house key is a key, but "car key" does not name it.
-                if kinship is Fit.SYNONYM or (fit >= Fit.SYNONYM and (one_word or fit is Fit.EXACT)):
-                    fits.append((index, min(fit, kinship)))
+                if kinship is Fit.SYNONYM or (fit >= Fit.SYNONYM and (only_word or fit is Fit.EXACT)):
+                    # "Bottle" is only part of "water bottle", which leaves room for "bottle of wine".
+                    name = bowl.name_words[index]
+                    partial = only_word and len(name) > 1 and not name.isdisjoint(only_word.readings)
+                    fits.append((index, min(fit, Fit.LOOSE if partial else kinship)))
     return dict(sorted(fits))

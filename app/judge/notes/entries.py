@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from app.judge.notes.bowl import Bowl
 from app.judge.notes.chunks import Chunk, Kind
@@ -23,8 +23,7 @@ class Written:
     traits: list[frozenset[str]] = field(default_factory=list)
     implied: list[frozenset[str]] = field(default_factory=list)
     count: int = 1
-    qualified: bool = False
-    """It says which kind it is, in words that are not known: "golf ball", "caja de música"."""
+    ruled_out: frozenset[int] = frozenset()
 
     def take(self, chunks: Sequence[Chunk]) -> None:
         for each in chunks:
@@ -36,8 +35,7 @@ class Written:
 
     def things(self) -> dict[int, Fit]:
         things = self.name.things if self.name else {}
-        if self.qualified:
-            return {thing: fit for thing, fit in things.items() if fit >= Fit.SYNONYM}
+        things = {thing: fit for thing, fit in things.items() if thing not in self.ruled_out}
         if Fit.EXACT in things.values():
             return {thing: fit for thing, fit in things.items() if fit is not Fit.BORROWED}
         return things
@@ -64,12 +62,15 @@ class EntryReader:
         looking_ahead = self._looking_ahead(fragments)
         for fragment, ahead, following in zip_longest(fragments, looking_ahead, fragments[1:]):
             if fragment.of_kind(Kind.NAME):
-                found = self._entries_of(fragment)
+                found = self._entries_of(fragment, bowl)
                 found[0].take(waiting)
                 entries += found
                 waiting = []
             elif not fragment.of_kind(Kind.TRAIT, Kind.DESCRIPTION):
                 continue
+            elif len(entries) > 1 and self._is_about_both(fragment, entries[-1]):
+                entries[-2].traits += [fragment.chunks[place].traits for place in fragment.of_kind(Kind.TRAIT)]
+                entries[-1].take(fragment.chunks)
             elif entries and self._is_another(fragment, entries[-1]):
                 entries.append(Written(entries[-1].name, fragment.chunks[0].start, fragment.chunks[-1].end))
                 entries[-1].take(fragment.chunks)
@@ -124,6 +125,11 @@ class EntryReader:
                 reaches_name = False
         return ahead
 
+    def _is_about_both(self, fragment: Fragment, last: Written) -> bool:
+        """As in "a sock and a glove, both orange"."""
+        one_name = last.count == 1 and not (last.name and last.name.inflected and len(last.things()) > 1)
+        return one_name and any(each.word in self._grammar.both for each in fragment.chunks)
+
     def _is_another(self, fragment: Fragment, last: Written) -> bool:
         """ "A red button and a green one" is two buttons."""
         if last.count > 1 or not any(each.word in self._grammar.another for each in fragment.chunks):
@@ -133,7 +139,7 @@ class EntryReader:
     def _dimension(self, trait: frozenset[str]) -> str:
         return min((self._dimensions.get(key, "") for key in trait), default="")
 
-    def _entries_of(self, fragment: Fragment) -> list[Written]:
+    def _entries_of(self, fragment: Fragment, bowl: Bowl) -> list[Written]:
         chunks = fragment.chunks
         names = fragment.of_kind(Kind.NAME)
         leading = self._traits_lead(fragment, names)
@@ -142,20 +148,25 @@ class EntryReader:
         for place, (start, end) in zip(names, pairwise(cuts), strict=True):
             entry = Written(chunks[place], chunks[place].start, chunks[place].end)
             entry.take(chunks[start:end])
-            entry.qualified = self._is_qualified(chunks[start:end])
+            entry.ruled_out = self._ruled_out(chunks[place], chunks[start:end], bowl)
             numbers = [each.word for each in chunks[start:place] if each.role is Role.NUMBER]
             entry.count = self._grammar.counts.get(numbers[-1], 1) if numbers else 1
             entries.append(entry)
         return entries
 
     @staticmethod
-    def _is_qualified(chunks: Sequence[Chunk]) -> bool:
-        for each in chunks:
-            if each.role is Role.WITH:
-                return False
-            if each.kind is Kind.DESCRIPTION and each.role is Role.LINK:
-                return True
-        return False
+    def _ruled_out(name: Chunk, chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
+        """ "Ticket" may be the bus ticket, but "train ticket" says that it is not."""
+        kinds = [
+            each.readings
+            for each in takewhile(lambda each: each.role is not Role.WITH, chunks)
+            if each.kind is Kind.DESCRIPTION and each.role is Role.LINK
+        ]
+        return frozenset(
+            thing
+            for thing, fit in name.things.items()
+            if fit < Fit.SYNONYM and any(map(bowl.name_words[thing].isdisjoint, kinds))
+        )
 
     def _traits_lead(self, fragment: Fragment, names: Sequence[int]) -> bool:
         """In a list without separators, does this writer put traits before their names?"""

@@ -149,6 +149,7 @@ class NameFinder:
             later = min((name for name in names if name > place), default=None)
             one_entry = len(names) == 1 and not self._runs_on
             noun = earlier if head_first else later
+            one_entry = one_entry and (self._separated or noun in (place - 1, place + 1))
             if head_first and fragment.follows(place, Role.ARTICLE):
                 is_name = True
             elif not names:

@@ -52,6 +52,7 @@ class Grammar:
         self.another = frozenset(listed("another"))
         self.portions = frozenset(listed("portions"))
         self.modifiers = frozenset(listed("modifiers"))
+        self.both = frozenset(listed("both"))
         self.parts = frozenset(listed("parts"))
         self.counts = {
             word: count

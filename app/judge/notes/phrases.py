@@ -30,6 +30,8 @@ class Found(NamedTuple, Generic[Sense]):
     end: int
     skipped: tuple[int, ...]
     """Where traits interrupt the name, as in "caja roja de cerillas"."""
+    joined: bool = False
+    """It is one word, typed as two."""
 
 
 class _Node(Generic[Sense]):
@@ -88,7 +90,7 @@ class Phrases(Generic[Sense]):
                 for reading in second.in_phrase:
                     node = self._root.next.get(first.token.plain + reading)
                     if node and node.sense is not None:
-                        yield Found(node.sense, start + 2, ())
+                        yield Found(node.sense, start + 2, (), joined=True)
 
     def _extend(
         self, node: _Node[Sense], words: Sequence[Word], start: int, skipped: tuple[int, ...], was_linked: bool = False
