@@ -12,7 +12,7 @@ from app.engine.bot import Bot
 from app.engine.context import Context, OptionsT, PackRef, Scene
 from app.engine.model import Input, Model, Record
 from app.engine.seats import PlayerId
-from app.engine.shapes import Action, PausedView, Results, Scores
+from app.engine.shapes import Action, Options, PausedView, Results, Scores
 
 StateT = TypeVar("StateT", bound=Record)
 ActionT = TypeVar("ActionT", bound=Action)
@@ -48,7 +48,7 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     min_players: ClassVar[int]
     max_players: ClassVar[int]
     state_type: ClassVar[type[Record]]
-    options_type: ClassVar[type[Input]]
+    options_type: ClassVar[type[Options]]
     action_types: ClassVar[Sequence[type[Action]]]
     view_types: ClassVar[Sequence[type[Model]]]
     scores_type: ClassVar[type[Scores]]

@@ -23,8 +23,8 @@ class Outcome(NamedTuple):
 
 def apply(table: Table, command: c.Command, at: int, judge: Judge) -> Outcome:
     """Apply one command at the Unix time `at`. One that changes nothing gives the same table back."""
-    if table.over and not isinstance(command, c.Leave):
-        raise Conflict("game_over", "The game is over. Read the scores, or ask the host for a rematch.")
+    if not isinstance(command, c.Leave):
+        require_not_over(table)
     # A clock that is behind the last writer's must not move a game's time backwards.
     move = _Move(table, max(at, table.head.at), judge)
     move.make(command)
@@ -34,6 +34,11 @@ def apply(table: Table, command: c.Command, at: int, judge: Judge) -> Outcome:
     after = replace(after, head=replace(after.head, at=move.at))
     only = changed_players(table, after) if only_parts_changed(table, after) else None
     return Outcome(after.timed(only), move.events)
+
+
+def require_not_over(table: Table) -> None:
+    if table.over:
+        raise Conflict("game_over", "The game is over. Read the scores, or ask the host for a rematch.")
 
 
 def present_seat(table: Table, player: PlayerId) -> Seat:
@@ -162,13 +167,13 @@ class _Move:
         self._require_playing()
         if command.step != self.table.step(HOST).key:
             raise Conflict("step_closed", "That step has closed. Read the host's turn for the present one.")
-        if command.player_id is None:
-            self._make_default_moves(self.table.awaited(), "skipped")
-            self._set(skips=self.table.head.skips + 1)
-        elif self.table.awaits(present_seat(self.table, command.player_id).id):
-            self._make_default_moves([command.player_id], "skipped")
-        else:
-            raise Conflict("not_your_move", f"The game is not waiting for {command.player_id!r}.")
+        player = command.player_id
+        if player is not None and player != HOST:  # the host is waited for as referee
+            present_seat(self.table, player)
+        if player is not None and not self.table.awaits(player):
+            raise Conflict("not_your_move", f"The game is not waiting for {player!r}.")
+        self._make_default_moves(self.table.awaited() if player is None else [player], "skipped")
+        self._set(skips=self.table.head.skips + 1)
 
     def _join(self, command: c.Join) -> None:
         game, roster = self.game, self.table.roster

@@ -1,0 +1,51 @@
+PYTHON ?= python3
+HOST ?= 127.0.0.1
+PORT ?= 8000
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run demo test lint format openapi eval chaos bench
+
+run: .venv/.run  ## Serve the API and the web client
+	$(BIN)/parlour serve --host $(HOST) --port $(PORT)
+
+demo: .venv/.run  ## Play the three games over HTTP
+	$(BIN)/parlour demo
+
+test: .venv/.dev  ## Run every test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/.dev  ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+openapi: .venv/.run  ## Write the contract from the code
+	$(BIN)/python -m app.api.openapi > openapi/openapi.json.new
+	mv openapi/openapi.json.new openapi/openapi.json
+
+eval: .venv/.run  ## Measure the judge: make eval PAIRS=folder
+	$(BIN)/python bench/judge_eval.py $(PAIRS)
+
+chaos: .venv/.dev  ## Kill servers under load, and prove that no move was lost
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: .venv/.dev  ## Measure beside boardgame.io: make bench ARGS="--json out.json"
+	$(BIN)/python -m bench $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Parlour needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]'
+	@touch $@ .venv/.run

@@ -1,0 +1,108 @@
+"""The one place that wires the HTTP layer together."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import cache
+
+from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+
+from app import __version__
+from app.api.gate import Gate
+from app.api.openapi.document import DESCRIPTION, build_document
+from app.api.problems import answer_with_problems
+from app.api.routes import (
+    docs,
+    erasure,
+    games,
+    hosting,
+    imports,
+    judge,
+    lti,
+    matches,
+    operations,
+    packs,
+    pictures,
+    players,
+    records,
+    replays,
+    results,
+    sessions,
+    turns,
+    web,
+    webhooks,
+)
+from app.classroom import chores as classroom_chores
+from app.classroom.lti import chores as lti_chores
+from app.engine.game import AnyGame
+from app.games.registry import GAMES
+from app.runtime import retention
+from app.runtime.clock import Clock
+from app.runtime.matches import chores as match_chores
+from app.runtime.service import Runtime
+from app.settings import Settings
+
+# Routes are tried in this order, so the busiest come first.
+ROUTERS = (
+    turns.router,
+    sessions.router,
+    players.router,
+    hosting.router,
+    records.router,
+    replays.router,
+    results.router,
+    erasure.router,
+    matches.router,
+    imports.router,
+    packs.router,
+    webhooks.router,
+    games.router,
+    judge.router,
+    pictures.router,
+    operations.router,
+    lti.router,
+    web.router,
+    docs.router,
+)
+CHORES = (match_chores.start, retention.start, classroom_chores.start, lti_chores.start)
+
+
+def create_app(
+    settings: Settings | None = None, *, games: Sequence[AnyGame] = GAMES, clock: Clock | None = None
+) -> FastAPI:
+    """The application. Its database must have been migrated."""
+    settings = settings or Settings()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.runtime = runtime = Runtime(settings, games, clock or Clock())
+        async with runtime.running():
+            for start in CHORES:
+                start(runtime)
+            yield
+
+    app = FastAPI(
+        title="Parlour",
+        version=__version__,
+        description=DESCRIPTION,
+        license_info={"name": "MIT", "identifier": "MIT"},
+        lifespan=lifespan,
+        openapi_url=None,
+        redirect_slashes=False,
+    )
+    for router in ROUTERS:
+        app.include_router(router)
+    app.webhooks.include_router(webhooks.outgoing)
+    answer_with_problems(app)
+    app.add_middleware(Gate)
+    # No cookie is ever a credential for the API, so any origin is safe by default.
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=[origin.strip() for origin in settings.cors_origins.split(",")],
+        allow_methods=["GET", "POST", "PATCH", "DELETE"],
+        allow_headers=["*"],
+        expose_headers=["Retry-After", "Content-Disposition", "X-Request-Id"],
+        max_age=7200,
+    )
+    app.openapi = cache(lambda: build_document(app, games))  # type: ignore[method-assign]
+    return app

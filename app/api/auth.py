@@ -1,0 +1,166 @@
+"""Who is calling. Permissions are typed dependencies: `Member`, `Host`, `Creator` and `Key`."""
+
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+from sqlalchemy import Connection
+
+from app.api.bodies import runtime_of
+from app.engine.errors import Forbidden, Unauthenticated
+from app.engine.seats import HOST, PlayerId
+from app.runtime import tokens
+from app.runtime.live import Live
+from app.runtime.service import Runtime
+from app.runtime.sessions import no_such_session
+from app.runtime.writer import dead_token
+from app.store import contents, keys
+from app.store import sessions as stored
+
+
+class _Bearer(HTTPBearer):
+    async def __call__(self, request: Request) -> str | None:  # type: ignore[override]
+        return bearer_token(request)
+
+
+def bearer_token(request: Request) -> str | None:
+    if (header := request.headers.get("authorization")) is None:
+        return None
+    scheme, _, token = header.partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Unauthenticated("Send the token as `Authorization: Bearer TOKEN`.")
+    return token.strip()
+
+
+def required(token: str | None) -> str:
+    if token is None:
+        raise Unauthenticated("This needs a token. Send `Authorization: Bearer TOKEN`.")
+    return token
+
+
+async def _runtime(request: Request) -> Runtime:
+    return runtime_of(request)
+
+
+Service = Annotated[Runtime, Depends(_runtime)]
+Token = Annotated[str | None, Depends(_Bearer(scheme_name="token", description="A seat's, pack's or key's token."))]
+
+
+class Caller(NamedTuple):
+    """Someone in a session. A key that owns it is its host, and has no `token_hash` there."""
+
+    live: Live
+    viewer: PlayerId
+    token_hash: str | None
+    key: str | None = None
+
+    @property
+    def is_host(self) -> bool:
+        return self.viewer == HOST
+
+
+async def key_id(runtime: Runtime, token: str) -> str | None:
+    """The key that a token is, if it is meant as one. It is looked up each time, so revoking takes no time."""
+    if not token.startswith(tokens.KEY_PREFIX):
+        return None
+    if found := await runtime.database.read(lambda c: keys.live_key_id(c, tokens.hash_token(token))):
+        return found
+    raise Unauthenticated("This API key is not valid, or has been revoked.")
+
+
+async def require_alive(runtime: Runtime, token_hash: str) -> None:
+    """For a token that is no good here: one that is no good anywhere is unauthenticated."""
+
+    def is_alive(connection: Connection) -> bool:
+        return stored.newest_seat(connection, token_hash) is not None or contents.is_pack_token(connection, token_hash)
+
+    if not await runtime.database.read(is_alive):
+        raise dead_token()
+
+
+async def seated(runtime: Runtime, session_id: str, token_hash: str, *, fresh: bool = True) -> Caller:
+    """Without `fresh` a cached session will do, for a write: the writer checks the version and the token."""
+    live = None if fresh else runtime.sessions.cached(session_id)
+    if live is None or token_hash not in live.people.by_token:
+        live = await runtime.sessions.current(session_id)
+    if (viewer := live.people.by_token.get(token_hash)) is None:
+        await require_alive(runtime, token_hash)
+        raise no_such_session()
+    return Caller(live, viewer, token_hash)
+
+
+async def identify(runtime: Runtime, session_id: str, token: str | None, *, fresh: bool = True) -> Caller:
+    token = required(token)
+    if (key := await key_id(runtime, token)) is None:
+        return await seated(runtime, session_id, tokens.hash_token(token), fresh=fresh)
+    live = await runtime.sessions.current(session_id)
+    if live.owner != key:
+        raise no_such_session()
+    return Caller(live, HOST, None, key)
+
+
+async def _member(session_id: str, runtime: Service, token: Token) -> Caller:
+    caller = await identify(runtime, session_id, token)
+    return caller._replace(live=await runtime.up_to_date(caller.live))
+
+
+Member = Annotated[Caller, Depends(_member)]
+
+
+def only_the_host() -> Forbidden:
+    return Forbidden("Only the host may do this. Send the host's token.")
+
+
+async def _host(caller: Member) -> Caller:
+    if not caller.is_host:
+        raise only_the_host()
+    return caller
+
+
+Host = Annotated[Caller, Depends(_host)]
+
+
+async def require_host_of_row(runtime: Runtime, session_id: str, token: str | None) -> None:
+    """As `Host`, but from the rows alone, so that it works for a session whose state cannot be read."""
+    token = required(token)
+    key, token_hash = await key_id(runtime, token), tokens.hash_token(token)
+
+    def viewer_of(connection: Connection) -> PlayerId | None:
+        if (row := stored.read(connection, session_id)) is None or (key is not None and row.owner != key):
+            raise no_such_session()
+        if key is not None:
+            return HOST
+        seat = stored.newest_seat(connection, token_hash, session_id)
+        return seat.id if seat else None
+
+    if (viewer := await runtime.database.read(viewer_of)) is None:
+        await require_alive(runtime, token_hash)
+        raise no_such_session()
+    if viewer != HOST:
+        raise only_the_host()
+
+
+async def _key(runtime: Service, token: Token) -> str:
+    if token is None:
+        raise Unauthenticated("This needs an API key. Make one with `parlour keys create NAME`.")
+    if (key := await key_id(runtime, token)) is None:
+        await require_alive(runtime, tokens.hash_token(token))
+        raise Forbidden("This needs an API key, and that is another kind of token.")
+    return key
+
+
+Key = Annotated[str, Depends(_key)]
+
+
+async def creator(runtime: Service, token: Token) -> str | None:
+    """The key that will own what is made. In open access there may be none."""
+    if runtime.settings.needs_key:
+        return await _key(runtime, token)
+    if token is None:
+        return None
+    if (key := await key_id(runtime, token)) is None:
+        await require_alive(runtime, tokens.hash_token(token))  # a mistyped key must not make things nobody owns
+    return key
+
+
+Creator = Annotated[str | None, Depends(creator)]

@@ -1,0 +1,22 @@
+"""Addresses that the service gives out."""
+
+from fastapi import Request
+
+from app.api.bodies import runtime_of
+from app.contract.sessions import Seat
+from app.engine.seats import PlayerId
+from app.runtime.live import Live
+
+
+def base_url(request: Request) -> str:
+    return (runtime_of(request).settings.public_url or str(request.base_url)).rstrip("/")
+
+
+def play_url(base: str, token: str) -> str:
+    """A fragment is never sent to a server, so the token stays out of logs."""
+    return f"{base}/play#token={token}"
+
+
+def seat_with_token(base: str, live: Live, player: PlayerId, token: str | None) -> Seat:
+    link = None if token is None else play_url(base, token)
+    return Seat(session_id=live.id, player_id=player, name=live.people.names[player], token=token, play_url=link)

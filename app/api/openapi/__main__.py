@@ -1,0 +1,7 @@
+"""Print the contract: `make openapi`."""
+
+import json
+
+from app.api.app import create_app
+
+print(json.dumps(create_app().openapi(), indent=1, sort_keys=False))

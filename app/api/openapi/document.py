@@ -1,0 +1,112 @@
+"""The OpenAPI document: FastAPI's, with each game's shapes and what all operations have in common."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic.json_schema import models_json_schema
+
+from app.api import problems, retries
+from app.api.openapi.examples import add_examples
+from app.api.openapi.games import REF, Schemas, game_schemas
+from app.contract.common import Problem
+from app.engine import errors
+from app.engine.game import AnyGame
+
+DESCRIPTION = """\
+Parlour referees table games. Create a session, seat players, and then each player reads their **turn** and sends
+**submissions** until the game is over.
+
+- Send `Authorization: Bearer TOKEN`.
+- Every POST takes an `Idempotency-Key`. Send one, and retry with it after a timeout, a 429 or a 503.
+- Every error is `application/problem+json`, with a stable `code`.
+- Unknown request fields are refused. In replies, expect new fields, games, views and event types.
+"""
+_IDEMPOTENCY_KEY = {
+    "name": retries.HEADER,
+    "in": "header",
+    "required": False,
+    "description": "The same caller, key and body has one effect for a day, and succeeds again. Where the reply "
+    "holds tokens, the key must be as long as a UUID.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": retries.MAX_KEY_LENGTH},
+}
+_Refusals = tuple[type[errors.Refusal], ...]
+_ALWAYS: _Refusals = (errors.NotFound, errors.InvalidRequest, errors.RateLimited, errors.Unavailable)
+_WITH_TOKEN: _Refusals = (errors.Unauthenticated, errors.Forbidden)
+_WHEN_WRITING: _Refusals = (errors.Conflict, errors.TooLarge)
+# In open access these take no token at all.
+_TOKEN_OPTIONAL = ("create_session", "create_pack", "import_pack", "create_match")
+
+
+def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
+    document = FastAPI.openapi(app)
+    schemas: Schemas = document["components"]["schemas"]
+    schemas.update(models_json_schema([(Problem, "serialization")], ref_template=REF + "{model}")[1]["$defs"])
+    schemas.update(game_schemas(games))
+    schemas["PlayerUpdate"]["properties"]["settings"]["anyOf"][0] = {"$ref": REF + "SeatSettings"}
+    document["components"]["responses"] = {
+        error.__name__: _problem_response(error) for error in (*_ALWAYS, *_WITH_TOKEN, *_WHEN_WRITING)
+    }
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            if path.startswith("/v1/"):
+                _complete(path, method, operation)
+    for operations in document.get("webhooks", {}).values():
+        operations["post"]["responses"].pop("422", None)
+    for unused in ("HTTPValidationError", "ValidationError"):
+        if json.dumps(document).count(f'"{REF}{unused}"') == 0:
+            schemas.pop(unused, None)
+    for schema in schemas.values():
+        _require_tags(schema)
+    add_examples(schemas)
+    for schema in schemas.values():
+        _tidy_fields(schema)
+    document["components"]["schemas"] = dict(sorted(schemas.items()))
+    return document
+
+
+def _problem_response(error: type[errors.Refusal]) -> dict[str, Any]:
+    response: dict[str, Any] = {
+        "description": error.__doc__,
+        "content": {problems.MEDIA_TYPE: {"schema": {"$ref": REF + "Problem"}}},
+    }
+    if issubclass(error, errors.TryLater):
+        response["headers"] = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
+    return response
+
+
+def _complete(path: str, method: str, operation: dict[str, Any]) -> None:
+    parameters = operation.setdefault("parameters", [])
+    for name in re.findall(r"{(\w+)}", path):
+        if not any(each["name"] == name for each in parameters):
+            parameters.insert(0, {"name": name, "in": "path", "required": True, "schema": {"type": "string"}})
+    if method == "post":
+        parameters.append(_IDEMPOTENCY_KEY)
+    if operation["operationId"] in _TOKEN_OPTIONAL:
+        operation["security"].append({})
+    refusals = [
+        *_ALWAYS,
+        *(_WITH_TOKEN if "security" in operation else ()),
+        *(_WHEN_WRITING if method != "get" else ()),
+    ]
+    responses = {str(error.status): {"$ref": f"#/components/responses/{error.__name__}"} for error in refusals}
+    operation["responses"] = dict(sorted({**operation["responses"], **responses}.items()))
+    operation["summary"] = operation["operationId"].replace("_", " ").capitalize()
+
+
+def _require_tags(schema: dict[str, Any]) -> None:
+    """A tag has a default for Python's sake, but the wire always carries it."""
+    for field, shape in schema.get("properties", {}).items():
+        if "const" in shape and field not in schema.setdefault("required", []):
+            schema["required"].insert(0, field)
+
+
+def _tidy_fields(schema: dict[str, Any]) -> None:
+    """Generators make a field with a `default` mandatory, so an optional field's default is told in words."""
+    for field, shape in schema.get("properties", {}).items():
+        shape.pop("title", None)
+        default = shape.pop("default", None)
+        if default is not None and field not in schema.get("required", ()) and not isinstance(default, dict):
+            shape["description"] = f"{shape.get('description', '')} Default: `{json.dumps(default)}`.".strip()

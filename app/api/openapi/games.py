@@ -1,0 +1,75 @@
+"""Each game's own shapes. Routes are written for any game; here those shapes become typed unions."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, RootModel, create_model
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from app.contract.sessions import Session, SessionCreate
+from app.contract.turns import Submission, Turn
+from app.engine.game import AnyGame, one_of
+from app.engine.model import Model
+from app.engine.shapes import LobbyView, PausedView
+
+Schemas = dict[str, dict[str, Any]]
+REF = "#/components/schemas/"
+_UNIONS: dict[str, tuple[JsonSchemaMode, str]] = {
+    "SessionCreate": ("validation", "A new session of any game."),
+    "Session": ("serialization", "A session of any game. Expect new games."),
+    "Turn": ("serialization", "A caller's turn in any game. Tell them apart by `game`, and then by `view.kind`."),
+    "Scores": ("serialization", "The scoreboard of any game."),
+    "Submission": ("validation", "A move, with an action of the session's own game."),
+}
+
+
+def view_types(game: AnyGame) -> list[type[Model]]:
+    has_own_pause = any(view.model_fields["kind"].default == "paused" for view in game.view_types)
+    return [LobbyView, *([] if has_own_pause else [PausedView]), *game.view_types]
+
+
+def _named(name: str, description: str, union: Any) -> Any:
+    return type(name, (RootModel[union],), {"__doc__": description, "__module__": __name__})
+
+
+def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
+    prefix, tag = game.id.title().replace("-", ""), (Literal[game.id], ...)
+    view = _named(f"{prefix}View", f"What a caller sees of `{game.id}`.", one_of(view_types(game), "kind"))
+    action = _named(f"{prefix}Action", f"A move of `{game.id}`.", one_of(game.action_types, "type"))
+    action_name = Literal[tuple(each.model_fields["type"].default for each in game.action_types)]  # type: ignore[valid-type]
+
+    def special(base: type[BaseModel], **fields: Any) -> type[BaseModel]:
+        description = f"{str(base.__doc__).rstrip('.')}, for `{game.id}`."
+        return create_model(prefix + base.__name__, __base__=base, __doc__=description, **fields)
+
+    def retyped(base: type[BaseModel], name: str, kind: Any) -> Any:
+        return kind, Field(description=base.model_fields[name].description)
+
+    return {
+        "SessionCreate": special(SessionCreate, game=tag, options=(game.options_type, Field(default_factory=dict))),
+        "Session": special(Session, game=tag, options=retyped(Session, "options", game.options_type)),
+        "Turn": special(Turn, game=tag, view=(view, ...), actions=retyped(Turn, "actions", list[action_name])),  # type: ignore[valid-type]
+        "Scores": game.scores_type,
+        "Submission": special(Submission, action=(action, ...)),
+    }
+
+
+def game_schemas(games: Sequence[AnyGame]) -> Schemas:
+    """The components that replace, and add to, those of the routes."""
+    shapes = {game.id: _shapes(game) for game in games}
+    models = [(model, _UNIONS[name][0]) for of_game in shapes.values() for name, model in of_game.items()]
+    settings = [(game.settings_type, _UNIONS["Submission"][0]) for game in games if game.settings_type]
+    schemas: Schemas = models_json_schema([*models, *settings], ref_template=REF + "{model}")[1]["$defs"]
+    for name, (_, description) in _UNIONS.items():
+        members = {game_id: REF + of_game[name].__name__ for game_id, of_game in shapes.items()}
+        refs = [{"$ref": ref} for ref in members.values()]
+        # Two games can have an action of one type, so a submission is told apart by its session alone.
+        discriminator = {"propertyName": "game", "mapping": members}
+        union = {"anyOf": refs} if name == "Submission" else {"oneOf": refs, "discriminator": discriminator}
+        schemas[name] = {"title": name, "description": description, **union}
+    schemas["SeatSettings"] = {
+        "title": "SeatSettings",
+        "description": "A seat's settings, in a game that has any. Null takes one back to the session's.",
+        "anyOf": [{"$ref": REF + model.__name__} for model, _ in settings],
+    }
+    return schemas

@@ -1,0 +1,40 @@
+"""The `Idempotency-Key` of a request, and running a session's work under it."""
+
+from collections.abc import Awaitable
+
+import msgspec
+from fastapi import Request
+
+from app.api.auth import Caller
+from app.api.bodies import runtime_of
+from app.engine.errors import InvalidRequest
+from app.runtime.receipts import Retry
+from app.runtime.writer import Done, Work
+
+HEADER = "Idempotency-Key"
+MAX_KEY_LENGTH = 255
+SECRET_KEY_LENGTH = 32  # a UUID without its dashes
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+def retry_of(request: Request, caller: Caller | str | None, *, holds_tokens: bool = False) -> Retry | None:
+    """`caller` is someone in a session, an API key's id, or None for anyone. Call it once the body is read."""
+    key = request.headers.get("idempotency-key")
+    if key is None or request.method != "POST":
+        return None
+    if not 0 < len(key) <= MAX_KEY_LENGTH:
+        raise InvalidRequest(f"must be 1 to {MAX_KEY_LENGTH} characters", field=HEADER)
+    if holds_tokens and len(key) < SECRET_KEY_LENGTH:
+        raise InvalidRequest("must be as long as a UUID here, since it gives the reply's tokens again", field=HEADER)
+    scope, who = "", caller
+    if isinstance(caller, Caller):
+        scope, who = ("", caller.key) if caller.key else (caller.live.id, caller.token_hash)
+    body = _canonical(request._json) if hasattr(request, "_json") else getattr(request, "_body", b"")
+    sent = b" ".join((request.scope["path"].encode(), request.scope["query_string"], body))
+    return Retry.of(scope, str(who), key, sent)
+
+
+def write(request: Request, caller: Caller, work: Work, *, holds_tokens: bool = False) -> Awaitable[Done]:
+    """Queue a caller's work on their session. It is done once it has been committed."""
+    retry = retry_of(request, caller, holds_tokens=holds_tokens)
+    return runtime_of(request).writer.submit(caller.live, work, token_hash=caller.token_hash, retry=retry)

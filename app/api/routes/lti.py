@@ -1,0 +1,5 @@
+"""LTI 1.3."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,80 @@
+"""Packs of words, questions and objects."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Response
+from sqlalchemy import Connection
+
+from app.api import auth, paging
+from app.api.auth import Creator, Key, Service, Token
+from app.api.bodies import json_router, reply, to_json
+from app.api.retries import retry_of
+from app.content.packs import Content, Objects, Questions, Words
+from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
+from app.engine.errors import NotFound
+from app.runtime import tokens
+from app.runtime.library import Snapshot
+from app.runtime.packs import store_pack, summary
+from app.runtime.receipts import Made, create_once
+from app.store import contents
+from app.store.tables import PackRow
+
+router = json_router("Packs")
+
+
+def items_of(content: Content) -> dict[str, Any]:
+    """A pack's content, in the field that its kind names."""
+    return {content.kind: getattr(content, content.kind)}
+
+
+async def _own_pack(pack_id: str, runtime: Service, token: Token) -> PackRow:
+    token = auth.required(token)
+    key, token_hash = await auth.key_id(runtime, token), tokens.hash_token(token)
+    pack = await runtime.database.read(lambda connection: contents.read_pack(connection, pack_id))
+    if pack is not None and (pack.owner == key if key else pack.token_hash == token_hash):
+        return pack
+    if pack is not None and key is None:
+        await auth.require_alive(runtime, token_hash)
+    raise NotFound("There is no such pack.")
+
+
+OwnPack = Annotated[PackRow, Depends(_own_pack)]
+
+
+@router.post("/packs", response_model=PackCreated, status_code=201)
+async def create_pack(request: Request, runtime: Service, owner: Creator, body: PackCreate) -> Response:
+    """Store words, questions or objects of your own, to name in a session's options."""
+    given, now = body.root, runtime.clock.now()
+    plain = next(kind for kind in (Words, Questions, Objects) if isinstance(given, kind))
+    content = plain.model_construct(**items_of(given))
+
+    def create(connection: Connection) -> Made:
+        pack, token = store_pack(
+            connection, Snapshot.of(content), language=given.language, title=given.title, owner=owner, now=now
+        )
+        return Made(to_json(PackCreated(**dict(pack), **items_of(content), pack_token=token)))
+
+    return reply(await create_once(runtime.database, retry_of(request, owner, holds_tokens=True), now, create), 201)
+
+
+@router.get("/packs")
+async def list_packs(
+    runtime: Service, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+) -> PackPage:
+    """The key's own packs."""
+    found = await runtime.database.read(lambda connection: contents.packs_of_owner(connection, key, after, limit + 1))
+    packs, following = paging.cut(found, limit, lambda pack: pack.id)
+    return PackPage(items=[summary(pack) for pack in packs], next=following)
+
+
+@router.get("/packs/{pack_id}")
+async def get_pack(runtime: Service, pack: OwnPack) -> Pack:
+    """A pack with its content, right answers included."""
+    snapshot = await runtime.database.read(lambda connection: runtime.library.snapshot(connection, pack.content_hash))
+    return Pack(**dict(summary(pack)), **items_of(snapshot.content))
+
+
+@router.delete("/packs/{pack_id}", status_code=204)
+async def delete_pack(runtime: Service, pack: OwnPack) -> None:
+    """Delete a pack. The sessions that were dealt from it play on unchanged."""
+    await runtime.database.write(lambda connection: contents.delete_pack(connection, pack))

@@ -1,0 +1,34 @@
+"""What a session has come to: its scores and its public log."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from app.api import paging
+from app.api.auth import Member, Service
+from app.api.bodies import json_router, reply
+from app.contract.sessions import EventPage
+from app.engine import sight
+from app.engine.shapes import Scores
+from app.runtime.describing import read_events
+
+router = json_router("Records", "/v1/sessions/{session_id}")
+
+
+@router.get("/scores", response_model=Scores)
+async def get_scores(caller: Member) -> Response:
+    """The scoreboard, best first. It holds no mark before its time."""
+    return reply(sight.scores(caller.live.table, caller.viewer, caller.live.people.names))
+
+
+@router.get("/events")
+async def list_events(
+    runtime: Service,
+    caller: Member,
+    after: Annotated[int, Query(ge=0, le=2**53, description="The last `seq` that you have, or a `next`.")] = 0,
+    limit: paging.Limit = paging.DEFAULT_LIMIT,
+) -> EventPage:
+    """The public log, oldest first."""
+    found = await runtime.database.read(lambda connection: read_events(connection, caller.live.id, after, limit + 1))
+    items, following = paging.cut(found, limit, lambda event: event.seq)
+    return EventPage(items=items, next=following)

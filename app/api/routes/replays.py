@@ -1,0 +1,5 @@
+"""Replays."""
+
+from app.api.bodies import json_router
+
+router = json_router("Records")

@@ -1,0 +1,136 @@
+"""Sessions."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from fastapi import Request, Response
+from sqlalchemy import Connection
+
+from app.api import auth, paging
+from app.api.auth import Creator, Host, Key, Member, Service, Token
+from app.api.bodies import json_router, reply, to_json, validated
+from app.api.links import base_url, play_url, seat_with_token
+from app.api.retries import retry_of, write
+from app.contract.sessions import PlayerCreate, Session, SessionCreate, SessionCreated, SessionPage, SessionUpdate
+from app.contract.times import milliseconds
+from app.engine.commands import Delegate
+from app.engine.errors import Damaged, InvalidRequest, Refusal
+from app.engine.game import AnyGame
+from app.engine.machine import require_not_over
+from app.engine.seats import HOST, PlayerId
+from app.runtime import hosting, seating, tokens
+from app.runtime.describing import describe_session
+from app.runtime.draft import Draft
+from app.runtime.live import Person
+from app.runtime.receipts import Made, create_once, earlier_reply
+from app.runtime.service import Runtime
+from app.store import sessions as stored
+
+router = json_router("Sessions")
+
+
+def game_named(runtime: Runtime, game_id: str) -> AnyGame:
+    if game_id not in runtime.games:
+        raise InvalidRequest(f"must be one of {', '.join(runtime.games)}", field="game")
+    return runtime.games[game_id]
+
+
+def _closing_time(closes_at: datetime | None, now: int) -> int | None:
+    if closes_at is not None and milliseconds(closes_at) <= now:
+        raise InvalidRequest("must be in the future; to end a session now, finish it", field="closes_at")
+    return None if closes_at is None else milliseconds(closes_at)
+
+
+def seat_player(draft: Draft, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
+    token = None if player.bot else tokens.new_token()
+    person = Person(player.name, player.external_id, token and tokens.hash_token(token))
+    return seating.seat(draft, person, bot=player.bot, tell_apart=tell_apart), token
+
+
+@router.post("/sessions", response_model=SessionCreated, status_code=201)
+async def create_session(request: Request, runtime: Service, owner: Creator, body: SessionCreate) -> Response:
+    """Open a lobby, and seat any players that you name. Others join by its code."""
+    game, retry = game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
+    try:
+        plan = hosting.Plan(
+            game=game,
+            language=body.language,
+            options=validated(game.options_type, body.options, "options"),
+            owner=owner,
+            seed=body.seed,
+            joining=body.joining or ("open" if body.players is None else "closed"),
+            closes_at=_closing_time(body.closes_at, runtime.clock.now()),
+            metadata=body.metadata,
+        )
+        content = await hosting.gather_content(runtime, plan)
+    except Refusal:
+        # A retry succeeds although its pack has been deleted since, or its closing time has passed.
+        if earlier := await earlier_reply(runtime.database, retry):
+            return reply(earlier, 201)
+        raise
+    base, host_token, made = base_url(request), tokens.new_token(), []
+
+    def create(connection: Connection) -> Made:
+        draft = hosting.new_session(runtime, connection, plan, content, tokens.hash_token(host_token))
+        seated = [seat_player(draft, player, tell_apart=True) for player in body.players or ()]
+        draft.insert(connection)
+        created = SessionCreated(
+            session=describe_session(draft.live, HOST),
+            host_token=host_token,
+            host_url=play_url(base, host_token),
+            seats=[seat_with_token(base, draft.live, player, token) for player, token in seated],
+        )
+        made.append((draft, Made(to_json(created), draft.live.id)))
+        return made[-1][1]
+
+    answer = await create_once(runtime.database, retry, runtime.clock.now(), create)
+    if made and made[-1][1].reply is answer:  # and not a racing retry's
+        hosting.open_session(runtime, made[-1][0])
+    return reply(answer, 201)
+
+
+@router.get("/sessions")
+async def list_sessions(
+    runtime: Service, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+) -> SessionPage:
+    """The key's own sessions."""
+
+    def read(connection: Connection) -> SessionPage:
+        ids, following = paging.cut(stored.ids_of_owner(connection, key, after, limit + 1), limit, str)
+        items = []
+        for session_id in ids:
+            with suppress(Damaged):
+                if live := runtime.loader.load(connection, session_id):
+                    items.append(describe_session(live, HOST))
+        return SessionPage(items=items, next=following)
+
+    return await runtime.database.read(read)
+
+
+@router.get("/sessions/{session_id}")
+async def get_session(caller: Member) -> Session:
+    """The session, with what its reader may know of it."""
+    return describe_session(caller.live, caller.viewer)
+
+
+@router.patch("/sessions/{session_id}")
+async def update_session(request: Request, host: Host, body: SessionUpdate) -> Session:
+    """Open or close joining, delegate the referee, or set the closing time."""
+
+    def update(draft: Draft) -> None:
+        require_not_over(draft.live.table)
+        if body.joining is not None:
+            draft.configure(joining=body.joining)
+        if "closes_at" in body.model_fields_set:
+            draft.configure(closes_at=_closing_time(body.closes_at, draft.at), reopened_at=draft.at)
+        if "referee" in body.model_fields_set:
+            draft.apply(Delegate(body.referee or HOST))
+
+    return describe_session((await write(request, host, update)).live, HOST)
+
+
+@router.delete("/sessions/{session_id}", status_code=204)
+async def delete_session(session_id: str, runtime: Service, token: Token) -> None:
+    """Delete the session, with every name, note and result in it."""
+    await auth.require_host_of_row(runtime, session_id, token)
+    await hosting.delete(runtime, session_id)

@@ -1,0 +1,111 @@
+"""Reading a turn, and making a move. These run for every move, so they do without FastAPI's dependencies."""
+
+from typing import Annotated, Any
+
+from fastapi import Query, Request, Response
+from pydantic import ValidationError
+
+from app.api import auth
+from app.api.auth import Caller, Member, Token, bearer_token
+from app.api.bodies import json_router, read_json, reply, runtime_of, validated
+from app.api.listening import TurnStream, long_poll
+from app.api.problems import InvalidFields
+from app.api.retries import retry_of
+from app.contract.turns import StreamTicket, Submission, Turn
+from app.engine.commands import Submit
+from app.engine.errors import Forbidden
+from app.runtime import tokens
+from app.runtime.live import Live
+from app.runtime.service import Runtime
+from app.runtime.turns import render_turn
+
+MAX_WAIT_SECONDS = 30
+_NEEDS_TOKEN: dict[str, Any] = {"security": [{"token": []}]}
+_SUBMISSION = {
+    "required": True,
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Submission"}}},
+}
+_EVENTS = {"text/event-stream": {"schema": {"type": "string"}}}
+
+router = json_router("Play")
+
+
+def turn_reply(runtime: Runtime, live: Live, caller: Caller) -> Response:
+    turn = render_turn(runtime.sessions.rooms, live, caller.viewer)
+    return reply(turn.json(live.version, runtime.clock.now()))
+
+
+@router.post(
+    "/sessions/{session_id}/submissions",
+    response_model=Turn,
+    openapi_extra={**_NEEDS_TOKEN, "requestBody": _SUBMISSION},
+)
+async def submit(request: Request) -> Response:
+    """Make a move, and get the turn that follows. The reply comes only once the move is safely stored."""
+    runtime = runtime_of(request)
+    body = await read_json(request)
+    arrival = runtime.clock.now()
+    caller = await auth.identify(runtime, request.path_params["session_id"], bearer_token(request), fresh=False)
+    submission = validated(Submission, body)
+    try:
+        action = caller.live.table.rules.game.action_adapter.validate_python(submission.action)
+    except ValidationError as error:
+        tags = [str(submission.action.get("type"))] if isinstance(submission.action, dict) else []
+        raise InvalidFields.of(error, "action", tags) from None
+    command = Submit(caller.viewer, submission.step, action)
+    done = await runtime.writer.submit(
+        caller.live,
+        lambda draft: draft.apply(command),
+        at=arrival,
+        token_hash=caller.token_hash,
+        retry=retry_of(request, caller),
+    )
+    return turn_reply(runtime, done.live, caller)
+
+
+@router.get("/sessions/{session_id}/turn", response_model=Turn, openapi_extra=_NEEDS_TOKEN)
+async def get_turn(
+    request: Request,
+    session_id: str,
+    after: Annotated[str | None, Query(max_length=200, description="The cursor of the turn that you have.")] = None,
+    wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS, description="With `after`: seconds to wait.")] = 0,
+) -> Response:
+    """The caller's turn. With `after` and `wait`, it comes as soon as its cursor differs, or when the time is up."""
+    runtime = runtime_of(request)
+    caller = await auth.identify(runtime, session_id, bearer_token(request))
+    live = await runtime.up_to_date(caller.live)
+    if after is not None and wait:
+        live = await long_poll(runtime, caller, after, wait)
+    return turn_reply(runtime, live, caller)
+
+
+@router.get(
+    "/sessions/{session_id}/turn/stream",
+    response_class=Response,
+    responses={200: {"description": "Events whose `data` is a `Turn`.", "content": _EVENTS}},
+    openapi_extra={"security": [{"token": []}, {}]},
+)
+async def stream_turns(
+    request: Request,
+    session_id: str,
+    ticket: Annotated[str | None, Query(max_length=200, description="In place of a token.")] = None,
+) -> Response:
+    """The caller's turn as server-sent events: at once, and then whenever its cursor changes.
+
+    A comment is sent as a heartbeat every ten seconds. The stream ends when the token dies or the server stops.
+    """
+    runtime = runtime_of(request)
+    if ticket is None:
+        caller = await auth.identify(runtime, session_id, bearer_token(request))
+    else:
+        caller = await auth.seated(runtime, session_id, tokens.hash_ticket(ticket))
+    return TurnStream(runtime, caller._replace(live=await runtime.up_to_date(caller.live)))
+
+
+@router.post("/sessions/{session_id}/stream-tickets", status_code=201)
+async def create_stream_ticket(caller: Member, token: Token) -> StreamTicket:
+    """A ticket for `EventSource`. It only reads the stream, survives reconnects and dies with its token."""
+    if caller.key:
+        raise Forbidden("A ticket stands for a seat's token. Send the host's token, or stream with the key itself.")
+    ticket = tokens.ticket_for(auth.required(token))
+    return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.live.id}/turn/stream?ticket={ticket}")

@@ -1,0 +1,5 @@
+"""The web client's files."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,7 @@
+"""The background work of the classroom layer."""
+
+from app.runtime.service import Runtime
+
+
+def start(runtime: Runtime) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""The background work of LTI."""
+
+from app.runtime.service import Runtime
+
+
+def start(runtime: Runtime) -> None:
+    pass

@@ -1,0 +1,5 @@
+"""`parlour backup`."""
+
+
+def backup() -> None:
+    raise NotImplementedError

@@ -1,0 +1,38 @@
+"""Commands that work on the database itself."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from app.cli.errors import CommandError, load_settings
+
+if TYPE_CHECKING:
+    from app.store.database import Database
+
+
+@contextmanager
+def migrated_database() -> Iterator["Database"]:
+    """The database of `PARLOUR_DATABASE_URL`, brought up to this release."""
+    from sqlalchemy.exc import DBAPIError
+
+    from app.engine.errors import Unavailable
+    from app.store import schema
+    from app.store.database import BadDatabaseUrl, Database
+
+    try:
+        with closing(Database(load_settings().database_url)) as database:
+            try:
+                schema.migrate(database)
+                yield database
+            except (Unavailable, DBAPIError) as error:
+                cause = error.__cause__ or error
+                reason = str(getattr(cause, "orig", cause)).partition("\n")[0]
+                raise CommandError(f"Cannot use the database {database.url}: {reason}") from None
+    except (BadDatabaseUrl, schema.NewerDatabase) as error:
+        raise CommandError(str(error)) from None
+
+
+def migrate() -> None:
+    """Bring the database up to this release. `serve` does so too."""
+    with migrated_database() as database:
+        print(f"{database.url} is up to date.")

@@ -1,0 +1,5 @@
+"""`parlour demo`."""
+
+
+def demo() -> None:
+    raise NotImplementedError

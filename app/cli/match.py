@@ -1,0 +1,5 @@
+"""`parlour match`."""
+
+
+def match() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`parlour verify`."""
+
+
+def verify() -> None:
+    raise NotImplementedError

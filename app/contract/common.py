@@ -1,0 +1,56 @@
+"""Shapes that many routes share."""
+
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import AfterValidator, ConfigDict, SerializerFunctionWrapHandler, WithJsonSchema, model_serializer
+
+from app.content.languages import LANGUAGES
+from app.engine.model import Model
+
+ItemT = TypeVar("ItemT")
+
+
+def _spoken(language: str) -> str:
+    if language not in LANGUAGES:
+        raise ValueError(f"must be one of {', '.join(LANGUAGES)}")
+    return language
+
+
+GivenLanguage = Annotated[str, AfterValidator(_spoken), WithJsonSchema({"type": "string", "enum": list(LANGUAGES)})]
+
+
+class Sparse(Model):
+    """A reply that leaves out the fields that do not apply, or that its reader may not know."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
+    @model_serializer(mode="wrap")
+    def _without_unset(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # A return type here would replace the model's schema.
+        return {name: value for name, value in serialize(self).items() if name in self.model_fields_set}
+
+
+class Page(Model, Generic[ItemT]):
+    items: list[ItemT]
+    next: str | None
+    """Pass it as `after` for the next page. Null on the last."""
+
+
+class FieldError(Model):
+    """One thing that is wrong with a request."""
+
+    field: str
+    message: str
+
+
+class Problem(Sparse):
+    """An error, as in RFC 9457. Nothing was changed."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    """Stable: branch on this."""
+    detail: str
+    """What went wrong, and what to do."""
+    errors: list[FieldError] | None = None

@@ -1,0 +1,66 @@
+"""The list of games, and the judge."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from app.content.languages import DEFAULT_LANGUAGE
+from app.contract.common import GivenLanguage, Page
+from app.engine.judge import Likeness
+from app.engine.model import Input, Model
+from app.engine.text import Word
+
+
+class BotInfo(Model):
+    """A house bot. Seat one with `bot`."""
+
+    id: str
+    description: str
+
+
+class GameInfo(Model):
+    """A game that this server referees."""
+
+    id: str
+    title: str
+    rules: str
+    rules_version: int
+    min_players: int
+    max_players: int
+    cooperative: bool
+    languages: list[str]
+    bots: list[BotInfo]
+    options_schema: dict[str, Any]
+    """The JSON Schema of its options, with their defaults."""
+    actions_schema: dict[str, Any]
+    """The JSON Schema of its actions."""
+    settings_schema: dict[str, Any] | None
+    """The JSON Schema of a seat's settings, where it has any."""
+
+
+class GamePage(Page[GameInfo]):
+    """The games. Expect new ones."""
+
+
+class CompareRequest(Input):
+    """Pairs of words to compare, as the word game compares clues."""
+
+    language: GivenLanguage = DEFAULT_LANGUAGE
+    pairs: list[Annotated[list[Word], Field(min_length=2, max_length=2)]] = Field(max_length=1000)
+
+
+class Verdict(Model):
+    """Whether two words would cancel each other."""
+
+    same: bool
+    sure: bool
+    """False where people might well decide otherwise."""
+    reason: Likeness
+    explanation: str
+    """The reason as a sentence, in the language asked for."""
+
+
+class Comparison(Model):
+    """A verdict for each pair, in order."""
+
+    verdicts: list[Verdict]

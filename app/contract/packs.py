@@ -1,0 +1,67 @@
+"""Packs: your own words, questions or objects."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, RootModel
+
+from app.content.languages import DEFAULT_LANGUAGE
+from app.content.packs import Objects, PackObject, Question, Questions, Words
+from app.contract.common import GivenLanguage, Page, Sparse
+from app.contract.times import Timestamp
+from app.engine.model import Input
+from app.engine.text import Line
+
+PackKind = Literal["words", "questions", "objects"]
+
+
+class _Labelled(Input):
+    language: GivenLanguage = DEFAULT_LANGUAGE
+    title: Line = "Untitled"
+
+
+class WordsPackCreate(_Labelled, Words):
+    """A new pack of 65 or more words."""
+
+
+class QuestionsPackCreate(_Labelled, Questions):
+    """A new pack of questions. A session needs five or more."""
+
+
+class ObjectsPackCreate(_Labelled, Objects):
+    """A new pack of objects. A session needs twelve or more for each player."""
+
+
+class PackCreate(
+    RootModel[Annotated[WordsPackCreate | QuestionsPackCreate | ObjectsPackCreate, Field(discriminator="kind")]]
+):
+    """A new pack."""
+
+
+class PackSummary(Sparse):
+    """A pack, without its content."""
+
+    id: str
+    """Whoever knows it can deal from the pack, unless the pack is a key's. Keep it from players."""
+    kind: PackKind
+    language: str
+    title: str
+    size: int
+    created_at: Timestamp
+
+
+class Pack(PackSummary):
+    """A pack. Its content is in the field that `kind` names."""
+
+    words: list[str] | None = None
+    questions: list[Question] | None = None
+    objects: list[PackObject] | None = None
+
+
+class PackCreated(Pack):
+    """A new pack, with the token that reads and deletes it. The token is shown only here."""
+
+    pack_token: str
+
+
+class PackPage(Page[PackSummary]):
+    """A key's packs, oldest first."""

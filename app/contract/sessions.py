@@ -1,0 +1,195 @@
+"""Sessions, their players and their public log.
+
+In the OpenAPI document `SessionCreate` and `Session` are unions, with each game's own options.
+"""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from app.content.languages import DEFAULT_LANGUAGE
+from app.contract.common import GivenLanguage, Page, Sparse
+from app.contract.times import GivenTime, Timestamp
+from app.engine.commands import EndReason
+from app.engine.model import Input, Model
+from app.engine.seats import PlayerId, Role
+from app.engine.shapes import Status
+from app.engine.text import Id, Line, Name
+
+MAX_METADATA_BYTES = 4096
+Joining = Literal["open", "closed"]
+
+
+def _small(metadata: dict[str, Any]) -> dict[str, Any]:
+    if len(json.dumps(metadata, ensure_ascii=False).encode()) > MAX_METADATA_BYTES:
+        raise ValueError(f"must be {MAX_METADATA_BYTES} bytes of JSON or less")
+    return metadata
+
+
+Metadata = Annotated[dict[str, Any], AfterValidator(_small)]
+# Another system's id is kept exactly as it was given.
+ExternalId = Annotated[str, StringConstraints(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]+$")]
+
+
+class PlayerCreate(Input):
+    """Someone for the host to seat."""
+
+    name: Name
+    external_id: ExternalId | None = None
+    """Their id in your own system. Only the host sees it."""
+    bot: Id | None = None
+    """The id of one of the game's house bots, which will play this seat."""
+
+
+class SessionCreate(Input):
+    """A new session."""
+
+    game: str
+    language: GivenLanguage = DEFAULT_LANGUAGE
+    options: dict[str, Any] = Field(default_factory=dict)
+    seed: Line | None = None
+    """Makes the deal repeatable, and sets `seeded` for all to see."""
+    joining: Joining | None = None
+    """Whether the code admits players. By default `closed` when `players` is given, and otherwise `open`."""
+    closes_at: GivenTime | None = None
+    """The session finishes then. Without it, it is aborted after an idle day."""
+    metadata: Metadata = Field(default_factory=dict)
+    """Any JSON of your own, up to 4 KB. Only the host sees it."""
+    players: list[PlayerCreate] | None = Field(default=None, max_length=1000)
+
+
+class SessionUpdate(Input):
+    """Changes to a session. What is left out stays as it is."""
+
+    joining: Joining | None = None
+    referee: Id | None = None
+    """A player or a spectator, or null for the host."""
+    closes_at: GivenTime | None = None
+    """Null removes it."""
+
+
+class Player(Sparse):
+    """A player or a spectator."""
+
+    player_id: PlayerId
+    name: str
+    bot: str | None
+    left: bool
+    time_factor: float | None = None
+    """For the host and this player alone."""
+    external_id: str | None = None
+    """For the host alone."""
+    settings: dict[str, Any] | None = None
+    """For the host alone."""
+
+
+class Session(Sparse):
+    """A session of a game."""
+
+    id: str
+    game: str
+    language: str
+    status: Status
+    version: int
+    code: str | None
+    """What players type to join. Null after the end."""
+    joining: Joining
+    referee: PlayerId | None
+    """Null where it is the host."""
+    options: dict[str, Any]
+    """All but the host see `custom` in place of a pack's id."""
+    players: list[Player]
+    """In order of joining."""
+    spectators: list[Player]
+    seed_hash: str
+    """The hex SHA-256 of the salt followed by the seed. Both are in the replay."""
+    seeded: bool
+    """True where the host chose the seed, and so could know the deal."""
+    rules_version: int
+    warnings: list[str]
+    created_at: Timestamp
+    closes_at: Timestamp | None
+    ended_at: Timestamp | None
+    end_reason: EndReason | None
+    rematch: str | None
+    metadata: dict[str, Any] | None = None
+    """For the host alone."""
+
+
+class SessionPage(Page[Session]):
+    """A key's sessions, oldest first."""
+
+
+class Seat(Model):
+    """A seat, with the token that plays it."""
+
+    session_id: str
+    player_id: PlayerId
+    name: str
+    token: str | None
+    """It is shown only here. Null for a house bot."""
+    play_url: str | None
+    """Opens the web client in this seat. The token is in its fragment."""
+
+
+class SessionCreated(Model):
+    """A new session, with its tokens. They are shown only here."""
+
+    session: Session
+    host_token: str
+    host_url: str
+    """Opens the web client as the host."""
+    seats: list[Seat]
+
+
+class JoinRequest(Input):
+    """A request to join by code."""
+
+    code: Annotated[str, StringConstraints(min_length=1, max_length=40)]
+    """Read whatever its case, spaces or dashes."""
+    name: Name
+    role: Literal["player", "spectator"] = "player"
+
+
+class PlayerUpdate(Input):
+    """Changes to a seat. What is left out stays as it is."""
+
+    name: Name | None = None
+    time_factor: float | None = Field(default=None, ge=1, le=10)
+    """Host only. It multiplies this player's time in every phase, and classmates are not told."""
+    settings: dict[str, Any] | None = None
+    """Host only. The game's own settings for this seat."""
+
+
+class Me(Model):
+    """Whose token this is. After a rematch, it names the newest session."""
+
+    session_id: str
+    player_id: PlayerId | None
+    """Null for the host."""
+    role: Role
+
+
+class Event(Sparse):
+    """A line of the public log. Expect new types."""
+
+    seq: int
+    """Counts from 1, with no gaps."""
+    at: Timestamp
+    type: str
+    player_id: PlayerId | None = None
+    action: str | None = None
+    """For `moved`: the type of the move."""
+    phase: str | None = None
+    """For `phase_started`."""
+    reason: str | None = None
+    """For `finished` and `aborted`."""
+    outcome: str | None = None
+    """For `card_played`."""
+    points: int | None = None
+    """For `mark_amended`: by how much the player's points changed."""
+
+
+class EventPage(Page[Event]):
+    """A part of the public log. To follow it, pass the last `seq` that you have as `after`."""

@@ -1,0 +1,74 @@
+"""Turns and moves. In the OpenAPI document `Turn` and `Submission` are unions, with each game's views and actions."""
+
+from typing import Annotated, Any
+
+from pydantic import StringConstraints
+
+from app.contract.times import Timestamp
+from app.engine.model import Input, Model
+from app.engine.seats import PlayerId, Role
+from app.engine.shapes import Status
+from app.engine.text import Id
+
+GivenStep = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+
+
+class You(Model):
+    """The caller."""
+
+    player_id: PlayerId | None
+    """Null for the host."""
+    role: Role
+    name: str | None
+
+
+class Turn(Model):
+    """All that a client needs to draw the screen and to move."""
+
+    session_id: str
+    game: str
+    status: Status
+    version: int
+    """Grows with every change to the session. Of two replies, the one with the higher version is newer."""
+    cursor: str
+    """Changes only when something else in this caller's turn does. Pass it as `after` to wait for that."""
+    phase: str | None
+    """Null in the lobby and after the end."""
+    step: str | None
+    """Names this opening of the phase. Send it with your move, which then never lands in a later one."""
+    you: You
+    waiting_for: list[PlayerId]
+    """Whose moves are open. `host` stands for the host, as referee."""
+    deadline: Timestamp | None
+    """Null in a pause, and where there is no limit. Count down to it from `server_time`."""
+    server_time: Timestamp
+    actions: list[str]
+    """Exactly the types that this caller may submit now."""
+    rematch: str | None
+    """The session that followed this one. The same token plays there."""
+    view: Any
+
+
+class Submission(Input):
+    """A move."""
+
+    step: GivenStep
+    """From the turn that this move answers."""
+    action: Any
+
+
+class SkipRequest(Input):
+    """Do now what the timer would do."""
+
+    step: GivenStep
+    """From the host's turn."""
+    player_id: Id | None = None
+    """For this player alone. By default, for everyone whose move is open."""
+
+
+class StreamTicket(Model):
+    """A read-only stand-in for a token, since `EventSource` cannot send a header. It dies with its token."""
+
+    ticket: str
+    url: str
+    """The stream's path, with the ticket."""

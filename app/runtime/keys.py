@@ -1,0 +1,15 @@
+"""Making API keys."""
+
+from sqlalchemy import Connection
+
+from app.runtime import tokens
+from app.store import keys
+from app.store.tables import KeyRow
+
+
+def create_key(connection: Connection, name: str, now: int) -> tuple[str, str]:
+    """A new key's id, and the key itself."""
+    token = tokens.new_token(tokens.KEY_PREFIX)
+    key = KeyRow(id=tokens.new_id("kid", now), name=name, token_hash=tokens.hash_token(token), created_at=now)
+    keys.insert_key(connection, key)
+    return key.id, token

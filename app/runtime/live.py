@@ -1,0 +1,89 @@
+"""A session as it stands at one version. Immutable, so that it can be cached and shared."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from app.engine.model import Record
+from app.engine.seats import PlayerId
+from app.engine.table import Table
+
+
+class Config(Record, frozen=True):
+    """What is set at creation, and the little that the host may change."""
+
+    game: str
+    rules_version: int
+    language: str
+    options: dict[str, Any]
+    content: dict[str, str]  # the hash of each pack that it is dealt from
+    seed: str
+    salt: str
+    seeded: bool = False
+    joining: Literal["open", "closed"] = "open"
+    closes_at: int | None = None
+    reopened_at: int = 0  # when `closes_at` last changed: a session is not idle before that
+    metadata: dict[str, Any] = {}
+    patience: int | None = None
+    rematch: str | None = None
+
+
+class Person(Record, frozen=True):
+    name: str
+    external_id: str | None = None
+    token_hash: str | None = None
+
+
+class People:
+    """Who is in each seat."""
+
+    def __init__(self, by_id: Mapping[PlayerId, Person]) -> None:
+        self.by_id = by_id
+
+    @cached_property
+    def names(self) -> dict[PlayerId, str]:
+        return {player: person.name for player, person in self.by_id.items()}
+
+    @cached_property
+    def by_token(self) -> dict[str, PlayerId]:
+        return {person.token_hash: player for player, person in self.by_id.items() if person.token_hash}
+
+
+class Live(Struct, frozen=True):
+    id: str
+    config: Config
+    table: Table
+    people: People
+    created_at: int
+    version: int = 0
+    move_count: int = 0
+    event_count: int = 0
+    code: str | None = None
+    owner: str | None = None
+    match_id: str | None = None
+    memories: Mapping[PlayerId, str] = {}  # the house bots', as JSON
+
+    @property
+    def ended_at(self) -> int | None:
+        return self.table.head.at if self.table.over else None
+
+    def closing_time(self, idle: int) -> int:
+        if self.config.closes_at is not None:
+            return self.config.closes_at
+        return max(self.created_at, self.config.reopened_at, self.table.head.at) + idle
+
+    def clock_due_at(self, idle: int) -> int | None:
+        """When time alone will next change this session."""
+        if self.table.over:
+            return None
+        deadline, closing = self.table.next_deadline(), self.closing_time(idle)
+        return closing if deadline is None else min(deadline, closing)
+
+    def awaited_bot(self) -> PlayerId | None:
+        return next(filter(self.table.awaits, self.table.roster.bots), None)
+
+    def due_at(self, idle: int) -> int | None:
+        """When some process must next look at this session. A house bot's move is due at once."""
+        return self.table.head.at if self.awaited_bot() else self.clock_due_at(idle)

@@ -1,0 +1,1 @@
+"""Scripted matches."""

@@ -1,0 +1,94 @@
+"""Who is listening to which session, and waking only those whose turn may have changed."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from app.engine.seats import PlayerId
+from app.engine.table import changed_players, only_parts_changed
+from app.runtime.live import Live
+
+
+class Listener:
+    """Wake-ups coalesce: however many come while it is busy, it looks once, at the newest version."""
+
+    __slots__ = ("_waiter", "_woken", "room")
+
+    def __init__(self, room: "Room") -> None:
+        self.room = room
+        self._woken = False
+        self._waiter: asyncio.Future[None] | None = None
+
+    def wake(self) -> None:
+        self._woken = True
+        if self._waiter is not None and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    async def wait(self) -> None:
+        if not self._woken:
+            self._waiter = asyncio.get_running_loop().create_future()
+            await self._waiter
+        self._woken = False
+
+
+class Room:
+    __slots__ = ("deleted", "listeners", "live", "rendered")
+
+    def __init__(self, live: Live) -> None:
+        self.live = live
+        self.deleted = False
+        self.listeners: dict[PlayerId, list[Listener]] = {}
+        self.rendered: dict[str, Any] = {}  # turns of this version, shared by a reply and the streams
+
+    def advance(self, live: Live) -> None:
+        before = self.live
+        if live.version <= before.version:
+            return
+        self.live, self.rendered = live, {}
+        same_people = live.config is before.config and live.people is before.people
+        if same_people and only_parts_changed(before.table, live.table):
+            self.wake([*changed_players(before.table, live.table), *live.table.roster.watchers])
+        else:
+            self.wake(self.listeners)
+
+    def wake(self, viewers: Iterable[PlayerId]) -> None:
+        for viewer in viewers:
+            for listener in self.listeners.get(viewer, ()):
+                listener.wake()
+
+
+class Rooms:
+    def __init__(self) -> None:
+        self.by_session: dict[str, Room] = {}
+        self.closing = False
+        self.beats = 0
+
+    @contextmanager
+    def listen(self, live: Live, viewer: PlayerId) -> Iterator[Listener]:
+        room = self.by_session.get(live.id) or self.by_session.setdefault(live.id, Room(live))
+        room.advance(live)
+        listener = Listener(room)
+        room.listeners.setdefault(viewer, []).append(listener)
+        try:
+            yield listener
+        finally:
+            room.listeners[viewer].remove(listener)
+            if not room.listeners[viewer]:
+                del room.listeners[viewer]
+            if not room.listeners:
+                del self.by_session[live.id]
+
+    def beat(self) -> None:
+        """One timer serves every stream's heartbeat."""
+        self.beats += 1
+        self._wake_all()
+
+    def _wake_all(self) -> None:
+        for room in self.by_session.values():
+            room.wake(room.listeners)
+
+    def close(self) -> None:
+        """End every stream and long poll now, so that a shutdown waits for none of them."""
+        self.closing = True
+        self._wake_all()

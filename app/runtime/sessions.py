@@ -1,0 +1,137 @@
+"""This process's copies of sessions. The cache is bounded, and a reader checks it against the row's version."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+
+from app.engine.errors import NotFound, Refusal
+from app.runtime.library import Library
+from app.runtime.live import Live
+from app.runtime.loading import Loader
+from app.runtime.rooms import Rooms
+from app.store.changes import Lane
+from app.store.database import Database
+
+_CACHED_ENDED = 200
+
+
+def no_such_session() -> NotFound:
+    return NotFound("There is no such session.")
+
+
+class Sessions:
+    def __init__(self, database: Database, lane: Lane, loader: Loader, library: Library, capacity: int) -> None:
+        self.rooms = Rooms()
+        self.observers: list[Callable[[Live], None]] = []  # told of each newer version that this process sees
+        self._database = database
+        self._lane = lane
+        self._loader = loader
+        self._library = library
+        self._capacity = capacity
+        self._running: OrderedDict[str, Live] = OrderedDict()
+        self._ended: OrderedDict[str, Live] = OrderedDict()
+        self._loads: dict[str, asyncio.Task[Live]] = {}
+        self._committing: Collection[str] = ()
+        self._committed = asyncio.Event()
+        self._stale: set[str] = set()
+        self._any_stale = False
+        self._hinted = asyncio.Event()
+
+    def cached(self, session_id: str) -> Live | None:
+        """The newest copy here, which may be out of date."""
+        if live := self._running.get(session_id) or self._ended.get(session_id):
+            return live
+        room = self.rooms.by_session.get(session_id)
+        return room.live if room and not room.deleted else None
+
+    def install(self, live: Live) -> Live:
+        """Take a committed version and wake its listeners. Gives the newest that is known."""
+        known = self.cached(live.id)
+        if known is not None and known.version >= live.version:
+            return known
+        self._running.pop(live.id, None)
+        cache, capacity = (self._ended, _CACHED_ENDED) if live.table.over else (self._running, self._capacity)
+        cache[live.id] = live
+        if len(cache) > capacity:
+            cache.popitem(last=False)
+        if room := self.rooms.by_session.get(live.id):
+            room.advance(live)
+        for observer in self.observers:
+            observer(live)
+        return live
+
+    def forget(self, session_id: str) -> None:
+        """The session has been deleted."""
+        self._running.pop(session_id, None)
+        self._ended.pop(session_id, None)
+        if room := self.rooms.by_session.get(session_id):
+            room.deleted = True
+            room.wake(room.listeners)
+
+    async def current(self, session_id: str) -> Live:
+        """The session, at least as new as anything that any node had acknowledged when this was called."""
+        return await self._at_least(session_id, (await self._lane.versions([session_id])).get(session_id))
+
+    async def _at_least(self, session_id: str, version: int | None) -> Live:
+        if version is None:
+            self.forget(session_id)
+            raise no_such_session()
+        live = self.cached(session_id)
+        if (live is None or live.version < version) and session_id in self._committing:
+            await self._committed.wait()  # most likely our own commit, which is about to be installed
+            live = self.cached(session_id)
+        # A load that is under way may have begun before that version. The next one cannot have.
+        for _ in range(2):
+            if live is not None and live.version >= version:
+                break
+            if session_id not in self._loads:
+                self._loads[session_id] = task = asyncio.create_task(self._load(session_id))
+                task.add_done_callback(lambda done: done.cancelled() or done.exception())
+            live = await asyncio.shield(self._loads[session_id])
+        assert live is not None
+        return live
+
+    async def _load(self, session_id: str) -> Live:
+        try:
+            known = self.cached(session_id)
+            live = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
+            if live is None:
+                self.forget(session_id)
+                raise no_such_session()
+            await self._library.language(live.config.language)
+            return self.install(live)
+        finally:
+            del self._loads[session_id]
+
+    @contextmanager
+    def committing(self, session_ids: Collection[str]) -> Iterator[None]:
+        self._committing, self._committed = session_ids, asyncio.Event()
+        try:
+            yield
+        finally:
+            self._committing = ()
+            self._committed.set()
+
+    def hint(self, versions: Mapping[str, int] | None) -> None:
+        """Another process has changed these sessions, or (with None) may have changed any."""
+        if versions is None:
+            self._any_stale = True
+        else:
+            self._stale.update(session_id for session_id in versions if session_id in self.rooms.by_session)
+        if self._any_stale or self._stale:
+            self._hinted.set()
+
+    async def follow_hints(self) -> None:
+        """Bring the sessions that have listeners here up to date, once there is a hint."""
+        await self._hinted.wait()
+        self._hinted.clear()
+        rooms = self.rooms.by_session
+        watched = [each for each in (rooms if self._any_stale else self._stale) if each in rooms]
+        self._stale, self._any_stale = set(), False
+        versions = await self._lane.versions(watched) if watched else {}
+        behind = [each for each in watched if each in rooms and versions.get(each) != rooms[each].live.version]
+        loads = (self._at_least(each, versions.get(each)) for each in behind)
+        for result in await asyncio.gather(*loads, return_exceptions=True):
+            if isinstance(result, Exception) and not isinstance(result, Refusal):
+                raise result

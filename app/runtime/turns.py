@@ -1,0 +1,65 @@
+"""A caller's turn, as the JSON of `app.contract.turns.Turn`. It is put together from bytes, once a version."""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+import msgspec
+
+from app.contract.times import timestamp
+from app.engine.seats import HOST, PlayerId
+from app.engine.sight import Sight, sight
+from app.runtime.live import Live
+from app.runtime.rooms import Rooms
+
+_encode = msgspec.json.Encoder().encode
+_LOBBY = ""
+
+
+class RenderedTurn(NamedTuple):
+    """All but `version` and `server_time`. The cursor is its hash, so it changes only when the turn does."""
+
+    cursor: str
+    fields: bytes
+
+    def json(self, version: int, now: int) -> bytes:
+        changing = f'{{"version":{version},"cursor":"{self.cursor}","server_time":"{timestamp(now)}",'
+        return changing.encode() + self.fields
+
+
+def _see(live: Live, viewer: PlayerId) -> tuple[Sight, msgspec.Raw]:
+    seen = sight(live.table, viewer, live.people.names)
+    return seen, msgspec.Raw(seen.view.__pydantic_serializer__.to_json(seen.view))
+
+
+def render_turn(rooms: Rooms, live: Live, viewer: PlayerId) -> RenderedTurn:
+    room = rooms.by_session.get(live.id)
+    rendered = room.rendered if room is not None and room.live is live else {}
+    turn: RenderedTurn | None = rendered.get(viewer)
+    if turn is not None:
+        return turn
+    if live.table.state is None:  # all see the one list of players, which can be 300 long
+        seen, view = rendered.get(_LOBBY) or rendered.setdefault(_LOBBY, _see(live, HOST))
+    else:
+        seen, view = _see(live, viewer)
+    is_host = viewer == HOST
+    fields = _encode(
+        {
+            "session_id": live.id,
+            "game": live.config.game,
+            "status": live.table.head.status,
+            "phase": seen.phase,
+            "step": seen.step,
+            "you": {
+                "player_id": None if is_host else viewer,
+                "role": live.table.roster.seats[viewer].role,
+                "name": None if is_host else live.people.names[viewer],
+            },
+            "waiting_for": seen.waiting_for,
+            "deadline": None if seen.deadline is None else timestamp(seen.deadline),
+            "actions": seen.actions,
+            "rematch": live.config.rematch,
+            "view": view,
+        }
+    )
+    turn = rendered[viewer] = RenderedTurn(blake2b(fields, digest_size=8).hexdigest(), fields[1:])
+    return turn

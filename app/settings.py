@@ -1,0 +1,50 @@
+"""Every setting. Each is read from the environment as `PARLOUR_` and its name."""
+
+from ipaddress import ip_address
+from typing import Literal
+
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+MIB = 1024 * 1024
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PARLOUR_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+    )
+
+    database_url: str = "sqlite:///parlour.db"
+    """`sqlite:///PATH` or `postgresql://USER:PASSWORD@HOST/NAME`."""
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    access: Literal["open", "keys"] | None = None
+    """Who may create sessions, packs and matches. By default `open` on loopback, and `keys` elsewhere."""
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s?#]+$")
+    """The address that users reach the service at, for links. By default, that of each request."""
+    cors_origins: str = "*"
+    """The origins whose pages may call the API, separated by commas."""
+
+    rate_limits: Literal["on", "off"] = "on"
+    max_json_bytes: int = Field(default=MIB, ge=1024)
+    max_upload_bytes: int = Field(default=10 * MIB, ge=1024)
+    max_json_depth: int = Field(default=32, ge=8, le=200)
+    max_moves_per_session: int = Field(default=50_000, ge=1)
+    max_queued_moves: int = Field(default=10_000, ge=1)
+    cached_sessions: int = Field(default=5000, ge=1)
+    idle_hours: float = Field(default=24, gt=0)
+    """A session without `closes_at` is aborted after this long with no move."""
+    allow_private_targets: bool = False
+    """Let webhooks and LTI platforms be at private or loopback addresses, as on a school's own network."""
+    max_match_games: int = Field(default=10_000, ge=1)
+
+    @property
+    def needs_key(self) -> bool:
+        return self.access == "keys" if self.access else not is_loopback(self.host)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

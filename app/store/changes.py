@@ -1,0 +1,90 @@
+"""What one batch changes in one session: plain rows, in the order of their tables' columns."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+
+class SessionUpdate(NamedTuple):
+    version: int
+    move_count: int
+    event_count: int
+    due_at: int | None
+    state: str
+    ended_at: int | None
+
+
+class SeatUpdate(NamedTuple):
+    version: int
+    memory: str | None
+    state: str
+    session_id: str
+    id: str
+
+
+class LoggedMove(NamedTuple):
+    session_id: str
+    seq: int
+    version: int
+    at: int
+    last_event: int
+    events: str | None
+    move: str
+
+
+class Receipt(NamedTuple):
+    scope: str
+    key: str
+    fingerprint: str
+    created_at: int
+    session_id: str | None
+    reply: str | None
+
+
+class Notice(NamedTuple):
+    session_id: str
+    seq: int
+    owner: str
+    topic: str
+    player_id: str | None
+    at: int
+
+
+class Change(Struct):
+    """It holds only if the session is still at `expected` and none of `unused_keys` has a receipt.
+
+    One with nothing to write still proves that the refusals which were worked out from that version are right.
+    """
+
+    session_id: str
+    expected: int
+    unused_keys: Sequence[tuple[str, str]] = ()
+    update: SessionUpdate | None = None
+    seats: Sequence[SeatUpdate] = ()
+    moves: Sequence[LoggedMove] = ()
+    receipts: Sequence[Receipt] = ()
+    notices: Sequence[Notice] = ()
+
+
+OnChange = Callable[[Mapping[str, int] | None], None]
+"""Told the new versions of sessions that were changed elsewhere, or None when any may have been."""
+
+
+class Lane(Protocol):
+    """The few statements that run for every move, on the driver itself. Each may raise `Unavailable`."""
+
+    async def commit(self, changes: Sequence[Change]) -> Collection[str]:
+        """Write, in one durable transaction, the changes that hold. Returns their sessions' ids."""
+
+    async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]: ...
+
+    async def due(self, now: int, limit: int) -> Sequence[str]: ...
+
+    async def time(self) -> float | None:
+        """The database server's Unix time, where it has a clock of its own."""
+
+    async def watch(self, on_change: OnChange) -> None:
+        """Report other processes' changes until cancelled."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,154 @@
+"""The path of a move on PostgreSQL: a whole batch is one statement, and so one round trip."""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import msgspec
+import psycopg
+
+from app.engine.errors import Unavailable
+from app.store.changes import Change, OnChange
+from app.store.database import CHANNEL, POSTGRES_OPTIONS, Database, unavailable
+
+_RECONNECT_SECONDS = 0.25
+
+# Rows are locked in the order of their ids, as everywhere, so that two nodes' batches cannot deadlock.
+# A lock that had to wait is checked again against the row's new version, and is then passed over.
+_COMMIT = f"""
+WITH change AS MATERIALIZED (
+    SELECT * FROM json_to_recordset(%(changes)s::json) AS c(
+        id text COLLATE "C", expected bigint, version bigint, move_count bigint, event_count bigint,
+        due_at bigint, state text, ended_at bigint)
+), used AS MATERIALIZED (
+    SELECT k.id FROM json_to_recordset(%(keys)s::json) AS k(id text, scope text, key text),
+    LATERAL (SELECT FROM receipts r WHERE r.scope = k.scope AND r.key = k.key LIMIT 1) found
+), held AS MATERIALIZED (
+    SELECT c.* FROM (SELECT * FROM change WHERE id NOT IN (SELECT id FROM used) ORDER BY id) c,
+    LATERAL (SELECT FROM sessions s WHERE s.id = c.id AND s.version = c.expected FOR NO KEY UPDATE) locked
+), updated AS (
+    UPDATE sessions s SET version = c.version, move_count = c.move_count, event_count = c.event_count,
+        due_at = c.due_at, state = c.state, ended_at = c.ended_at,
+        code = CASE WHEN c.ended_at IS NULL THEN s.code END
+    FROM held c WHERE s.id = c.id AND c.version IS NOT NULL
+), seats AS (
+    UPDATE players p SET version = c.version, memory = c.memory, state = c.state
+    FROM json_populate_recordset(NULL::players, %(seats)s::json) c
+    WHERE p.session_id = c.session_id AND p.id = c.id AND c.session_id IN (SELECT id FROM held)
+), logged AS (
+    INSERT INTO moves SELECT * FROM json_populate_recordset(NULL::moves, %(moves)s::json)
+    WHERE session_id IN (SELECT id FROM held)
+), receipted AS (
+    INSERT INTO receipts (scope, key, fingerprint, created_at, session_id, reply)
+    SELECT scope, key, fingerprint, created_at, session_id, reply FROM json_to_recordset(%(receipts)s::json) AS r(
+        id text, scope text, key text, fingerprint text, created_at bigint, session_id text, reply text)
+    WHERE id IN (SELECT id FROM held)
+), noticed AS (
+    INSERT INTO outbox SELECT * FROM json_populate_recordset(NULL::outbox, %(notices)s::json)
+    WHERE session_id IN (SELECT id FROM held)
+)
+SELECT id, CASE WHEN version IS NOT NULL THEN pg_notify('{CHANNEL}', %(node)s || ' ' || id || ' ' || version) END
+FROM held
+"""
+
+
+class _Link:
+    """One connection, opened when it is first needed and again after it fails."""
+
+    def __init__(self, conninfo: str) -> None:
+        self._conninfo = conninfo
+        self._connection: psycopg.AsyncConnection[Any] | None = None
+        self._lock = asyncio.Lock()
+
+    async def connection(self) -> psycopg.AsyncConnection[Any]:
+        if self._connection is None or self._connection.closed:
+            self._connection = await psycopg.AsyncConnection.connect(
+                self._conninfo, autocommit=True, **POSTGRES_OPTIONS
+            )
+        return self._connection
+
+    async def fetch(self, statement: str, parameters: Any = None) -> list[Any]:
+        async with self._lock:
+            try:
+                return await (await (await self.connection()).execute(statement, parameters)).fetchall()
+            except (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError) as error:
+                await self.close()
+                raise unavailable(error) from error
+
+    async def close(self) -> None:
+        if self._connection is not None:
+            await self._connection.close()
+
+
+def _json(rows: list[Any]) -> str:
+    return msgspec.json.encode(rows).decode()
+
+
+class PostgresLane:
+    def __init__(self, database: Database, node: str) -> None:
+        conninfo = database.url.set(drivername="postgresql").render_as_string(hide_password=False)
+        self._node = node
+        self._writer, self._reader, self._listener = _Link(conninfo), _Link(conninfo), _Link(conninfo)
+        self._asked: set[str] = set()
+        self._next_answer: asyncio.Task[Mapping[str, int]] | None = None
+        self._asking = asyncio.Lock()
+
+    async def commit(self, changes: Sequence[Change]) -> Collection[str]:
+        parameters = {
+            "node": self._node,
+            "changes": _json(
+                [
+                    {"id": c.session_id, "expected": c.expected, **(c.update._asdict() if c.update else {})}
+                    for c in changes
+                ]
+            ),
+            "keys": _json([{"id": c.session_id, "scope": s, "key": k} for c in changes for s, k in c.unused_keys]),
+            "seats": _json([seat._asdict() for c in changes for seat in c.seats]),
+            "moves": _json([move._asdict() for c in changes for move in c.moves]),
+            "receipts": _json([{"id": c.session_id, **each._asdict()} for c in changes for each in c.receipts]),
+            "notices": _json([notice._asdict() for c in changes for notice in c.notices]),
+        }
+        try:
+            return {row[0] for row in await self._writer.fetch(_COMMIT, parameters)}
+        except psycopg.IntegrityError:
+            return ()  # another node stored one of these keys after this statement's snapshot
+
+    async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]:
+        """Callers share the next query. One already on its way could miss a commit that they have heard of."""
+        self._asked.update(session_ids)
+        if self._next_answer is None:
+            self._next_answer = asyncio.create_task(self._ask_versions())
+            self._next_answer.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return await asyncio.shield(self._next_answer)
+
+    async def _ask_versions(self) -> Mapping[str, int]:
+        async with self._asking:
+            asked, self._asked, self._next_answer = list(self._asked), set(), None
+            return dict(await self._reader.fetch("SELECT id, version FROM sessions WHERE id = ANY(%s)", [asked]))
+
+    async def due(self, now: int, limit: int) -> Sequence[str]:
+        rows = await self._reader.fetch(
+            "SELECT id FROM sessions WHERE due_at <= %s ORDER BY due_at LIMIT %s", [now, limit]
+        )
+        return [row[0] for row in rows]
+
+    async def time(self) -> float:
+        return float((await self._reader.fetch("SELECT extract(epoch FROM clock_timestamp())"))[0][0])
+
+    async def watch(self, on_change: OnChange) -> None:
+        while True:
+            try:
+                connection = await self._listener.connection()
+                await connection.execute(f"LISTEN {CHANNEL}")
+                on_change(None)  # for whatever was announced while nobody listened
+                async for notice in connection.notifies():
+                    match notice.payload.split(" "):
+                        case [node, session_id, version] if node != self._node and version.isdecimal():
+                            on_change({session_id: int(version)})
+            except (psycopg.Error, Unavailable):
+                await self._listener.close()
+                await asyncio.sleep(_RECONNECT_SECONDS)
+
+    async def close(self) -> None:
+        for link in (self._writer, self._reader, self._listener):
+            await link.close()

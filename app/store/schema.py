@@ -1,0 +1,63 @@
+"""Every table, and the migrations that bring a database up to them."""
+
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, func, select
+from sqlmodel import SQLModel
+
+from app.store import delivery_tables, lti_tables, match_tables, tables
+from app.store.database import BUSY_SECONDS, Database, unavailable
+
+TABLE_MODULES = (tables, match_tables, delivery_tables, lti_tables)
+METADATA = SQLModel.metadata
+_MIGRATION_LOCK = 0x7061726C
+
+
+class NewerDatabase(Exception):
+    pass
+
+
+def alembic_config(connection: Connection | None = None) -> Config:
+    """The migrations are inside the package in a wheel, and at the top of a checkout."""
+    packaged = Path(__file__).parent / "migrations"
+    folder = packaged if packaged.is_dir() else Path(__file__).parents[2] / "migrations"
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(folder).replace("%", "%%"))
+    return config
+
+
+def migrate(database: Database, revision: str = "head") -> None:
+    """Nodes that start together take turns here, so the first migrates and the others find nothing to do."""
+    if database.path:
+        _use_write_ahead_log(database.path)
+    with database.transaction(writing=True) as connection:
+        if not database.path:
+            connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        config = alembic_config(connection)
+        current = MigrationContext.configure(connection).get_current_revision()
+        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+        if current is not None and current not in known:
+            raise NewerDatabase(f"The database is at revision {current}, from a newer release. Upgrade Parlour.")
+        command.upgrade(config, revision)
+
+
+def _use_write_ahead_log(path: Path) -> None:
+    """The mode is kept in the file. Changing it ignores the busy timeout, so racing starts must try again."""
+    give_up = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(path)) as connection:
+                connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except (sqlite3.DatabaseError, OSError) as error:
+            if "locked" not in str(error) or time.monotonic() > give_up:
+                raise unavailable(error) from error
+            time.sleep(0.05)

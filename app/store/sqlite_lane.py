@@ -1,0 +1,138 @@
+"""The path of a move on SQLite.
+
+Statements run on the event loop, where each takes microseconds, and only what can wait goes to a thread:
+the commit's fsync, and another process's write lock. A thread would queue for the GIL after every row.
+"""
+
+import asyncio
+import json
+import sqlite3
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from app.store.changes import Change, LoggedMove, Notice, OnChange, Receipt
+from app.store.database import BUSY_SECONDS, Database, connect_sqlite, unavailable
+
+_WATCH_SECONDS = 0.025
+
+
+def _insert(table: str, columns: Sequence[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+_VERSION = "SELECT version FROM sessions WHERE id = ?"
+_VERSIONS = "SELECT id, version FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
+_DUE = "SELECT id FROM sessions WHERE due_at <= ? ORDER BY due_at LIMIT ?"
+_RECEIPT = "SELECT 1 FROM receipts WHERE scope = ? AND key = ?"
+_UPDATE = (
+    "UPDATE sessions SET version = ?, move_count = ?, event_count = ?, due_at = ?, state = ? "
+    "WHERE id = ? AND version = ?"
+)
+_END = "UPDATE sessions SET ended_at = ?, code = NULL WHERE id = ?"
+_UPDATE_SEAT = "UPDATE players SET version = ?, memory = ?, state = ? WHERE session_id = ? AND id = ?"
+_INSERT_MOVE = _insert("moves", LoggedMove._fields)
+_INSERT_RECEIPT = _insert("receipts", Receipt._fields)
+_INSERT_NOTICE = _insert("outbox", Notice._fields)
+
+
+class SqliteLane:
+    def __init__(self, database: Database) -> None:
+        assert database.path is not None
+        self._lock = database.write_lock
+        self._reader = connect_sqlite(database.path)
+        self._writer = connect_sqlite(database.path)
+        self._writer.execute("PRAGMA busy_timeout = 0")
+        self._writer.execute("PRAGMA cache_size = -16384")
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="commit")
+        self._committing = False
+        self._data_version = 0
+        self._changed_elsewhere = False
+
+    async def commit(self, changes: Sequence[Change]) -> Collection[str]:
+        loop = asyncio.get_running_loop()
+        async with self._lock:
+            self._committing = True
+            try:
+                try:
+                    self._writer.execute("BEGIN IMMEDIATE")
+                except sqlite3.OperationalError:
+                    await loop.run_in_executor(self._thread, self._wait_to_begin)
+                self._look_for_other_writers()
+                held = {change.session_id for change in changes if self._write(change)}
+                await loop.run_in_executor(self._thread, self._writer.commit)
+            except sqlite3.IntegrityError:
+                return ()  # two sessions of the batch were sent one key
+            except sqlite3.DatabaseError as error:
+                raise unavailable(error) from error
+            else:
+                return held
+            finally:
+                self._writer.rollback()
+                self._committing = False
+
+    def _wait_to_begin(self) -> None:
+        self._writer.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+        try:
+            self._writer.execute("BEGIN IMMEDIATE")
+        finally:
+            self._writer.execute("PRAGMA busy_timeout = 0")
+
+    def _write(self, change: Change) -> bool:
+        execute, update = self._writer.execute, change.update
+        if any(execute(_RECEIPT, key).fetchone() for key in change.unused_keys):
+            return False
+        if update is None:
+            if execute(_VERSION, (change.session_id,)).fetchone() != (change.expected,):
+                return False
+        elif not execute(_UPDATE, (*update[:5], change.session_id, change.expected)).rowcount:
+            return False
+        elif update.ended_at is not None:
+            execute(_END, (update.ended_at, change.session_id))
+        for statement, rows in (
+            (_UPDATE_SEAT, change.seats),
+            (_INSERT_MOVE, change.moves),
+            (_INSERT_RECEIPT, change.receipts),
+            (_INSERT_NOTICE, change.notices),
+        ):
+            if rows:
+                self._writer.executemany(statement, rows)
+        return True
+
+    def _read(self, statement: str, *parameters: object) -> list[Any]:
+        try:
+            return self._reader.execute(statement, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise unavailable(error) from error
+
+    async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]:
+        return dict(self._read(_VERSIONS, json.dumps(session_ids)))
+
+    async def due(self, now: int, limit: int) -> Sequence[str]:
+        return [session_id for (session_id,) in self._read(_DUE, now, limit)]
+
+    async def time(self) -> None:
+        return None
+
+    def _look_for_other_writers(self) -> None:
+        """`data_version` moves only for other connections' commits, so our own moves cost the watch nothing."""
+        (seen,) = self._writer.execute("PRAGMA data_version").fetchone()
+        self._changed_elsewhere |= seen != self._data_version
+        self._data_version = seen
+
+    async def watch(self, on_change: OnChange) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            if not self._committing:
+                try:
+                    self._look_for_other_writers()
+                except sqlite3.DatabaseError:
+                    continue  # busy for a moment; the next look sees the change
+            if self._changed_elsewhere:
+                self._changed_elsewhere = False
+                on_change(None)
+
+    async def close(self) -> None:
+        self._thread.shutdown()
+        self._reader.close()
+        self._writer.close()

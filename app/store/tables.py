@@ -1,0 +1,160 @@
+"""The tables of sessions, packs and keys."""
+
+from sqlalchemy import Index
+from sqlmodel import SQLModel
+
+from app.store.columns import id_column, index_where, number_column, table_of, text_column
+
+
+class KeyRow(SQLModel, table=True):
+    __tablename__ = "api_keys"
+    __table_args__ = (Index(None, "token_hash", unique=True),)
+
+    id: str = id_column(primary=True)
+    name: str = text_column()
+    token_hash: str = id_column()
+    created_at: int = number_column()
+    revoked_at: int | None = number_column(nullable=True)
+
+
+class ContentRow(SQLModel, table=True):
+    """A pack's content, by its hash. It outlives the pack for as long as a session was dealt from it."""
+
+    __tablename__ = "contents"
+
+    hash: str = id_column(primary=True)
+    body: str = text_column()
+
+
+class PackRow(SQLModel, table=True):
+    __tablename__ = "packs"
+    __table_args__ = (
+        Index(None, "content_hash"),
+        Index(None, "token_hash", unique=True),
+        index_where("ix_packs_owner", "owner", "id", where="owner IS NOT NULL"),
+    )
+
+    id: str = id_column(primary=True)
+    owner: str | None = id_column(nullable=True, to="api_keys.id")
+    token_hash: str = id_column()
+    kind: str = text_column()
+    language: str = text_column()
+    title: str = text_column()
+    size: int = number_column()
+    content_hash: str = id_column(to="contents.hash", cascade=False)
+    created_at: int = number_column()
+
+
+class SessionRow(SQLModel, table=True):
+    """`version` guards every change to a session, those to its players' rows included."""
+
+    __tablename__ = "sessions"
+    __table_args__ = (
+        index_where("ix_sessions_code", "code", where="code IS NOT NULL", unique=True),
+        index_where("ix_sessions_due_at", "due_at", where="due_at IS NOT NULL"),
+        index_where("ix_sessions_ended_at", "ended_at", where="ended_at IS NOT NULL"),
+        index_where("ix_sessions_owner", "owner", "id", where="owner IS NOT NULL"),
+        index_where("ix_sessions_match_id", "match_id", where="match_id IS NOT NULL"),
+    )
+
+    id: str = id_column(primary=True)
+    version: int = number_column()
+    move_count: int = number_column()
+    event_count: int = number_column()
+    due_at: int | None = number_column(nullable=True)
+    ended_at: int | None = number_column(nullable=True)
+    created_at: int = number_column()
+    code: str | None = id_column(nullable=True)
+    owner: str | None = id_column(nullable=True, to="api_keys.id")
+    match_id: str | None = id_column(nullable=True)
+    config: str = text_column()
+    state: str = text_column()
+
+
+class SessionContentRow(SQLModel, table=True):
+    __tablename__ = "session_contents"
+    __table_args__ = (Index(None, "hash"), {"sqlite_with_rowid": False})
+
+    session_id: str = id_column(primary=True, to="sessions.id")
+    hash: str = id_column(primary=True, to="contents.hash", cascade=False)
+
+
+class PlayerRow(SQLModel, table=True):
+    """A seat: the host's, a player's or a spectator's. This is the only place that holds a name."""
+
+    __tablename__ = "players"
+    __table_args__ = (
+        index_where("ix_players_token_hash", "token_hash", where="token_hash IS NOT NULL"),
+        index_where("ix_players_external_id", "external_id", where="external_id IS NOT NULL"),
+    )
+
+    session_id: str = id_column(primary=True, to="sessions.id")
+    id: str = id_column(primary=True)
+    position: int = number_column()
+    version: int = number_column()  # the session's, when this row last changed
+    name: str = text_column()
+    external_id: str | None = id_column(nullable=True)
+    token_hash: str | None = id_column(nullable=True)
+    memory: str | None = text_column(nullable=True)  # a house bot's
+    state: str = text_column()
+
+
+class MoveRow(SQLModel, table=True):
+    """The log: one command, and the public events that it caused, the last of which is `last_event`."""
+
+    __tablename__ = "moves"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    session_id: str = id_column(primary=True, to="sessions.id")
+    seq: int = number_column(primary=True)
+    version: int = number_column()
+    at: int = number_column()
+    last_event: int = number_column()
+    events: str | None = text_column(nullable=True)
+    move: str = text_column()
+
+
+class ReceiptRow(SQLModel, table=True):
+    """An idempotency key that has had its effect.
+
+    `scope` is the session of a seat's token, which keeps a game's receipts together on disk, or else empty.
+    Then `session_id` names the session that the reply speaks of, if any. `reply` is encrypted with the key.
+    """
+
+    __tablename__ = "receipts"
+    __table_args__ = (
+        Index(None, "created_at"),
+        index_where("ix_receipts_session_id", "session_id", where="session_id IS NOT NULL"),
+        {"sqlite_with_rowid": False},
+    )
+
+    scope: str = id_column(primary=True)
+    key: str = id_column(primary=True)
+    fingerprint: str = text_column()
+    created_at: int = number_column()
+    session_id: str | None = id_column(nullable=True, to="sessions.id")
+    reply: str | None = text_column(nullable=True)
+
+
+class OutboxRow(SQLModel, table=True):
+    """An event of a key's session, written with its move, until the classroom layer has passed it on."""
+
+    __tablename__ = "outbox"
+
+    session_id: str = id_column(primary=True, to="sessions.id")
+    seq: int = number_column(primary=True)
+    owner: str = id_column()
+    topic: str = text_column()
+    player_id: str | None = text_column(nullable=True)
+    at: int = number_column()
+
+
+KEYS = table_of(KeyRow)
+CONTENTS = table_of(ContentRow)
+PACKS = table_of(PackRow)
+SESSIONS = table_of(SessionRow)
+SESSION_CONTENTS = table_of(SessionContentRow)
+PLAYERS = table_of(PlayerRow)
+MOVES = table_of(MoveRow)
+RECEIPTS = table_of(ReceiptRow)
+OUTBOX = table_of(OutboxRow)

@@ -1,0 +1,71 @@
+"""A PostgreSQL cluster of the tests' own, on loopback."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import psycopg
+
+MISSING = "PostgreSQL's binaries (initdb, pg_ctl) were not found"
+
+
+@cache
+def binaries():
+    """The folder that holds the server's programs, or None."""
+    on_path = [Path(found).resolve().parent] if (found := shutil.which("initdb")) else []
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: float(path.parent.name), reverse=True)
+    return next((folder for folder in [*debian, *on_path] if (folder / "postgres").exists()), None)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Cluster:
+    """With `durable=False` commits skip the disk, which no test but a crash of the machine could tell."""
+
+    def __init__(self, durable=False):
+        self.folder = Path(tempfile.mkdtemp(prefix="parlour-pg-"))
+        self.port = free_port()
+        self._names = itertools.count(1)
+        self._durable = durable
+        self._user = None
+        if os.geteuid() == 0:  # the server refuses to run as root
+            self._user = "nobody"
+            shutil.chown(self.folder, self._user)
+        self._run("initdb", "-D", "data", "-U", "parlour", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+
+    def _run(self, program, *arguments):
+        command = [binaries() / program, *arguments]
+        subprocess.run(command, cwd=self.folder, user=self._user, check=True, capture_output=True, timeout=120)
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c max_connections=200"
+        options += "" if self._durable else " -c fsync=off"
+        self._run("pg_ctl", "start", "-D", "data", "-w", "-l", "log", "-o", options)
+
+    def stop(self, mode="immediate"):
+        self._run("pg_ctl", "stop", "-D", "data", "-w", "-m", mode)
+
+    def url(self, name):
+        return f"postgresql://parlour@127.0.0.1:{self.port}/{name}"
+
+    def new_database(self):
+        name = f"test{next(self._names)}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        shutil.rmtree(self.folder)

@@ -1,0 +1,124 @@
+"""Real servers on loopback: one in a thread, with a clock that tests move, and one in a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import closing
+
+import httpx
+
+from app.api.app import create_app
+from app.api.server import Server, listen
+from app.games.registry import GAMES
+from app.runtime.clock import Clock
+from app.runtime.keys import create_key
+from app.settings import Settings
+from app.store.database import Database
+from app.store.schema import migrate
+
+
+def eventually(check, seconds=30):
+    """Wait for background work. The limit only ends a test that has failed."""
+    give_up = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+class ManualClock(Clock):
+    """Stands still until it is moved. It starts at the real time, so that signatures and dates are plausible."""
+
+    def __init__(self):
+        self._now = int(time.time()) * 1000
+
+    def now(self):
+        return self._now
+
+    def advance(self, seconds):
+        self._now += round(seconds * 1000)
+
+    async def follow(self, lane):
+        pass
+
+
+class _Reachable:
+    url: str
+    database_url: str
+
+    def _connect(self):
+        # Making a TLS context takes longer than most tests do.
+        self.http = httpx.Client(base_url=self.url, timeout=60, verify=False, limits=httpx.Limits(max_connections=400))
+
+    def transaction(self, work, writing=False):
+        with closing(Database(self.database_url)) as database, database.transaction(writing=writing) as connection:
+            return work(connection)
+
+    def new_key(self, name="school"):
+        return self.transaction(lambda connection: create_key(connection, name, 0), writing=True)[1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+
+class ThreadServer(_Reachable):
+    def __init__(self, database_url, *, clock=None, games=GAMES, **settings):
+        self.database_url = database_url
+        self.clock = clock or ManualClock()
+        with closing(Database(database_url)) as database:
+            migrate(database)
+        self.settings = Settings(**{"database_url": database_url, "port": 0, **settings})
+        self.app = create_app(self.settings, games=games, clock=self.clock)
+        self._server = Server(self.app, self.settings)
+        listener = listen(self.settings)
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+        eventually(lambda: self._server.started or not self._thread.is_alive())
+        assert self._server.started
+        self._connect()
+
+    def stop(self):
+        self._server.should_exit = True
+        self._thread.join(30)
+        self.http.close()
+
+
+class ProcessServer(_Reachable):
+    """`parlour serve`, as a user starts it. Settings are given by their names in lower case."""
+
+    def __init__(self, database_url, *arguments, port=0, **settings):
+        self.database_url = database_url
+        given = {f"PARLOUR_{name.upper()}": str(value) for name, value in settings.items()}
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "app", "serve", "--port", str(port), *arguments],
+            env={**os.environ, "PARLOUR_DATABASE_URL": database_url, **given},
+            stdout=self._log,
+            stderr=subprocess.STDOUT,
+        )
+        found = eventually(lambda: re.search(r"serving at (\S+:(\d+))\n", self.output()) or self.process.poll(), 60)
+        assert self.process.poll() is None, self.output()
+        self.url, self.port = found[1], int(found[2])
+        self._connect()
+        self.http.get("/v1/games").raise_for_status()
+
+    def output(self):
+        return os.pread(self._log.fileno(), 1 << 26, 0).decode()
+
+    def kill(self):
+        self.process.kill()
+        self.stop()
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+        self.http.close()
+        self._log.close()
