@@ -93,5 +93,5 @@ def read_table(rules: Rules, shared: str, seats: Iterable[str], base: Table | No
         if parts:
             state = replace(state, parts=parts)
         return Table(rules, document.head, Roster(roster.values()), state).timed()
-    except (msgspec.DecodeError, LookupError, TypeError, AttributeError) as error:
+    except (msgspec.DecodeError, LookupError, TypeError, AttributeError, NotImplementedError) as error:
         raise Unreadable(type(error).__name__) from error

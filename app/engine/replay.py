@@ -25,6 +25,11 @@ class LogMismatch(Exception):
     """A move's logged verdicts are not those that its rules ask for."""
 
 
+def _as_written(text: str, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """The marks of an erased note stand, without the words that earned them."""
+    return tuple(Entry(ERASED, entry.thing, entry.traits) for entry in entries) if text == ERASED else entries
+
+
 class RecordingJudge:
     """Asks a judge, and keeps each verdict in the order given."""
 
@@ -46,7 +51,7 @@ class RecordingJudge:
         return self._kept(self._judge.check_guess(guess, word))
 
     def mark_note(self, text: str, bowl: Sequence[Thing]) -> tuple[Entry, ...]:
-        return self._kept(self._judge.mark_note(text, bowl))
+        return self._kept(_as_written(text, self._judge.mark_note(text, bowl)))
 
     def identify(self, text: str, bowl: Sequence[Thing]) -> int | None:
         return self._kept(self._judge.identify(text, bowl))
@@ -80,10 +85,7 @@ class LoggedJudge:
         return verdict
 
     def mark_note(self, text: str, bowl: Sequence[Thing]) -> tuple[Entry, ...]:
-        entries: tuple[Entry, ...] = self._next(tuple[Entry, ...])
-        if text == ERASED:  # the marks stand, without the words that earned them
-            return tuple(Entry(ERASED, entry.thing, entry.traits) for entry in entries)
-        return entries
+        return _as_written(text, self._next(tuple[Entry, ...]))
 
     def identify(self, text: str, bowl: Sequence[Thing]) -> int | None:
         index: int | None = self._next(int | None)

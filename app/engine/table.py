@@ -81,7 +81,7 @@ class Table(Struct, frozen=True):
         """The viewer's step. Only for a game that is playing or paused."""
         step = self.rules.game.step(self.state, viewer, scene or self.scene())
         if self.rules.apart and viewer not in self.parts:
-            # Nothing else closes a watcher's step here, and a double click must not skip everyone twice.
+            # Nothing else closes a watcher's step here, and a double click must not skip anyone twice.
             return step._replace(key=f"{step.key}.{self.head.skips}")
         return step
 

@@ -68,8 +68,8 @@ def _guesses(place: Place) -> list[Answer]:
 def results(state: State, scene: Look, names: Mapping[PlayerId, str]) -> Results:
     """The grade is the total, out of what the others' bowls offered. Answers show when the table sees them."""
     places = {player: state.parts[player] for player in scene.roster.players}
-    show_notes = isinstance(state.phase, Reviewing | Ended)
-    show_guesses = isinstance(state.phase, FinalReviewing | Ended)
+    show_notes = scene.status != "paused" and isinstance(state.phase, Reviewing | Ended)
+    show_guesses = scene.status != "paused" and isinstance(state.phase, FinalReviewing | Ended)
     columns = [Column(key=f"round1.{owner}", title=f"1 · {names[owner]}") for owner in places if show_notes]
     columns += [
         Column(

@@ -28,7 +28,8 @@ from app.games.one_word.state import (
 
 Ctx = Context[OneWordOptions]
 # A hyphen, an apostrophe or a slash can be part of one word (AC/DC), and a comma part of one number.
-_SEVERAL_WORDS = re.compile(r"\s|[^\W\d_][,;_|][^\W\d_]")
+# The Braille blank and the Hangul fillers look like spaces, though Unicode does not count them as such.
+_SEVERAL_WORDS = re.compile(r"[\s\u2800\u3164\uffa0]|[^\W\d_][,;_|][^\W\d_]")
 
 
 def is_one_word(text: str) -> bool:
@@ -197,10 +198,13 @@ def _fresh_card(state: State, ctx: Ctx) -> Card:
     wanted = CARDS + state.spare_cards
     if len(cards := _cards(wanted, ctx)) == wanted:
         return cards[-1]
-    # A small pack leaves no card in the box, so one is made of words that have not been played.
+    # A small pack leaves no card in the box, so one is made of words that have not been played, and
+    # if possible will not be.
     spent = {*state.card, *(played.word for played in state.history)}
     unplayed = [word for word in ctx.content(ctx.options.deck, Words).words if word not in spent]
-    return tuple(ctx.random("spare card", state.spare_cards).sample(unplayed, WORDS_A_CARD))
+    to_come = {word for card in state.pile for word in card}
+    mixed = ctx.random("spare card", state.spare_cards).shuffled(unplayed)
+    return tuple(sorted(mixed, key=to_come.__contains__)[:WORDS_A_CARD])
 
 
 def finish(state: State, ctx: Ctx) -> State:
