@@ -1,0 +1,129 @@
+"""What must hold for every game after every command. Nothing here knows any game."""
+
+from msgspec.structs import replace
+
+from app.engine import codec, machine, sight
+from app.engine import commands as c
+from app.engine.errors import Refusal
+from app.engine.replay import replay
+from app.engine.seats import HOST
+from app.engine.shapes import LobbyView, PausedView
+from app.engine.table import changed_players, only_parts_changed
+from tests.conformance.inputs import PACK_IDS, markers_in
+from tests.games.table import Names, judge_of
+
+NOT_NOW = {"game_over", "paused", "step_closed", "not_your_move", "forbidden"}
+
+
+def callers(table):
+    return [*table.roster.watchers, *table.roster.active]
+
+
+def seen_by(table, caller):
+    """All that the routes would tell this caller about the game."""
+    results = sight.results(table, Names()) if caller == HOST else None
+    return sight.sight(table, caller, Names()), sight.scores(table, caller, Names()), results
+
+
+def attempt(table, command, at):
+    """The outcome of a command, or its refusal. The table that the test holds stays as it is."""
+    try:
+        return machine.apply(table, command, at, judge_of("en"))
+    except Refusal as refusal:
+        return refusal
+
+
+def answer_to(table, command, at):
+    outcome = attempt(table, command, at)
+    return (outcome.code, outcome.detail, outcome.field) if isinstance(outcome, Refusal) else "accepted"
+
+
+def stored(table):
+    return codec.shared_text(table), {seat: codec.seat_text(table, seat) for seat in table.roster.seats}
+
+
+def check_shapes(table, seen):
+    game = table.rules.game
+    for caller, (turn, scores, results) in seen.items():
+        assert type(turn.view) in (*game.view_types, LobbyView, PausedView), "a view of an undeclared type"
+        assert type(scores) is game.scores_type
+        assert scores.final == table.over
+        assert [row.rank for row in scores.rows] == sorted(row.rank for row in scores.rows)
+        assert results is None or set(results.seats) == set(table.roster.players)
+        assert bool(turn.actions) == table.awaits(caller), "whoever is waited for has a move, and nobody else"
+        assert (turn.step is None) == (turn.phase is None) == (table.head.status not in ("playing", "paused"))
+        assert set(turn.waiting_for) <= set(seen), "the game waits for someone who has left"
+        if turn.actions and caller in table.deadlines:
+            assert turn.deadline == table.head.origin + table.deadlines[caller]
+        else:
+            assert caller not in table.deadlines
+            assert not turn.actions or turn.deadline is None, "a deadline is shown that will not fall due"
+
+
+def check_storage(before, table, texts):
+    shared, seats = texts
+    assert codec.read_table(table.rules, shared, seats.values()) == table, "the state does not survive storage"
+    changed = [seats[player] for player in changed_players(before, table)]
+    assert codec.read_table(table.rules, shared, changed, base=before) == table, "a changed seat was not stored"
+
+
+def check_others_undisturbed(before, table, seen_before, seen):
+    if only_parts_changed(before, table):
+        for player in set(table.roster.active) - set(changed_players(before, table)):
+            assert seen[player][0] == seen_before[player][0], "a turn changed that would not be woken"
+
+
+def check_public_things(table, seen, events):
+    assert not markers_in(events), "an event holds a text of the game"
+    for turn, scores, _ in seen.values():
+        assert not markers_in(scores), "the scores hold a text of the game"
+        assert markers_in(turn).isdisjoint((table.rules.seed, *PACK_IDS)), "a turn holds the seed or a pack's id"
+
+
+def check_secrets(table, seen, secrets, probes, at):
+    """A caller who may not know a secret sees no marker of it, and cannot tell the table from its twin."""
+    shown = {caller: markers_in(everything) for caller, everything in seen.items()}
+    for secret in secrets:
+        twin, markers = replace(table, state=secret.twin), markers_in(secret.value)
+        for caller in seen.keys() - set(secret.knowers):
+            assert shown[caller].isdisjoint(markers), f"{caller} is shown the secret {secret.name!r}"
+            assert seen_by(twin, caller) == seen[caller], f"{caller} can see the secret {secret.name!r}"
+        for command in probes:
+            if command.player_id not in secret.knowers:
+                same = answer_to(twin, command, at) == answer_to(table, command, at)
+                assert same, f"an error tells {command.player_id} the secret {secret.name!r}"
+
+
+def check_events_keep_secrets(before, command, at, events, secrets_before, secrets):
+    """While a secret stays one, the log is the same whatever it is."""
+    kept = [(secret.name, secret.value) for secret in secrets]
+    for secret in secrets_before:
+        if (secret.name, secret.value) in kept:
+            outcome = attempt(replace(before, state=secret.twin), command, at)
+            assert isinstance(outcome, Refusal) or outcome.events == events, f"an event tells {secret.name!r}"
+
+
+def check_move(table, command, turn, at):
+    """Try a move. Say whether it was accepted; a type that the turn does not list never is."""
+    outcome, kind = attempt(table, command, at), command.action.type
+    if isinstance(outcome, Refusal):
+        assert (outcome.code in NOT_NOW) == (kind not in turn.actions), f"{kind} was refused as {outcome.code}"
+        assert markers_in(outcome.detail) <= markers_in((command, turn)), "an error holds a text of the game"
+        return False
+    if kind not in turn.actions:
+        assert kind == "ready", f"{kind} was accepted, and is not listed"
+        assert outcome == (table, []), "a second ready changed something"
+    return True
+
+
+def check_replay(table, log):
+    moves = [codec.read_move(codec.to_text(move)) for move in log]
+    assert replay(table.rules, moves) == table, "the log replays to another state"
+
+    def redacted(move):
+        if not isinstance(move.command, c.Submit):
+            return move
+        return replace(move, command=replace(move.command, action=table.rules.game.redact(move.command.action)))
+
+    erased = replay(table.rules, [codec.read_move(codec.to_text(redacted(move))) for move in log])
+    assert sight.scores(erased, HOST, Names()) == sight.scores(table, HOST, Names()), "erasure changes the scores"

@@ -1,0 +1,64 @@
+from msgspec.structs import replace
+
+from app.engine.judge import Thing
+from app.games.bowl_memory import state as s
+from app.games.bowl_memory.rules import with_place
+from tests.conformance.inputs import markers_in
+from tests.conformance.secrets import Secret
+
+
+def secrets(table):
+    if not table.over:
+        # A pause covers whatever the phase shows.
+        phase = None if table.head.status == "paused" else table.state.phase
+        for player, place in table.state.parts.items():
+            yield from _bowl(table.state, phase, player, place)
+            yield from _writing(table.state, phase, player, place)
+
+
+def _bowl(state, phase, owner, place):
+    covered, knowers = set(range(len(place.bowl))), ()
+    match phase:
+        case s.Reviewing():
+            return
+        case s.Showing() if phase.owner == owner:
+            return
+        case s.ShowingRest() if phase.owner == owner:
+            covered = {place.hidden}
+        case s.FinalReviewing():
+            covered -= {place.hidden}
+        case s.Picking():
+            knowers = {owner}
+        case s.Hiding() if phase.owner == owner:
+            knowers = {owner}
+    other = tuple(s.Item(f"x{i}", Thing("other")) if i in covered else item for i, item in enumerate(place.bowl))
+    value = [place.bowl[index] for index in sorted(covered)]
+    yield Secret(f"bowl of {owner}", value, knowers, with_place(state, owner, bowl=other))
+    if place.hidden is not None and len(covered) == len(place.bowl):
+        twin = with_place(state, owner, hidden=(place.hidden + 1) % len(place.bowl))
+        yield Secret(f"what {owner} hid", place.hidden, (), twin)
+
+
+def _own_words(written, state):
+    """A note may name objects that the table is shown again."""
+    return sorted(markers_in(written) - markers_in([place.bowl for place in state.parts.values()]))
+
+
+def _writing(state, phase, writer, place):
+    if place.draft:
+        yield Secret(
+            f"draft of {writer}", place.draft, {writer} if phase else (), with_place(state, writer, draft=None)
+        )
+    if place.notes and not isinstance(phase, s.Reviewing):
+        # Once round 1 is marked, its points are public.
+        notes = tuple(
+            replace(note, entries=tuple(replace(each, text="other") for each in note.entries if state.rounds_marked))
+            for note in place.notes
+        )
+        yield Secret(f"notes of {writer}", _own_words(place.notes, state), (), with_place(state, writer, notes=notes))
+    if place.guesses and not isinstance(phase, s.FinalReviewing):
+        flip = state.rounds_marked < 2
+        guesses = tuple(replace(guess, text="other", right=guess.right != flip) for guess in place.guesses)
+        yield Secret(
+            f"guesses of {writer}", _own_words(place.guesses, state), (), with_place(state, writer, guesses=guesses)
+        )

@@ -1,0 +1,32 @@
+"""The pages about games say what the code does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from app.games.registry import GAMES
+
+ROOT = Path(__file__).parents[2]
+
+
+def read(path):
+    return (ROOT / path).read_text(encoding="utf-8")
+
+
+def test_the_worked_example_is_the_fourth_game():
+    source = read("tests/fourth_game.py") + read("tests/conformance/secrets/lowest_number.py")
+    excerpts = re.findall(r"```python\n(.*?)```", read("docs/adding-a-game.md"), re.DOTALL)
+    assert excerpts
+    assert [excerpt for excerpt in excerpts if excerpt not in source] == []
+
+
+@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.id)
+def test_every_action_view_option_and_timer_is_documented(game):
+    section = next(part for part in read("docs/games.md").split("\n## ") if part.startswith(game.id))
+    names = [model.model_fields["type"].default for model in game.action_types]
+    names += [model.model_fields["kind"].default for model in game.view_types]
+    names += set(game.options_type.model_fields) - {"timers"}
+    assert [name for name in names if not re.search(rf"`{name}[` ]", section)] == []
+    for phase, seconds in game.options_type().timers:
+        assert f"| `{phase}` | {seconds} s |" in section
