@@ -104,6 +104,65 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "webhooks",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("owner", ID, nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("topics", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("disabled_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.ForeignKeyConstraint(["owner"], ["api_keys.id"], name=op.f("fk_webhooks_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhooks")),
+    )
+    with op.batch_alter_table("webhooks") as batch_op:
+        batch_op.create_index(batch_op.f("ix_webhooks_owner_id"), ["owner", "id"])
+
+    op.create_table(
+        "deliveries",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("target", ID, nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("session_id", ID, nullable=True),
+        sa.Column("webhook_id", ID, nullable=True),
+        sa.Column("player_id", sa.Text(), nullable=True),
+        sa.Column("payload", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("due_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("attempted_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_deliveries_session_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"], ["webhooks.id"], name=op.f("fk_deliveries_webhook_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_deliveries")),
+    )
+    with op.batch_alter_table("deliveries") as batch_op:
+        batch_op.create_index(
+            "ix_deliveries_due_at",
+            ["due_at"],
+            sqlite_where=sa.text("due_at IS NOT NULL"),
+            postgresql_where=sa.text("due_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_deliveries_session_id",
+            ["session_id", "id"],
+            sqlite_where=sa.text("session_id IS NOT NULL"),
+            postgresql_where=sa.text("session_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_deliveries_webhook_id",
+            ["webhook_id", "id"],
+            sqlite_where=sa.text("webhook_id IS NOT NULL"),
+            postgresql_where=sa.text("webhook_id IS NOT NULL"),
+        )
+
+    op.create_table(
         "moves",
         sa.Column("session_id", ID, nullable=False),
         sa.Column("seq", sa.BigInteger(), autoincrement=False, nullable=False),
