@@ -1,0 +1,185 @@
+"""A durable queue of calls to outside systems, each made at least once.
+
+Call `register(runtime, kind, sender)` from a chore's `start`, and `enqueue(connection, ...)` in any write transaction.
+A sender is an async function of the `DeliveryRow`. It returns `delivered(detail)`, `try_again(detail)` or
+`failed(detail)`; if it raises, or takes over `SEND_SECONDS`, it is tried again. Tries back off by `runtime.clock` for
+about three days. Deliveries are not ordered.
+
+A node leases a delivery before sending it, so only one sends, and another takes over if it dies. Each node has at
+most `PER_TARGET` calls open to one `target`, so a slow receiver delays only its own. The rows are the log
+(`app.store.deliveries` reads them), and go with their session or webhook.
+"""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+from sqlalchemy import Connection
+
+from app.classroom.outgoing import CallFailed
+from app.engine.errors import Unavailable
+from app.runtime import tokens
+from app.runtime.service import Runtime
+from app.store import deliveries as stored
+from app.store.delivery_tables import DeliveryRow
+
+log = logging.getLogger("parlour.deliveries")
+
+SEND_SECONDS = 25
+LEASE_SECONDS = 30
+PER_TARGET = 4
+BACKOFF_SECONDS = (5, 30, 300, 1800, *(hours * 3600 for hours in (2, 5, 10, 14, 20, 24)))
+_AT_ONCE = 64
+_POLL_SECONDS = 0.2
+_LONGEST_DETAIL = 500
+
+
+class Outcome(NamedTuple):
+    status: Literal["delivered", "pending", "failed"]
+    detail: str
+    not_before_seconds: float = 0
+
+
+def delivered(detail: str) -> Outcome:
+    return Outcome("delivered", detail)
+
+
+def try_again(detail: str, *, not_before_seconds: float = 0) -> Outcome:
+    return Outcome("pending", detail, not_before_seconds)
+
+
+def failed(detail: str) -> Outcome:
+    """For what no further try would mend."""
+    return Outcome("failed", detail)
+
+
+Sender = Callable[[DeliveryRow], Awaitable[Outcome]]
+_senders: WeakKeyDictionary[Runtime, dict[str, Sender]] = WeakKeyDictionary()
+
+
+def register(runtime: Runtime, kind: str, sender: Sender) -> None:
+    _senders.setdefault(runtime, {})[kind] = sender
+
+
+def enqueue(
+    connection: Connection,
+    *,
+    kind: str,
+    target: str,
+    topic: str,
+    payload: str,
+    now: int,
+    session_id: str | None = None,
+    player_id: str | None = None,
+    webhook_id: str | None = None,
+) -> DeliveryRow:
+    """Queue a call, due `now`. `target` is any name for the receiver, and `payload` any text without people's names."""
+    delivery = DeliveryRow(
+        id=tokens.new_id("msg", now),
+        kind=kind,
+        target=target,
+        topic=topic,
+        session_id=session_id,
+        webhook_id=webhook_id,
+        player_id=player_id,
+        payload=payload,
+        status="pending",
+        attempts=0,
+        created_at=now,
+        due_at=now,
+    )
+    stored.add(connection, delivery)
+    return delivery
+
+
+def start(runtime: Runtime) -> None:
+    runtime.repeat(0, _Courier(runtime).run)
+
+
+class _Courier:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._sending: dict[asyncio.Task[None], DeliveryRow] = {}
+        self._freed = asyncio.Event()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                self._freed.clear()
+                if not await self._send_due():
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_POLL_SECONDS):
+                            await self._freed.wait()
+        finally:
+            await self._stop()
+
+    async def _send_due(self) -> bool:
+        runtime, now = self._runtime, self._runtime.clock.now()
+        open_calls = Counter(delivery.target for delivery in self._sending.values())
+        under_way = {delivery.id for delivery in self._sending.values()}
+        busy = [target for target, count in open_calls.items() if count >= PER_TARGET]
+        kinds = list(_senders.get(runtime, ()))
+        chosen: list[str] = []
+        for delivery_id, target in await runtime.database.read(lambda c: stored.due(c, now, kinds, busy, 2 * _AT_ONCE)):
+            if delivery_id not in under_way and open_calls[target] < PER_TARGET and open_calls.total() < _AT_ONCE:
+                open_calls[target] += 1
+                chosen.append(delivery_id)
+        if not chosen:
+            return False
+        leased = await runtime.database.write(lambda c: stored.lease(c, chosen, now, now + LEASE_SECONDS * 1000))
+        for delivery in leased:
+            task = asyncio.create_task(self._send(delivery))
+            self._sending[task] = delivery
+            task.add_done_callback(self._free)
+        return bool(leased)
+
+    def _free(self, task: asyncio.Task[None]) -> None:
+        del self._sending[task]
+        self._freed.set()
+
+    async def _send(self, delivery: DeliveryRow) -> None:
+        status, detail, not_before = await self._try(delivery)
+        due_at = None
+        if status == "pending" and delivery.attempts > len(BACKOFF_SECONDS):
+            status = "failed"
+        elif status == "pending":
+            wait = min(max(BACKOFF_SECONDS[delivery.attempts - 1], not_before), BACKOFF_SECONDS[-1])
+            due_at = self._runtime.clock.now() + int(1000 * wait)
+        printable = "".join(each if each.isprintable() else " " for each in detail[:_LONGEST_DETAIL])
+        with suppress(Unavailable):  # the lease runs out, and it is sent again
+            await self._runtime.database.write(lambda c: stored.settle(c, delivery, status, printable, due_at))
+
+    async def _try(self, delivery: DeliveryRow) -> Outcome:
+        try:
+            async with asyncio.timeout(SEND_SECONDS):
+                return await _senders[self._runtime][delivery.kind](delivery)
+        except TimeoutError:
+            return try_again(f"There was no answer in {SEND_SECONDS} seconds.")
+        except (CallFailed, Unavailable) as error:
+            return try_again(str(error))
+        except Exception:
+            log.exception("delivery %s could not be sent", delivery.id)
+            return try_again("The server failed to send it. Its log has the cause.")
+
+    async def _stop(self) -> None:
+        """At shutdown, hand back what is under way, so that the next start need not wait for the leases."""
+        this = asyncio.current_task()
+        if this is None or not this.cancelling():
+            return
+        cut_short, now = dict(self._sending), self._runtime.clock.now()
+        for task in cut_short:
+            task.cancel()
+        await asyncio.gather(*cut_short, return_exceptions=True)
+        _senders.pop(self._runtime, None)  # they may refer to the runtime, and so keep it alive
+
+        def hand_back(connection: Connection) -> None:
+            for delivery in cut_short.values():
+                stored.settle(connection, delivery, "pending", "The server stopped before the answer came.", now)
+
+        if cut_short:
+            with suppress(Unavailable):
+                await self._runtime.database.write(hand_back)

@@ -1,0 +1,174 @@
+"""The one way to call an outside system, whose address somebody else chose.
+
+    outgoing = Outgoing(allow_private=settings.allow_private_targets)
+    reply = await outgoing.request("POST", url, headers={...}, data={...})
+
+`request` gives an `httpx.Response` that has been read, whatever its status, or raises `CallFailed` with a sentence
+that is fit to show. It follows no redirect, keeps no cookie, uses no proxy, and bounds the time and the reply's size.
+Unless private targets are allowed, every address of the host must be public, and the call goes to the very address
+that was checked. An `Outgoing` holds no open connection, so it needs no closing.
+"""
+
+import asyncio
+import socket
+import ssl
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any
+
+import httpx
+
+from app import __version__
+
+Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
+TIMEOUT_SECONDS = 10
+MAX_REPLY_BYTES = 4 * 1024 * 1024
+_CONNECT_SECONDS = 4
+_NAT64 = ip_network("64:ff9b::/96")
+_HEADERS = {"User-Agent": f"Parlour/{__version__}", "Accept-Encoding": "identity"}
+
+
+class CallFailed(Exception):
+    """There is no reply to give. The message says why."""
+
+
+class TargetRefused(CallFailed):
+    """The address is malformed, or not allowed."""
+
+
+async def resolve(host: str, port: int) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        if inner := address.ipv4_mapped or address.sixtofour or translated:
+            return is_public(inner)
+        if address.is_site_local:
+            return False
+    return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+def parse_url(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text)
+        usable = url.scheme in ("http", "https") and url.host and (url.port is None or 0 < url.port < 65536)
+    except (httpx.InvalidURL, ValueError):
+        usable = False
+    if not usable:
+        raise TargetRefused("The address must be a URL that starts with https:// or http://.")
+    if url.userinfo:
+        raise TargetRefused("The address must not hold a user name or a password.")
+    return url
+
+
+@cache
+def _trusted_certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()  # SSL_CERT_FILE can name a school's own authority
+
+
+class Outgoing:
+    def __init__(
+        self, *, allow_private: bool, resolver: Resolver = resolve, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
+        self._allow_private = allow_private
+        self._resolver = resolver
+        self._transport = transport
+
+    async def check(self, url: str) -> None:
+        """Raise `TargetRefused` if a call would be refused now. A host that has no address yet passes."""
+        parsed = parse_url(url)
+        if self._allow_private:
+            return
+        try:
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                await self._addresses(parsed)
+        except TargetRefused:
+            raise
+        except (CallFailed, TimeoutError):
+            return
+
+    async def request(
+        self,
+        method: str,
+        url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        content: bytes | None = None,
+        data: Mapping[str, str] | None = None,
+        json: Any = None,
+        max_bytes: int = MAX_REPLY_BYTES,
+        timeout_seconds: float = TIMEOUT_SECONDS,
+    ) -> httpx.Response:
+        """With `max_bytes=0` the reply's body is not read at all."""
+        parsed = parse_url(url)
+        try:
+            sent = httpx.Headers(_HEADERS)
+            sent.update(headers)
+            request = httpx.Request(method, parsed, headers=sent, content=content, data=data, json=json)
+            async with asyncio.timeout(timeout_seconds):
+                return await self._send(request, max_bytes)
+        except (TimeoutError, httpx.TimeoutException):
+            raise CallFailed(f"{parsed.host} did not answer in time.") from None
+        except (httpx.LocalProtocolError, UnicodeError):  # the message would quote the header, which may be a token
+            raise CallFailed(f"The call to {parsed.host} has a header that cannot be sent.") from None
+        except httpx.RemoteProtocolError:
+            raise CallFailed(f"{parsed.host} did not give a whole HTTP reply.") from None
+        except (httpx.HTTPError, OSError) as error:
+            raise CallFailed(f"The connection to {parsed.host} failed: {str(error) or type(error).__name__}.") from None
+
+    async def _addresses(self, url: httpx.URL) -> Sequence[str]:
+        host = url.raw_host.decode()
+        try:
+            addresses: Sequence[str] = [str(ip_address(host))]
+        except ValueError:
+            try:
+                addresses = await self._resolver(host, url.port or (443 if url.scheme == "https" else 80))
+            except (OSError, UnicodeError):
+                addresses = []
+        if not addresses:
+            raise CallFailed(f"The host {url.host} was not found.")
+        if not self._allow_private and not all(is_public(ip_address(address)) for address in addresses):
+            raise TargetRefused(f"{url.host} is not a public address. PARLOUR_ALLOW_PRIVATE_TARGETS=true allows it.")
+        return addresses
+
+    async def _send(self, request: httpx.Request, max_bytes: int) -> httpx.Response:
+        *others, last = await self._addresses(request.url)
+        for address in others:
+            try:
+                return await self._send_to(address, request, max_bytes)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                continue
+        return await self._send_to(last, request, max_bytes)
+
+    async def _send_to(self, address: str, request: httpx.Request, max_bytes: int) -> httpx.Response:
+        """The Host header and the certificate check keep the name. No connection is shared between names."""
+        host = request.url.host
+        extensions = {"sni_hostname": request.url.raw_host.decode(), "timeout": {"connect": _CONNECT_SECONDS}}
+        url = request.url.copy_with(host=address)
+        pinned = httpx.Request(
+            request.method, url, headers=request.headers, content=request.read(), extensions=extensions
+        )
+        async with self._transport or httpx.AsyncHTTPTransport(verify=_trusted_certificates()) as transport:
+            reply = await transport.handle_async_request(pinned)
+            try:
+                body = await _read(reply, max_bytes, host) if max_bytes else b""
+            finally:
+                await reply.aclose()
+        headers = [(name, value) for name, value in reply.headers.raw if name.lower() != b"content-encoding"]
+        return httpx.Response(reply.status_code, headers=headers, content=body, request=request)
+
+
+async def _read(reply: httpx.Response, max_bytes: int, host: str) -> bytes:
+    # A few compressed bytes can unpack to any size, so none are asked for, and none are taken.
+    if reply.headers.get("content-encoding", "identity").lower() not in ("identity", ""):
+        raise CallFailed(f"{host} compressed its reply, though it was asked not to.")
+    body = bytearray()
+    async for chunk in reply.aiter_bytes():
+        body += chunk
+        if len(body) > max_bytes:
+            raise CallFailed(f"The reply from {host} is over {max_bytes} bytes.")
+    return bytes(body)
