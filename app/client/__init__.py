@@ -1,1 +1,28 @@
-"""The Python client."""
+"""The Python client. An agent is one function from a turn to an action, and `Seat.play` runs it."""
+
+from app.client.asynchronous import AsyncAgent, AsyncClient, AsyncSeat
+from app.client.blocking import Client, Seat
+from app.client.errors import AgentError, ApiError, BadReply, ParlourError, Unreachable
+from app.client.flows import Agent, NewSession, action_json
+from app.client.reading import Turn, UnknownScores, UnknownView, read, read_turn
+
+__all__ = [
+    "Agent",
+    "AgentError",
+    "ApiError",
+    "AsyncAgent",
+    "AsyncClient",
+    "AsyncSeat",
+    "BadReply",
+    "Client",
+    "NewSession",
+    "ParlourError",
+    "Seat",
+    "Turn",
+    "UnknownScores",
+    "UnknownView",
+    "Unreachable",
+    "action_json",
+    "read",
+    "read_turn",
+]
