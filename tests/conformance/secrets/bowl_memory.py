@@ -32,7 +32,9 @@ def _bowl(state, phase, owner, place):
         case s.Hiding() if phase.owner == owner:
             knowers = {owner}
     other = tuple(s.Item(f"x{i}", Thing("other")) if i in covered else item for i, item in enumerate(place.bowl))
-    value = [place.bowl[index] for index in sorted(covered)]
+    value = markers_in([place.bowl[index] for index in covered])
+    if isinstance(phase, s.FinalReviewing):  # a wrong guess may name an object that is still in the bowl
+        value -= markers_in([each.guesses for each in state.parts.values()])
     yield Secret(f"bowl of {owner}", value, knowers, with_place(state, owner, bowl=other))
     if place.hidden is not None and len(covered) == len(place.bowl):
         twin = with_place(state, owner, hidden=(place.hidden + 1) % len(place.bowl))
