@@ -71,6 +71,11 @@ def test_objects_with_aliases_pictures_and_faults():
     assert imported.warnings[0].startswith("Line 3: The picture")
 
 
+def test_an_object_header_without_a_name_is_not_an_object():
+    with pytest.raises(UnusableFile, match="no column for the name"):
+        read("traits,aliases\nred,mug", kind="objects")
+
+
 @pytest.mark.parametrize("name", TEXT_FORMATS)
 def test_questions_are_not_taken_for_a_list(name):
     with pytest.raises(UnusableFile, match="import it as questions"):

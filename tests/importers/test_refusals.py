@@ -62,6 +62,7 @@ BOMBS = {
     "one endless tag": lambda: with_sheet("<worksheet a='" + "x" * 3_000_000),
     "depth": lambda: "<quiz>" + "<a>" * 100_000,
     "members": lambda: zipped(dict.fromkeys(map(str, range(10_001)), "")),
+    "marks": lambda: "Q {=a" + "~b" * 600_000 + "}",
     "JSON": lambda: '{"results": [' + "[]," * 300_000,
     "bytes": lambda: bytes(MAX_FILE_BYTES + 1),
 }

@@ -87,6 +87,24 @@ def test_other_tools_always_answer_by_number():
         assert (triples(imported), imported.warnings) == (questions, [])
 
 
+def test_another_tools_layout_filled_with_texts_is_not_read_by_number():
+    rows = samples.kahoot_rows([QUESTIONS[0], ("2 - 1?", ["4", "3", "2", "1"], 0)])
+    rows[8][-1] = "Ebro"
+    imported = read(as_xlsx(rows))
+    assert [right for _, _, right in triples(imported)] == [1, 3]
+    assert imported.warnings[0].startswith("Line 10: The answer could be")
+
+
+def test_a_row_with_a_picture_on_it_is_left_out():
+    anchor = "<oneCellAnchor><from><row>{}</row></from><pic/></oneCellAnchor>"
+    link = '<Relationship Id="r1" Type="x/drawing" Target="../drawings/drawing1.xml"/>'
+    parts = samples.unzipped(as_xlsx([["Logo"], HEADER, *BODY])) | {
+        "xl/worksheets/_rels/sheet1.xml.rels": f"<Relationships>{link}</Relationships>",
+        "xl/drawings/drawing1.xml": f"<wsDr>{anchor.format(0)}{anchor.format(3)}</wsDr>",
+    }
+    assert left_out(read(samples.zipped(parts))) == [(4, "needs_media")]
+
+
 @pytest.mark.parametrize("answer", ["1,3", 1.3, "1, 3"])
 def test_several_answers_in_a_kahoot_cell(answer):
     rows = samples.kahoot_rows(QUESTIONS)
@@ -110,6 +128,11 @@ def test_faulty_rows_are_reported_at_their_lines():
     )
     assert [text for text, _, _ in triples(imported)] == ["Two\nlines", '"Emma" is by?', '"Unclosed', "Last"]
     assert left_out(imported) == [(5, "no_answer"), (6, "no_question"), (7, "malformed"), (8, "unknown_answer")]
+
+
+def test_only_a_number_is_unwrapped_from_a_formula():
+    imported = read(as_csv([HEADER, ["Which?", '="007"', '=""', '="x"', "z", "a"]]))
+    assert triples(imported)[0][1] == ["007", '=""', '="x"', "z"]
 
 
 def test_two_questions_may_share_their_text():

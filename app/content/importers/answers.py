@@ -7,6 +7,7 @@ from typing import Literal
 
 from app.content.importers.lexicon import keys, phrases, plain_words
 from app.content.importers.result import LeftOut, excerpt, several_answers
+from app.content.importers.tables import MAX_CELL
 from app.engine.text import fold
 
 Way = Literal["letter", "number", "text"]
@@ -19,6 +20,7 @@ _LABEL_AND_TEXT = re.compile(r"\(?([a-j])[.):] ?(.+)")
 def readings(answer: str, options: Sequence[str]) -> dict[Way, int]:
     """The option that the answer names, by each way of reading it that names one."""
     found: dict[Way, int] = {}
+    answer, options = answer[:MAX_CELL], [option[:MAX_CELL] for option in options]
     written = _comparable(answer)
     if label := _LABEL.fullmatch(written):
         word, letter, number = label.groups()
@@ -40,7 +42,7 @@ def unreadable(answer: str, options: Sequence[str]) -> LeftOut:
     """Why an answer has no reading."""
     if not answer:
         return LeftOut("no_answer", "The answer is missing; write the letter of the right option.")
-    labels = [word for word in plain_words(answer) if word not in phrases("around_labels")]
+    labels = [word for word in plain_words(answer[:MAX_CELL]) if word not in phrases("around_labels")]
     if len(labels) == 1 and answer.isupper() and list(labels[0]) == sorted(set(labels[0])):
         labels = list(labels[0])
     valid = {*LETTERS[: len(options)], *map(str, range(1, len(options) + 1))}

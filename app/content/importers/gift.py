@@ -11,6 +11,7 @@ from app.content.importers.limits import MAX_MARKUP_CHARACTERS
 from app.content.importers.result import LeftOut, needs_media, other_type
 
 GAP = "_____"
+_ABSURD_OPTIONS = 30
 # An escape, or a formula or code between its delimiters. A `$` that is a price opens or closes nothing.
 _PROTECTED = re.compile(
     r"(?P<formula>\$\$[^$]++\$\$|\$(?![\s~=#}])[^$\n]++(?<![\s~={])\$(?!\d)"
@@ -35,6 +36,7 @@ def evidence(sample: str) -> int:
 
 
 def read(text: str, bank: Bank) -> None:
+    bank.marks.spend(sum(map(text.count, "~=$`\\&")))
     for line, block in _blocks(text):
         with bank.item(line):
             _add(block, bank)
@@ -135,6 +137,8 @@ def _add(block: str, bank: Bank) -> None:
         )
     inside = masked[opening + 1 : closing].partition("####")[0]
     _refuse_other_types(inside.strip())
+    if inside.count("~") > _ABSURD_OPTIONS:
+        raise LeftOut("too_many_options", "The question has dozens of options; keep six at most.")
     before, after = block[:opening], block[closing + 1 :]
     has_gap = bool(after.strip()) and not after.lstrip().startswith("//")
     source, style = _with_format(before + GAP + after if has_gap else before, "moodle")

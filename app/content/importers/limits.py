@@ -10,7 +10,10 @@ MAX_XML_ELEMENTS = 1_000_000
 MAX_LINES = 200_000
 MAX_ROWS = 20_000
 MAX_CELLS = 500_000
+MAX_FILLED_CELLS = 150_000
 MAX_MARKUP_CHARACTERS = 50_000
+MAX_MARKS = 500_000
+"""Tags, entities, escapes and the like, each of which costs a step in Python."""
 
 
 def too_many(limit: int, things: str) -> FileTooLarge:

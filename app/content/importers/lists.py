@@ -99,6 +99,8 @@ def _header(rows: list[Row], kind: Kind) -> tuple[Roles, int]:
         under_titles = all(len(rows[at].filled()) < width or _is_title(rows, at) for at in range(index))
         if topics[0] in roles and under_titles and width <= _HEADER_CELLS:
             return dict(roles), index + 1
+        if index == 0 and {"traits", "aliases"} <= roles.keys():
+            raise UnusableFile(f'The header on line {row.line} has no column for the name; head one "name".')
     return {}, 0
 
 

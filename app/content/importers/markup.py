@@ -68,6 +68,7 @@ def _render(source: str, markup: str, report: Report) -> tuple[str, bool]:
         if "<img" in source:
             raise needs_media()
         raise LeftOut("too_long", "The question or an option is far too long; shorten it.")
+    report.marks.spend(source.count("<") + source.count("&"))
     if markup == "plain":
         return source, False
     if markup == "markdown":

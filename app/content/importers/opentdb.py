@@ -31,6 +31,7 @@ def is_json(text: str) -> bool:
 def read(text: str, bank: Bank) -> None:
     if sum(map(text.count, ",[{")) > MAX_CELLS:
         raise too_many(MAX_CELLS, "JSON values")
+    bank.marks.spend(text.count("&"))
     if '"question"' not in text:
         raise UnusableFile(_OTHER_JSON)
     try:

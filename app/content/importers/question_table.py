@@ -1,5 +1,6 @@
 """Questions in rows: our template, and those of Kahoot, Blooket, Gimkit and Quizizz."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,11 +12,13 @@ from app.content.importers.answers import LETTERS, Way
 from app.content.importers.bank import Bank
 from app.content.importers.columns import MAX_COLUMNS, Columns, find_columns, missing_column
 from app.content.importers.lexicon import key, keys
-from app.content.importers.result import LeftOut, UnusableFile, excerpt, needs_media, other_type
+from app.content.importers.result import LeftOut, UnusableFile, excerpt, needs_media, other_type, several_answers
 from app.content.importers.tables import Row, Table
 
 NO_HEADER = "No header row was found. Put one above the questions, with the columns question, a, b, c, d and answer."
 _TITLE_ROWS = 10
+# A spreadsheet that has a decimal comma stores 1,3 as the number 1.3.
+_NUMBER_LIST = re.compile(r"[1-5](?:[,.] ?[1-5])++")
 _ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
 _QUIZIZZ_INSTRUCTIONS = "textofthequestion"
 _BLOOKET_TYPED_ANSWER = "typing"
@@ -64,7 +67,7 @@ def read(sheets: list[Table], bank: Bank) -> str:
             if row.line < sections[0].line and _is_whole_question(row):
                 bank.skip(row.line, LeftOut("malformed", "This row is above the header; move it below."))
         for section in sections:
-            _SectionReader(section, bank, sheet.is_csv).read()
+            _SectionReader(section, bank, sheet).read()
     return usable[0][1][0].columns.tool
 
 
@@ -119,14 +122,15 @@ def _guess_section(rows: list[Row]) -> list[_Section]:
 
 
 class _SectionReader:
-    def __init__(self, section: _Section, bank: Bank, is_csv: bool) -> None:
+    def __init__(self, section: _Section, bank: Bank, sheet: Table) -> None:
+        self._pictured = sheet.pictured
         self._columns = columns = section.columns
         self._bank = bank
         self._rows = list(self._question_rows(section.rows))
         lengths = Counter(len(row.cells) for row in self._rows)
         # Some programs end every row with a separator. One longer row means a separator inside a text.
         usual = lengths.most_common(1)[0][0] if lengths else 0
-        self._width = max(columns.width, usual) if is_csv else None
+        self._width = max(columns.width, usual) if sheet.is_csv else None
         written = [] if columns.answer_is_option else [_answer_and_options(row, columns) for row in self._rows]
         every = [answers.readings(*each) for each in written]
         self._habits = {way for readings in every if len(readings) == 1 for way in readings}
@@ -178,17 +182,16 @@ class _SectionReader:
         if overflows:
             self._bank.note("Cells to the right of the header were not read.")
         check_cells(row, columns.read())
-        if any(map(row.cell, columns.media)):
+        if row.line in self._pictured or any(map(row.cell, columns.media)):
             raise needs_media()
 
     def _right(self, answer: str, options: list[str]) -> int:
         readings = answers.readings(answer, options)
-        if self._columns.tool in _ANSWER_BY_NUMBER:
-            problem = answers.unreadable(answer, options)
-            if "number" not in readings and problem.code == "several_answers":
-                raise problem
-            if "number" in readings:
-                readings = {"number": readings["number"]}
+        # These tools answer by number, but a teacher may have borrowed the layout and written texts.
+        if self._columns.tool in _ANSWER_BY_NUMBER and "text" not in self._habits and "number" in readings:
+            readings = {"number": readings["number"]}
+        elif self._columns.tool in _ANSWER_BY_NUMBER and _NUMBER_LIST.fullmatch(answer):
+            raise several_answers()
         if not readings:
             raise answers.unreadable(answer, options)
         if "number" in readings and self._zeros > 1:

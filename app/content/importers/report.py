@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from app.content.importers.limits import Allowance
+from app.content.importers.limits import MAX_MARKS, Allowance
 from app.content.importers.result import LeftOut, Skipped, excerpt
 from app.content.packs import MAX_ITEMS
 
@@ -16,6 +16,7 @@ class Report:
         self.skipped: list[Skipped] = []
         self.part = ""
         """The sheet or archive member being read, where the file has several."""
+        self.marks = Allowance(MAX_MARKS, "tags and special characters")
         self._warned: dict[tuple[str, str], set[int]] = {}
         self._pending: list[str] = []
         self._skips = Allowance(MAX_ITEMS, "items that cannot be used")

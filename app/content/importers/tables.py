@@ -14,7 +14,7 @@ MAX_CELL = 4000
 _SAMPLE_ROWS = 60
 _SAMPLE_CHARACTERS = 100_000
 _DECLARED = re.compile(r'\s*+"?sep=(.)"?[,;\t ]*+$', re.IGNORECASE | re.MULTILINE)
-_AS_FORMULA = re.compile(r'="([^"]*+)"')
+_AS_FORMULA = re.compile(r'="(\d[\d.,/: -]*+)"')
 _DEFUSED = re.compile(r"'[=+\-@][^']*+")
 
 
@@ -38,6 +38,8 @@ class Table:
     """Without the empty ones."""
     name: str = ""
     is_csv: bool = False
+    pictured: frozenset[int] = frozenset()
+    """The rows on which a picture starts."""
 
 
 def samples(text: str) -> dict[str, list[Row]]:

@@ -6,6 +6,7 @@ that was never calculated as an empty cell.
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -16,7 +17,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from app.content.importers import cell_format
 from app.content.importers.archive import Archive
 from app.content.importers.lexicon import lexicon
-from app.content.importers.limits import MAX_ROWS, Allowance
+from app.content.importers.limits import MAX_FILLED_CELLS, MAX_ROWS, Allowance
 from app.content.importers.markup import shifted
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile, excerpt
@@ -46,19 +47,26 @@ class _Workbook:
         self._report = report
         self._writing = lexicon(report.language).writing
         self._rows = Allowance(MAX_ROWS, "rows")
+        self._cells = Allowance(MAX_FILLED_CELLS, "filled cells")
         self._from_1904 = False
-        self._paths: dict[str, str] = {}
-        self._strings: list[str] = []
-        self._formats: list[str] = []
-        for _, link in archive.elements("xl/_rels/workbook.xml.rels", {"Relationship"}):
-            path = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
-            match link.get("Type", "").rpartition("/")[2]:
-                case "worksheet":
-                    self._paths[link.get("Id", "")] = path
-                case "sharedStrings" if path.lower() in archive.members:
-                    self._strings = [_rich_text(item) for _, item in archive.elements(path, {"si"})]
-                case "styles" if path.lower() in archive.members:
-                    self._formats = self._number_formats(path)
+        links = self._links(WORKBOOK)
+        self._paths = links["worksheet"]
+        self._strings = [
+            _rich_text(item) for path in links["sharedStrings"].values() for _, item in archive.elements(path, {"si"})
+        ]
+        self._formats = [code for path in links["styles"].values() for code in self._number_formats(path)]
+
+    def _links(self, part: str) -> defaultdict[str, dict[str, str]]:
+        """The paths of the parts that one refers to, by their type and then their id."""
+        folder, name = posixpath.split(part)
+        listing = f"{folder}/_rels/{name}.rels"
+        links: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        if listing.lower() in self._archive.members:
+            for _, link in self._archive.elements(listing, {"Relationship"}):
+                path = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+                if path.lower() in self._archive.members:
+                    links[link.get("Type", "").rpartition("/")[2]][link.get("Id", "")] = path
+        return links
 
     def tables(self) -> Iterator[Table]:
         sheets = Allowance(_MAX_SHEETS, "sheets")
@@ -71,8 +79,10 @@ class _Workbook:
             link = next((value for label, value in element.items() if label.endswith(":id")), "")
             if element.get("state", "visible") != "visible":
                 self._report.warn(f"The hidden sheet {excerpt(name)} was not read.")
-            elif link in self._paths and (rows := list(self._sheet_rows(self._paths[link]))):
-                yield Table(rows, name)
+            elif link not in self._paths:
+                self._report.warn(f"The sheet {excerpt(name)} is a chart or is damaged, and was not read.")
+            elif rows := list(self._sheet_rows(self._paths[link])):
+                yield Table(rows, name, pictured=frozenset(self._picture_lines(self._paths[link])))
 
     def _number_formats(self, path: str) -> list[str]:
         codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
@@ -88,20 +98,19 @@ class _Workbook:
 
     def _sheet_rows(self, path: str) -> Iterator[Row]:
         line = 0
-        for _, element in self._archive.elements(path, {"row", "drawing"}):
-            if element.tag == "drawing":
-                self._warn_of_pictures()
-                continue
+        for _, element in self._archive.elements(path, {"row"}):
             line = _whole_number(element.get("r", "")) or line + 1
             row = self._row(line, element)
             if row.cells:
                 self._rows.spend()
                 yield row
 
-    def _warn_of_pictures(self) -> None:
-        # One picture is usually a template's logo.
-        if sum(name.startswith("xl/media/") for name in self._archive.members) > 1:
-            self._report.warn("The workbook's pictures were not read; check that nothing depends on them.")
+    def _picture_lines(self, sheet: str) -> Iterator[int]:
+        for path in self._links(sheet)["drawing"].values():
+            for _, anchor in self._archive.elements(path, {"oneCellAnchor", "twoCellAnchor"}):
+                top = _whole_number(anchor.findtext("from/row", ""))
+                if top is not None and anchor.find(".//pic") is not None:
+                    yield top + 1
 
     def _row(self, line: int, element: Element) -> Row:
         row = Row(line, [])
@@ -114,6 +123,7 @@ class _Workbook:
             if column >= _MAX_COLUMNS:
                 self._report.warn(f"Only the first {_MAX_COLUMNS} columns were read.")
                 continue
+            self._cells.spend()
             try:
                 text = self._text(cell, line).strip()
             except _Unreadable as fault:
