@@ -53,9 +53,7 @@ def _traits(language: str) -> dict[str, _TraitRow]:
         if len(agreeing) not in (1, len(columns)):
             raise ValueError(f"{language}/traits.txt: {key} needs one form, or one for each of {header}")
         by_gender = {
-            gender: agreeing[place % len(agreeing)]
-            for place, genders in enumerate(columns)
-            for gender in genders
+            gender: agreeing[place % len(agreeing)] for place, genders in enumerate(columns) for gender in genders
         }
         traits[key] = _TraitRow(dimension, by_gender, tuple(dict.fromkeys(agreeing + _spell_out(synonyms))))
     return traits
@@ -71,10 +69,7 @@ def catalogue(language: str) -> Catalogue:
                 key=key,
                 name=objects[key].name,
                 choices=[
-                    [
-                        CatalogueTrait(key=each, text=traits[each].by_gender[objects[key].gender])
-                        for each in keys
-                    ]
+                    [CatalogueTrait(key=each, text=traits[each].by_gender[objects[key].gender]) for each in keys]
                     for keys in choices.values()
                 ],
             )

@@ -77,6 +77,8 @@ def test_what_an_english_note_earns(text, label):
         ("small button, green button", "2b 1a"),
         ("two small buttons, one red and one green", "1ab 2ab"),
         ("a red button and a green one", "2a 1a"),
+        ("1 key 2 button", "3 1"),
+        ("2 buttons", "1 2"),
         ("red and green buttons", "2a 1a"),
     ],
 )
@@ -112,6 +114,9 @@ def test_wrong_entries_use_up_places(wrong, separator):
         ("ro", "biscuit de câine | baton de vanilie", "biscuite pentru caini, vanilie", "1 2"),
         ("es", "botella de agua", "botella de vino", ""),
         ("en", "paper: white | pencil: short", "paper white pencil short", "1a 2a"),
+        ("es", "cepillo de ropa | ficha de póquer", "cepillo de dientes, ficha de dominó", ""),
+        ("es", "libro: blanco", "libro con tapas blancas", "1a"),
+        ("ro", "crenguță de brad", "crenguta de bard", "1"),
         ("en", "guitar: red", "red toy guitar", "1a"),
         ("es", "caja de cerillas: roja", "una caja roja de fosforos", "1a"),
         ("es", "gafas | tiza: blanca", "funda de gafas, un trozo de tiza blanco", "2a"),
@@ -177,7 +182,7 @@ def test_a_language_without_data_still_has_its_notes_marked():
     assert marked == (Entry("knopf grun", 1, ("grün",)), Entry("korken", 0))
 
 
-def test_labelled_notes_meet_the_targets():
+def test_labelled_notes_stay_well_marked():
     counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob("*/*.txt")), Counter())
     assert counts["exact notes"] / counts["notes"] >= 0.95
     assert counts["false"] / counts["given"] < 0.005

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from app.engine.judge import Thing
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import COLOUR, SHADE, Fit, Lexicon
@@ -60,6 +63,14 @@ class Bowl:
         self.words = list(self.spellings)[:_MOST_WORDS_FOR_SLIPS]
         """Those that a slip may stand for: names first, then traits, then aliases."""
 
+    def name_holds(self, thing: int, readings: Sequence[str]) -> bool:
+        """Is a word in one of the thing's names? Beside the rest of the name, a slip is plain to see."""
+        words = self.name_words[thing]
+        return not words.isdisjoint(readings) or any(
+            len(typed) > 3 and process.extractOne(typed, words, scorer=OSA.distance, score_cutoff=1)
+            for typed in readings[:1]
+        )
+
     def _tokens(self, text: str) -> list[Token]:
         tokens = tokenise(text, most=MAX_WORDS)
         self.spellings.update((token.plain, token.spelt) for token in tokens if token.mark is Mark.WORD)
@@ -82,12 +93,16 @@ class Bowl:
                 self._add_phrase([base], index, Fit.LOOSE)
                 self._link_to_objects([base], index, Fit.LOOSE)
             return
+        if (real := [word for word in phrase if word not in self._grammar.modifiers]) and len(real) < len(phrase):
+            # A toy cow is a cow.
+            self._add_phrase(real, index, Fit.SYNONYM)
+            self._link_to_objects(real, index, Fit.SYNONYM)
         if len(phrase) == 2:
             self._add_phrase(phrase[::-1], index, Fit.SYNONYM)
         self._add_shorter_names(index, tokens)
 
     def _add_shorter_names(self, index: int, tokens: list[Token]) -> None:
-        """ "Old house key" is also "house key" and "key"; "bag of marbles" is also "marbles"."""
+        """An "old house key" is also "house key" and "key"; a "bag of marbles" is also "marbles"."""
         grammar = self._grammar
         groups: list[list[str]] = [[]]
         for token in tokens:
@@ -125,6 +140,9 @@ class Bowl:
         if len(phrase) == 1 and self._lexicon.accents_matter(self.spellings.get(phrase[0], built_in), built_in):
             return False
         for key in meaning.own_objects():
+            # A clothes brush is no kind of toothbrush, though both are a "brush".
+            if fit is Fit.LOOSE and meaning.objects[key] < Fit.SYNONYM:
+                continue
             things = self.by_object.setdefault(key, {})
             things[index] = max(fit, things.get(index, fit))
         return True

@@ -55,10 +55,13 @@ class EntryReader:
             finder.settle(fragment, previous)
             previous = next((each for each in reversed(fragment.chunks) if each.kind is Kind.NAME), previous)
 
-        entries: list[Written] = []
-        waiting: list[Chunk] = []
         for fragment, following in pairwise(fragments):
             self._rejoin_colours(fragment, following)
+        return [each for entry in self._gather(fragments, bowl) for each in self._spread(entry)]
+
+    def _gather(self, fragments: Sequence[Fragment], bowl: Bowl) -> list[Written]:
+        entries: list[Written] = []
+        waiting: list[Chunk] = []
         looking_ahead = self._looking_ahead(fragments)
         for fragment, ahead, following in zip_longest(fragments, looking_ahead, fragments[1:]):
             if fragment.of_kind(Kind.NAME):
@@ -80,7 +83,7 @@ class EntryReader:
                 entries[-1].take(fragment.chunks)
         if waiting:
             entries.append(Written(None, waiting[0].start, waiting[-1].end))
-        return [each for entry in entries for each in self._spread(entry)]
+        return entries
 
     def _rejoin_colours(self, fragment: Fragment, following: Fragment) -> None:
         """In "green button red and white ball", the red is the ball's."""
@@ -131,7 +134,7 @@ class EntryReader:
         return one_name and any(each.word in self._grammar.both for each in fragment.chunks)
 
     def _is_another(self, fragment: Fragment, last: Written) -> bool:
-        """ "A red button and a green one" is two buttons."""
+        """As in "a red button and a green one", which is two buttons."""
         if last.count > 1 or not any(each.word in self._grammar.another for each in fragment.chunks):
             return False
         return not self._dimensions_of(fragment).isdisjoint(map(self._dimension, last.traits))
@@ -149,14 +152,20 @@ class EntryReader:
             entry = Written(chunks[place], chunks[place].start, chunks[place].end)
             entry.take(chunks[start:end])
             entry.ruled_out = self._ruled_out(chunks[place], chunks[start:end], bowl)
-            numbers = [each.word for each in chunks[start:place] if each.role is Role.NUMBER]
-            entry.count = self._grammar.counts.get(numbers[-1], 1) if numbers else 1
+            entry.count = self._count(chunks[start:place], chunks[place], bowl)
             entries.append(entry)
         return entries
 
+    def _count(self, leading: Sequence[Chunk], name: Chunk, bowl: Bowl) -> int:
+        number = next((each.word for each in reversed(leading) if each.role is Role.NUMBER), "")
+        # In "1 key 2 button" the digits number the list.
+        if number.isdigit() and name.word in bowl.phrases.words:
+            return 1
+        return self._grammar.counts.get(number, 1)
+
     @staticmethod
     def _ruled_out(name: Chunk, chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
-        """ "Ticket" may be the bus ticket, but "train ticket" says that it is not."""
+        """A "ticket" may be the bus ticket, but "train ticket" says that it is not."""
         kinds = [
             each.readings
             for each in takewhile(lambda each: each.role is not Role.WITH, chunks)
@@ -165,7 +174,7 @@ class EntryReader:
         return frozenset(
             thing
             for thing, fit in name.things.items()
-            if fit < Fit.SYNONYM and any(map(bowl.name_words[thing].isdisjoint, kinds))
+            if fit < Fit.SYNONYM and not all(bowl.name_holds(thing, kind) for kind in kinds)
         )
 
     def _traits_lead(self, fragment: Fragment, names: Sequence[int]) -> bool:
@@ -187,7 +196,7 @@ class EntryReader:
         return cut if leading else right
 
     def _spread(self, entry: Written) -> list[Written]:
-        """ "Two buttons, red and green" is a red one and a green one, if the bowl has two."""
+        """Reads "two buttons, red and green" as a red one and a green one, if the bowl has two."""
         if entry.name is None or len(entry.things()) < 2:
             return [entry]
         by_dimension: dict[str, list[frozenset[str]]] = {}

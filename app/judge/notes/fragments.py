@@ -85,7 +85,7 @@ class NameFinder:
                     denied.kind = Kind.DESCRIPTION
 
     def _drop_portions(self, fragment: Fragment) -> None:
-        """ "A piece of chalk" is chalk."""
+        """Reads "a piece of chalk" as chalk."""
         chunks = fragment.chunks
         for place, each in enumerate(chunks):
             if each.word not in self._grammar.portions or not each.one_word or each.things:
@@ -121,7 +121,7 @@ class NameFinder:
         if not noun or noun[0].kind not in (Kind.NAME, Kind.UNKNOWN):
             return
         known = noun[0].kind is Kind.NAME
-        is_part = noun[0].word in self._grammar.parts
+        is_part = not self._grammar.parts.isdisjoint(noun[0].readings)
         if known and traits and not is_part and not has_article and not self._grammar.head_first:
             # "Ball with stripes key" is a list without separators.
             return
@@ -227,7 +227,7 @@ class NameFinder:
 
     @staticmethod
     def _name_the_nameless(fragment: Fragment, previous: Chunk | None) -> None:
-        """ "Something red" is an entry, and so is "a daisy", though it looks like an adjective."""
+        """Makes an entry of "something red", and of "a pony", though it looks like an adjective."""
         for each in fragment.chunks:
             if each.role is Role.PLACEHOLDER:
                 each.kind = Kind.NAME
