@@ -31,6 +31,7 @@ openapi: .venv/.run  ## Write the contract from the code
 
 eval: .venv/.run  ## Measure the judge: make eval PAIRS=folder
 	$(BIN)/python bench/judge_eval.py $(PAIRS)
+	$(BIN)/python bench/notes_eval.py
 
 chaos: .venv/.dev  ## Kill servers under load, and prove that no move was lost
 	$(BIN)/python -m tests.chaos $(ARGS)
