@@ -55,7 +55,7 @@ def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
                 _complete(path, method, operation)
     for operations in document.get("webhooks", {}).values():
         operations["post"]["responses"].pop("422", None)
-    for unused in ("HTTPValidationError", "ValidationError"):
+    for unused in ("HTTPValidationError", "ValidationError", "ReplayMove"):
         if json.dumps(document).count(f'"{REF}{unused}"') == 0:
             schemas.pop(unused, None)
     for schema in schemas.values():

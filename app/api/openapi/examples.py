@@ -46,6 +46,9 @@ _BY_FIELD: dict[str, Any] = {
     "image": "/v1/pictures/cards/oros-1.svg",
     "play_url": "https://parlour.example/play#token=seat_EXAMPLE",
     "host_url": "https://parlour.example/play#token=seat_EXAMPLE",
+    "seed": "friday",
+    **dict.fromkeys(("seed_hash", "digest", "check", "deal"), "5f1d0c9a7be24e63" * 4),
+    "salt": "4f6d2c0b9e8a47d1b3c5a7e9f1028364",
     "url": "https://school.example/parlour",
 }
 # Where a field's name means something else in one shape.
@@ -59,6 +62,7 @@ _BY_SHAPE: dict[str, dict[str, Any]] = {
     },
     "FieldError": {"field": "action.words", "message": "A clue is one word."},
     "Event": {"type": "moved"},
+    "ReplayMove": {"type": "start", "verdicts": []},
     "TableObject": {"id": "9c41e07b52aa", "name": "button", "image": "/v1/pictures/objects/button_green_small.svg"},
     "PackObject": {"name": "button"},
     "Card": {"name": "ace of coins"},
@@ -77,7 +81,8 @@ def _example_of(name: str, schemas: Schemas) -> Any:
     schema = schemas[name]
     if "examples" not in schema:
         example = _value(schema, "", schemas)
-        schema["examples"] = [{**example, **_BY_SHAPE[name]} if name in _BY_SHAPE else example]
+        shape = "ReplayMove" if name.endswith("ReplayMove") else name  # each game has its own
+        schema["examples"] = [{**example, **_BY_SHAPE[shape]} if shape in _BY_SHAPE else example]
     return schema["examples"][0]
 
 

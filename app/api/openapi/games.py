@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, RootModel, create_model
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
+from app.contract.replays import Replay, ReplayMove
 from app.contract.sessions import Session, SessionCreate
 from app.contract.turns import Submission, Turn
 from app.engine.game import AnyGame, one_of
@@ -19,6 +20,7 @@ _UNIONS: dict[str, tuple[JsonSchemaMode, str]] = {
     "Session": ("serialization", "A session of any game. Expect new games."),
     "Turn": ("serialization", "A caller's turn in any game. Tell them apart by `game`, and then by `view.kind`."),
     "Scores": ("serialization", "The scoreboard of any game."),
+    "Replay": ("serialization", "The replay of any game."),
     "Submission": ("validation", "A move, with an action of the session's own game."),
 }
 
@@ -45,11 +47,19 @@ def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
     def retyped(base: type[BaseModel], name: str, kind: Any) -> Any:
         return kind, Field(description=base.model_fields[name].description)
 
+    move = special(ReplayMove, action=(action, Field(default=None, description="For `submit`.")))
     return {
         "SessionCreate": special(SessionCreate, game=tag, options=(game.options_type, Field(default_factory=dict))),
         "Session": special(Session, game=tag, options=retyped(Session, "options", game.options_type)),
         "Turn": special(Turn, game=tag, view=(view, ...), actions=retyped(Turn, "actions", list[action_name])),  # type: ignore[valid-type]
         "Scores": game.scores_type,
+        "Replay": special(
+            Replay,
+            game=tag,
+            options=(game.options_type, ...),
+            moves=(list[move], ...),  # type: ignore[valid-type]
+            scores=(game.scores_type, ...),
+        ),
         "Submission": special(Submission, action=(action, ...)),
     }
 

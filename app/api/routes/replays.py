@@ -1,5 +1,24 @@
 """Replays."""
 
-from app.api.bodies import json_router
+from fastapi import Response
+
+from app.api.auth import Member, Service
+from app.api.bodies import json_router, reply
+from app.contract.replays import Replay
+from app.runtime.replays import replay_json
 
 router = json_router("Records")
+
+
+@router.get(
+    "/sessions/{session_id}/replay",
+    response_model=Replay,
+    responses={409: {"$ref": "#/components/responses/Conflict"}},
+)
+async def get_replay(runtime: Service, caller: Member) -> Response:
+    """Once the game is over: the seed, the content, every move with its verdicts, and the scores.
+
+    Players and spectators get a copy without pack ids, external ids, metadata and time factors. In a quiz and in a
+    match it is for the host alone.
+    """
+    return reply(await replay_json(runtime, caller.live, caller.viewer))
