@@ -29,6 +29,52 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("hash", name=op.f("pk_contents")),
     )
     op.create_table(
+        "lti_keys",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("private_key", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_keys")),
+    )
+    op.create_table(
+        "lti_tickets",
+        sa.Column("hash", ID, nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("hash", name=op.f("pk_lti_tickets")),
+    )
+    with op.batch_alter_table("lti_tickets") as batch_op:
+        batch_op.create_index(batch_op.f("ix_lti_tickets_expires_at"), ["expires_at"])
+
+    op.create_table(
+        "lti_activities",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("owner", ID, nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["api_keys.id"], name=op.f("fk_lti_activities_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_activities")),
+    )
+    op.create_table(
+        "lti_platforms",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("owner", ID, nullable=False),
+        sa.Column("issuer", ID, nullable=False),
+        sa.Column("client_id", ID, nullable=False),
+        sa.Column("deployments", sa.Text(), nullable=False),
+        sa.Column("auth_url", sa.Text(), nullable=False),
+        sa.Column("token_url", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=True),
+        sa.Column("jwks_url", sa.Text(), nullable=True),
+        sa.Column("public_key", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["api_keys.id"], name=op.f("fk_lti_platforms_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_platforms")),
+    )
+    with op.batch_alter_table("lti_platforms") as batch_op:
+        batch_op.create_index(batch_op.f("ix_lti_platforms_issuer_client_id"), ["issuer", "client_id"], unique=True)
+
+    op.create_table(
         "packs",
         sa.Column("id", ID, nullable=False),
         sa.Column("owner", ID, nullable=True),
@@ -161,6 +207,30 @@ def upgrade() -> None:
             sqlite_where=sa.text("webhook_id IS NOT NULL"),
             postgresql_where=sa.text("webhook_id IS NOT NULL"),
         )
+
+    op.create_table(
+        "lti_links",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("platform_id", ID, nullable=False),
+        sa.Column("place", ID, nullable=False),
+        sa.Column("context_id", sa.Text(), nullable=False),
+        sa.Column("resource_link_id", sa.Text(), nullable=False),
+        sa.Column("named_activity", sa.Text(), nullable=True),
+        sa.Column("activity_id", ID, nullable=True),
+        sa.Column("session_id", ID, nullable=True),
+        sa.Column("line_item_url", sa.Text(), nullable=True),
+        sa.Column("line_items_url", sa.Text(), nullable=True),
+        sa.Column("roster_url", sa.Text(), nullable=True),
+        sa.Column("host_seed", sa.Text(), nullable=True),
+        sa.Column("hosted_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.ForeignKeyConstraint(["activity_id"], ["lti_activities.id"], name=op.f("fk_lti_links_activity_id")),
+        sa.ForeignKeyConstraint(
+            ["platform_id"], ["lti_platforms.id"], name=op.f("fk_lti_links_platform_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lti_links")),
+    )
+    with op.batch_alter_table("lti_links") as batch_op:
+        batch_op.create_index(batch_op.f("ix_lti_links_platform_id_place"), ["platform_id", "place"], unique=True)
 
     op.create_table(
         "moves",
