@@ -1,0 +1,20 @@
+"""What became of the grades that were sent to a learning platform."""
+
+from app.api import paging
+from app.api.auth import Host, Service
+from app.api.bodies import json_router
+from app.classroom.lti import grades
+from app.contract.grades import GradeDeliveryPage
+
+router = json_router("Classroom")
+
+
+@router.get("/sessions/{session_id}/grade-deliveries")
+async def list_grade_deliveries(
+    runtime: Service, host: Host, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+) -> GradeDeliveryPage:
+    """The grades sent to the gradebook, and those that wait or failed, with why. Empty unless LTI made the session."""
+    live = host.live
+    found = await runtime.database.read(lambda connection: grades.report(connection, live, after))
+    page, following = paging.cut(found, limit, lambda each: each[0])
+    return GradeDeliveryPage(items=[delivery for _, delivery in page], next=following)

@@ -1,0 +1,154 @@
+"""Where someone who has been launched sits: as host, in their own seat, or among the spectators."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from typing import Literal
+
+from sqlalchemy import Connection
+
+from app.classroom.lti import grades, links, roster
+from app.classroom.lti.activities import Activity
+from app.classroom.lti.claims import Member, Role
+from app.classroom.lti.links import Destination
+from app.classroom.lti.refusal import Refused
+from app.classroom.lti.wording import wording
+from app.engine.errors import Conflict
+from app.engine.seats import HOST, Seat
+from app.runtime import hosting, seating, tokens
+from app.runtime.draft import Draft
+from app.runtime.live import Live, Person
+from app.runtime.service import Runtime
+from app.store import lti_links as stored
+from app.store.lti_tables import PlatformRow
+
+HOST_SHARED_MS = 12 * 3_600_000
+
+
+class _Overtaken(Conflict):
+    """Another teacher's launch changed the host's token first."""
+
+    def __init__(self) -> None:
+        super().__init__("overtaken", "Read the link again.")
+
+
+async def as_teacher(runtime: Runtime, platform: PlatformRow, link_id: str) -> str:
+    """The host's token. Teachers who launch within 12 hours of each other share one, so none shuts another out."""
+    place = await links.destination(runtime, platform, link_id)
+    pupils = await _class_to_seat(runtime, platform, place)
+    while True:
+        try:
+            return await _take_the_chair(runtime, place, pupils)
+        except _Overtaken:
+            continue
+
+
+def _host_token(seed: str) -> str:
+    return tokens.SEAT_PREFIX + hashlib.sha256(f"host {seed}".encode()).hexdigest()[:40]
+
+
+async def _take_the_chair(runtime: Runtime, place: Destination, pupils: Sequence[Member]) -> str:
+    live, now = await runtime.sessions.current(place.live.id), runtime.clock.now()
+    link = await runtime.database.read(lambda connection: stored.read_link(connection, place.link.id)) or place.link
+    seen, seed = live.people.by_id[HOST].token_hash, link.host_seed
+    if not seed or now - (link.hosted_at or 0) > HOST_SHARED_MS or tokens.hash_token(_host_token(seed)) != seen:
+        seed = secrets.token_hex(24)
+    token = _host_token(seed)
+
+    def note(connection: Connection) -> None:
+        stored.update_link(connection, link.id, host_seed=seed, hosted_at=now)
+        stored.reopen_failed(connection, grades.KIND, live.id, now)
+
+    def host(draft: Draft) -> None:
+        if draft.live.people.by_id[HOST].token_hash != seen:
+            raise _Overtaken
+        seating.replace_token(draft, HOST, tokens.hash_token(token))
+        _seat_class(draft, pupils)
+        _run_homework(draft, place.activity)
+        draft.writes.append(note)
+
+    await runtime.writer.submit(live, host)
+    return token
+
+
+async def as_member(
+    runtime: Runtime, platform: PlatformRow, link_id: str, user_id: str, name: str | None, role: Role
+) -> str:
+    """A fresh token for the same seat. The one before it dies."""
+    place, token = await links.destination(runtime, platform, link_id), tokens.new_token()
+    pupils = await _class_to_seat(runtime, platform, place) if place.is_new else []
+
+    def arrive(draft: Draft) -> None:
+        _admit(draft, user_id, name, role, tokens.hash_token(token))
+        _seat_class(draft, pupils)
+        _run_homework(draft, place.activity)
+
+    try:
+        await runtime.writer.submit(place.live, arrive)
+    except Conflict as conflict:
+        raise Refused(conflict.code if conflict.code in ("removed", "game_over") else "session_full", 409) from None
+    return token
+
+
+def _room(live: Live) -> int:
+    table, game = live.table, live.table.rules.game
+    admits = not table.over and (table.state is None or game.seats_late)
+    return game.max_players - len(table.roster.active) if admits else 0
+
+
+def _seats_of(live: Live, user_id: str) -> list[Seat]:
+    return [seat for seat in live.table.roster.seats.values() if live.people.by_id[seat.id].external_id == user_id]
+
+
+def _admit(draft: Draft, user_id: str, name: str | None, role: Role, token_hash: str) -> None:
+    seats = _seats_of(draft.live, user_id)
+    present = next((seat for seat in seats if not seat.left), None)
+    # Whoever has left a game under way stays out of it, since a new seat would be a second attempt.
+    has_left = any(seat.left and seat.role == "player" and not seat.withdrawn for seat in seats)
+    can_play = role == "pupil" and not has_left and _room(draft.live) > 0
+    if present and present.role == "spectator" and can_play:
+        seating.remove(draft, present.id)
+    elif present:
+        seating.replace_token(draft, present.id, token_hash)
+        return
+    elif has_left:
+        raise Conflict("removed", "This player has left the game, or was removed from it.")
+    _seat(draft, user_id, name, "player" if can_play else "spectator", token_hash)
+
+
+def _seat(
+    draft: Draft, user_id: str, name: str | None, role: Literal["player", "spectator"], token_hash: str | None = None
+) -> None:
+    number = draft.live.table.roster.next_id(role)[1:]
+    name = name or wording(draft.live.config.language)["unnamed"][role].format(number=number)
+    seating.seat(draft, Person(name, user_id, token_hash), role=role, tell_apart=True)
+
+
+def _waits_for_class(live: Live) -> bool:
+    """A game that goes by turns is not made to wait for latecomers who may never come."""
+    return _room(live) > 0 and (live.table.state is None or live.table.rules.apart)
+
+
+async def _class_to_seat(runtime: Runtime, platform: PlatformRow, place: Destination) -> list[Member]:
+    wanted = place.activity.seat_class and _waits_for_class(place.live)
+    return await roster.pupils(runtime, platform, place.link) if wanted else []
+
+
+def _seat_class(draft: Draft, pupils: Sequence[Member]) -> None:
+    """All or nobody: where the class is larger than the table, the seats go to those who come first."""
+    known = {person.external_id for person in draft.live.people.by_id.values()}
+    new = [pupil for pupil in pupils if pupil.user_id not in known]
+    if _waits_for_class(draft.live) and len(new) <= _room(draft.live):
+        for pupil in new:
+            _seat(draft, pupil.user_id, pupil.shown_name, "player")
+
+
+def _run_homework(draft: Draft, activity: Activity) -> None:
+    """Homework starts as soon as someone is seated, with no teacher there. So does its rematch."""
+    table = draft.live.table
+    if not activity.homework or table.over:
+        return
+    if draft.live.config.closes_at is None:
+        draft.configure(closes_at=links.closing_time(activity, draft.at), reopened_at=draft.at)
+    if table.head.status == "lobby" and len(table.roster.active) >= table.rules.game.min_players:
+        hosting.start(draft)

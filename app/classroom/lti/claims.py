@@ -1,0 +1,156 @@
+"""What platforms say, as far as Parlour reads it. Only what the specifications require must be there."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from app.classroom.outgoing import TargetRefused, parse_url
+from app.contract.sessions import ExternalId
+from app.engine.text import clean_line
+
+LTI = "https://purl.imsglobal.org/spec/lti/claim/"
+DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
+SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
+LINE_ITEM_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem"
+LINE_ITEM_READ_SCOPE = LINE_ITEM_SCOPE + ".readonly"
+ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
+VERSION = "1.3.0"
+ACTIVITY_PARAMETER = "parlour_activity"
+
+Role = Literal["teacher", "pupil", "visitor"]
+_LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
+_COURSE_ROLE = re.compile(rf"(?:{re.escape(_LIS)}membership[#/]|urn:lti:role:ims/lis/)?(\w+)(?:[#/]\w+)?")
+_ADMINISTRATORS = {f"{_LIS}{kind}person#Administrator" for kind in ("", "institution/", "system/")}
+_LONGEST_NAME = 72  # leaves room for the number that tells namesakes apart
+
+
+def role_of(roles: Iterable[str]) -> Role:
+    """By the roles in this course. Canvas also lists those held elsewhere, and a teacher there may be a pupil here."""
+    roles = set(roles)
+    here = {found[1] for role in roles if (found := _COURSE_ROLE.fullmatch(role))}
+    if here & {"Instructor", "TeachingAssistant", "ContentDeveloper", "Administrator"}:
+        return "teacher"
+    if "Learner" in here:
+        return "pupil"
+    return "teacher" if roles & _ADMINISTRATORS else "visitor"
+
+
+def one_line(text: str | None, longest: int) -> str | None:
+    """A platform's text as Parlour can keep it, or None where nothing is left."""
+    kept = "".join(each if each.isprintable() or each in "\u200c\u200d" else " " for each in text or "")
+    try:
+        return clean_line(clean_line(kept)[:longest])
+    except ValueError:
+        return None
+
+
+def _web_address(text: str) -> str:
+    try:
+        parse_url(text)
+    except TargetRefused as error:
+        raise ValueError(str(error)) from None
+    return text
+
+
+def _or_none(value: Any) -> Any:
+    """PHP writes an empty object as `[]`, and a missing address as an empty string."""
+    return value or None
+
+
+Url = Annotated[str, StringConstraints(max_length=8000), AfterValidator(_web_address)]
+OptionalUrl = Annotated[Url | None, BeforeValidator(_or_none)]
+_Object = BeforeValidator(lambda value: value or {})
+
+
+class Said(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Named(Said):
+    name: str | None = None
+    given_name: str | None = None
+    family_name: str | None = None
+
+    @property
+    def shown_name(self) -> str | None:
+        """None where the platform withholds it."""
+        parts = f"{self.given_name or ''} {self.family_name or ''}"
+        return one_line(self.name, _LONGEST_NAME) or one_line(parts, _LONGEST_NAME)
+
+
+class Member(Named):
+    user_id: ExternalId
+    roles: list[str] = []
+    status: str | None = None
+
+
+class Envelope(Said):
+    """The claims of OpenID Connect."""
+
+    iss: str
+    aud: str | list[str]
+    azp: str | None = None
+    exp: float
+    iat: float
+    nbf: float = 0
+    nonce: str
+
+
+class Titled(Said):
+    id: ExternalId
+    title: str | None = None
+
+
+class Presentation(Said):
+    locale: str | None = None
+
+
+class Product(Said):
+    product_family_code: str | None = None
+
+
+class GradeService(Said):
+    lineitem: OptionalUrl = None
+    lineitems: OptionalUrl = None
+
+
+class RosterService(Said):
+    context_memberships_url: OptionalUrl = None
+
+
+class DeepLinkingSettings(Said):
+    deep_link_return_url: Url
+    accept_types: list[str]
+    accept_lineitem: bool | None = None
+    title: str | None = None
+    data: Any = None
+
+
+class Message(Named):
+    version: Literal["1.3.0"] = Field(alias=LTI + "version")
+    deployment_id: ExternalId = Field(alias=LTI + "deployment_id")
+    locale: str | None = None
+    presentation: Annotated[Presentation, _Object] = Field(Presentation(), alias=LTI + "launch_presentation")
+
+
+class ResourceLaunch(Message):
+    sub: ExternalId
+    roles: list[str] = Field(alias=LTI + "roles")
+    target_link_uri: str = Field(alias=LTI + "target_link_uri")
+    resource_link: Titled = Field(alias=LTI + "resource_link")
+    context: Annotated[Titled | None, BeforeValidator(_or_none)] = Field(None, alias=LTI + "context")
+    custom: Annotated[dict[str, Any], _Object] = Field({}, alias=LTI + "custom")
+    grades: Annotated[GradeService, _Object] = Field(
+        GradeService(), alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
+    )
+    roster: Annotated[RosterService, _Object] = Field(
+        RosterService(), alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+    )
+
+
+class DeepLinkingLaunch(Message):
+    roles: list[str] = Field([], alias=LTI + "roles")
+    settings: DeepLinkingSettings = Field(alias=DEEP_LINKING + "deep_linking_settings")
+    product: Annotated[Product, _Object] = Field(Product(), alias=LTI + "tool_platform")

@@ -1,0 +1,182 @@
+"""A link in a course, and the session that it leads to."""
+
+import hashlib
+import json
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from sqlalchemy import Connection
+
+from app.classroom.lti import activities
+from app.classroom.lti.activities import Activity
+from app.classroom.lti.claims import ACTIVITY_PARAMETER, ResourceLaunch, one_line
+from app.classroom.lti.refusal import Refused
+from app.engine import commands as c
+from app.engine.errors import Conflict, InvalidRequest, NotFound
+from app.runtime import hosting, tokens
+from app.runtime.draft import Draft
+from app.runtime.live import Live
+from app.runtime.service import Runtime
+from app.store import lti_links as stored
+from app.store.lti_tables import LinkRow, PlatformRow
+
+OPEN_ENDED_MS = 365 * 86_400_000  # for homework with no date, which an idle day would otherwise abort
+
+
+class NeedsChoice(Exception):
+    """The link cannot be played until a teacher chooses. `reason` names a notice in lti.toml."""
+
+    def __init__(self, reason: str, earlier: Activity | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.earlier = earlier
+
+
+class Destination(NamedTuple):
+    link: LinkRow
+    activity: Activity
+    live: Live
+    is_new: bool = False
+
+
+class Origin(NamedTuple):
+    link_id: str
+    activity_id: str
+
+
+def origin_of(metadata: dict[str, Any]) -> Origin | None:
+    """A session names its link in its metadata, which a rematch inherits. Any key can write that: check the owner."""
+    match metadata.get("lti"):
+        case {"link": str(link_id), "activity": str(activity_id)}:
+            return Origin(link_id, activity_id)
+    return None
+
+
+def note_launch(connection: Connection, platform: PlatformRow, launch: ResourceLaunch, now: int) -> LinkRow:
+    """Find or add the link, and keep what the launch says of it. A copied course has links of its own."""
+    context_id, resource_link_id = launch.context.id if launch.context else "", launch.resource_link.id
+    place = hashlib.sha256(json.dumps([launch.deployment_id, context_id, resource_link_id]).encode()).hexdigest()
+    new = LinkRow(
+        id=tokens.new_id("lnk", now),
+        platform_id=platform.id,
+        place=place,
+        context_id=context_id,
+        resource_link_id=resource_link_id,
+    )
+    link = stored.lock_or_add(connection, new)
+    said = {
+        "line_item_url": launch.grades.lineitem,
+        "line_items_url": launch.grades.lineitems,
+        "roster_url": launch.roster.context_memberships_url,
+        "named_activity": one_line(str(launch.custom.get(ACTIVITY_PARAMETER) or ""), 64),
+    }
+    news = {name: value for name, value in said.items() if value and value != getattr(link, name)}
+    if activities.read(connection, news.get("named_activity"), platform.owner):
+        news["activity_id"] = news["named_activity"]
+    if news:
+        stored.update_link(connection, link.id, **news)
+    return LinkRow(**{**link.model_dump(), **news})
+
+
+def plan_of(runtime: Runtime, activity: Activity, owner: str, metadata: dict[str, Any]) -> hosting.Plan:
+    game = runtime.games[activity.game]
+    return hosting.Plan(
+        game=game,
+        language=activity.language,
+        options=game.options_type.model_validate(activity.options),
+        owner=owner,
+        joining="closed",
+        closes_at=closing_time(activity, runtime.clock.now()),
+        metadata=metadata,
+    )
+
+
+def closing_time(activity: Activity, now: int) -> int | None:
+    if not activity.homework:
+        return None
+    return activity.closes_at if activity.closes_at and activity.closes_at > now else now + OPEN_ENDED_MS
+
+
+async def destination(runtime: Runtime, platform: PlatformRow, link_id: str) -> Destination:
+    """The link's session, made if need be. Of the launches that race to make it, one does and the rest look again."""
+
+    def read(connection: Connection) -> tuple[LinkRow, Activity | None]:
+        if (link := stored.read_link(connection, link_id)) is None:
+            raise Refused("unknown_platform", 403)
+        return link, activities.read(connection, link.activity_id, platform.owner)
+
+    while True:
+        link, activity = await runtime.database.read(read)
+        if activity is None:
+            raise NeedsChoice("unchosen")
+        live = await _latest(runtime, link, platform.owner)
+        if live and _still_serves(live, link):
+            if live.id != link.session_id:
+                await _move_on(runtime, link, live.id)
+            return Destination(link, activity, live)
+        if made := await _open(runtime, link, activity, platform.owner):
+            if live and not live.table.over:
+                with suppress(Conflict, NotFound):
+                    await runtime.writer.submit(live, _retire)
+            return Destination(link, activity, made, is_new=True)
+
+
+async def _move_on(runtime: Runtime, link: LinkRow, session_id: str) -> None:
+    await runtime.database.write(lambda connection: stored.move_on(connection, link.id, link.session_id, session_id))
+
+
+async def _latest(runtime: Runtime, link: LinkRow, owner: str) -> Live | None:
+    """Follows rematches, past any that have been deleted."""
+    if link.session_id is None:
+        return None
+    try:
+        live = await runtime.sessions.current(link.session_id)
+        while live.config.rematch:
+            live = await runtime.sessions.current(live.config.rematch)
+    except NotFound:
+        later = await runtime.database.read(lambda connection: stored.later_session(connection, link, owner))
+        if later is None or (live := await runtime.sessions.current(later)).config.rematch:
+            return None
+    return await runtime.up_to_date(live) if live.owner == owner else None
+
+
+def _still_serves(live: Live, link: LinkRow) -> bool:
+    """Not if the teacher has chosen anew, nor if it is a lobby that an idle day ended before the lesson came."""
+    lapsed = live.table.state is None and live.table.head.end_reason == "idle"
+    return not lapsed and origin_of(live.config.metadata) == (link.id, link.activity_id)
+
+
+def _retire(draft: Draft) -> None:
+    draft.apply(c.Abort("host"))
+
+
+async def _open(runtime: Runtime, link: LinkRow, activity: Activity, owner: str) -> Live | None:
+    if activity.closes_at is not None and activity.closes_at <= runtime.clock.now():
+        raise NeedsChoice("date_passed", activity)
+    origin = {
+        "link": link.id,
+        "activity": link.activity_id,
+        "title": activity.title,
+        "context_id": link.context_id,
+        "resource_link_id": link.resource_link_id,
+    }
+    try:
+        plan = plan_of(runtime, activity, owner, {"lti": origin})
+        content = await hosting.gather_content(runtime, plan)
+    except (KeyError, ValidationError, NotFound, InvalidRequest):  # its game, an option or its pack is no more
+        raise NeedsChoice("content_gone") from None
+
+    def create(connection: Connection) -> Draft | None:
+        locked = stored.read_link(connection, link.id, lock=True)
+        if locked is None or (locked.session_id, locked.activity_id) != (link.session_id, link.activity_id):
+            return None
+        draft = hosting.new_session(runtime, connection, plan, content, None)
+        draft.insert(connection)
+        stored.update_link(connection, link.id, session_id=draft.live.id)
+        return draft
+
+    if (draft := await runtime.database.write(create)) is None:
+        return None
+    hosting.open_session(runtime, draft)
+    return draft.live

@@ -1,0 +1,210 @@
+"""Registering a platform: by hand, or by Dynamic Registration through a one-time link."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import Field, StringConstraints
+from sqlalchemy import Connection
+
+from app.classroom.lti import claims, platform_keys, services, tickets
+from app.classroom.lti.claims import Said, Url
+from app.classroom.lti.refusal import Refused
+from app.classroom.outgoing import CallFailed, TargetRefused, parse_url
+from app.contract.sessions import ExternalId
+from app.runtime import tokens
+from app.runtime.service import Runtime
+from app.store import lti_platforms as stored
+from app.store.lti_tables import PlatformRow
+
+NAME = "Parlour"
+DESCRIPTION = "Table games and quizzes for a class, with grades sent back."
+SCOPES = (claims.SCORE_SCOPE, claims.LINE_ITEM_SCOPE, claims.LINE_ITEM_READ_SCOPE, claims.ROSTER_SCOPE)
+_TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
+_PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
+_CANVAS_PLACEMENTS = ("assignment_selection", "link_selection")
+
+
+class Details(Said):
+    """What Parlour must know of a platform."""
+
+    issuer: ExternalId
+    client_id: ExternalId
+    deployments: list[ExternalId]
+    auth_url: Url
+    token_url: Url
+    audience: ExternalId | None = None
+    jwks_url: Url | None = None
+    public_key: str | None = None
+
+
+class _Configuration(Said):
+    issuer: Annotated[Url, StringConstraints(max_length=255)]
+    authorization_endpoint: Url
+    registration_endpoint: Url
+    token_endpoint: Url
+    jwks_uri: Url
+    authorization_server: ExternalId | None = None
+    scopes_supported: list[str] = list(SCOPES)
+    product: claims.Product = Field(claims.Product(), alias=_PLATFORM)
+
+
+class _Deployed(Said):
+    deployment_id: ExternalId | None = None
+
+
+class _Registered(_Deployed):
+    client_id: ExternalId
+    tool: _Deployed = Field(_Deployed(), alias=_TOOL)
+
+
+def deployments_of(platform: PlatformRow) -> list[str]:
+    listed: list[str] = json.loads(platform.deployments)
+    return listed
+
+
+def add_deployment(connection: Connection, platform_id: str, deployment: str, *, only_first: bool = False) -> bool:
+    """Says whether the platform has that deployment now."""
+    if (platform := stored.read_platform(connection, platform_id, lock=True)) is None:
+        return False
+    known = deployments_of(platform)
+    if deployment not in known and not (only_first and known):
+        known.append(deployment)
+        stored.update_platform(connection, platform_id, deployments=json.dumps(known))
+    return deployment in known
+
+
+def require_https(urls: list[str | None], allow_private: bool) -> None:
+    for url in filter(None, urls):
+        if parse_url(url).scheme != "https" and not allow_private:
+            raise ValueError(f"{url} is not https. PARLOUR_ALLOW_PRIVATE_TARGETS=true allows that, for a trial.")
+
+
+def register(connection: Connection, owner: str, details: Details, now: int) -> str:
+    """Registering again replaces the details and keeps the links. Raises ValueError with a sentence."""
+    if (details.jwks_url is None) == (details.public_key is None):
+        raise ValueError("Give the platform's key set URL or its public key, and not both.")
+    if details.public_key is not None:
+        try:
+            platform_keys.read_pasted(details.public_key)
+        except ValueError as error:
+            raise ValueError(f"The public key {error}.") from None
+    values = {**details.model_dump(), "deployments": json.dumps(details.deployments), "owner": owner}
+    for known in stored.of_issuer(connection, details.issuer, details.client_id):
+        if known.owner != owner and stored.is_live_key(connection, known.owner):
+            raise ValueError(f"That issuer and client id are registered for another API key, as {known.id}.")
+        stored.update_platform(connection, known.id, **values)
+        return known.id
+    platform = PlatformRow(id=tokens.new_id("lms", now), created_at=now, **values)
+    stored.insert_platform(connection, platform)
+    return platform.id
+
+
+def addresses(base: str) -> dict[str, str]:
+    return {name: f"{base}/lti/{name}" for name in ("login", "launch", "jwks")}
+
+
+def canvas_configuration(base: str) -> dict[str, Any]:
+    """What Canvas takes for a developer key that is made by hand."""
+    ours = addresses(base)
+    placements = [
+        {"placement": each, "message_type": "LtiDeepLinkingRequest", "target_link_uri": ours["launch"], "text": NAME}
+        for each in _CANVAS_PLACEMENTS
+    ]
+    settings = {"selection_width": 800, "selection_height": 700, "placements": placements}
+    extension = {"platform": "canvas.instructure.com", "domain": _domain(base), "privacy_level": "name_only"}
+    return {
+        "title": NAME,
+        "description": DESCRIPTION,
+        "oidc_initiation_url": ours["login"],
+        "target_link_uri": ours["launch"],
+        "public_jwk_url": ours["jwks"],
+        "scopes": SCOPES,
+        "extensions": [{**extension, "settings": settings}],
+    }
+
+
+def _domain(base: str) -> str:
+    """With its port: Moodle refuses a domain that differs from the launch address's."""
+    return parse_url(base).netloc.decode()
+
+
+def _request(base: str, platform: _Configuration) -> dict[str, Any]:
+    ours = addresses(base)
+    choosing: dict[str, Any] = {"type": "LtiDeepLinkingRequest", "target_link_uri": ours["launch"], "label": NAME}
+    tool = {
+        "domain": _domain(base),
+        "target_link_uri": ours["launch"],
+        "description": DESCRIPTION,
+        "claims": ["iss", "sub", "name", "given_name", "family_name"],
+        "messages": [choosing],
+    }
+    if platform.product.product_family_code == "canvas":
+        choosing["placements"] = _CANVAS_PLACEMENTS
+        tool["https://canvas.instructure.com/lti/privacy_level"] = "name_only"
+    return {
+        "application_type": "web",
+        "response_types": ["id_token"],
+        "grant_types": ["client_credentials", "implicit"],
+        "token_endpoint_auth_method": "private_key_jwt",
+        "client_name": NAME,
+        "initiate_login_uri": ours["login"],
+        "redirect_uris": [ours["launch"]],
+        "jwks_uri": ours["jwks"],
+        "scope": " ".join(scope for scope in SCOPES if scope in platform.scopes_supported),
+        _TOOL: tool,
+    }
+
+
+async def _ask(runtime: Runtime, base: str, configuration_url: str, platform_token: str | None) -> Details:
+    outgoing, allow_private = services.gateway(runtime).outgoing, runtime.settings.allow_private_targets
+    headers = {
+        "Accept": "application/json",
+        **({"Authorization": f"Bearer {platform_token}"} if platform_token else {}),
+    }
+    await outgoing.check(configuration_url)
+    require_https([services.origin(configuration_url)], allow_private)
+    reply = await outgoing.request("GET", configuration_url, headers=headers)
+    platform = services.parsed(reply, _Configuration, "its OpenID configuration")
+    if services.origin(platform.issuer) != services.origin(configuration_url):
+        raise TargetRefused(f"The configuration is not at the host of the issuer that it names, {platform.issuer}.")
+    urls = [platform.authorization_endpoint, platform.token_endpoint, platform.jwks_uri, platform.registration_endpoint]
+    require_https([*urls], allow_private)
+    reply = await outgoing.request("POST", urls[-1], headers=headers, json=_request(base, platform))
+    if reply.is_client_error:
+        raise CallFailed(f"The platform refused the registration ({reply.status_code}). {services.complaint(reply)}")
+    registered = services.parsed(reply, _Registered, "the registration")
+    deployment = registered.tool.deployment_id or registered.deployment_id
+    return Details(
+        issuer=platform.issuer,
+        client_id=registered.client_id,
+        deployments=[deployment] if deployment else [],
+        auth_url=platform.authorization_endpoint,
+        token_url=platform.token_endpoint,
+        # Canvas names a bare host here, while every version of it takes the token URL.
+        audience=None if platform.product.product_family_code == "canvas" else platform.authorization_server,
+        jwks_url=platform.jwks_uri,
+    )
+
+
+async def register_dynamically(
+    runtime: Runtime, base: str, token: str, configuration_url: str | None, platform_token: str | None
+) -> Details:
+    """Only a registration that succeeds uses the link up."""
+    database, invitation = runtime.database, await tickets.read(runtime, token, tickets.Invitation)
+    if invitation is None:
+        raise Refused("invitation_spent", 403)
+    if not await database.read(lambda connection: stored.is_live_key(connection, invitation.owner)):
+        raise Refused("key_revoked", 403)
+    if not configuration_url:
+        raise Refused("paste_invitation")
+    if (taken := await database.write(lambda connection: tickets.take(connection, token))) is None:
+        raise Refused("invitation_spent", 403)
+    try:
+        details = await _ask(runtime, base, configuration_url, platform_token)
+        await database.write(lambda connection: register(connection, invitation.owner, details, runtime.clock.now()))
+    except BaseException as error:
+        await database.write(lambda connection: stored.insert_ticket(connection, taken))
+        if isinstance(error, CallFailed | ValueError):
+            raise Refused("registration_failed", cause=error) from None
+        raise
+    return details

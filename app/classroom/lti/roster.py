@@ -1,0 +1,42 @@
+"""Names and Roles: who is in the class."""
+
+import asyncio
+import logging
+
+from app.classroom.lti import services
+from app.classroom.lti.claims import ROSTER_SCOPE, Member, Said, role_of
+from app.classroom.outgoing import CallFailed
+from app.runtime.service import Runtime
+from app.store.lti_tables import LinkRow, PlatformRow
+
+log = logging.getLogger("parlour.lti")
+_MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+_PATIENCE_SECONDS = 8
+
+
+class _Page(Said):
+    members: list[Member]
+
+
+async def pupils(runtime: Runtime, platform: PlatformRow, link: LinkRow) -> list[Member]:
+    """The active learners who may open the link. Without the roster it is nobody, and each is seated on arrival."""
+    if link.roster_url is None:
+        return []
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            try:
+                return await _read(runtime, platform, services.with_query(link.roster_url, rlid=link.resource_link_id))
+            except services.Declined:  # a roster by link is optional in the specification
+                return await _read(runtime, platform, link.roster_url)
+    except (CallFailed, TimeoutError) as error:
+        log.warning("the roster of %s at %s was not read: %s", link.id, platform.id, str(error) or "It took too long.")
+        return []
+
+
+async def _read(runtime: Runtime, platform: PlatformRow, url: str) -> list[Member]:
+    found: dict[str, Member] = {}
+    async for reply in services.pages(runtime, platform, ROSTER_SCOPE, url, _MEDIA_TYPE):
+        for member in services.parsed(reply, _Page, "the roster").members:
+            if member.status in (None, "Active") and role_of(member.roles) == "pupil":
+                found[member.user_id] = member
+    return list(found.values())

@@ -1,0 +1,171 @@
+"""Calls to a platform's services, with the access tokens that they need."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+import httpx
+import msgspec
+from pydantic import TypeAdapter, ValidationError
+
+from app.classroom.lti import signing
+from app.classroom.lti.claims import Said, one_line
+from app.classroom.lti.platform_keys import KeySets
+from app.classroom.outgoing import CallFailed, Outgoing, parse_url
+from app.runtime.service import Runtime
+from app.store.lti_tables import PlatformRow
+
+T = TypeVar("T")
+_MARGIN_SECONDS = 60
+_MAX_PAGES = 200
+
+
+class NotGranted(CallFailed):
+    """The platform does not let Parlour use a service."""
+
+    def __init__(self, scope: str) -> None:
+        super().__init__(f"The platform does not grant the scope {scope}. Its administrator can allow that service.")
+
+
+class Declined(CallFailed):
+    def __init__(self, what: str, status: int) -> None:
+        super().__init__(f"The platform answered {status} when asked for {what}.")
+        self.status = status
+
+
+class _Granted(Said):
+    access_token: str
+    expires_in: float = 3600
+    scope: str | None = None
+
+
+class _Access(NamedTuple):
+    token: str
+    until: int
+
+
+class Gateway:
+    """What one process remembers about platforms. All of it can be had again."""
+
+    def __init__(self, allow_private: bool) -> None:
+        self.outgoing = Outgoing(allow_private=allow_private)
+        self.key_sets = KeySets(self.outgoing)
+        self.access: dict[tuple[str, str], _Access] = {}
+        self.turns: defaultdict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+
+
+_gateways: WeakKeyDictionary[Runtime, Gateway] = WeakKeyDictionary()
+
+
+def gateway(runtime: Runtime) -> Gateway:
+    if runtime not in _gateways:
+        _gateways[runtime] = Gateway(runtime.settings.allow_private_targets)
+    return _gateways[runtime]
+
+
+def parsed(reply: httpx.Response, shape: type[T], what: str) -> T:
+    if not reply.is_success:
+        raise Declined(what, reply.status_code)
+    try:
+        return TypeAdapter(shape).validate_json(reply.content.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"])) or "body"
+        raise CallFailed(f"The platform's reply with {what} cannot be read ({where}: {fault['msg']}).") from None
+
+
+def complaint(reply: httpx.Response) -> str:
+    """The platform's own words for a refusal, where it gives some in JSON or plain text."""
+    try:
+        said = reply.json()
+    except (ValueError, RecursionError):
+        said = "" if "<" in reply.text else reply.text
+    for _ in range(4):
+        if isinstance(said, list) and said:
+            said = said[0]
+        elif isinstance(said, dict):
+            said = next(filter(None, map(said.get, ("message", "errors", "error_description", "error", "reason"))), "")
+    return (one_line(said, 200) or "") if isinstance(said, str) else ""
+
+
+async def _new_access(runtime: Runtime, platform: PlatformRow, scope: str) -> _Access:
+    """One scope a token, since Canvas refuses the whole request for one that is not allowed."""
+    audience = platform.audience or platform.token_url.rstrip("/")
+    assertion = await signing.sign(runtime, {"iss": platform.client_id, "sub": platform.client_id, "aud": audience})
+    form = {
+        "grant_type": "client_credentials",
+        "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
+        "client_assertion": assertion,
+        "scope": scope,
+    }
+    reply = await gateway(runtime).outgoing.request(
+        "POST", platform.token_url, headers={"Accept": "application/json"}, data=form
+    )
+    if reply.status_code in (400, 401):
+        if "invalid_scope" in reply.text:
+            raise NotGranted(scope)
+        raise CallFailed(
+            f"The platform refused an access token ({reply.status_code}: {complaint(reply) or 'no reason given'}). "
+            "Its administrator can check that the tool is active, and that the platform can fetch /lti/jwks."
+        )
+    granted = parsed(reply, _Granted, "an access token")
+    if granted.scope is not None and scope not in granted.scope.split():
+        raise NotGranted(scope)
+    life = min(granted.expires_in, 3600) - _MARGIN_SECONDS
+    return _Access(granted.access_token, runtime.clock.now() + int(1000 * max(life, 0)))
+
+
+async def _access_token(runtime: Runtime, platform: PlatformRow, scope: str, *, but: str | None = None) -> str:
+    kept, key = gateway(runtime), (platform.id, scope)
+    async with kept.turns[key]:
+        access = kept.access.get(key)
+        if access is None or access.token == but or access.until <= runtime.clock.now():
+            access = kept.access[key] = await _new_access(runtime, platform, scope)
+    return access.token
+
+
+async def call(
+    runtime: Runtime, platform: PlatformRow, scope: str, url: str, media_type: str, body: Any = None
+) -> httpx.Response:
+    """GET, or with a body POST. A token that the platform has forgotten is replaced, once."""
+
+    async def send(token: str) -> httpx.Response:
+        headers, outgoing = {"Authorization": f"Bearer {token}"}, gateway(runtime).outgoing
+        if body is None:
+            return await outgoing.request("GET", url, headers={**headers, "Accept": media_type})
+        headers |= {"Content-Type": media_type, "Accept": f"{media_type}, application/json"}
+        return await outgoing.request("POST", url, headers=headers, content=msgspec.json.encode(body))
+
+    reply = await send(token := await _access_token(runtime, platform, scope))
+    return await send(await _access_token(runtime, platform, scope, but=token)) if reply.status_code == 401 else reply
+
+
+def with_query(url: str, **parameters: str) -> str:
+    return str(parse_url(url).copy_merge_params(parameters))
+
+
+def origin(url: str) -> str:
+    address = parse_url(url)
+    return f"{address.scheme}://{address.netloc.decode()}"
+
+
+async def pages(
+    runtime: Runtime, platform: PlatformRow, scope: str, url: str, media_type: str
+) -> AsyncIterator[httpx.Response]:
+    """Follows `rel="next"` as it is given, but takes the access token to no other host."""
+    seen: set[str] = set()
+    while len(seen) < _MAX_PAGES and url not in seen:
+        seen.add(url)
+        reply = await call(runtime, platform, scope, url, media_type)
+        yield reply
+        links = (link["url"] for link in reply.links.values() if "next" in link.get("rel", "").lower().split())
+        if (following := next(links, None)) is None:
+            return
+        if following.startswith(("/", "?")):
+            following = str(parse_url(url).join(following))
+        if origin(following) != origin(url):
+            raise CallFailed("The platform's next page is at another host.")
+        url = following
+    raise CallFailed("The platform's pages do not end.")

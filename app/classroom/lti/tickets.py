@@ -1,0 +1,78 @@
+"""Things that may be done once, and for a while. They are kept hashed, in the database, so any node can take one."""
+
+import secrets
+from typing import Any, ClassVar, TypeVar
+
+import msgspec
+from sqlalchemy import Connection
+
+from app.engine.model import Record
+from app.runtime import tokens
+from app.runtime.service import Runtime
+from app.store import lti_platforms as stored
+from app.store.lti_tables import TicketRow
+
+
+class Ticket(Record, frozen=True):
+    seconds: ClassVar[int]
+
+
+class Invitation(Ticket, frozen=True, tag="invitation"):
+    """To register one platform for an API key."""
+
+    seconds = 7 * 24 * 3600
+    owner: str
+
+
+class Login(Ticket, frozen=True, tag="login"):
+    """To come back with one launch. Its token is the `state`, and only one browser has the secret of `browser_hash`."""
+
+    seconds = 600
+    platform_id: str
+    nonce: str
+    browser_hash: str
+    target: str
+    storage_frame: str | None = None
+
+
+class Return(Record, frozen=True):
+    """Where a Deep Linking response goes, and what that platform wants in it."""
+
+    url: str
+    deployment_id: str
+    data: Any
+    takes_line_item: bool
+    wants_url: bool
+
+
+class Choosing(Ticket, frozen=True, tag="choosing"):
+    """For a teacher to choose an activity: for a Deep Linking response, or for a link that has none."""
+
+    seconds = 4 * 3600
+    platform_id: str
+    language: str
+    back: Return | None = None
+    link_id: str | None = None
+
+
+TicketT = TypeVar("TicketT", bound=Ticket)
+_decode = msgspec.json.Decoder(Invitation | Login | Choosing).decode
+
+
+def issue(connection: Connection, ticket: Ticket, now: int) -> str:
+    token = secrets.token_hex(24)
+    body = msgspec.json.encode(ticket).decode()
+    stored.insert_ticket(
+        connection, TicketRow(hash=tokens.hash_token(token), body=body, expires_at=now + 1000 * ticket.seconds)
+    )
+    return token
+
+
+async def read(runtime: Runtime, token: str, kind: type[TicketT]) -> TicketT | None:
+    row = await runtime.database.read(lambda c: stored.read_ticket(c, tokens.hash_token(token), runtime.clock.now()))
+    ticket = _decode(row.body) if row else None
+    return ticket if isinstance(ticket, kind) else None
+
+
+def take(connection: Connection, token: str) -> TicketRow | None:
+    return stored.take_ticket(connection, tokens.hash_token(token))

@@ -1,0 +1,28 @@
+"""Grades on their way to a learning platform's gradebook."""
+
+from typing import Literal
+
+from app.contract.common import Page
+from app.contract.times import Timestamp
+from app.engine.model import Model
+from app.engine.seats import PlayerId
+
+
+class GradeDelivery(Model):
+    """One pupil's grade, and what became of it. Whoever has no grade, as an absent pupil, has no delivery."""
+
+    player_id: PlayerId
+    name: str
+    grade: float
+    out_of: float
+    status: Literal["pending", "delivered", "failed"]
+    """A pending one is tried again for about three days, and a failed one when a teacher next opens the link."""
+    detail: str | None
+    """How the last try ended. Null before the first has."""
+    attempts: int
+    attempted_at: Timestamp | None
+    next_attempt_at: Timestamp | None
+
+
+class GradeDeliveryPage(Page[GradeDelivery]):
+    """A page of grade deliveries, oldest first."""
