@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from app.engine.model import Input, Model
-from app.engine.text import Line, Word, clean, fold
+from app.engine.text import Line, Word, clean, cleaned, fold
 
 MIN_WORDS = 65
 MAX_ITEMS = 5000
 
 
 def _filled(text: str) -> str:
-    if not (cleaned := clean(text)):
+    if not (text := clean(text)):
         raise ValueError("must not be blank")
-    return cleaned
+    return text
 
 
 def _refuse_repeats(keys: Iterable[object], what: str) -> None:
@@ -27,8 +27,8 @@ def _refuse_repeats(keys: Iterable[object], what: str) -> None:
             )
 
 
-QuestionText = Annotated[str, StringConstraints(min_length=1, max_length=2000), AfterValidator(_filled)]
-OptionText = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterValidator(_filled)]
+QuestionText = Annotated[str, StringConstraints(min_length=1, max_length=2000), cleaned(_filled, 2000)]
+OptionText = Annotated[str, StringConstraints(min_length=1, max_length=500), cleaned(_filled, 500)]
 ImageAddress = Annotated[
     str,
     StringConstraints(max_length=2000, pattern=r"^(https?://|/|data:image/)[^\x00-\x20\x7f]+$"),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
@@ -35,8 +36,19 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("ş", "ș").replace("ţ", "ț")
 
 
-Name = Annotated[str, StringConstraints(min_length=1, max_length=80), AfterValidator(clean_line)]
-Word = Annotated[str, StringConstraints(min_length=1, max_length=60), AfterValidator(clean_line)]
-Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LINE), AfterValidator(clean_line)]
-Prose = Annotated[str, StringConstraints(max_length=MAX_PROSE), AfterValidator(clean)]
+def cleaned(cleaner: Callable[[str], str], limit: int) -> AfterValidator:
+    """Normalising makes some text longer, and what is stored must pass the same limit when it is read back."""
+
+    def validate(text: str) -> str:
+        if len(text := cleaner(text)) > limit:
+            raise ValueError(f"must be {limit} characters or fewer once normalised")
+        return text
+
+    return AfterValidator(validate)
+
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=80), cleaned(clean_line, 80)]
+Word = Annotated[str, StringConstraints(min_length=1, max_length=60), cleaned(clean_line, 60)]
+Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LINE), cleaned(clean_line, MAX_LINE)]
+Prose = Annotated[str, StringConstraints(max_length=MAX_PROSE), cleaned(clean, MAX_PROSE)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_.:-]+$")]
