@@ -1,5 +1,6 @@
 """The client's logic, without I/O. A flow yields what it needs done, and a sync or an async driver does it."""
 
+import json
 import random
 import uuid
 from collections.abc import Callable, Generator, Iterable, Mapping
@@ -70,7 +71,11 @@ def action_json(action: object) -> dict[str, Any]:
     if isinstance(action, BaseModel):
         return action.model_dump(mode="json")
     if isinstance(action, Mapping):
-        return dict(action)
+        try:
+            plain: dict[str, Any] = json.loads(json.dumps(dict(action), allow_nan=False, ensure_ascii=False).encode())
+        except (TypeError, ValueError, RecursionError) as error:
+            raise AgentError(f"The agent's action is not JSON: {error}") from None
+        return plain
     raise AgentError(f"An action is a model or a dict with a `type`, and the agent returned {action!r:.80}.")
 
 
@@ -218,11 +223,10 @@ class Caller:
     def play(self, agent: Callable[[Turn], Any]) -> Flow[Scores]:
         turn = yield from self.turn()
         while not turn.over:
-            seen = turn
             if turn.actions and (action := (yield Ask(agent, turn))) is not None:
                 turn = yield from self._try(turn, action)
             else:
-                turn = yield from self.next_turn(seen)
+                turn = yield from self.next_turn(turn)
         return (yield from self.scores())
 
     def _try(self, seen: Turn, action: Move) -> Flow[Turn]:

@@ -40,9 +40,7 @@ class Turn(turns.Turn):
 
 _SHARED_VIEWS: tuple[type[Model], ...] = (LobbyView, PausedView)
 _VIEWS: dict[tuple[str, str], type[Model]] = {
-    (game.id, view.model_fields["kind"].default): view
-    for game in GAMES
-    for view in (*_SHARED_VIEWS, *game.view_types)
+    (game.id, view.model_fields["kind"].default): view for game in GAMES for view in (*_SHARED_VIEWS, *game.view_types)
 }
 _SCORES = {game.id: game.scores_type for game in GAMES}
 
@@ -53,10 +51,8 @@ def read(model: type[ModelT], data: Any) -> ModelT:
         return model.model_validate(data)
     except ValidationError as error:
         faults = error.errors()
-    # One member of a union refusing a new value makes its other members complain too.
-    new_values = [fault["input"] for fault in faults if fault["type"] == "literal_error"]
     for fault in faults:
-        if fault["input"] not in new_values and fault["type"] != "union_tag_invalid":
+        if fault["type"] not in ("literal_error", "union_tag_invalid"):
             where = ".".join(map(str, fault["loc"])) or "its body"
             raise BadReply(f"The reply is not a {model.__name__}: {where}: {fault['msg']}")
     fields = model.model_fields
