@@ -81,6 +81,7 @@ class Library:
         if code not in self.languages:
             if code not in self._loads:
                 self._loads[code] = asyncio.ensure_future(asyncio.to_thread(_load_language, code))
+                self._loads[code].add_done_callback(lambda _: self._loads.pop(code))  # a failure is not for ever
             self.languages[code] = await asyncio.shield(self._loads[code])
         return self.languages[code]
 

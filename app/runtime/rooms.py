@@ -1,7 +1,7 @@
 """Who is listening to which session, and waking only those whose turn may have changed."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -59,14 +59,17 @@ class Room:
 
 
 class Rooms:
-    def __init__(self) -> None:
+    def __init__(self, on_open: Callable[[Live], None] = lambda live: None) -> None:
+        self._on_open = on_open
         self.by_session: dict[str, Room] = {}
         self.closing = False
         self.beats = 0
 
     @contextmanager
     def listen(self, live: Live, viewer: PlayerId) -> Iterator[Listener]:
-        room = self.by_session.get(live.id) or self.by_session.setdefault(live.id, Room(live))
+        if (room := self.by_session.get(live.id)) is None:
+            room = self.by_session[live.id] = Room(live)
+            self._on_open(live)
         room.advance(live)
         listener = Listener(room)
         room.listeners.setdefault(viewer, []).append(listener)

@@ -1,6 +1,7 @@
 """This process's copies of sessions. The cache is bounded, and a reader checks it against the row's version."""
 
 import asyncio
+import logging
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from app.runtime.rooms import Rooms
 from app.store.changes import Lane
 from app.store.database import Database
 
+log = logging.getLogger("parlour.runtime")
 _CACHED_ENDED = 200
 
 
@@ -22,7 +24,7 @@ def no_such_session() -> NotFound:
 
 class Sessions:
     def __init__(self, database: Database, lane: Lane, loader: Loader, library: Library, capacity: int) -> None:
-        self.rooms = Rooms()
+        self.rooms = Rooms(self._catch_up)
         self.observers: list[Callable[[Live], None]] = []  # told of each newer version that this process sees
         self._database = database
         self._lane = lane
@@ -36,6 +38,7 @@ class Sessions:
         self._committed = asyncio.Event()
         self._stale: set[str] = set()
         self._any_stale = False
+        self._heard: dict[str, int] = {}  # other nodes' versions, since the last look at every room
         self._hinted = asyncio.Event()
 
     def cached(self, session_id: str) -> Live | None:
@@ -58,7 +61,10 @@ class Sessions:
         if room := self.rooms.by_session.get(live.id):
             room.advance(live)
         for observer in self.observers:
-            observer(live)
+            try:
+                observer(live)
+            except Exception:  # the version is stored, and its caller must hear so
+                log.exception("an observer of session %s failed", live.id)
         return live
 
     def forget(self, session_id: str) -> None:
@@ -117,9 +123,17 @@ class Sessions:
         """Another process has changed these sessions, or (with None) may have changed any."""
         if versions is None:
             self._any_stale = True
+            self._heard.clear()
         else:
+            self._heard.update(versions)
             self._stale.update(session_id for session_id in versions if session_id in self.rooms.by_session)
         if self._any_stale or self._stale:
+            self._hinted.set()
+
+    def _catch_up(self, live: Live) -> None:
+        """A hint that came while a session's first listener was reading it found no room. SQLite's name no session."""
+        if self._database.path or self._heard.get(live.id, 0) > live.version:
+            self._stale.add(live.id)
             self._hinted.set()
 
     async def follow_hints(self) -> None:

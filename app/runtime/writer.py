@@ -6,7 +6,7 @@ fails, or a job changes more than the game, its session is locked, read and appl
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -24,7 +24,7 @@ from app.runtime.sessions import Sessions, no_such_session
 from app.settings import Settings
 from app.store import sessions as stored
 from app.store.changes import Change, Lane, Receipt
-from app.store.database import Database, announce
+from app.store.database import Database, Deadlocked, announce
 
 log = logging.getLogger("parlour.runtime")
 
@@ -57,6 +57,11 @@ Batch = dict[str, list[_Job]]
 
 def dead_token() -> Unauthenticated:
     return Unauthenticated("This token is not valid. Join again, or ask the host for a new one.")
+
+
+def _may_have_landed(error: Exception) -> bool:
+    """Then the work must not be applied again: only the caller's retry, with its key, can tell."""
+    return isinstance(error, Unavailable) and not isinstance(error, Deadlocked)
 
 
 class Writer:
@@ -135,7 +140,7 @@ class Writer:
             for job in self._queue[:_JOBS_A_BATCH]:
                 batch.setdefault(job.session_id, []).append(job)
                 if job.work is play_bots:
-                    del self._ticks[job.session_id]
+                    self._ticks.pop(job.session_id, None)
             del self._queue[:_JOBS_A_BATCH]
             with self._sessions.committing(batch):
                 try:
@@ -160,9 +165,19 @@ class Writer:
                     drafts[session_id] = draft
             except Exception as error:
                 self._fail({session_id: jobs}, error)
-        for session_id in await self._lane.commit(changes) if changes else ():
+        for session_id in await self._commit(changes) if changes else ():
             self._reply(batch[session_id], drafts[session_id].live)
         return {session_id: jobs for session_id, jobs in batch.items() if not all(job.future.done() for job in jobs)}
+
+    async def _commit(self, changes: list[Change]) -> Collection[str]:
+        """Rows that the database will not take must fail their own session alone, which the locked path sees to."""
+        try:
+            return await self._lane.commit(changes)
+        except Exception as error:
+            if _may_have_landed(error):
+                raise
+            log.warning("a batch is written session by session after %s", type(error).__name__)
+            return ()
 
     async def _write_locked(self, batch: Batch, retries: int = 1) -> None:
         if not batch:
@@ -170,13 +185,13 @@ class Writer:
         known = {session_id: self._sessions.cached(session_id) for session_id in batch}
         try:
             results = await self._database.write(lambda connection: self._lock_and_apply(connection, batch, known))
-        except Unavailable:
-            raise
         except Exception as error:
+            if _may_have_landed(error):
+                raise
             if len(batch) > 1:  # one session's trouble must not fail the others
                 for session_id, jobs in batch.items():
                     await self._write_locked({session_id: jobs})
-            elif retries and isinstance(error, IntegrityError):  # a racing request took the key or the code
+            elif retries and isinstance(error, IntegrityError | Deadlocked):  # a racing request got in the way
                 await self._write_locked(batch, retries - 1)
             else:
                 self._fail(batch, error)
@@ -194,15 +209,16 @@ class Writer:
         versions = stored.lock(connection, batch)
         keys = [job.retry.address for jobs in batch.values() for job in jobs if job.retry]
         receipts = stored.read_receipts(connection, keys)
-        results = {}
+        results, reached_out = {}, False
         for session_id, version in versions.items():
             live = known[session_id]
-            if live is None or live.version != version:
+            if live is None or live.version != version or reached_out:
                 live = self._loader.load(connection, session_id, live)
             assert live is not None  # it is locked
             draft = self._apply(live, batch[session_id], receipts)
             draft.write(connection)
             results[session_id] = draft.live
+            reached_out |= bool(draft.writes)  # such as a revocation, which changes other sessions of this batch
         moved = {each: live.version for each, live in results.items() if live.version != versions[each]}
         announce(connection, moved, self._node)
         return results
@@ -228,7 +244,10 @@ class Writer:
         if (retry := job.retry) is None:
             return job.work(draft)
         address = retry.address
-        if receipt := receipts.get(address) or next((each for each in draft.receipts if each[:2] == address), None):
+        receipt = receipts.get(address)
+        if receipt is None and address in draft.unused_keys:
+            receipt = next((each for each in draft.receipts if each[:2] == address), None)
+        if receipt is not None:
             return retry.reply_from(receipt)
         draft.unused_keys.append(address)
         reply = job.work(draft)
@@ -250,6 +269,8 @@ class Writer:
     def _fail(self, batch: Batch, error: Exception) -> None:
         if not isinstance(error, Refusal):
             log.error("a write failed in %s", ", ".join(batch), exc_info=error)
+        if isinstance(error, StopIteration):  # a future refuses it, and that would fail the rest of the batch
+            error = RuntimeError("a write raised StopIteration")
         for jobs in batch.values():
             for job in jobs:
                 if not job.future.done():

@@ -20,6 +20,7 @@ log = logging.getLogger("parlour.store")
 CHANNEL = "parlour_changes"
 DELETED = 2**62  # announced as a deleted session's version, so that every copy of it is out of date
 BUSY_SECONDS = 10
+ABANDONED_SECONDS = 15
 _THREADS = 8
 
 
@@ -27,11 +28,16 @@ class BadDatabaseUrl(ValueError):
     pass
 
 
+class Deadlocked(Unavailable):
+    """The database broke a deadlock by rolling this transaction back, so it is safe to run again."""
+
+
 def unavailable(error: BaseException) -> Unavailable:
     """Logged by its first line alone: the rest of a driver's message can quote a row."""
     cause = getattr(error, "orig", None) or error
     log.warning("database unavailable: %s: %s", type(cause).__name__, str(cause).partition("\n")[0])
-    return Unavailable("The database is unavailable. Retry with the same Idempotency-Key.")
+    kind = Deadlocked if getattr(cause, "sqlstate", None) == "40P01" else Unavailable
+    return kind("The database is unavailable. Retry with the same Idempotency-Key.")
 
 
 def parse_url(text: str) -> URL:
@@ -66,6 +72,7 @@ POSTGRES_OPTIONS: dict[str, Any] = {
     "tcp_user_timeout": 20_000,
     "client_encoding": "utf8",
 }
+BACKEND_PID = "SELECT pg_backend_pid()"  # a pooler gives its clients another, made-up one when they connect
 
 
 class Database:
@@ -88,9 +95,17 @@ class Database:
         return engine
 
     def _postgres_engine(self) -> Engine:
-        return create_engine(
+        engine = create_engine(
             self.url, connect_args=POSTGRES_OPTIONS, pool_size=_THREADS, pool_pre_ping=True, hide_parameters=True
         )
+
+        @event.listens_for(engine, "connect")
+        def prepare_nothing_behind_a_pooler(driver: Any, record: object) -> None:
+            if driver.execute(BACKEND_PID).fetchone() != (driver.info.backend_pid,):
+                driver.prepare_threshold = None
+            driver.rollback()
+
+        return engine
 
     @contextmanager
     def transaction(self, *, writing: bool) -> Iterator[Connection]:
@@ -100,6 +115,10 @@ class Database:
             options["isolation_level"] = "REPEATABLE READ"
         try:
             with self.engine.connect() as connection, connection.execution_options(**options).begin():
+                if writing and not self.path:  # or a node that froze or lost power would keep its locks for hours
+                    connection.exec_driver_sql(
+                        f"SET LOCAL idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
+                    )
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
             raise unavailable(error) from error

@@ -1,6 +1,7 @@
 """The path of a move on PostgreSQL: a whole batch is one statement, and so one round trip."""
 
 import asyncio
+import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -9,9 +10,11 @@ import psycopg
 
 from app.engine.errors import Unavailable
 from app.store.changes import Change, OnChange
-from app.store.database import CHANNEL, POSTGRES_OPTIONS, Database, unavailable
+from app.store.database import BACKEND_PID, CHANNEL, POSTGRES_OPTIONS, Database, unavailable
 
 _RECONNECT_SECONDS = 0.25
+_POOLED_POLL_SECONDS = 0.1
+_REPLAN_SECONDS = 1
 
 # Rows are locked in the order of their ids, as everywhere, so that two nodes' batches cannot deadlock.
 # A lock that had to wait is checked again against the row's new version, and is then passed over.
@@ -52,6 +55,16 @@ FROM held
 """
 
 
+def _is_open(connection: psycopg.AsyncConnection[Any]) -> bool:
+    """A server that hung up while we were idle is noticed now, while it is certain that nothing was sent."""
+    try:
+        connection.pgconn.consume_input()  # its last words
+        connection.pgconn.consume_input()
+    except psycopg.OperationalError:
+        return False
+    return True
+
+
 class _Link:
     """One connection, opened when it is first needed and again after it fails."""
 
@@ -59,18 +72,29 @@ class _Link:
         self._conninfo = conninfo
         self._connection: psycopg.AsyncConnection[Any] | None = None
         self._lock = asyncio.Lock()
+        self._planned_at = 0.0
+        self.pooled = False
 
     async def connection(self) -> psycopg.AsyncConnection[Any]:
-        if self._connection is None or self._connection.closed:
-            self._connection = await psycopg.AsyncConnection.connect(
+        if self._connection is None or not _is_open(self._connection):
+            await self.close()
+            self._connection = new = await psycopg.AsyncConnection.connect(
                 self._conninfo, autocommit=True, **POSTGRES_OPTIONS
             )
+            self.pooled = await (await new.execute(BACKEND_PID)).fetchone() != (new.info.backend_pid,)
+            if self.pooled:
+                new.prepare_threshold = None
         return self._connection
 
     async def fetch(self, statement: str, parameters: Any = None) -> list[Any]:
         async with self._lock:
             try:
-                return await (await (await self.connection()).execute(statement, parameters)).fetchall()
+                connection = await self.connection()
+                # A plan made for a small table scans all of it, and is kept however much the table grows.
+                if not self.pooled and time.monotonic() > self._planned_at + _REPLAN_SECONDS:
+                    await connection.execute("DISCARD PLANS")
+                    self._planned_at = time.monotonic()
+                return await (await connection.execute(statement, parameters)).fetchall()
             except (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError) as error:
                 await self.close()
                 raise unavailable(error) from error
@@ -139,6 +163,9 @@ class PostgresLane:
         while True:
             try:
                 connection = await self._listener.connection()
+                while self._listener.pooled:  # LISTEN would stay behind on a connection that others then use
+                    on_change(None)
+                    await asyncio.sleep(_POOLED_POLL_SECONDS)
                 await connection.execute(f"LISTEN {CHANNEL}")
                 on_change(None)  # for whatever was announced while nobody listened
                 async for notice in connection.notifies():

@@ -111,18 +111,18 @@ def write(connection: Connection, change: Change) -> None:
 
 def revoke_elsewhere(connection: Connection, token_hash: str, session_id: str) -> None:
     """A token that dies in one session dies in those before and after it, which share it as rematches."""
-    query = select(PLAYERS.c.session_id, PLAYERS.c.id)
-    seats = connection.execute(
-        query.where(PLAYERS.c.token_hash == token_hash, PLAYERS.c.session_id != session_id)
-    ).all()
-    if not seats:
-        return
-    versions = {each: version + 1 for each, version in lock(connection, [seat.session_id for seat in seats]).items()}
-    for other, player_id in seats:
-        if other in versions:
-            update_session(connection, other, version=versions[other])
-            update_player(connection, other, player_id, token_hash=None, version=versions[other])
-    announce(connection, versions)
+    seated = PLAYERS.c.token_hash == token_hash
+    query = select(PLAYERS.c.session_id).where(seated, PLAYERS.c.session_id != session_id)
+    # Whoever holds a lock that this waits for may be seating the token in one more rematch.
+    while others := connection.scalars(query).all():
+        versions = {each: version + 1 for each, version in lock(connection, others).items()}
+        if not versions:
+            return
+        for other, version in versions.items():
+            update_session(connection, other, version=version)
+            seat = update(PLAYERS).where(seated, PLAYERS.c.session_id == other)
+            connection.execute(seat.values(token_hash=None, version=version))
+        announce(connection, versions)
 
 
 def delete_sessions(connection: Connection, session_ids: Collection[str]) -> None:
