@@ -75,6 +75,37 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_lti_platforms_issuer_client_id"), ["issuer", "client_id"], unique=True)
 
     op.create_table(
+        "matches",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("owner", ID, nullable=True),
+        sa.Column("created_at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("ended_at", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("progress", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["api_keys.id"], name=op.f("fk_matches_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_matches")),
+    )
+    with op.batch_alter_table("matches") as batch_op:
+        batch_op.create_index(
+            "ix_matches_ended_at",
+            ["ended_at"],
+            sqlite_where=sa.text("ended_at IS NOT NULL"),
+            postgresql_where=sa.text("ended_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_matches_owner",
+            ["owner", "id"],
+            sqlite_where=sa.text("owner IS NOT NULL"),
+            postgresql_where=sa.text("owner IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_matches_running",
+            ["id"],
+            sqlite_where=sa.text("ended_at IS NULL"),
+            postgresql_where=sa.text("ended_at IS NULL"),
+        )
+
+    op.create_table(
         "packs",
         sa.Column("id", ID, nullable=False),
         sa.Column("owner", ID, nullable=True),
@@ -209,6 +240,20 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "invalid_moves",
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("player_id", ID, nullable=False),
+        sa.Column("key", ID, nullable=False),
+        sa.Column("after_seq", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_invalid_moves_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "player_id", "key", name=op.f("pk_invalid_moves")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "lti_links",
         sa.Column("id", ID, nullable=False),
         sa.Column("platform_id", ID, nullable=False),
@@ -232,6 +277,26 @@ def upgrade() -> None:
     with op.batch_alter_table("lti_links") as batch_op:
         batch_op.create_index(batch_op.f("ix_lti_links_platform_id_place"), ["platform_id", "place"], unique=True)
 
+    op.create_table(
+        "match_contents",
+        sa.Column("match_id", ID, nullable=False),
+        sa.Column("hash", ID, nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["match_id"], ["matches.id"], name=op.f("fk_match_contents_match_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("match_id", "hash", name=op.f("pk_match_contents")),
+    )
+    op.create_table(
+        "match_games",
+        sa.Column("match_id", ID, nullable=False),
+        sa.Column("number", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["match_id"], ["matches.id"], name=op.f("fk_match_games_match_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("match_id", "number", name=op.f("pk_match_games")),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "moves",
         sa.Column("session_id", ID, nullable=False),
