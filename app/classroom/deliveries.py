@@ -11,7 +11,9 @@ most `PER_TARGET` calls open to one `target`, so a slow receiver delays only its
 """
 
 import asyncio
+import itertools
 import logging
+import secrets
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -21,8 +23,8 @@ from weakref import WeakKeyDictionary
 from sqlalchemy import Connection
 
 from app.classroom.outgoing import CallFailed
+from app.classroom.shutdown import at_shutdown
 from app.engine.errors import Unavailable
-from app.runtime import tokens
 from app.runtime.service import Runtime
 from app.store import deliveries as stored
 from app.store.delivery_tables import DeliveryRow
@@ -36,6 +38,7 @@ BACKOFF_SECONDS = (5, 30, 300, 1800, *(hours * 3600 for hours in (2, 5, 10, 14, 
 _AT_ONCE = 64
 _POLL_SECONDS = 0.2
 _LONGEST_DETAIL = 500
+_serial = itertools.count()  # in ids, so that the log keeps the order of one millisecond's events
 
 
 class Outcome(NamedTuple):
@@ -79,7 +82,7 @@ def enqueue(
 ) -> DeliveryRow:
     """Queue a call, due `now`. `target` is any name for the receiver, and `payload` any text without people's names."""
     delivery = DeliveryRow(
-        id=tokens.new_id("msg", now),
+        id=f"msg_{now:011x}{next(_serial) % 2**32:08x}{secrets.token_hex(8)}",
         kind=kind,
         target=target,
         topic=topic,
@@ -97,7 +100,9 @@ def enqueue(
 
 
 def start(runtime: Runtime) -> None:
-    runtime.repeat(0, _Courier(runtime).run)
+    courier = _Courier(runtime)
+    runtime.repeat(0, courier.run)
+    at_shutdown(runtime, courier.stop)
 
 
 class _Courier:
@@ -107,15 +112,11 @@ class _Courier:
         self._freed = asyncio.Event()
 
     async def run(self) -> None:
-        try:
-            while True:
-                self._freed.clear()
-                if not await self._send_due():
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout(_POLL_SECONDS):
-                            await self._freed.wait()
-        finally:
-            await self._stop()
+        self._freed.clear()
+        if not await self._send_due():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._freed.wait()
 
     async def _send_due(self) -> bool:
         runtime, now = self._runtime, self._runtime.clock.now()
@@ -165,11 +166,8 @@ class _Courier:
             log.exception("delivery %s could not be sent", delivery.id)
             return try_again("The server failed to send it. Its log has the cause.")
 
-    async def _stop(self) -> None:
+    async def stop(self) -> None:
         """At shutdown, hand back what is under way, so that the next start need not wait for the leases."""
-        this = asyncio.current_task()
-        if this is None or not this.cancelling():
-            return
         cut_short, now = dict(self._sending), self._runtime.clock.now()
         for task in cut_short:
             task.cancel()

@@ -9,14 +9,15 @@ The topics are `session.started`, `player.finished` and `session.finished`, for 
 completed a game without a `player.finished` of their own gets one just before `session.finished`, with the same `seq`.
 """
 
-import asyncio
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from weakref import WeakKeyDictionary
 
 import msgspec
 from sqlalchemy import Connection
 
+from app.classroom.shutdown import at_shutdown
 from app.engine import sight
 from app.engine.context import Event
 from app.engine.errors import Damaged, NotFound
@@ -43,7 +44,9 @@ def subscribe(runtime: Runtime, consumer: Consumer) -> None:
 
 
 def start(runtime: Runtime) -> None:
-    runtime.repeat(0, _Drain(runtime).run)
+    drain = _Drain(runtime)
+    runtime.repeat(_POLL_SECONDS, drain.run)
+    at_shutdown(runtime, drain.stop)
 
 
 class _Drain:
@@ -52,13 +55,11 @@ class _Drain:
         self._held: dict[str, int] = {}  # sessions whose notices failed, and until when, so that they block no other
 
     async def run(self) -> None:
-        try:
-            while True:
-                if not await self._drain_some():
-                    await asyncio.sleep(_POLL_SECONDS)
-        except asyncio.CancelledError:
-            _consumers.pop(self._runtime, None)  # they may refer to the runtime, and so keep it alive
-            raise
+        while await self._drain_some():
+            pass
+
+    async def stop(self) -> None:
+        _consumers.pop(self._runtime, None)  # they may refer to the runtime, and so keep it alive
 
     async def _drain_some(self) -> bool:
         database, now = self._runtime.database, self._runtime.clock.now()
@@ -66,9 +67,10 @@ class _Drain:
         notices = await database.read(lambda connection: stored.waiting(connection, list(held), _BATCH))
         if not notices:
             return False
+        consumers = _consumers.get(self._runtime, [])  # now, since the transaction can outlast `stop`
         last = {notice.session_id: notice.seq for notice in notices}
         untold = {n.session_id: await self._untold(n.session_id) for n in notices if n.topic == SESSION_FINISHED}
-        failed = await database.write(lambda connection: self._pass_on(connection, last, untold))
+        failed = await database.write(lambda connection: self._pass_on(connection, consumers, last, untold))
         self._held.update(dict.fromkeys(failed, now + _HOLD_MS))
         return len(notices) == _BATCH
 
@@ -89,21 +91,22 @@ class _Drain:
         return await self._runtime.database.read(find)
 
     def _pass_on(
-        self, connection: Connection, last: Mapping[str, int], untold: Mapping[str, Sequence[str]]
+        self,
+        connection: Connection,
+        consumers: Sequence[Consumer],
+        last: Mapping[str, int],
+        untold: Mapping[str, Sequence[str]],
     ) -> list[str]:
         failed = []
         for session_id, seq in last.items():
             try:
                 with connection.begin_nested():
                     for notice in stored.take(connection, session_id, seq):
-                        for player in untold[session_id] if notice.topic == SESSION_FINISHED else ():
-                            self._tell(connection, notice._replace(topic=PLAYER_FINISHED, player_id=player))
-                        self._tell(connection, notice)
+                        players = untold[session_id] if notice.topic == SESSION_FINISHED else ()
+                        finishes = [notice._replace(topic=PLAYER_FINISHED, player_id=player) for player in players]
+                        for each, consumer in product([*finishes, notice], consumers):
+                            consumer(connection, each)
             except Exception:
                 log.exception("the notices of session %s could not be passed on", session_id)
                 failed.append(session_id)
         return failed
-
-    def _tell(self, connection: Connection, notice: Notice) -> None:
-        for consumer in _consumers.get(self._runtime, ()):
-            consumer(connection, notice)

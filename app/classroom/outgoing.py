@@ -10,6 +10,7 @@ that was checked. An `Outgoing` holds no open connection, so it needs no closing
 """
 
 import asyncio
+import re
 import socket
 import ssl
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -25,6 +26,7 @@ Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
 TIMEOUT_SECONDS = 10
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 _CONNECT_SECONDS = 4
+_HOST = re.compile(rb"[\w.:-]{1,253}")
 _NAT64 = ip_network("64:ff9b::/96")
 _HEADERS = {"User-Agent": f"Parlour/{__version__}", "Accept-Encoding": "identity"}
 
@@ -55,7 +57,8 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
 def parse_url(text: str) -> httpx.URL:
     try:
         url = httpx.URL(text)
-        usable = url.scheme in ("http", "https") and url.host and (url.port is None or 0 < url.port < 65536)
+        named = url.host and _HOST.fullmatch(url.raw_host)
+        usable = url.scheme in ("http", "https") and named and (url.port is None or 0 < url.port < 65536)
     except (httpx.InvalidURL, ValueError):
         usable = False
     if not usable:

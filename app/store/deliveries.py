@@ -19,7 +19,7 @@ def due(
 ) -> list[tuple[str, str]]:
     """The ids and targets of what has waited longest."""
     query = select(_C.id, _C.target).where(_C.due_at <= now, _C.kind.in_(kinds), _C.target.not_in(busy_targets))
-    return [(row.id, row.target) for row in connection.execute(query.order_by(_C.due_at).limit(limit))]
+    return [(row.id, row.target) for row in connection.execute(query.order_by(_C.due_at, _C.id).limit(limit))]
 
 
 def lease(connection: Connection, ids: Collection[str], now: int, until: int) -> list[DeliveryRow]:

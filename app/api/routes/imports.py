@@ -1,5 +1,107 @@
 """Importing files as packs, and the question template."""
 
-from app.api.bodies import json_router
+import asyncio
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import Query, Request, Response
+from sqlalchemy import Connection
+
+from app.api.auth import Creator, Service
+from app.api.bodies import json_router, read_body, reply, to_json
+from app.api.problems import problem
+from app.api.retries import retry_of
+from app.api.routes.packs import items_of
+from app.classroom.downloads import SPREADSHEET_CONTENT, download_headers
+from app.classroom.uploads import FIELD, read_upload
+from app.classroom.workers import in_another_process
+from app.content.importers import FileTooLarge, Kind, UnusableFile, read_file
+from app.content.languages import DEFAULT_LANGUAGE
+from app.content.template import question_template
+from app.contract.common import GivenLanguage
+from app.contract.imports import PackImported, PackPreview
+from app.engine.errors import InvalidRequest, TooLarge
+from app.engine.text import Line
+from app.runtime.library import Snapshot
+from app.runtime.packs import store_pack
+from app.runtime.receipts import Made, create_once, earlier_reply
 
 router = json_router("Packs")
+
+_BYTES = {"type": "string", "format": "binary"}
+_FILE_BODY = {
+    "required": True,
+    "content": {
+        "application/octet-stream": {"schema": _BYTES},
+        "multipart/form-data": {
+            "schema": {
+                "type": "object",
+                "required": [FIELD],
+                "properties": {FIELD: _BYTES},
+                "additionalProperties": False,
+            }
+        },
+    },
+}
+
+
+@router.post(
+    "/packs/import",
+    response_model=PackImported,
+    status_code=201,
+    responses={200: {"model": PackPreview, "description": "With `dry_run`: what would be stored."}},
+    openapi_extra={"requestBody": _FILE_BODY},
+)
+async def import_pack(
+    request: Request,
+    runtime: Service,
+    owner: Creator,
+    kind: Kind = "questions",
+    language: GivenLanguage = DEFAULT_LANGUAGE,
+    title: Annotated[Line | None, Query(description="By default the name of the form's file.")] = None,
+    dry_run: Annotated[bool, Query(description="Give a preview, and store nothing.")] = False,
+) -> Response:
+    """Make a pack from a file, whose format is recognised by its content.
+
+    Send the file as the body, or as the field `file` of a form. Where nothing in it can be used, the 422 has the
+    cause in `detail`, and `skipped` as a pack does.
+    """
+    body = await read_body(request, runtime.settings.max_upload_bytes)
+    upload = await asyncio.to_thread(read_upload, body, request.headers.get("content-type", ""))
+    request._body = await asyncio.to_thread(upload.fingerprint)  # what tells a retry from another request
+    retry = retry_of(request, owner, holds_tokens=not dry_run)
+    if earlier := await earlier_reply(runtime.database, retry):
+        return reply(earlier, 201)
+    try:
+        imported = await in_another_process(runtime, partial(read_file, upload.data, kind=kind, language=language))
+    except FileTooLarge as error:
+        raise TooLarge(error.detail) from None
+    except UnusableFile as error:
+        skipped = [dict(each) for each in error.skipped]
+        return problem(InvalidRequest.status, InvalidRequest.code, error.detail, skipped=skipped)
+
+    name, items, now = title or upload.name or "Untitled", items_of(imported.content), runtime.clock.now()
+    found: dict[str, Any] = {**items, **{field: value for field, value in imported if field != "content"}}
+    if dry_run:
+        preview = PackPreview.model_construct(kind=kind, language=language, title=name, size=len(items[kind]), **found)
+        return reply(await asyncio.to_thread(to_json, preview))
+    snapshot = await asyncio.to_thread(Snapshot.of, imported.content)
+
+    def create(connection: Connection) -> Made:
+        pack, token = store_pack(connection, snapshot, language=language, title=name, owner=owner, now=now)
+        return Made(to_json(PackImported.model_construct(**dict(pack), **found, pack_token=token)))
+
+    return reply(await create_once(runtime.database, retry, now, create), 201)
+
+
+@router.get(
+    "/packs/template",
+    response_class=Response,
+    responses={200: {"description": "The file to fill in.", "content": SPREADSHEET_CONTENT}},
+)
+async def get_pack_template(
+    language: GivenLanguage = DEFAULT_LANGUAGE, format: Literal["csv", "xlsx"] = "csv"
+) -> Response:
+    """A form to fill with questions and import."""
+    form = await asyncio.to_thread(question_template, language, format)
+    return Response(form, headers=download_headers(f"questions-{language}", format))

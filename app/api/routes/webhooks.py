@@ -1,6 +1,187 @@
-"""Webhooks."""
+"""Webhooks, their delivery log, and the description of the calls that they make."""
 
-from app.api.bodies import json_router
+from collections.abc import Collection
+from typing import Annotated, Any
+
+from fastapi import Depends, Header, Request, Response
+from sqlalchemy import Connection
+
+from app.api import paging
+from app.api.auth import Key, Service
+from app.api.bodies import json_router, reply, to_json
+from app.api.retries import retry_of
+from app.classroom.outgoing import Outgoing, TargetRefused
+from app.classroom.webhooks import new_secret
+from app.contract import webhooks as wire
+from app.contract.times import optional_timestamp, timestamp
+from app.engine.errors import Conflict, InvalidRequest, NotFound
+from app.runtime import tokens
+from app.runtime.receipts import Made, create_once
+from app.runtime.service import Runtime
+from app.store import deliveries
+from app.store import webhooks as stored
+from app.store.delivery_tables import DeliveryRow, WebhookRow
 
 router = json_router("Webhooks")
 outgoing = json_router("Webhooks", "")
+MOST_WEBHOOKS = 10
+
+
+def _describe(row: WebhookRow) -> wire.Webhook:
+    events = [topic for topic in wire.TOPICS if topic in row.topics.split()]
+    enabled = row.disabled_at is None
+    return wire.Webhook(id=row.id, url=row.url, events=events, enabled=enabled, created_at=timestamp(row.created_at))
+
+
+def _describe_delivery(row: DeliveryRow) -> wire.WebhookDelivery:
+    times = {"created_at": row.created_at, "last_attempt_at": row.attempted_at, "next_attempt_at": row.due_at}
+    written = {name: optional_timestamp(at) for name, at in times.items()}
+    return wire.WebhookDelivery.model_validate({**row.model_dump(), "type": row.topic, **written})
+
+
+def _topics(events: Collection[str]) -> str:
+    return " ".join(sorted(set(events)))
+
+
+async def _check_address(runtime: Runtime, url: str) -> None:
+    try:
+        await Outgoing(allow_private=runtime.settings.allow_private_targets).check(url)
+    except TargetRefused as refusal:
+        raise InvalidRequest(str(refusal), field="url") from None
+
+
+def _find(connection: Connection, key: str, webhook_id: str) -> WebhookRow:
+    if (webhook := stored.read(connection, key, webhook_id)) is None:
+        raise NotFound("There is no such webhook.")
+    return webhook
+
+
+async def _own_webhook(webhook_id: str, runtime: Service, key: Key) -> WebhookRow:
+    return await runtime.database.read(lambda connection: _find(connection, key, webhook_id))
+
+
+OwnWebhook = Annotated[WebhookRow, Depends(_own_webhook)]
+
+
+@router.post("/webhooks", response_model=wire.WebhookCreated, status_code=201)
+async def create_webhook(request: Request, runtime: Service, key: Key, body: wire.WebhookCreate) -> Response:
+    """Have the events of the key's sessions posted to an address. A key may have ten webhooks."""
+    retry, now = retry_of(request, key, holds_tokens=True), runtime.clock.now()
+    await _check_address(runtime, body.url)
+    webhook = WebhookRow(
+        id=tokens.new_id("whk", now),
+        owner=key,
+        url=body.url,
+        secret=new_secret(),
+        topics=_topics(body.events),
+        created_at=now,
+    )
+
+    def create(connection: Connection) -> Made:
+        if stored.count_for_adding(connection, key) >= MOST_WEBHOOKS:
+            raise Conflict("too_many_webhooks", f"A key may have {MOST_WEBHOOKS} webhooks. Delete one first.")
+        stored.add(connection, webhook)
+        return Made(to_json(wire.WebhookCreated(**dict(_describe(webhook)), secret=webhook.secret)))
+
+    return reply(await create_once(runtime.database, retry, now, create), 201)
+
+
+@router.get("/webhooks")
+async def list_webhooks(
+    runtime: Service, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+) -> wire.WebhookPage:
+    """The key's own webhooks."""
+    found = await runtime.database.read(lambda connection: stored.of_owner(connection, key, after, limit + 1))
+    webhooks, following = paging.cut(found, limit, lambda webhook: webhook.id)
+    return wire.WebhookPage(items=[_describe(webhook) for webhook in webhooks], next=following)
+
+
+@router.get("/webhooks/{webhook_id}")
+async def get_webhook(webhook: OwnWebhook) -> wire.Webhook:
+    """A webhook, without its secret."""
+    return _describe(webhook)
+
+
+@router.patch("/webhooks/{webhook_id}")
+async def update_webhook(runtime: Service, webhook: OwnWebhook, body: wire.WebhookUpdate) -> wire.Webhook:
+    """Change the address or the events, or switch it on or off. Pending deliveries go to the new address."""
+    changes: dict[str, Any] = {}
+    if body.url is not None:
+        await _check_address(runtime, body.url)
+        changes["url"] = body.url
+    if body.events is not None:
+        changes["topics"] = _topics(body.events)
+    if body.enabled is not None:
+        changes["disabled_at"] = None if body.enabled else runtime.clock.now()
+
+    def update(connection: Connection) -> WebhookRow:
+        stored.change(connection, webhook.id, **changes)
+        return _find(connection, webhook.owner, webhook.id)
+
+    return _describe(await runtime.database.write(update))
+
+
+@router.delete("/webhooks/{webhook_id}", status_code=204)
+async def delete_webhook(runtime: Service, webhook: OwnWebhook) -> None:
+    """Delete a webhook, with its log and whatever is still to be sent."""
+    await runtime.database.write(lambda connection: stored.remove(connection, webhook.id))
+
+
+@router.get("/webhooks/{webhook_id}/deliveries")
+async def list_deliveries(
+    runtime: Service,
+    webhook: OwnWebhook,
+    status: wire.DeliveryStatus | None = None,
+    after: paging.After = "",
+    limit: paging.Limit = paging.DEFAULT_LIMIT,
+) -> wire.WebhookDeliveryPage:
+    """The delivery log. An entry is kept for as long as its session is."""
+    found = await runtime.database.read(lambda c: deliveries.of_webhook(c, webhook.id, status, after, limit + 1))
+    rows, following = paging.cut(found, limit, lambda delivery: delivery.id)
+    return wire.WebhookDeliveryPage(items=[_describe_delivery(row) for row in rows], next=following)
+
+
+@router.post("/webhooks/{webhook_id}/deliveries/{delivery_id}/retry", response_model=wire.WebhookDelivery)
+async def retry_delivery(request: Request, runtime: Service, webhook: OwnWebhook, delivery_id: str) -> Response:
+    """Send a delivery again now, with the same `webhook-id`, whatever became of it."""
+    now = runtime.clock.now()
+
+    def reopen(connection: Connection) -> Made:
+        deliveries.reopen(connection, delivery_id, now)
+        delivery = deliveries.read(connection, delivery_id)
+        if delivery is None or delivery.webhook_id != webhook.id:
+            raise NotFound("There is no such delivery.")  # which rolls the change back
+        return Made(to_json(_describe_delivery(delivery)), delivery.session_id)
+
+    return reply(await create_once(runtime.database, retry_of(request, webhook.owner), now, reopen))
+
+
+def _signed(
+    webhook_id: Annotated[str, Header(description="The same on every try. Use it to drop repeats.")],
+    webhook_timestamp: Annotated[int, Header(description="The time of this try, in Unix seconds.")],
+    webhook_signature: Annotated[str, Header(description="A Standard Webhooks `v1` signature.")],
+) -> None:
+    """The headers of every call."""
+
+
+_CALL: dict[str, Any] = {
+    "dependencies": [Depends(_signed)],
+    "response_class": Response,
+    "response_description": "Any 2xx within 10 seconds. Otherwise it is tried again, for about three days.",
+    "responses": {410: {"description": "Switches the webhook off."}},
+}
+
+
+@outgoing.post("session.started", **_CALL)
+def session_started(body: wire.SessionStartedCall) -> None:
+    """Sent when one of the key's sessions starts."""
+
+
+@outgoing.post("player.finished", **_CALL)
+def player_finished(body: wire.PlayerFinishedCall) -> None:
+    """Sent when a player's own turn is over or, in a game without such turns, at its end for each who completed it."""
+
+
+@outgoing.post("session.finished", **_CALL)
+def session_finished(body: wire.SessionFinishedCall) -> None:
+    """Sent when a session finishes or is aborted. Calls can arrive in any order, so read the results for the state."""

@@ -1,0 +1,15 @@
+"""The kinds of file that are given out."""
+
+MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+SPREADSHEET_CONTENT = {
+    "text/csv": {"schema": {"type": "string"}},
+    MEDIA_TYPES["xlsx"]: {"schema": {"type": "string", "format": "binary"}},
+}
+
+
+def download_headers(name: str, format: str) -> dict[str, str]:
+    """`name` must be our own text, never a user's."""
+    return {"Content-Type": MEDIA_TYPES[format], "Content-Disposition": f'attachment; filename="{name}.{format}"'}

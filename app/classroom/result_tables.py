@@ -1,0 +1,88 @@
+"""Results as tables. A CSV file has the JSON's field names, for programs; a workbook is in the session's language."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal
+
+from app.classroom.wording import label, wording
+from app.content.spreadsheet import Sheet, Value, write_csv
+from app.contract.results import ResultRow, SessionResults
+from app.engine.shapes import Answer
+
+TableName = Literal["players", "questions", "answers"]
+Rows = list[list[Value]]
+_WHO = ("player_id", "name", "external_id")
+_QUESTION_FIELDS = ("title", "right_answer", "asked", "right", "unanswered", "mean_points")
+_WIDEST = 30
+
+
+def results_csv(results: SessionResults, table: TableName) -> bytes:
+    return write_csv(_TABLES[table](results, str, str))
+
+
+def results_sheets(results: SessionResults) -> list[Sheet]:
+    texts, sheets = wording(results.language), []
+    for name, build in _TABLES.items():
+        rows = build(results, lambda field: label(results.language, field), texts["statuses"].__getitem__)
+        sheets.append(Sheet(texts["results"][name], rows, widths=_widths(rows) if name == "players" else ()))
+    return sheets
+
+
+def _widths(rows: Rows) -> list[int]:
+    """A question heads a column of single digits, so it wraps."""
+    return [min(_WIDEST, 2 + max(len(str(cell or "")) for cell in column)) for column in zip(*rows, strict=True)]
+
+
+def _plain(value: object) -> Value:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+def _cells(row: object, fields: tuple[str, ...]) -> list[Value]:
+    return [_plain(getattr(row, field)) for field in fields]
+
+
+def _mark(answer: Answer) -> Value:
+    """Points, or 1 for right and 0 for wrong, or the text of what is not marked, such as a clue."""
+    if answer.points is not None:
+        return answer.points
+    return answer.given if answer.right is None else int(answer.right)
+
+
+def _players(results: SessionResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+    figures = ("grade", "out_of", "rank", *results.figures)
+    fixed = [heading(field) for field in (*_WHO, "status", *figures)]
+    uses = Counter([*fixed, *(column.title for column in results.columns)])
+    titles = [each.title if uses[each.title] == 1 else f"{each.title} ({each.key})" for each in results.columns]
+
+    def line(row: ResultRow) -> list[Value]:
+        marks = {answer.column: _mark(answer) for answer in row.answers}
+        return [
+            *_cells(row, _WHO),
+            status(row.status),
+            *_cells(row, figures),
+            *(marks.get(c.key) for c in results.columns),
+        ]
+
+    return [[*fixed, *titles], *map(line, results.rows)]
+
+
+def _questions(results: SessionResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+    rows: Rows = [[heading(field) for field in (*_QUESTION_FIELDS, "top_wrong", "top_wrong_count")]]
+    for column in results.columns:
+        rows.append([*_cells(column, _QUESTION_FIELDS), " | ".join(column.top_wrong) or None, column.top_wrong_count])
+    return rows
+
+
+def _answers(results: SessionResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+    titles = {column.key: column.title for column in results.columns}
+    rows: Rows = [[heading(field) for field in (*_WHO, "title", "given", "right", "points")]]
+    for row in results.rows:
+        for answer in row.answers:
+            right = None if answer.right is None else int(answer.right)
+            rows.append([*_cells(row, _WHO), titles.get(answer.column), answer.given, right, answer.points])
+    return rows
+
+
+_TABLES = {"players": _players, "questions": _questions, "answers": _answers}

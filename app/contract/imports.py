@@ -1,0 +1,32 @@
+"""What comes of importing a file."""
+
+from pydantic import Field
+
+from app.content.importers import Skipped
+from app.content.packs import PackObject, Question
+from app.contract.common import Sparse
+from app.contract.packs import PackCreated, PackKind
+
+
+class _Reading(Sparse):
+    format: str = Field(examples=["gift"])
+    """What the file was recognised as."""
+    skipped: list[Skipped]
+    """What was left out, and why. Show it to whoever sent the file."""
+    warnings: list[str]
+
+
+class PackPreview(_Reading):
+    """What an import would store. Its content is in the field that `kind` names."""
+
+    kind: PackKind
+    language: str
+    title: str
+    size: int
+    words: list[str] | None = None
+    questions: list[Question] | None = None
+    objects: list[PackObject] | None = None
+
+
+class PackImported(_Reading, PackCreated):
+    """A new pack, made from a file. The token is shown only here."""

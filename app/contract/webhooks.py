@@ -1,0 +1,111 @@
+"""Webhooks, their log, and the calls that they make."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from app.contract.common import Page
+from app.contract.times import Timestamp
+from app.engine.model import Input, Model
+from app.engine.seats import PlayerId
+
+Topic = Literal["session.started", "player.finished", "session.finished"]
+TOPICS: tuple[Topic, ...] = get_args(Topic)
+DeliveryStatus = Literal["pending", "delivered", "failed"]
+Address = Annotated[str, Field(max_length=2000, pattern=r"^https?://[^\x00-\x20\x7f]+$")]
+Topics = Annotated[list[Topic], Field(min_length=1, max_length=20)]
+
+
+class WebhookCreate(Input):
+    """A receiver for the events of the key's sessions."""
+
+    url: Address
+    """It must be a public address, unless the server allows private ones."""
+    events: Topics = Field(default_factory=lambda: list(TOPICS))
+    """By default, all."""
+
+
+class WebhookUpdate(Input):
+    """Changes to a webhook. What is left out stays as it is."""
+
+    url: Address | None = None
+    events: Topics | None = None
+    enabled: bool | None = None
+
+
+class Webhook(Model):
+    """A receiver for the events of a key's sessions."""
+
+    id: str
+    url: str
+    events: list[Topic]
+    enabled: bool
+    """A reply of 410 switches it off. Events are not kept for it while it is off."""
+    created_at: Timestamp
+
+
+class WebhookCreated(Webhook):
+    """A new webhook, with the secret that signs its calls. The secret is shown only here."""
+
+    secret: str = Field(examples=["whsec_EXAMPLE"])
+
+
+class WebhookPage(Page[Webhook]):
+    """A key's webhooks, oldest first."""
+
+
+class WebhookDelivery(Model):
+    """One event on its way to one receiver."""
+
+    id: str
+    """The call's `webhook-id`, the same on every try."""
+    type: Topic
+    session_id: str
+    player_id: PlayerId | None
+    status: DeliveryStatus
+    attempts: int
+    detail: str | None = Field(examples=["The receiver answered 503."])
+    """How the last try ended."""
+    created_at: Timestamp
+    last_attempt_at: Timestamp | None
+    next_attempt_at: Timestamp | None
+
+
+class WebhookDeliveryPage(Page[WebhookDelivery]):
+    """A webhook's deliveries, oldest first."""
+
+
+class SessionSubject(Model):
+    """The session that an event is about."""
+
+    session_id: str
+
+
+class PlayerSubject(SessionSubject):
+    """The player that an event is about."""
+
+    player_id: PlayerId
+
+
+class SessionStartedCall(Model):
+    """A session has left its lobby."""
+
+    type: Literal["session.started"] = "session.started"
+    timestamp: Timestamp
+    data: SessionSubject
+
+
+class PlayerFinishedCall(Model):
+    """A player's part is over, and their row in the results has its grade."""
+
+    type: Literal["player.finished"] = "player.finished"
+    timestamp: Timestamp
+    data: PlayerSubject
+
+
+class SessionFinishedCall(Model):
+    """A session has finished or was aborted, and its results are final."""
+
+    type: Literal["session.finished"] = "session.finished"
+    timestamp: Timestamp
+    data: SessionSubject

@@ -1,0 +1,53 @@
+"""The SQL of webhooks."""
+
+from typing import Any
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from app.store.delivery_tables import WEBHOOKS, WebhookRow
+from app.store.tables import KEYS
+
+_C = WEBHOOKS.c
+_ACTIVE = select(WEBHOOKS).join(KEYS).where(_C.disabled_at.is_(None), KEYS.c.revoked_at.is_(None))
+
+
+def add(connection: Connection, webhook: WebhookRow) -> None:
+    connection.execute(insert(WEBHOOKS), webhook.model_dump())
+
+
+def count_for_adding(connection: Connection, owner: str) -> int:
+    """The key is locked, so that racing requests count each other's."""
+    connection.execute(select(KEYS.c.id).where(KEYS.c.id == owner).with_for_update(key_share=True))
+    return connection.scalar(select(func.count()).where(_C.owner == owner)) or 0
+
+
+def read(connection: Connection, owner: str, webhook_id: str) -> WebhookRow | None:
+    return next(iter(_rows(connection, select(WEBHOOKS).where(_C.id == webhook_id, _C.owner == owner))), None)
+
+
+def of_owner(connection: Connection, owner: str, after: str, limit: int) -> list[WebhookRow]:
+    return _rows(connection, select(WEBHOOKS).where(_C.owner == owner, _C.id > after).order_by(_C.id).limit(limit))
+
+
+def read_active(connection: Connection, webhook_id: str) -> WebhookRow | None:
+    """None if it is switched off, or its key is revoked."""
+    return next(iter(_rows(connection, _ACTIVE.where(_C.id == webhook_id))), None)
+
+
+def listening(connection: Connection, owner: str, topic: str) -> list[str]:
+    """The ids of those that want this topic. They cannot be deleted until the transaction ends."""
+    query = _ACTIVE.where(_C.owner == owner).with_for_update(read=True, key_share=True, of=WEBHOOKS)
+    return [row.id for row in connection.execute(query) if topic in row.topics.split()]
+
+
+def change(connection: Connection, webhook_id: str, **values: Any) -> None:
+    if values:
+        connection.execute(update(WEBHOOKS).where(_C.id == webhook_id).values(**values))
+
+
+def remove(connection: Connection, webhook_id: str) -> None:
+    connection.execute(delete(WEBHOOKS).where(_C.id == webhook_id))
+
+
+def _rows(connection: Connection, statement: Any) -> list[WebhookRow]:
+    return [WebhookRow(**row) for row in connection.execute(statement).mappings()]
