@@ -104,12 +104,13 @@ def _deal_cards(state: State, player: PlayerId, sheet: s.Sheet, swaps: int, ctx:
 
 
 def swap(state: State, player: PlayerId, stage: s.Swapping, position: int, ctx: Ctx) -> State:
-    """Each swap is its own step, on the one clock."""
+    """Each swap is its own step, on the one clock. With no clock, a match's move limit starts afresh for each."""
     hand = stage.hand
     cards = list(hand.cards)
     cards[position] = _top_of_deck(player, 1 + HAND + hand.swapped + 1, ctx)[-1]
     hand = s.Hand(hand.sample, tuple(cards), hand.swaps_left - 1, hand.swapped + 1)
-    return _play_on(state, player, s.Swapping(stage.sheet, hand), state.parts[player].since, ctx)
+    since = ctx.now if ctx.options.timers.cards is None else state.parts[player].since
+    return _play_on(state, player, s.Swapping(stage.sheet, hand), since, ctx)
 
 
 def _play_on(state: State, player: PlayerId, stage: s.Swapping, since: int, ctx: Ctx) -> State:
