@@ -1,5 +1,6 @@
 """Reading a turn, and making a move. These run for every move, so they do without FastAPI's dependencies."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
@@ -13,9 +14,10 @@ from app.api.problems import InvalidFields
 from app.api.retries import retry_of
 from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
-from app.engine.errors import Forbidden
+from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
 from app.runtime import tokens
 from app.runtime.live import Live
+from app.runtime.matches.agents import count_if_invalid
 from app.runtime.service import Runtime
 from app.runtime.turns import render_turn
 
@@ -42,6 +44,14 @@ def turn_reply(runtime: Runtime, live: Live, caller: Caller) -> Response:
 )
 async def submit(request: Request) -> Response:
     """Make a move, and get the turn that follows. The reply comes only once the move is safely stored."""
+    try:
+        return await _submit(request)
+    except (InvalidRequest, Conflict) as refusal:
+        await _count_in_match(request, refusal)
+        raise
+
+
+async def _submit(request: Request) -> Response:
     runtime = runtime_of(request)
     body = await read_json(request)
     arrival = runtime.clock.now()
@@ -61,6 +71,17 @@ async def submit(request: Request) -> Response:
         retry=retry_of(request, caller),
     )
     return turn_reply(runtime, done.live, caller)
+
+
+async def _count_in_match(request: Request, refusal: Refusal) -> None:
+    """A match counts its agents' invalid moves, even those whose bodies could not be read."""
+    runtime, session_id = runtime_of(request), request.path_params["session_id"]
+    with suppress(Unauthenticated, NotFound, InvalidRequest):
+        caller = await auth.identify(runtime, session_id, bearer_token(request), fresh=False)
+        if caller.live.match_id is not None:
+            body = getattr(request, "_json", None)
+            step = body.get("step") if isinstance(body, dict) else None
+            await count_if_invalid(runtime, session_id, caller.viewer, step, refusal, retry_of(request, caller))
 
 
 @router.get("/sessions/{session_id}/turn", response_model=Turn, openapi_extra=_NEEDS_TOKEN)

@@ -1,7 +1,70 @@
-"""The background work of matches."""
+"""The background work of matches. With none running, it is one indexed read a second."""
 
+import asyncio
+import logging
+
+from app.engine.errors import NotFound, Unavailable
+from app.runtime.matches import creating, director
+from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
+from app.store import matches as stored
+
+log = logging.getLogger("parlour.runtime")
+_BUSY_SECONDS = 0.25
+_IDLE_SECONDS = 1
+_PUT_OFF_SECONDS = 30
+_PURGE_EVERY = 60_000
+_MATCHES_A_PURGE = 100
+_DAY = 86_400_000
+
+
+class _Rounds:
+    """Looks at a match when one of its games ends here, and at them all now and then."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._signals = signals_of(runtime)
+        self._next_round = 0.0
+        self._put_off: dict[str, float] = {}
+
+    async def go(self) -> None:
+        time = asyncio.get_running_loop().time
+        due = await self._signals.due(self._next_round - time())
+        if due:
+            self._next_round = min(self._next_round, time() + _BUSY_SECONDS)
+        if time() >= self._next_round:
+            due.update(await self._runtime.database.read(stored.running))
+            self._next_round = time() + (_BUSY_SECONDS if due else _IDLE_SECONDS)
+            self._put_off = {match_id: until for match_id, until in self._put_off.items() if until > time()}
+        for match_id in sorted(due - self._put_off.keys()):
+            try:
+                await director.advance(self._runtime, match_id)
+            except NotFound:
+                pass  # deleted meanwhile
+            except Unavailable:
+                raise
+            except Exception:
+                log.exception("match %s is stuck, and will be tried again", match_id)
+                self._put_off[match_id] = time() + _PUT_OFF_SECONDS
+
+
+async def _purge(runtime: Runtime) -> None:
+    """A match is kept as long after its end as a session is."""
+    days = runtime.settings.retention_days
+    by = stored.DELETED if days == "forever" else max(stored.DELETED, runtime.clock.now() - round(days * _DAY))
+    while ended := await runtime.database.read(lambda connection: stored.ended_by(connection, by, _MATCHES_A_PURGE)):
+        for match_id in ended:
+            await creating.delete(runtime, match_id)
 
 
 def start(runtime: Runtime) -> None:
-    pass
+    purged_at = 0
+
+    async def purge_if_due() -> None:
+        nonlocal purged_at
+        if abs((now := runtime.clock.now()) - purged_at) >= _PURGE_EVERY:
+            await _purge(runtime)
+            purged_at = now
+
+    runtime.repeat(0, _Rounds(runtime).go)
+    runtime.repeat(_IDLE_SECONDS, purge_if_due)

@@ -1,0 +1,107 @@
+"""An agent in a process of its own, so that nothing it does can stop the match or the other agents."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+from app.client.errors import AgentError
+from app.client.matches import NotAnAction, OutOfTime
+from app.client.reading import Turn
+
+_GRACE_SECONDS = 1
+_MAX_DEATHS = 3  # in a row: starting a process for every move would take all day
+
+
+def _pass_on(lines: IO[str], answers: SimpleQueue[tuple[str, Any]]) -> None:
+    with lines, suppress(ValueError):  # half a line, from a process that died writing it
+        for line in lines:
+            kind, value = json.loads(line)
+            answers.put((kind, value))
+    answers.put(("died", None))
+
+
+class AgentProcess:
+    """Call it as the agent itself. It starts loading at once, and `ready` waits for that."""
+
+    def __init__(self, spec: str, seed: str, move_limit: float) -> None:
+        self.spec = spec
+        self._command = [sys.executable, "-P", "-m", "app.cli.agent_worker", spec, seed, str(move_limit)]
+        self._move_limit = move_limit
+        self._deaths = 0
+        self._closed = False
+        self._lock = threading.Lock()
+        self._start()
+
+    def _start(self) -> None:
+        # Otherwise the order of a set of strings would differ from run to run.
+        environment = {"PYTHONHASHSEED": "0", **os.environ}
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(self._command, env=environment, stdin=pipe, stdout=pipe, encoding="utf-8")
+        self._answers: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        threading.Thread(target=_pass_on, args=(self._process.stdout, self._answers), daemon=True).start()
+
+    def ready(self) -> None:
+        kind, value = self._answers.get()
+        if kind != "ready":
+            raise AgentError(value or f"its process ended with status {self._process.wait()}")
+
+    def __call__(self, turn: Turn) -> dict[str, Any]:
+        if self._deaths >= _MAX_DEATHS:
+            raise AgentError("keeps losing its process, and is not started again")
+        kind, value = self._ask(turn)
+        late = f"gave no move within {self._move_limit:g} s"
+        if kind in ("died", "stuck"):
+            status = self._restart()
+            if kind == "stuck":
+                raise OutOfTime(f"{late} and could not be interrupted, so its process was ended")
+            raise AgentError(f"crashed: its process ended with status {status}")
+        self._deaths = 0
+        if kind == "late":
+            raise OutOfTime(late)
+        if kind == "nonsense":
+            raise NotAnAction(value)
+        if kind == "crash":
+            raise AgentError(f"crashed with {value}")
+        return dict(value)
+
+    def _ask(self, turn: Turn) -> tuple[str, Any]:
+        with suppress(OSError, ValueError):  # it has died, and its last answer says so
+            print(json.dumps(turn.model_dump(mode="json", by_alias=True)), file=self._process.stdin, flush=True)
+        try:
+            return self._answers.get(timeout=self._move_limit + _GRACE_SECONDS)
+        except Empty:
+            return "stuck", None
+
+    def _restart(self) -> int:
+        """Gives the exit status of the process that is gone."""
+        with self._lock:
+            status = self._stop(_GRACE_SECONDS)
+            self._deaths = _MAX_DEATHS if self._closed else self._deaths + 1
+            if self._deaths >= _MAX_DEATHS:
+                return status
+            self._start()
+        try:
+            self.ready()
+        except AgentError:
+            self._deaths = _MAX_DEATHS
+        return status
+
+    def _stop(self, patience: float) -> int:
+        assert self._process.stdin is not None
+        with suppress(OSError):
+            self._process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(patience)
+        self._process.kill()
+        return self._process.wait()
+
+    def close(self) -> None:
+        """The agent gets a moment to flush its own files."""
+        with self._lock:
+            self._closed = True
+            self._stop(_GRACE_SECONDS)

@@ -1,0 +1,216 @@
+"""Matches: many seeded games for one line-up of house bots and outside agents."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from app.content.languages import DEFAULT_LANGUAGE
+from app.contract.common import GivenLanguage, Page, Sparse
+from app.contract.times import Timestamp
+from app.contract.turns import GivenStep, Turn
+from app.engine.model import Input, Model
+from app.engine.seats import PlayerId
+from app.engine.text import Id, Line, Name
+
+MAX_PARALLEL = 32
+MAX_WAIT_SECONDS = 30
+DEFAULT_MOVE_LIMIT = 30
+TIMEOUTS_TO_FORFEIT = 3
+MatchStatus = Literal["waiting", "playing", "finished"]
+
+
+class MatchPlayerCreate(Input):
+    """A house bot or, without `bot`, an outside agent."""
+
+    name: Name | None = None
+    """By default the bot's id, or `agent`. Namesakes are told apart by a number."""
+    bot: Id | None = None
+
+
+class MatchCreate(Input):
+    """A new match. Every player sits in every game."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"game": "one-word", "games": 6, "players": [{"name": "Mine"}, {"bot": "skilled"}, {"bot": "skilled"}]}
+            ]
+        }
+    )
+
+    game: str
+    games: int = Field(ge=1)
+    players: list[MatchPlayerCreate] = Field(min_length=1, max_length=300)
+    language: GivenLanguage = DEFAULT_LANGUAGE
+    options: dict[str, Any] = Field(default_factory=dict)
+    """The game's own, packs included. Timers, and the options that hang on who is quicker, cannot be set."""
+    seed: Line | None = None
+    """The same seed gives the same deals to every line-up of one size. By default, one that cannot be guessed."""
+    repeat_deals: bool = False
+    """Play each deal once in every rotation of the seats. An agent that remembers earlier games can then cheat."""
+    move_limit: float = Field(default=DEFAULT_MOVE_LIMIT, ge=0.1, le=600)
+    """Seconds for an agent's move. Then the default move is made, and counted as a timeout."""
+    parallel: int = Field(default=1, ge=1, le=MAX_PARALLEL)
+    """The games that agents play at once. A turn may queue behind the others, so it gets this many move limits."""
+    start_within: float = Field(default=60, ge=0, le=86_400)
+    """The first game starts when every agent has asked for its turns, or after this many seconds."""
+
+
+class MatchPlayer(Model):
+    """One of the line-up."""
+
+    name: str
+    bot: str | None
+    """Null for an outside agent."""
+
+
+class Match(Model):
+    """A match and how far it has come. It holds the seed, so it is for its owner alone."""
+
+    id: str
+    game: str
+    language: str
+    status: MatchStatus
+    """`waiting` is for the agents to ask for their first turns."""
+    games: int
+    games_done: int
+    players: list[MatchPlayer]
+    options: dict[str, Any]
+    seed: str
+    repeat_deals: bool
+    move_limit: float
+    parallel: int
+    created_at: Timestamp
+    ended_at: Timestamp | None
+
+
+class MatchPage(Page[Match]):
+    """A key's matches, oldest first."""
+
+
+class MatchAgentToken(Model):
+    """An outside agent's one token, for all its games."""
+
+    name: str
+    token: str
+
+
+class MatchCreated(Model):
+    """A new match, with its tokens. They are shown only here."""
+
+    match: Match
+    match_token: str
+    """Reads and deletes the match, and hosts its games. Give it to no agent."""
+    agents: list[MatchAgentToken]
+    """In the order of the line-up."""
+
+
+class MatchTurn(Model):
+    """A turn in which an agent can move. Answer it at its session's `submissions`."""
+
+    game_number: int
+    """Counts from 1."""
+    turn: Turn
+
+
+class MatchTurns(Model):
+    """An agent's open turns, the most urgent first. There are none if the wait ran out."""
+
+    status: MatchStatus
+    forfeited: bool
+    """True once the agent has timed out too often, and is seated in no further game."""
+    items: list[MatchTurn]
+
+
+class MatchSkip(Input):
+    """The turn that an agent has no move for."""
+
+    session_id: Id
+    step: GivenStep
+
+
+class MatchEstimate(Model):
+    """A mean, with its 95% confidence interval. That is null until two deals have been played."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+
+class MatchRating(Model):
+    """An OpenSkill (Plackett-Luce) rating, from the games' ranks in the order of the games."""
+
+    mu: float
+    sigma: float
+    ordinal: float
+    """`mu` less three times `sigma`."""
+
+
+class MatchStanding(Model):
+    """One player's results. Wins, draws, losses and the rating are null where players do not compete."""
+
+    name: str
+    bot: str | None
+    played: int
+    """The games that ended with a score for this player. Only these count in means, ranks and ratings."""
+    score: MatchEstimate | None
+    figures: dict[str, float]
+    """The mean of every number in this player's score rows."""
+    rating: MatchRating | None
+    wins: int | None
+    draws: int | None
+    """First places that were shared."""
+    losses: int | None
+    invalid_moves: int
+    """Submissions that were refused as malformed, against the rules or of the wrong type."""
+    skipped_moves: int
+    """Turns that it gave up for the default move."""
+    timeouts: int
+    aborted: int
+    """The games that were aborted, or that it left, forfeited or was absent from."""
+    forfeited_in_game: int | None
+    """The game in which it timed out for the third time in a row."""
+
+
+class MatchStandings(Model):
+    """The results so far. They hold no id and no time: the same seed and line-up give the same bytes."""
+
+    game: str
+    language: str
+    seed: str
+    measure: str
+    """The figure of the game's scores that `score` is the mean of."""
+    final: bool
+    games: int
+    finished: int
+    aborted: int
+    team: MatchEstimate | None
+    """In a cooperative game: the score over the games that the whole line-up finished."""
+    players: list[MatchStanding]
+    """Highest mean first, and then in the order of the line-up."""
+
+
+class MatchMove(Sparse):
+    """A line of a match's export. Expect new types."""
+
+    game_number: int
+    session_id: str
+    seq: int
+    """Its place in the session's log. An `invalid` line has that of the last move before it."""
+    at: Timestamp
+    type: str
+    """`submit`, `invalid`, `timeout`, `skip`, `leave` or, once a game, `end`."""
+    player_id: PlayerId | None = None
+    name: str | None = None
+    action: dict[str, Any] | None = None
+    """For `submit`."""
+    verdicts: list[Any] | None = None
+    """The judge's, where the move needed any."""
+    view: dict[str, Any] | None = None
+    """With `views=true`: what the player saw before the move."""
+    detail: str | None = None
+    """For `invalid`: why it was refused."""
+    status: str | None = None
+    """For `end`, as are `seed` and `scores`."""
+    seed: str | None = None
+    scores: dict[str, Any] | None = None

@@ -1,0 +1,112 @@
+"""What an outside agent does in a match besides moving: wait for turns, skip one, and have a move refused."""
+
+import asyncio
+import secrets
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from app.engine import codec
+from app.engine import commands as c
+from app.engine.errors import Conflict, InvalidRequest, KeyReused, Refusal
+from app.engine.machine import require_not_over
+from app.engine.seats import HOST, PlayerId
+from app.runtime.draft import Draft
+from app.runtime.live import Live
+from app.runtime.matches import records
+from app.runtime.matches.director import current_games
+from app.runtime.matches.records import Match
+from app.runtime.matches.signals import signals_of, wait_for
+from app.runtime.receipts import Retry
+from app.runtime.service import Runtime
+from app.store import matches as stored
+
+_POLL_SECONDS = 0.25  # for the games that another process opens
+_NOBODY = ""
+_MAX_DETAIL = 500
+
+
+class Offer(NamedTuple):
+    number: int
+    live: Live
+    player: PlayerId
+
+
+class Offers(NamedTuple):
+    match: Match
+    offers: list[Offer]
+    forfeited: bool
+
+
+async def arrive(runtime: Runtime, match: Match, entrant: int) -> None:
+    """No clock runs before the agents are there."""
+
+    def note(connection: Connection) -> None:
+        progress = records.load(connection, match.id, lock=True).progress
+        arrived = tuple(sorted({*progress.arrived, entrant}))
+        stored.set_progress(connection, match.id, codec.to_text(replace(progress, arrived=arrived)))
+
+    if match.status == "waiting" and entrant not in match.progress.arrived:
+        await runtime.database.write(note)
+        signals_of(runtime).wake_director(match.id)
+
+
+async def next_turns(runtime: Runtime, match: Match, entrant: int, lane: int | None, seconds: float) -> Offers:
+    """The games that wait for this agent: as soon as there is one, or none will come, or the time is up."""
+    loop, rooms, match_id, terms = asyncio.get_running_loop(), runtime.sessions.rooms, match.id, match.terms
+    until, token_hash = loop.time() + seconds, str(terms.entrants[entrant].token_hash)
+    with signals_of(runtime).agent(match_id, token_hash) as woken:
+        while True:
+            match, open_games = await runtime.database.read(lambda c: records.load_with_open_games(c, match_id))
+            own = {n: each for n, each in open_games.items() if lane in (None, (n - 1) % terms.parallel + 1)}
+            found = await current_games(runtime, own)
+            games = {number: await runtime.up_to_date(live) for number, live in found.items() if live}
+            offers = [
+                Offer(number, live, player)
+                for number, live in games.items()
+                if (player := live.people.by_token.get(token_hash)) and live.table.awaits(player)
+            ]
+            forfeit = match.progress.forfeits.get(entrant)
+            out = forfeit is not None and match.progress.tallied >= min(terms.games, forfeit + terms.window - 1)
+            if offers or out or match.ended_at is not None or rooms.closing or loop.time() >= until:
+                return Offers(match, sorted(offers, key=_deadline), out)
+            with ExitStack() as listening:
+                for live in games.values():  # a session with a listener follows other processes' moves
+                    listening.enter_context(rooms.listen(runtime.sessions.cached(live.id) or live, _NOBODY))
+                await wait_for(woken, min(_POLL_SECONDS, until - loop.time()))
+
+
+def _deadline(offer: Offer) -> int:
+    table = offer.live.table
+    return table.head.origin + table.deadlines.get(offer.player, 0)
+
+
+def _is_asked(live: Live, player: PlayerId, step: object) -> bool:
+    return live.table.awaits(player) and live.table.step(player).key == step
+
+
+def skip(draft: Draft, player: PlayerId, step: str) -> None:
+    require_not_over(draft.live.table)
+    if not _is_asked(draft.live, player, step):
+        raise Conflict("step_closed", "That step is not waiting for you. Ask the match for your next turns.")
+    draft.apply(c.Skip(draft.live.table.step(HOST).key, player))
+
+
+async def count_if_invalid(
+    runtime: Runtime, session_id: str, player: PlayerId, step: object, refusal: Refusal, retry: Retry | None
+) -> None:
+    """A move that is late, repeated or beaten to an object is no mistake of the agent's, and is not counted."""
+    live = await runtime.sessions.current(session_id)
+    malformed = isinstance(refusal, InvalidRequest) and not isinstance(refusal, KeyReused)
+    wrong_type = refusal.code == "not_your_move" and _is_asked(live, player, step)
+    if player == HOST or live.table.over or not (malformed or wrong_type):
+        return
+    row = {
+        "key": retry.key + retry.fingerprint if retry else secrets.token_hex(16),
+        "after_seq": live.move_count,
+        "at": runtime.clock.now(),
+        "detail": refusal.detail[:_MAX_DETAIL].replace("\0", ""),
+    }
+    await runtime.database.write(lambda connection: stored.add_invalid_move(connection, session_id, player, **row))

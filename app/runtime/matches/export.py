@@ -1,0 +1,72 @@
+"""Every move of a match as JSON Lines, in the shape of `MatchMove`. It is read a few games at a time."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection
+
+from app.contract.times import timestamp
+from app.engine import codec, sight
+from app.engine import commands as c
+from app.engine.errors import Damaged
+from app.engine.replay import replay_steps
+from app.engine.seats import HOST, PlayerId
+from app.engine.table import Table
+from app.runtime.live import Live
+from app.runtime.matches.outcomes import deeds_of
+from app.runtime.service import Runtime
+from app.store import matches as stored
+from app.store import sessions
+
+_GAMES_A_READ = 5
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+async def export(runtime: Runtime, match_id: str, numbers: range, views: bool) -> AsyncIterator[bytes]:
+    for start in range(0, len(numbers), _GAMES_A_READ):
+        yield await runtime.database.read(partial(_read, runtime, match_id, numbers[start:][:_GAMES_A_READ], views))
+
+
+def _read(runtime: Runtime, match_id: str, numbers: range, views: bool, connection: Connection) -> bytes:
+    lines: list[dict[str, Any]] = []
+    for game in stored.games(connection, match_id, numbers[0], numbers[-1]):
+        with suppress(Damaged):
+            if live := runtime.loader.load(connection, game.session_id):
+                about = {"game_number": game.number, "session_id": live.id}
+                lines += [about | line for line in sorted(_lines(connection, live, views), key=lambda x: x["seq"])]
+    return _encode_lines(lines)
+
+
+def _lines(connection: Connection, live: Live, views: bool) -> Iterator[dict[str, Any]]:
+    names, rows = live.people.names, sessions.read_moves(connection, live.id)
+    moves = [codec.read_move(row.move) for row in rows]
+
+    def line(seq: int, at: int, kind: str, player: PlayerId) -> dict[str, Any]:
+        return {"seq": seq, "at": timestamp(at), "type": kind, "player_id": player, "name": names[player]}
+
+    table, steps = Table(live.table.rules), replay_steps(live.table.rules, moves)
+    for row, move in zip(rows, moves, strict=True):
+        for player, kind in deeds_of(row, move.command):
+            fields = line(row.seq, row.at, kind, player)
+            if isinstance(move.command, c.Submit):
+                fields["action"] = move.command.action
+            if move.verdicts:
+                fields["verdicts"] = move.verdicts
+            if views:
+                fields["view"] = sight.sight(table, player, names).view.model_dump(mode="json")
+            yield fields
+        if views:
+            table = next(steps).table
+    for row in stored.invalid_moves(connection, live.id):
+        yield line(row.after_seq, row.at, "invalid", row.player_id) | {"detail": row.detail}
+    yield {
+        "seq": live.move_count,
+        "at": timestamp(live.table.head.at),
+        "type": "end",
+        "status": live.table.head.status,
+        "seed": live.config.seed,
+        "scores": sight.scores(live.table, HOST, names).model_dump(mode="json"),
+    }

@@ -1,0 +1,108 @@
+"""What a game came to. It is read from the log alone, so it does not hang on when anyone looked."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection
+
+from app.contract.matches import TIMEOUTS_TO_FORFEIT
+from app.engine import codec, sight
+from app.engine import commands as c
+from app.engine.context import Event
+from app.engine.seats import HOST, PlayerId
+from app.engine.shapes import ScoreRow
+from app.runtime.live import Live
+from app.runtime.matches.records import Outcome, SeatOutcome, Terms
+from app.store import matches as stored
+from app.store import sessions
+from app.store.sessions import AnyRow
+
+_EVENTS = msgspec.json.Decoder(list[Event])
+_DEED_OF_EVENT = {"timed_out": "timeout", "skipped": "skip"}
+_TEAM = "team."
+
+
+class Deed(NamedTuple):
+    """Something that a player did or failed to do: a `submit`, `timeout`, `skip` or `leave`."""
+
+    player: PlayerId
+    kind: str
+
+
+def deeds_of(row: AnyRow, command: c.Command) -> Iterator[Deed]:
+    if isinstance(command, c.Submit | c.Leave):
+        yield Deed(command.player_id, str(command.__struct_config__.tag))
+    elif row.events:
+        for event in _EVENTS.decode(row.events):
+            if event.player_id and event.type in _DEED_OF_EVENT:
+                yield Deed(event.player_id, _DEED_OF_EVENT[event.type])
+
+
+class Conduct(NamedTuple):
+    """Each entrant's deeds, up to the move at which the game was given up for a silent agent, if it was."""
+
+    deeds: list[list[str]]
+    given_up_at: int | None = None
+
+
+class Report(NamedTuple):
+    outcome: Outcome
+    conduct: Conduct
+
+
+def entrants_by_player(terms: Terms, number: int, live: Live) -> dict[PlayerId, int]:
+    """The host may have seated others later. They are no part of the match."""
+    return dict(zip(live.table.roster.players, terms.seating(number), strict=False))
+
+
+def read_conduct(connection: Connection, terms: Terms, number: int, live: Live) -> Conduct:
+    entrant_of, agents = entrants_by_player(terms, number, live), terms.agents
+    deeds: list[list[str]] = [[] for _ in terms.entrants]
+    silence = ["timeout"] * TIMEOUTS_TO_FORFEIT
+    for row in sessions.read_moves(connection, live.id):
+        for player, kind in deeds_of(row, codec.read_move(row.move).command):
+            if player in entrant_of:
+                deeds[entrant_of[player]].append(kind)
+        if any(deeds[agent][-TIMEOUTS_TO_FORFEIT:] == silence for agent in agents):
+            return Conduct(deeds, row.seq)
+    return Conduct(deeds)
+
+
+def timeouts_in_a_row(before: int, deeds: Sequence[str]) -> int:
+    """The run that these deeds end with, unless one was long enough to forfeit."""
+    for kind in deeds:
+        before = before + 1 if kind == "timeout" else 0
+        if before >= TIMEOUTS_TO_FORFEIT:
+            break
+    return before
+
+
+def _figures(row: ScoreRow) -> dict[str, float]:
+    return {name: value for name, value in row if name != "rank" and type(value) in (int, float)}
+
+
+def report(connection: Connection, terms: Terms, number: int, live: Live | None) -> Report:
+    """Of a game that is over. One whose session has been deleted, or cannot be read, was aborted."""
+    if live is None:
+        return Report(Outcome(False, (SeatOutcome(),) * len(terms.entrants)), Conduct([[] for _ in terms.entrants]))
+    conduct = read_conduct(connection, terms, number, live)
+    finished = live.table.head.status == "finished" and conduct.given_up_at is None
+    refused = stored.invalid_moves(connection, live.id) if terms.agents else ()
+    invalid = Counter(row.player_id for row in refused if row.after_seq < (conduct.given_up_at or live.move_count))
+    measure, scores = live.table.rules.game.measure, sight.scores(live.table, HOST, live.people.names)
+    rows = {row.player_id: row for row in scores.rows if finished and not row.left}
+    seats = {}
+    for player, entrant in entrants_by_player(terms, number, live).items():
+        row, deeds = rows.get(player), conduct.deeds[entrant]
+        seats[entrant] = SeatOutcome(
+            score=attrgetter(measure)(scores if measure.startswith(_TEAM) else row) if row else None,
+            rank=row.rank if row else 0,
+            figures=_figures(row) if row else {},
+            invalid_moves=invalid[player],
+            skipped_moves=deeds.count("skip"),
+            timeouts=deeds.count("timeout"),
+        )
+    return Report(Outcome(finished, tuple(seats[entrant] for entrant in sorted(seats))), conduct)

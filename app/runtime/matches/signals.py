@@ -1,0 +1,68 @@
+"""Wake-ups within one process. They only save waiting: everyone who waits for one also polls."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from weakref import WeakKeyDictionary
+
+from app.runtime.live import Live
+from app.runtime.service import Runtime
+
+
+async def wait_for(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    event.clear()
+
+
+class Signals:
+    def __init__(self) -> None:
+        self._due: set[str] = set()
+        self._any_due = asyncio.Event()
+        self._agents: dict[str, dict[asyncio.Event, str]] = {}
+
+    def observe(self, live: Live) -> None:
+        if live.match_id is None:
+            return
+        if live.table.over:
+            self.wake_director(live.match_id)
+            return
+        for event, token_hash in self._agents.get(live.match_id, {}).items():
+            if (player := live.people.by_token.get(token_hash)) and live.table.awaits(player):
+                event.set()
+
+    def wake_director(self, match_id: str) -> None:
+        self._due.add(match_id)
+        self._any_due.set()
+
+    async def due(self, seconds: float) -> set[str]:
+        """The matches that need a look, as soon as there are any, or none after that time."""
+        await wait_for(self._any_due, seconds)
+        due, self._due = self._due, set()
+        return due
+
+    def wake_agents(self, match_id: str) -> None:
+        for event in self._agents.get(match_id, ()):
+            event.set()
+
+    @contextmanager
+    def agent(self, match_id: str, token_hash: str) -> Iterator[asyncio.Event]:
+        event = asyncio.Event()
+        self._agents.setdefault(match_id, {})[event] = token_hash
+        try:
+            yield event
+        finally:
+            del self._agents[match_id][event]
+            if not self._agents[match_id]:
+                del self._agents[match_id]
+
+
+_BY_RUNTIME: WeakKeyDictionary[Runtime, Signals] = WeakKeyDictionary()
+
+
+def signals_of(runtime: Runtime) -> Signals:
+    if runtime not in _BY_RUNTIME:
+        _BY_RUNTIME[runtime] = signals = Signals()
+        runtime.sessions.observers.append(signals.observe)
+    return _BY_RUNTIME[runtime]

@@ -1,0 +1,109 @@
+"""The SQL of matches."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+
+from app.store import sessions
+from app.store.database import insert_new
+from app.store.match_tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, MATCHES
+from app.store.sessions import AnyRow
+from app.store.tables import SESSIONS
+
+DELETED = 0  # as `ended_at`: nobody sees the match, and the purge takes it if its deletion was cut short
+MAX_INVALID_MOVES = 1000  # a seat and game
+
+_VISIBLE = func.coalesce(MATCHES.c.ended_at, 1) != DELETED
+_MATCH = select(MATCHES).where(MATCHES.c.id == bindparam("id"), _VISIBLE)
+_LOCK = _MATCH.with_for_update(key_share=True)
+_RUNNING = select(MATCHES.c.id).where(MATCHES.c.ended_at.is_(None))
+_UPDATE = update(MATCHES).where(MATCHES.c.id == bindparam("match"))
+_GAMES = (
+    select(MATCH_GAMES)
+    .where(MATCH_GAMES.c.match_id == bindparam("id"), MATCH_GAMES.c.number.between(bindparam("a"), bindparam("z")))
+    .order_by(MATCH_GAMES.c.number)
+)
+_TALLY = update(MATCH_GAMES).where(
+    MATCH_GAMES.c.match_id == bindparam("match"), MATCH_GAMES.c.number == bindparam("game")
+)
+_INVALID = (
+    select(INVALID_MOVES)
+    .where(INVALID_MOVES.c.session_id == bindparam("id"))
+    .order_by(INVALID_MOVES.c.after_seq, INVALID_MOVES.c.at)
+)
+
+
+def insert_match(connection: Connection, values: Mapping[str, Any], bodies: Mapping[str, str]) -> None:
+    connection.execute(insert(MATCHES), dict(values))
+    if rows := [{"match_id": values["id"], "hash": each, "body": body} for each, body in bodies.items()]:
+        connection.execute(insert(MATCH_CONTENTS), rows)
+
+
+def read(connection: Connection, match_id: str, *, lock: bool = False) -> AnyRow | None:
+    return connection.execute(_LOCK if lock else _MATCH, {"id": match_id}).first()
+
+
+def of_owner(connection: Connection, owner: str, after: str, limit: int) -> Sequence[AnyRow]:
+    query = select(MATCHES).where(MATCHES.c.owner == owner, MATCHES.c.id > after, _VISIBLE)
+    return connection.execute(query.order_by(MATCHES.c.id).limit(limit)).all()
+
+
+def running(connection: Connection) -> Sequence[str]:
+    return connection.scalars(_RUNNING).all()
+
+
+def ended_by(connection: Connection, time: int, limit: int) -> Sequence[str]:
+    return connection.scalars(select(MATCHES.c.id).where(MATCHES.c.ended_at <= time).limit(limit)).all()
+
+
+def set_progress(connection: Connection, match_id: str, progress: str) -> None:
+    connection.execute(_UPDATE, {"match": match_id, "progress": progress})
+
+
+def end(connection: Connection, match_id: str, at: int) -> None:
+    connection.execute(_UPDATE, {"match": match_id, "ended_at": at})
+    connection.execute(delete(MATCH_CONTENTS).where(MATCH_CONTENTS.c.match_id == match_id))
+
+
+def content_body(connection: Connection, match_id: str, content_hash: str) -> str:
+    query = select(MATCH_CONTENTS.c.body).where(MATCH_CONTENTS.c.match_id == match_id)
+    body: str = connection.scalars(query.where(MATCH_CONTENTS.c.hash == content_hash)).one()
+    return body
+
+
+def games(connection: Connection, match_id: str, first: int, last: int) -> Sequence[AnyRow]:
+    return connection.execute(_GAMES, {"id": match_id, "a": first, "z": last}).all()
+
+
+def add_games(connection: Connection, match_id: str, session_ids: Mapping[int, str]) -> None:
+    if rows := [{"match_id": match_id, "number": number, "session_id": each} for number, each in session_ids.items()]:
+        connection.execute(insert(MATCH_GAMES), rows)
+
+
+def tally(connection: Connection, match_id: str, outcomes: Mapping[int, str]) -> None:
+    if rows := [{"match": match_id, "game": number, "outcome": outcome} for number, outcome in outcomes.items()]:
+        connection.execute(_TALLY, rows)
+
+
+def add_invalid_move(connection: Connection, session_id: str, player_id: str, **values: Any) -> None:
+    own = (INVALID_MOVES.c.session_id == session_id, INVALID_MOVES.c.player_id == player_id)
+    if not sessions.lock(connection, [session_id]):
+        return
+    if connection.scalars(select(func.count()).where(*own)).one() < MAX_INVALID_MOVES:
+        row = {"session_id": session_id, "player_id": player_id, **values}
+        connection.execute(insert_new(connection, INVALID_MOVES), row)
+
+
+def invalid_moves(connection: Connection, session_id: str) -> Sequence[AnyRow]:
+    return connection.execute(_INVALID, {"id": session_id}).all()
+
+
+def delete_some(connection: Connection, match_id: str, limit: int) -> Sequence[str]:
+    """Delete some of an ended match's sessions, and give their ids. With none left, delete the match."""
+    found = connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.match_id == match_id).limit(limit)).all()
+    if found:
+        sessions.delete_sessions(connection, found)
+    else:
+        connection.execute(delete(MATCHES).where(MATCHES.c.id == match_id))
+    return found
