@@ -1,0 +1,124 @@
+"""The machine that a run was made on, and the run as text."""
+
+import os
+import platform
+import re
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from bench.processes import ROOT, peer_versions
+from tests.support import postgres
+
+_BUSY_GENERATOR_PERCENT = 80
+_BUSY_ELSEWHERE_PERCENT = 20
+_COLUMNS = {
+    "moves_a_second": "moves/s",
+    "p50_ms": "p50 ms",
+    "p99_ms": "p99 ms",
+    "cpu_ms": "CPU ms a move",
+    "postgres_cpu_ms": "+ PostgreSQL",
+    "server_percent": "server %",
+    "generator_percent": "generator %",
+    "elsewhere_percent": "elsewhere %",
+    "pushed_bytes_a_move": "B pushed a move",
+}
+_WITH_SPREAD = ("moves_a_second", "cpu_ms")
+_NOT_PRINTED = ("moves", "games_begun")
+
+
+def _output(program: str | Path | None, *arguments: str) -> str | None:
+    if program is None or not shutil.which(program):
+        return None
+    return subprocess.run([program, *arguments], cwd=ROOT, capture_output=True, text=True).stdout.strip() or None
+
+
+def _fsync_milliseconds() -> float:
+    """Where the databases are kept. Next to nothing means that the folder is in memory, or that the disk caches."""
+    times = []
+    with tempfile.TemporaryFile(buffering=0) as file:
+        for _ in range(50):
+            file.write(bytes(4096))
+            start = time.perf_counter()
+            os.fsync(file.fileno())
+            times.append(time.perf_counter() - start)
+    return round(1000 * median(times), 3)
+
+
+def machine() -> dict[str, Any]:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    binaries = postgres.binaries()
+    return {
+        "cpu": model[1] if model else platform.machine(),
+        "cores": len(os.sched_getaffinity(0)),
+        "memory_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9, 1),
+        "fsync_ms": _fsync_milliseconds(),
+        "system": f"{platform.system()} {platform.release()}",
+        "commit": _output("git", "describe", "--always", "--dirty"),
+        "python": platform.python_version(),
+        **{name: version(name) for name in ("fastapi", "uvicorn")},
+        "sqlite": sqlite3.sqlite_version,
+        "postgres": _output(binaries and binaries / "postgres", "--version"),
+        "node": _output("node", "--version"),
+        **peer_versions(),
+    }
+
+
+def warnings(sides: dict[str, Any]) -> list[str]:
+    found = []
+    for name, side in sides.items():
+        shares = {figure: values["median"] for figure, values in side["figures"].items()}
+        if shares.get("generator_percent", 0) > _BUSY_GENERATOR_PERCENT:
+            found.append(f"{name}: the load generator may have been the bottleneck")
+        if shares.get("elsewhere_percent", 0) > _BUSY_ELSEWHERE_PERCENT:
+            found.append(f"{name}: the machine was busy with other work")
+    return found
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _ranged(values: dict[str, float]) -> str:
+    middle, least, most = (_number(values[name]) for name in ("median", "least", "most"))
+    return middle if least == most else f"{middle} ({least}-{most})"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def as_text(run: dict[str, Any]) -> str:
+    rows, remarks = [["side", *_COLUMNS.values()]], []
+    for name, side in run["sides"].items():
+        figures = side["figures"]
+        cells = {
+            key: _ranged(each) if key in _WITH_SPREAD else _number(each["median"]) for key, each in figures.items()
+        }
+        if cells.keys() & _COLUMNS:
+            rows.append([name, *(cells.get(key, "") for key in _COLUMNS)])
+        if others := [f"{key} {_ranged(figures[key])}" for key in figures if key not in (*_COLUMNS, *_NOT_PRINTED)]:
+            remarks.append(f"{name}: {', '.join(others)}")
+    verdicts = {True: "met", False: "MISSED", None: "not judged"}
+    targets = [
+        [each["scenario"], each["text"], _ranged(each), f"{each['bound']} {each['limit']}", verdicts[each["met"]]]
+        for each in run["targets"]
+    ]
+    parts = [
+        "\n".join(", ".join(f"{key} {value}" for key, value in run[part].items()) for part in ("machine", "method")),
+        "Medians of the rounds, with the least and the most. Percentages are of one core.",
+        _table(rows) if len(rows) > 1 else "",
+        "\n".join([*remarks, *run["notes"]]),
+        "\n".join(f"Checked {name}: {side['checked']}." for name, side in run["sides"].items()),
+        _table([["scenario", "figure", "measured", "target", ""], *targets]),
+        "\n".join(f"Warning: {each}." for each in run["warnings"]),
+    ]
+    return "\n\n".join(filter(None, parts))
