@@ -58,7 +58,7 @@ def parse_url(text: str) -> URL:
 def connect_sqlite(path: Path) -> sqlite3.Connection:
     """A connection that begins no transaction by itself, and whose commits reach the disk."""
     connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-    for pragma in ("synchronous = FULL", "foreign_keys = ON"):
+    for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")
     return connection
 
