@@ -1,9 +1,9 @@
 """Every setting. Each is read from the environment as `PARLOUR_` and its name."""
 
-from ipaddress import ip_address
-from typing import Literal
+from ipaddress import ip_address, ip_network
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 MIB = 1024 * 1024
@@ -24,8 +24,25 @@ class Settings(BaseSettings):
     """The address that users reach the service at, for links. By default, that of each request."""
     cors_origins: str = "*"
     """The origins whose pages may call the API, separated by commas."""
+    trusted_proxies: str = ""
+    """The addresses or networks, separated by commas, whose `X-Forwarded-For` and `-Proto` are believed."""
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """`info` logs refused requests, and `debug` every request."""
+    metrics_token: SecretStr | None = None
+    """The only token that reads `/metrics`. Without it, any key does, and in open access anyone."""
+    shutdown_delay_seconds: float = Field(default=0, ge=0, le=600)
+    """How long to go on serving after SIGTERM, with `/readyz` failing, so that a balancer can turn away first."""
+    retention_days: Annotated[float, Field(gt=0, le=36_500)] | Literal["forever"] = 90
+    """How long a session is kept after its end."""
 
     rate_limits: Literal["on", "off"] = "on"
+    token_requests_per_minute: int = Field(default=12_000, ge=1)
+    address_requests_per_minute: int = Field(default=12_000, ge=1)
+    wrong_codes_per_hour: int = Field(default=600, ge=1)
+    max_streams_per_token: int = Field(default=32, ge=1)
+    max_connections: int = Field(default=20_000, ge=1)
+    client_timeout_seconds: float = Field(default=30, gt=0, le=3600)
     max_json_bytes: int = Field(default=MIB, ge=1024)
     max_upload_bytes: int = Field(default=10 * MIB, ge=1024)
     max_json_depth: int = Field(default=32, ge=8, le=200)
@@ -37,6 +54,16 @@ class Settings(BaseSettings):
     allow_private_targets: bool = False
     """Let webhooks and LTI platforms be at private or loopback addresses, as on a school's own network."""
     max_match_games: int = Field(default=10_000, ge=1)
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, listed: str) -> str:
+        return ",".join(str(ip_network(each.strip(), strict=False)) for each in listed.split(",") if each.strip())
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_case(cls, level: str) -> str:
+        return level.lower()
 
     @property
     def needs_key(self) -> bool:

@@ -3,12 +3,15 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
+from pathlib import Path
 
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 
 from app import __version__
 from app.api.gate import Gate
+from app.api.listening import watch_revocations
+from app.api.metrics import SHARE_SECONDS, Metrics
 from app.api.openapi.document import DESCRIPTION, build_document
 from app.api.problems import answer_with_problems
 from app.api.routes import (
@@ -64,21 +67,28 @@ ROUTERS = (
     web.router,
     docs.router,
 )
-CHORES = (match_chores.start, retention.start, classroom_chores.start, lti_chores.start)
+CHORES = (watch_revocations, match_chores.start, retention.start, classroom_chores.start, lti_chores.start)
 
 
 def create_app(
-    settings: Settings | None = None, *, games: Sequence[AnyGame] = GAMES, clock: Clock | None = None
+    settings: Settings | None = None,
+    *,
+    games: Sequence[AnyGame] = GAMES,
+    clock: Clock | None = None,
+    metrics_folder: Path | None = None,
 ) -> FastAPI:
     """The application. Its database must have been migrated."""
     settings = settings or Settings()
+    clock, metrics = clock or Clock(), Metrics(metrics_folder)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.runtime = runtime = Runtime(settings, games, clock or Clock())
+        app.state.runtime = runtime = Runtime(settings, games, clock)
         async with runtime.running():
             for start in CHORES:
                 start(runtime)
+            if metrics_folder is not None:
+                runtime.repeat(SHARE_SECONDS, lambda: metrics.share(runtime))
             yield
 
     app = FastAPI(
@@ -90,11 +100,12 @@ def create_app(
         openapi_url=None,
         redirect_slashes=False,
     )
+    app.state.metrics, app.state.stopping = metrics, False
     for router in ROUTERS:
         app.include_router(router)
     app.webhooks.include_router(webhooks.outgoing)
     answer_with_problems(app)
-    app.add_middleware(Gate)
+    app.add_middleware(Gate, settings, clock, metrics)
     # No cookie is ever a credential for the API, so any origin is safe by default.
     app.add_middleware(
         CORSMiddleware,

@@ -7,6 +7,7 @@ from fastapi.security import HTTPBearer
 from sqlalchemy import Connection
 
 from app.api.bodies import runtime_of
+from app.api.rates import TOKEN_READ
 from app.engine.errors import Forbidden, Unauthenticated
 from app.engine.seats import HOST, PlayerId
 from app.runtime import tokens
@@ -29,7 +30,8 @@ def bearer_token(request: Request) -> str | None:
     scheme, _, token = header.partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise Unauthenticated("Send the token as `Authorization: Bearer TOKEN`.")
-    return token.strip()
+    request.scope[TOKEN_READ] = token = token.strip()
+    return token
 
 
 def required(token: str | None) -> str:
@@ -59,13 +61,17 @@ class Caller(NamedTuple):
         return self.viewer == HOST
 
 
+def dead_key() -> Unauthenticated:
+    return Unauthenticated("This API key is not valid, or has been revoked.")
+
+
 async def key_id(runtime: Runtime, token: str) -> str | None:
     """The key that a token is, if it is meant as one. It is looked up each time, so revoking takes no time."""
     if not token.startswith(tokens.KEY_PREFIX):
         return None
     if found := await runtime.database.read(lambda c: keys.live_key_id(c, tokens.hash_token(token))):
         return found
-    raise Unauthenticated("This API key is not valid, or has been revoked.")
+    raise dead_key()
 
 
 async def require_alive(runtime: Runtime, token_hash: str) -> None:

@@ -1,42 +1,82 @@
 """What every request passes through. Plain ASGI, since Starlette's base middleware triples the cost of one."""
 
 import logging
+import re
+from random import getrandbits
+from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.api.logs import REQUEST_ID, current_request
+from app.api.metrics import Metrics
 from app.api.problems import crash_response, refusal_response
-from app.engine.errors import InvalidRequest
+from app.api.rates import Rates
+from app.engine.errors import InvalidRequest, Refusal
+from app.runtime.clock import Clock
+from app.settings import Settings
 
 log = logging.getLogger("parlour.api")
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 _NO_STORE = (b"cache-control", b"no-store")
+_is_request_id = re.compile(rb"[\w.:-]{1,63}").fullmatch
+_is_session_id = re.compile(r"ses_[0-9a-f]{35}").fullmatch
 
 
 class Gate:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, clock: Clock, metrics: Metrics) -> None:
         self._app = app
+        self._metrics = metrics
+        self._rates = Rates(settings, clock) if settings.rate_limits == "on" else None
+        self._logs_all = settings.log_level == "debug"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        started = False
+        arrival, token, request_id, started = perf_counter(), b"", b"", False
+        known: bool | None = None  # whether its token is, once the request has been counted
+        for name, value in scope["headers"]:
+            if name == b"authorization":
+                token = token or value[len(b"Bearer ") :]
+            elif name == b"x-request-id" and _is_request_id(value):
+                request_id = value
+        scope[REQUEST_ID] = request_id = request_id or b"%016x" % getrandbits(64)
 
         async def send_with_headers(message: Message) -> None:
             nonlocal started
             if message["type"] == "http.response.start":
                 started = True
                 headers = message["headers"] = [*message.get("headers", ()), _NO_SNIFFING]
-                if not any(name == _NO_STORE[0] for name, _ in headers):
+                if _NO_STORE[0] not in dict(headers):
                     headers.append(_NO_STORE)  # a browser's cache must not remember a bowl
+                headers.append((b"x-request-id", request_id))
+                if self._rates is not None and known is not None:
+                    self._rates.settle(scope, token, known, message["status"])
+                self._record(scope, message["status"], perf_counter() - arrival)
             await send(message)
 
-        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
-            refusal = InvalidRequest("The address must not hold the character NUL.")
-            return await refusal_response(refusal)(scope, receive, send_with_headers)
+        current_request.set(scope)
         try:
+            if self._rates is not None:
+                known = self._rates.admit(scope, token)
+            if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+                raise InvalidRequest("The address must not hold the character NUL.")
             await self._app(scope, receive, send_with_headers)
-        except Exception:
+        except Exception as error:
+            if isinstance(error, Refusal) and not started:
+                return await refusal_response(error)(scope, receive, send_with_headers)
             log.exception("a request failed")
             if not started:
                 await crash_response()(scope, receive, send_with_headers)
         return None
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        """By the route's template: the address itself can hold a ticket, or anything that was typed."""
+        route = getattr(scope.get("route"), "path", "none")
+        self._metrics.count((scope["method"], route, status), seconds)
+        if not self._logs_all and (status < 400 or status == 429):  # a flood must not fill the disk
+            return
+        fields = {"method": scope["method"], "route": route, "status": status, "ms": round(seconds * 1000, 1)}
+        if _is_session_id(session_id := scope.get("path_params", {}).get("session_id", "")):
+            fields["session_id"] = session_id
+        level = logging.WARNING if status >= 500 else logging.INFO if status >= 400 else logging.DEBUG
+        log.log(level, "request", extra={"fields": fields})

@@ -1,43 +1,78 @@
 """Waiting for a caller's turn to change: the long poll, and the stream of server-sent events."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
-from app.api.auth import Caller
+from app.api.auth import Caller, dead_key
+from app.api.connections import ON_HANG_UP
+from app.api.logs import current_request
+from app.engine.errors import RateLimited, Unavailable
 from app.runtime.live import Live
 from app.runtime.rooms import Listener
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
 from app.runtime.turns import render_turn
 from app.runtime.writer import dead_token
+from app.store import revocations
 
+_REVOCATION_SECONDS = 1
 _STREAM_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"x-accel-buffering", b"no"),  # or nginx would hold the events back
 ]
 
 
+def watch_revocations(runtime: Runtime) -> None:
+    """A key is revoked by another process, and changes no session, so nothing else would wake its listeners."""
+    rooms, seen = runtime.sessions.rooms, 0
+
+    async def look() -> None:
+        nonlocal seen
+        if rooms.by_session and (revoked := await runtime.database.read(revocations.count_revoked)) != seen:
+            seen = revoked
+            rooms.beat()
+
+    runtime.repeat(_REVOCATION_SECONDS, look)
+
+
 def _is_alive(caller: Caller, live: Live) -> bool:
     return caller.token_hash is None or caller.token_hash in live.people.by_token
 
 
-def _newest(runtime: Runtime, caller: Caller) -> Live:
-    return runtime.sessions.cached(caller.live.id) or caller.live
+async def _is_revoked(runtime: Runtime, key: str) -> bool:
+    return not await runtime.database.read(lambda connection: revocations.is_active(connection, key))
+
+
+def _listen(runtime: Runtime, caller: Caller) -> AbstractContextManager[Listener]:
+    rooms, settings = runtime.sessions.rooms, runtime.settings
+    room, most = rooms.by_session.get(caller.live.id), settings.max_streams_per_token
+    if room and len(room.listeners.get(caller.viewer, ())) >= most and settings.rate_limits == "on":
+        raise RateLimited(f"This token has {most} streams and long polls open in this session. Close one first.")
+    return rooms.listen(runtime.sessions.cached(caller.live.id) or caller.live, caller.viewer)
 
 
 async def long_poll(runtime: Runtime, caller: Caller, after: str, seconds: float) -> Live:
     """The session once the caller's cursor differs from `after`, or when the time is up."""
-    rooms = runtime.sessions.rooms
-    with rooms.listen(_newest(runtime, caller), caller.viewer) as listener, suppress(TimeoutError):
-        room = listener.room
+    rooms, request, gone = runtime.sessions.rooms, current_request.get(), False
+
+    def hang_up() -> None:
+        """A poll that its client gave up must not count against the token for the rest of its time."""
+        nonlocal gone
+        gone = True
+        listener.wake()
+
+    with _listen(runtime, caller) as listener, suppress(TimeoutError):
+        room, request[ON_HANG_UP] = listener.room, hang_up
         async with asyncio.timeout(seconds):
-            while not (rooms.closing or room.deleted) and _is_alive(caller, room.live):
+            while not (gone or rooms.closing or room.deleted) and _is_alive(caller, room.live):
                 if render_turn(rooms, room.live, caller.viewer).cursor != after:
                     break
                 await listener.wait()
+                if caller.key and await _is_revoked(runtime, caller.key):
+                    raise dead_key()
     if room.deleted:
         raise no_such_session()
     if not _is_alive(caller, room.live):
@@ -57,11 +92,13 @@ class TurnStream(Response):
         self._gone = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
-        with self._runtime.sessions.rooms.listen(_newest(self._runtime, self._caller), self._caller.viewer) as listener:
+        with _listen(self._runtime, self._caller) as listener:
+            await send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
             hang_up = asyncio.create_task(self._notice_hang_up(receive, listener))
             try:
                 await self._send_turns(listener, send)
+            except Unavailable:
+                pass  # a key that cannot be checked is sent nothing more
             finally:
                 hang_up.cancel()
         await send({"type": "http.response.body", "body": b""})
@@ -85,3 +122,5 @@ class TurnStream(Response):
                 await send({"type": "http.response.body", "body": b": heartbeat\n\n", "more_body": True})
             beats = rooms.beats
             await listener.wait()
+            if caller.key and await _is_revoked(self._runtime, caller.key):
+                return

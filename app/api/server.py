@@ -1,17 +1,29 @@
 """Serving the application with uvicorn, in one process or several."""
 
+import asyncio
 import gc
+import logging
+import signal
 import socket
 import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
+from app import __version__
 from app.api.app import create_app
+from app.api.connections import Connection
+from app.api.logs import log_to_stderr
 from app.settings import Settings
 
+log = logging.getLogger("parlour.server")
 _SHUTDOWN_SECONDS = 10
+_SEND_BUFFER_BYTES = 128 * 1024
+_SPARE_FILES = 1024
 
 
 class Server(uvicorn.Server):
@@ -19,42 +31,89 @@ class Server(uvicorn.Server):
 
     def __init__(self, app: FastAPI, settings: Settings, **options: Any) -> None:
         self.app = app
+        self._settings = settings
+        connection: Any = partial(Connection, settings)
         super().__init__(
             uvicorn.Config(
                 app,
                 host=settings.host,
                 port=settings.port,
+                http=connection,
                 lifespan="on",
                 ws="none",
                 access_log=False,  # it would print stream tickets
+                log_config=None,
                 log_level="warning",
                 server_header=False,
-                proxy_headers=False,
+                proxy_headers=bool(settings.trusted_proxies),
+                forwarded_allow_ips=settings.trusted_proxies,
                 timeout_keep_alive=75,  # longer than the usual load balancer's
                 timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
                 **options,
             )
         )
 
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        inspecting = asyncio.create_task(self._inspect_connections())
+        try:
+            await super().serve(sockets)
+        finally:
+            inspecting.cancel()
+
+    async def _inspect_connections(self) -> None:
+        """It counts its own naps, so that a pause of this process is not held against the clients."""
+        seconds = min(1, self._settings.client_timeout_seconds / 4)
+        while True:
+            await asyncio.sleep(seconds)
+            for connection in list(self.server_state.connections):
+                if isinstance(connection, Connection):
+                    connection.inspect(seconds)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        log.info("stopping")
+        self.app.state.stopping = True
+        await asyncio.sleep(self._settings.shutdown_delay_seconds)
         self.app.state.runtime.sessions.rooms.close()
         await super().shutdown(sockets)
+        log.info("stopped")
 
 
 def listen(settings: Settings) -> socket.socket:
+    """Connections inherit its options."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    return socket.create_server((settings.host, settings.port), family=family, backlog=4096)
+    listener = socket.create_server((settings.host, settings.port), family=family, backlog=4096)
+    # Or the kernel would keep megabytes for each reader that has stalled, and a lost phone's stream for minutes.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+    if sys.platform == "linux":
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, round(2000 * settings.client_timeout_seconds))
+    return listener
 
 
-def serve_on(listener: socket.socket) -> None:
+def _allow_open_files(wanted: int) -> None:
+    """The usual soft limit, 1,024 or less, is a few classes' streams."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+def serve_on(listener: socket.socket, metrics_folder: Path | None = None) -> None:
     """Serve in this process until it is told to stop."""
     settings = Settings()
-    server = Server(create_app(settings), settings)
+    log_to_stderr(settings.log_level)
+    _allow_open_files(settings.max_connections + _SPARE_FILES)
+    server = Server(create_app(settings, metrics_folder=metrics_folder), settings)
+    # uvicorn raises the signal again once it has stopped, which would make a clean stop look like a failure.
+    signal.signal(signal.SIGTERM, server.handle_exit)
     # What is loaded by now lives for ever, so the collector need not walk it again.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
     # A database thread needs the GIL back after every statement, and by default waits 5 ms for it.
     sys.setswitchinterval(0.001)
+    log.info("starting", extra={"fields": {"version": __version__}})
     server.run([listener])
     if not server.started:
         sys.exit(1)

@@ -1,5 +1,54 @@
-"""Erasing a pupil."""
+"""Erasing a pupil. The id is sent in a body, since proxies log addresses."""
 
-from app.api.bodies import json_router
+import logging
+from collections.abc import Awaitable, Callable
 
+from fastapi import Request, Response
+
+from app.api.auth import Host, Key, Service
+from app.api.bodies import json_router, reply, to_json
+from app.api.retries import retry_of
+from app.contract.erasure import ErasedSeat, Erasure, ErasureRequest, SessionErasureRequest
+from app.engine.seats import PlayerId
+from app.runtime import erasure
+from app.runtime.live import Person
+from app.runtime.receipts import Made, Retry, create_once, earlier_reply
+from app.runtime.retention import clear_old_pages
+from app.runtime.service import Runtime
+
+log = logging.getLogger("parlour.api")
 router = json_router("Players")
+
+
+async def _once(runtime: Runtime, retry: Retry | None, erase: Callable[[], Awaitable[erasure.Seats]]) -> Response:
+    if (answer := await earlier_reply(runtime.database, retry)) is not None:
+        return reply(answer)
+    if seats := await erase():
+        await clear_old_pages(runtime.database)
+        log.info("erased a person", extra={"fields": {"seats": seats}})
+    made = Made(to_json(Erasure(seats=[ErasedSeat(session_id=each, player_id=seat) for each, seat in seats])))
+    if retry is None:
+        return reply(made.reply)
+    return reply(await create_once(runtime.database, retry, runtime.clock.now(), lambda _: made))
+
+
+@router.post("/erasures", response_model=Erasure)
+async def erase_person(request: Request, runtime: Service, key: Key, body: ErasureRequest) -> Response:
+    """Erase someone from all of the key's sessions.
+
+    They leave any game that is still on, and their token dies. Their name and `external_id` go, and so do their
+    notes, drafts, clues and guesses, from the state and the log. Scores stay as they were.
+    """
+    return await _once(
+        runtime, retry_of(request, key), lambda: erasure.erase_everywhere(runtime, key, body.external_id)
+    )
+
+
+@router.post("/sessions/{session_id}/erasures", response_model=Erasure)
+async def erase_player(request: Request, runtime: Service, host: Host, body: SessionErasureRequest) -> Response:
+    """Erase someone from this session alone, as `POST /v1/erasures` does. A rematch is another session."""
+
+    def whom(seat: PlayerId, person: Person) -> bool:
+        return seat == body.player_id if body.external_id is None else person.external_id == body.external_id
+
+    return await _once(runtime, retry_of(request, host), lambda: erasure.erase(runtime, host.live.id, whom))

@@ -1,0 +1,100 @@
+"""uvicorn's HTTP connection, with limits on clients that send slowly, send too much, or do not read."""
+
+from http import HTTPStatus
+from typing import Any
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from app.api.problems import problem
+from app.settings import Settings
+
+ON_HANG_UP = "parlour.on_hang_up"
+"""A request that waits may leave a function here, in its scope, to be called if its client goes."""
+MAX_HEAD_BYTES = 64 * 1024
+MIN_BODY_BYTES_A_SECOND = 4096
+_MAX_PIPELINED = 128
+_PATIENCE_AT_SHUTDOWN = 2
+
+
+class Connection(HttpToolsProtocol):
+    """It keeps no timer, since one a request would slow every move. The server calls `inspect` now and then."""
+
+    def __init__(self, settings: Settings, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._max_connections = settings.max_connections
+        self._timeout = settings.client_timeout_seconds
+        self._patience: float | None = self._timeout  # seconds left for a request to arrive; None once it has
+        self._head_bytes = 0  # since the last whole head or piece of body
+        self._unsent = 0
+        self._stalled = 0.0
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        if len(self.connections) > self._max_connections:
+            self._refuse(503, "unavailable", "This server has all the connections that it takes. Retry.")
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        if self.cycle is not None and (notify := self.cycle.scope.get(ON_HANG_UP)):
+            notify()  # type: ignore[operator]
+
+    def data_received(self, data: bytes) -> None:
+        if self._patience is None:
+            self._patience = self._timeout
+        self._head_bytes += len(data)
+        super().data_received(data)
+        if self._head_bytes > MAX_HEAD_BYTES:
+            self._refuse(431, "too_large", f"The request's headers are over the limit of {MAX_HEAD_BYTES} bytes.")
+        elif len(self.pipeline) > _MAX_PIPELINED:
+            self.transport.abort()
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes, self._patience = 0, self._timeout
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
+        if self._patience is not None and not self.cycle.response_complete:  # a refused body earns no more time
+            self._patience = min(self._timeout, self._patience + len(body) / MIN_BODY_BYTES_A_SECOND)
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        # After a reply that came before the body's end, uvicorn sets no limit on idling.
+        self._head_bytes, self._patience = 0, self.timeout_keep_alive if self.cycle.response_complete else None
+        super().on_message_complete()
+
+    def send_400_response(self, msg: str) -> None:
+        self._refuse(400, "invalid_request", "This is not a valid HTTP request.")
+
+    def shutdown(self) -> None:
+        self._timeout = min(self._timeout, _PATIENCE_AT_SHUTDOWN)
+        if self._patience is not None:
+            self._patience = min(self._patience, self._timeout)
+        super().shutdown()
+
+    def inspect(self, seconds: float) -> None:
+        """`seconds` have passed. Drop a client that has read nothing, or sent too little, for too long."""
+        unsent = self.transport.get_write_buffer_size()
+        self._stalled = self._stalled + seconds if 0 < self._unsent <= unsent else 0
+        self._unsent = unsent
+        if self._stalled >= self._timeout:
+            self.transport.abort()
+        elif self._patience is not None and not self.flow.read_paused:
+            self._patience -= seconds
+            if self._patience >= 0:
+                return
+            if self._head_bytes or (self.cycle is not None and not self.cycle.response_started):
+                self._refuse(408, "too_slow", "The request took too long to arrive. Send it again.")
+            else:
+                self.transport.close()
+
+    def _refuse(self, status: int, code: str, detail: str) -> None:
+        if self.transport.is_closing():
+            return
+        if self.cycle is None or self.cycle.response_complete or not self.cycle.response_started:
+            reply = problem(status, code, detail, {"connection": "close", "retry-after": "1"})
+            lines = [f"HTTP/1.1 {status} {HTTPStatus(status).phrase}".encode(), *map(b": ".join, reply.raw_headers)]
+            self.transport.write(b"\r\n".join([*lines, b"", bytes(reply.body)]))
+        if self.cycle is not None:
+            self.cycle.disconnected = True
+        self.transport.close()

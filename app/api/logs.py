@@ -1,0 +1,61 @@
+"""Logs: a JSON object a line on stderr, with nothing in them that a user wrote or that would let a reader in."""
+
+import json
+import logging
+import re
+import sys
+import traceback
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from typing import Any
+
+from starlette.types import Scope
+
+REQUEST_ID = "parlour.request_id"
+current_request: ContextVar[Scope] = ContextVar("current_request")
+
+_TOKEN = re.compile(r"(?:key|pack|seat)_[\w-]{32}(?![\w-])|\b[0-9a-f]{64}\b")
+_QUOTED_VALUE = re.compile(r"""[\n(<'"].*""", re.DOTALL)
+_MAX_CAUSES = 5
+
+
+def _causes(error: BaseException | None) -> list[dict[str, Any]]:
+    """Types and places alone: an exception's message can quote a name, a note or a row."""
+    causes: list[dict[str, Any]] = []
+    while error is not None and len(causes) < _MAX_CAUSES:
+        frames = traceback.walk_tb(error.__traceback__)
+        places = [f"{frame.f_globals.get('__name__')}:{line} in {frame.f_code.co_name}" for frame, line in frames]
+        causes.append({"type": type(error).__qualname__, "traceback": places})
+        error = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error.__context__
+    return causes
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
+        if not record.name.startswith("parlour"):  # libraries quote the values that they were given
+            message = _QUOTED_VALUE.sub("", message).strip()
+        line: dict[str, Any] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "pid": record.process,
+            "message": message,
+            **getattr(record, "fields", {}),
+        }
+        if (request := current_request.get(None)) is not None:
+            line["request_id"] = request[REQUEST_ID].decode()
+        if record.exc_info:
+            line["errors"] = _causes(record.exc_info[1])
+        return _TOKEN.sub("[token]", json.dumps(line))
+
+
+def log_to_stderr(level: str) -> None:
+    """Libraries speak only from `warning` up: below it, httpx prints the addresses that it calls."""
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(JsonFormatter())
+    number = logging.getLevelNamesMapping()[level.upper()]
+    logging.basicConfig(handlers=[handler], level=max(number, logging.WARNING), force=True)
+    logging.getLogger("parlour").setLevel(number)
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False  # or a record that cannot be formatted is printed with its arguments

@@ -1,0 +1,43 @@
+"""Erasing a person."""
+
+from typing import Self
+
+from pydantic import ConfigDict, model_validator
+
+from app.contract.sessions import ExternalId
+from app.engine.model import Input, Model
+from app.engine.text import Id
+
+
+class ErasureRequest(Input):
+    """Whom to erase from all of a key's sessions."""
+
+    external_id: ExternalId
+
+
+class SessionErasureRequest(Input):
+    """Whom to erase from one session. Give one of the two: whoever joined by the code has no `external_id`."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"external_id": "pupil-1042"}]})
+
+    external_id: ExternalId | None = None
+    player_id: Id | None = None
+
+    @model_validator(mode="after")
+    def _one_of_the_two(self) -> Self:
+        if (self.external_id is None) == (self.player_id is None):
+            raise ValueError("must have either external_id or player_id")
+        return self
+
+
+class ErasedSeat(Model):
+    """A seat that keeps its score, and no longer says whose it was."""
+
+    session_id: str
+    player_id: str
+
+
+class Erasure(Model):
+    """What was erased. It is empty where nobody was found, as after an earlier erasure by `external_id`."""
+
+    seats: list[ErasedSeat]

@@ -1,0 +1,24 @@
+"""The SQL of erasing a person."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import Connection, bindparam, delete, or_, select, update
+
+from app.store.tables import MOVES, PLAYERS, RECEIPTS, SESSIONS
+
+
+def sessions_of(connection: Connection, owner: str, external_id: str) -> Sequence[str]:
+    query = select(SESSIONS.c.id).join(PLAYERS, PLAYERS.c.session_id == SESSIONS.c.id)
+    query = query.where(PLAYERS.c.external_id == external_id, SESSIONS.c.owner == owner)
+    return connection.scalars(query.distinct().order_by(SESSIONS.c.id)).all()
+
+
+def rewrite_moves(connection: Connection, session_id: str, texts: Mapping[int, str]) -> None:
+    statement = update(MOVES).where(MOVES.c.session_id == session_id, MOVES.c.seq == bindparam("number"))
+    connection.execute(statement, [{"number": seq, "move": text} for seq, text in texts.items()])
+
+
+def delete_sealed_replies(connection: Connection, session_id: str) -> None:
+    """They cannot be read, so all go that could hold a name. A move's receipt has no reply, and stays."""
+    of_session = or_(RECEIPTS.c.scope == session_id, RECEIPTS.c.session_id == session_id)
+    connection.execute(delete(RECEIPTS).where(of_session, RECEIPTS.c.reply.is_not(None)))
