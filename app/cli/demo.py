@@ -1,6 +1,8 @@
 """`parlour demo`."""
 
+import io
 import secrets
+import sys
 from typing import Annotated
 
 import typer
@@ -24,6 +26,8 @@ def demo(
     if language not in LANGUAGES:
         raise CommandError(f"--language must be one of {', '.join(LANGUAGES)}.")
     seed = secrets.token_hex(3) if seed is None else seed
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal or pipe has every letter
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = min(console.width, 110)
     try:

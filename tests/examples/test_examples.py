@@ -93,6 +93,16 @@ def test_the_model_agent_rides_over_a_busy_endpoint_prose_and_a_broken_rule(sqli
     assert "no JSON object" in model.asked[2]["messages"][-1]["content"]
 
 
+@pytest.mark.parametrize(("game", "example"), [("suit-quiz", "agent.py"), ("one-word", "llm_agent.py")])
+def test_the_python_agents_play_in_a_match(sqlite_server, model, game, example):
+    model.polite = True
+    players = ["--player", f"examples/{example}:play", "--player", "skilled", "--player", "skilled"]
+    command = ["match", game, "--games", "1", "--url", sqlite_server.url, "--json", *players]
+    standings = json.loads(run(sys.executable, "-m", "app", *command, **model.settings).stdout)
+    agent = next(each for each in standings["players"] if each["bot"] is None)
+    assert [agent[count] for count in ("played", "invalid_moves", "skipped_moves", "timeouts")] == [1, 0, 0, 0]
+
+
 def test_the_model_agent_has_no_endpoint_of_its_own(sqlite_server):
     done = run(sys.executable, EXAMPLES / "llm_agent.py", sqlite_server.url, "suit-quiz", status=1)
     assert "Set OPENAI_BASE_URL" in done.stderr

@@ -15,7 +15,7 @@ from app.runtime import replay_checks as checks
 from app.runtime.verifying import Tampered, Unverifiable, read_replay, verify
 from tests.fourth_game import LowestNumber, LowestNumberRow
 from tests.support.servers import ThreadServer
-from tests.support.table import Table, new_pack, ok, questions, refused
+from tests.support.table import Table, bearer, new_pack, ok, questions, refused
 
 WORDS = [f"word{letter}{number}" for letter in "abcdefg" for number in range(10)]
 
@@ -93,7 +93,7 @@ def test_all_but_the_host_share_a_copy_that_holds_nothing_private_and_verifies(s
     refused(table.get("replay", "p1"), 409, "not_over")
     table.play()
     ok(
-        sqlite_server.http.delete(f"/v1/packs/{pack['id']}", headers={"Authorization": f"Bearer {pack['pack_token']}"}),
+        sqlite_server.http.delete(f"/v1/packs/{pack['id']}", headers=bearer(pack["pack_token"])),
         204,
     )
 
@@ -114,6 +114,31 @@ def test_a_quiz_with_a_seats_own_pack_and_extra_time_verifies_and_is_for_the_hos
     table.play(until=lambda turn: sqlite_server.clock.advance(1))
     refused(table.get("replay", "p1"), 403, "forbidden")
     assert [each.pack_id for each in verify(ok(table.get("replay"))).replay.content] == [None, None, pack["id"]]
+
+
+@pytest.mark.parametrize(("game", "written"), [("one-word", "lantern"), ("bowl-memory", "a green button")])
+def test_a_replay_verifies_after_its_players_are_erased(sqlite_server, game, written):
+    table = Table(sqlite_server, game, 3, options={"review": False})
+    table.play()
+    assert written in json.dumps(ok(table.get("replay"))["moves"])
+    for player in table.players:
+        ok(table.post("erasures", {"player_id": player}))
+    replay = ok(table.get("replay"))
+    assert written not in json.dumps(replay["moves"])
+    assert {player.name for player in verify(replay).replay.players} == {"[erased]"}
+
+
+def test_a_game_of_a_match_has_a_replay_for_the_matchs_owner_and_none_for_its_agent(sqlite_server):
+    http, players = sqlite_server.http, [{"name": "Mine"}, {"bot": "random"}]
+    made = ok(http.post("/v1/matches", json={"game": "bowl-memory", "games": 1, "players": players}), 201)
+    agent, match = bearer(made["agents"][0]["token"]), f"/v1/matches/{made['match']['id']}"
+    while (turns := ok(http.get(f"{match}/turns?wait=5", headers=agent)))["status"] != "finished":
+        for turn in (each["turn"] for each in turns["items"]):
+            session = turn["session_id"]
+            ok(http.post(f"{match}/skips", json={"session_id": session, "step": turn["step"]}, headers=agent))
+    refused(http.get(f"/v1/sessions/{session}/replay", headers=agent), 403, "forbidden")
+    replay = ok(http.get(f"/v1/sessions/{session}/replay", headers=bearer(made["match_token"])))
+    assert verify(replay).replay.end_reason == "played"
 
 
 def test_text_that_grows_when_it_is_normalised_never_spoils_a_replay(sqlite_server):
