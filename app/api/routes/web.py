@@ -1,5 +1,115 @@
-"""The web client's files."""
+"""The web client's files, and the QR codes that open it."""
 
-from fastapi import APIRouter
+import io
+from functools import cache
+from hashlib import blake2b
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import segno
+from fastapi import APIRouter, Request, Response
+from fastapi import Path as InPath
+from fastapi.responses import RedirectResponse
+
+from app.api.auth import Service, Token, required
+from app.api.bodies import json_router
+from app.api.links import base_url, play_url
+from app.api.routes.players import get_me
+from app.engine.errors import NotFound
+from app.runtime import tokens
+
+# No `frame-ancestors`: learning platforms frame the page. Trusted Types turn any use of innerHTML into an error.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+)
+_HEADERS = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer", "Cache-Control": "no-cache"}
+# Our own table, since the system's may call a script `text/plain`, and a browser then refuses it.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
+_SVG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/svg+xml": {"schema": {"type": "string"}}}}}
+
+_pages = APIRouter(include_in_schema=False)
+_codes = json_router("Pictures")
+
+
+class _File(NamedTuple):
+    content: bytes
+    media_type: str
+    etag: str
+
+
+@cache
+def _client_files() -> dict[str, _File]:
+    """Read once, by name, so that no request's path ever reaches the disk."""
+    folder, found = Path(str(files("app") / "web")), {}
+    for path in folder.rglob("*"):
+        if media_type := _MEDIA_TYPES.get(path.suffix):
+            content = path.read_bytes()
+            etag = f'"{blake2b(content, digest_size=8).hexdigest()}"'
+            found[path.relative_to(folder).as_posix()] = _File(content, media_type, etag)
+    return found
+
+
+def _serve(request: Request, name: str) -> Response:
+    if (file := _client_files().get(name)) is None:
+        raise NotFound("There is no such file. The web client is at /play.")
+    headers = {**_HEADERS, "ETag": file.etag}
+    if file.etag in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(file.content, headers=headers, media_type=file.media_type)
+
+
+def _to_page(request: Request, relative: str) -> Response:
+    """Relative, so that it holds behind a proxy that adds a prefix."""
+    return RedirectResponse(f"{relative}?{request.url.query}" if request.url.query else relative)
+
+
+@_pages.api_route("/", methods=["GET", "HEAD"])
+async def get_root(request: Request) -> Response:
+    return _to_page(request, "play")
+
+
+@_pages.api_route("/play", methods=["GET", "HEAD"])
+async def get_page(request: Request) -> Response:
+    return _serve(request, "index.html")
+
+
+@_pages.get("/play/{name:path}")
+async def get_page_file(request: Request, name: str) -> Response:
+    return _to_page(request, "../play") if name in ("", "index.html") else _serve(request, name)
+
+
+def _qr_code(link: str) -> Response:
+    picture = io.BytesIO()
+    # A fixed mask: trying all eight would hold up the event loop for longer.
+    segno.make(link, error="m", micro=False, mask=2).save(picture, kind="svg", omitsize=True, light="#fff")
+    headers = {"Content-Security-Policy": "default-src 'none'"}
+    return Response(picture.getvalue(), headers=headers, media_type="image/svg+xml")
+
+
+@_codes.get("/join-codes/{code}/qr.svg", response_class=Response, responses=_SVG)
+async def get_join_qr_code(request: Request, code: Annotated[str, InPath(pattern=r"^[A-Za-z0-9-]{1,40}$")]) -> Response:
+    """A QR code that opens the web client with this join code filled in.
+
+    It needs no token, so that `<img>` can load it. It is drawn for any code, and so does not tell which exist.
+    """
+    return _qr_code(f"{base_url(request)}/play#code={tokens.read_code(code)}")
+
+
+@_codes.get("/me/qr.svg", response_class=Response, responses=_SVG)
+async def get_seat_qr_code(request: Request, runtime: Service, token: Token) -> Response:
+    """A QR code of the caller's own `play_url`, to carry a seat to a phone. It is as secret as the token."""
+    await get_me(runtime, token)
+    return _qr_code(play_url(base_url(request), required(token)))
+
 
 router = APIRouter()
+router.include_router(_codes)
+router.include_router(_pages)

@@ -1,0 +1,161 @@
+import { address } from "../api.js";
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { contest } from "../screens/ending.js";
+import { scoreboard } from "../screens/scores.js";
+import { t } from "../text.js";
+import { dock, mark, readyButton } from "../widgets.js";
+
+const QUESTIONS = 5;
+const LEADERS = 8;
+const UNUSED_OPTIONS = {
+  questions: ["swaps"],
+  random: ["swaps", "questions", "shuffle_options"],
+  cards: ["swaps_per_correct", "questions", "shuffle_options"],
+};
+
+const isPrivate = (seat) => seat.session.options.scoreboard === "private";
+const matchesIn = (hand) => t("quiz.matches", { n: hand.filter((card) => card.matches).length });
+
+function fan() {
+  const card = (name) => h("img", { src: address(`/v1/pictures/cards/${name}.svg`), alt: "" });
+  return h("span.fan", ["espadas-1", "copas-11", "oros-1"].map(card));
+}
+
+function question({ question: { number, text, options } }, seat, prefix = []) {
+  const option = (label, index) => {
+    const content = [h("span.letter", "ABCDEF"[index]), h("span", { dir: "auto" }, label)];
+    // The second click of a double click would answer the next question.
+    const onclick = (event) => event.detail < 2 && seat.move("answer", { option: index });
+    return h("li", seat.can("answer") ? h("button.option", { onclick }, content) : h("div.option", content));
+  };
+  return {
+    key: `${prefix} ${number}`,
+    eyebrow: [...prefix, t("quiz.question", { n: number, of: QUESTIONS })].join(" · "),
+    title: h("span.question", { class: { long: text.length > 140 }, lang: seat.session.language }, text),
+    body: h("ol.answers", { lang: seat.session.language }, options.map(option)),
+  };
+}
+
+function cards({ sample, hand }, seat, { small = false } = {}) {
+  const picture = ({ image, name }) => h("img", { key: image, src: address(image), alt: name, draggable: "false" });
+  const held = (card, position) => {
+    const content = [picture(card), card.matches && h("span.match", icon("check", t("quiz.match")))];
+    const look = { class: { matches: card.matches } };
+    const onclick = () => seat.move("swap", { position });
+    const swap = h("span.swap", icon("swap"), t("quiz.swap"));
+    return h("li", seat.can("swap") ? h("button.card", { ...look, onclick }, content, swap) : h("div.card", look, content));
+  };
+  return h(
+    "div.deal",
+    { class: { small } },
+    h("figure.sample", h("div.card", picture(sample)), h("figcaption", h("small", t("quiz.sample")), sample.name)),
+    h("ul.hand", { "aria-label": t("quiz.hand") }, hand.map(held)),
+  );
+}
+
+function swapping(view) {
+  const state = `${matchesIn(view.hand)} · ${t("quiz.swaps", { n: view.swaps_left })}`;
+  return h("p.counter", { role: "status" }, state);
+}
+
+function answerKey(answers) {
+  const line = ({ text, options, chosen, answer }) =>
+    h(
+      "li.entry",
+      mark(chosen === answer),
+      h(
+        "span.grow",
+        h("span.asked", text),
+        h(
+          "span",
+          chosen !== answer && [chosen === null ? h("em", t("quiz.no_answer")) : h("s", options[chosen]), " → "],
+          h("strong", options[answer]),
+        ),
+      ),
+    );
+  return answers?.length > 0 && h("ol.paper.answer-key", answers.map(line));
+}
+
+function outcome(view, seat) {
+  return h("div.outcome", cards(view, seat, { small: view.answers?.length > 0 }), answerKey(view.answers));
+}
+
+function progress({ seated, playing, done, absent }) {
+  const count = (n, label) => h("li", h("strong", n), label);
+  return h(
+    "div.progress",
+    h("div.meter", { "aria-hidden": true, vars: { done: (done + absent) / (seated || 1) } }),
+    h(
+      "ul",
+      count(seated - playing - done - absent, t("quiz.to_start")),
+      count(playing, t("quiz.playing")),
+      count(done, t("quiz.finished")),
+      absent > 0 && count(absent, t("quiz.absent")),
+    ),
+  );
+}
+
+/** What everyone but the player sees. */
+function waiting(view, seat) {
+  if (!view.player) return { title: t("quiz.progress"), body: [still(), progress(view.progress)] };
+  const name = seat.name(view.player);
+  const eyebrow = t("quiz.turn_of", { name });
+  if (view.question) return question(view, seat, [eyebrow]);
+  if (view.stage === "cards") {
+    return { eyebrow, title: t("quiz.cards"), body: [cards(view, seat), swapping(view)] };
+  }
+  if (view.hand) return { eyebrow, title: matchesIn(view.hand), body: outcome(view, seat) };
+  return { title: eyebrow, body: [still(), progress(view.progress)] };
+}
+
+const still = () => h("div.still-life", fan());
+
+export default {
+  views: {
+    waiting,
+    briefing: (view, seat) => ({
+      title: t("quiz.your_turn"),
+      hint: t(`quiz.briefing.${seat.session.options.variant}`),
+      body: [still(), dock(readyButton(seat, t("quiz.ready")))],
+    }),
+    question: (view, seat) => question(view, seat),
+    cards: (view, seat) => ({
+      title: t("quiz.cards"),
+      hint: t("quiz.cards.hint"),
+      body: [
+        cards(view, seat),
+        dock(swapping(view), h("button.primary", { onclick: () => seat.move("stand") }, t("quiz.stand"))),
+      ],
+    }),
+    result: (view, seat) => ({
+      title: matchesIn(view.hand),
+      body: [outcome(view, seat), dock(readyButton(seat, t("continue")))],
+    }),
+    done: (view, seat) => ({ title: matchesIn(view.hand), hint: t("quiz.done"), body: cards(view, seat) }),
+    absent: () => ({ title: t("quiz.missed"), hint: t("quiz.missed.hint"), body: still() }),
+  },
+  side(seat) {
+    // The host may read a private scoreboard, and the class must not read it off the projector.
+    if (isPrivate(seat) && seat.isHost) return null;
+    const rows = seat.scores?.rows.filter((row, index) => index < LEADERS || row.player_id === seat.me);
+    return scoreboard(seat, { rows, columns: ["matches"] });
+  },
+  ending(seat) {
+    const { view } = seat.turn;
+    const own = view.hand && outcome(view, seat);
+    if (!isPrivate(seat)) {
+      const { title, body } = contest(seat);
+      return { title, body: [body, own] };
+    }
+    const folded = h("details.narrow", h("summary", t("quiz.private")), scoreboard(seat));
+    return { body: seat.isHost ? [progress(view.progress), folded] : [scoreboard(seat), own] };
+  },
+  scoresKey: ({ view }) => (view.kind === "waiting" ? `${view.progress.done} done` : null),
+  emblem: fan,
+  setup: {
+    pack: "questions",
+    featured: ["pace"],
+    applies: (option, { variant }) => !UNUSED_OPTIONS[variant]?.includes(option),
+  },
+};

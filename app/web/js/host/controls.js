@@ -1,0 +1,61 @@
+// The host's buttons, along the foot of the screen.
+
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { confirmed, openDialog } from "../overlays.js";
+import { go } from "../places.js";
+import { t } from "../text.js";
+import { openPeople } from "./people.js";
+import { openRecords } from "./records.js";
+
+function button(sign, label, onclick, { primary = false, disabled = false } = {}) {
+  return h("button", { key: sign, onclick, disabled, class: { primary } }, icon(sign), label);
+}
+
+async function end(seat) {
+  const how = await openDialog(t("host.end"), (close) => [
+    h("button.primary", { onclick: () => close("finish") }, t("host.finish")),
+    h("p.note", t("host.finish.hint")),
+    h("button", { onclick: () => close("abort") }, t("host.abort")),
+    h("p.note", t("host.abort.hint")),
+  ]);
+  if (how) await seat.control(how);
+}
+
+async function rematch(seat) {
+  if (await confirmed(t("host.rematch"), t("host.rematch.sure"))) await seat.call("POST", "/rematch");
+}
+
+function buttons(seat) {
+  const { status, step, view, waiting_for } = seat.turn;
+  const people = button("people", t("players"), () => openPeople(seat));
+  const records = button("download", seat.over ? t("records.results") : t("records"), () => openRecords(seat), {
+    primary: seat.over,
+  });
+  if (seat.over) {
+    const another = button("plus", t("host.another"), () => go({ screen: "setup" }));
+    return [another, button("again", t("host.rematch"), () => rematch(seat)), records];
+  }
+  if (status === "lobby") {
+    const disabled = view.players.length < seat.game.min_players;
+    return [people, records, button("play", t("host.start"), () => seat.control("start"), { primary: true, disabled })];
+  }
+  const paused = status === "paused";
+  const pause = () => seat.control(paused ? "resume" : "pause");
+  return [
+    people,
+    records,
+    button("stop", t("host.end"), () => end(seat)),
+    h(
+      "button",
+      { onclick: pause, class: { primary: paused } },
+      paused ? [icon("play"), t("host.resume")] : [icon("pause"), t("host.pause")],
+    ),
+    !paused && waiting_for.length > 0 && button("skip", t("host.skip"), () => seat.control("skip", { step })),
+    seat.can("ready") && button("check", t("review.confirm"), () => seat.move("ready"), { primary: true }),
+  ];
+}
+
+export function hostControls(seat) {
+  return h("nav.controls", { "aria-label": t("host.controls") }, buttons(seat));
+}

@@ -1,0 +1,147 @@
+// The host seats, renames and removes people. What classmates must not see is one dialog further in.
+
+import { request } from "../api.js";
+import { h } from "../dom.js";
+import { tableFor } from "../games/index.js";
+import { icon } from "../icons.js";
+import { confirmed, openDialog } from "../overlays.js";
+import { figure, known, plain, t } from "../text.js";
+import { bound, checkbox, field, form, person, select } from "../widgets.js";
+
+const TIME_FACTORS = [1, 1.25, 1.5, 2, 3, 5, 10];
+const BOT_NAMES = ["Pip", "Bolt", "Nova", "Gizmo", "Pixel", "Echo", "Ziggy", "Tinker", "Widget", "Cosmo", "Dot", "Fizz"];
+
+async function change(seat, method, path, body) {
+  const reply = await seat.call(method, path, body);
+  seat.readSession();
+  return reply;
+}
+
+function addBot(seat, bot) {
+  const present = [...(seat.turn.view.players ?? []), ...seat.session.players, ...seat.session.spectators];
+  const taken = new Set(present.map((each) => each.name.toLowerCase()));
+  const names = [...BOT_NAMES, ...Array.from({ length: taken.size + 1 }, (_, n) => `Bot ${n + 1}`)];
+  const name = names.find((each) => !taken.has(each.toLowerCase()));
+  return seat.alone(() => change(seat, "POST", "/players", { name, bot }));
+}
+
+export function addBotButtons(seat) {
+  const disabled = seat.turn.view.players.length >= seat.game.max_players;
+  const button = ({ id }) =>
+    h("button", { disabled, onclick: () => addBot(seat, id) }, icon("bot"), known(`bot.${id}`) ?? plain(id));
+  return h("div.row", seat.game.bots.map(button));
+}
+
+/** The link that plays a seat, as text and as a QR code. It is folded away until the host asks. */
+async function showLink({ name, token, play_url }) {
+  let qr = null;
+  let copied = false;
+  const loadQr = async () => {
+    const { blob } = await request("GET", "/v1/me/qr.svg", { token, file: true });
+    qr = `data:image/svg+xml,${encodeURIComponent(await blob.text())}`;
+  };
+  const copy = (event) => {
+    event.currentTarget.parentElement.querySelector("input").select();
+    copied = document.execCommand("copy"); // `navigator.clipboard` is missing over plain HTTP
+  };
+  await openDialog(t("link.title", { name }), () => [
+    h("p", t("link.secret", { name })),
+    h(
+      "details",
+      { ontoggle: () => qr ?? loadQr() },
+      h("summary", t("link.show")),
+      qr && h("img.qr", { src: qr, alt: t("link.title", { name }) }),
+      h(
+        "div.row.bottom",
+        field(t("link"), h("input", { readonly: true, value: play_url })),
+        h("button", { onclick: copy }, copied && icon("check"), t("link.copy")),
+      ),
+    ),
+  ]);
+}
+
+function openPerson(seat, player) {
+  const { player_id, name, bot } = player;
+  const path = `/players/${player_id}`;
+  const plays = seat.session.players.includes(player);
+  const typed = { name, time_factor: player.time_factor ?? 1 };
+  const factors = [...new Set([...TIME_FACTORS, typed.time_factor])].sort((a, b) => a - b);
+  const choices = factors.map((factor) => [factor, factor === 1 ? t("person.usual_time") : `× ${figure(factor)}`]);
+  return openDialog(name, (close) => {
+    const save = async () => {
+      await change(seat, "PATCH", path, { name: typed.name, ...(plays && { time_factor: Number(typed.time_factor) }) });
+      close();
+    };
+    const newLink = async () => {
+      if (!(await confirmed(t("person.new_link"), t("person.new_link.sure", { name })))) return;
+      const made = await seat.call("POST", `${path}/token`);
+      close();
+      await showLink(made);
+    };
+    const remove = async () => {
+      if (!(await confirmed(t("person.remove"), t("person.remove.sure", { name })))) return;
+      await change(seat, "DELETE", path);
+      close();
+    };
+    const skip = () => seat.control("skip", { step: seat.turn.step, player_id }).then(close);
+    return [
+      form(
+        ".stack",
+        save,
+        field(t("person.name"), h("input", { ...bound(typed, "name"), required: true, maxlength: 80 })),
+        plays && field(t("person.time"), select(bound(typed, "time_factor"), choices)),
+        plays && h("p.note", t("person.time.hint")),
+        h("button.primary", t("save")),
+      ),
+      h(
+        "div.row",
+        plays && seat.turn.status === "playing" && h("button", { onclick: skip }, t("person.skip")),
+        !bot && h("button", { onclick: newLink }, t("person.new_link")),
+        h("button.danger", { onclick: remove }, t("person.remove")),
+      ),
+    ];
+  });
+}
+
+export function openPeople(seat) {
+  const typed = { name: "" };
+  const seatSomeone = async () => {
+    const made = await seat.alone(() => change(seat, "POST", "/players", { name: typed.name }));
+    typed.name = "";
+    if (made) await showLink(made);
+  };
+  const configure = (changes) => {
+    Object.assign(seat.session, changes);
+    return seat.call("PATCH", "", changes).finally(seat.readSession);
+  };
+  const line = (player) =>
+    h(
+      "li",
+      { key: player.player_id },
+      h(
+        "button",
+        { onclick: () => openPerson(seat, player) },
+        person(seat, player.player_id),
+        seat.session.spectators.includes(player) && h("small", t("players.watching")),
+        icon("pencil"),
+      ),
+    );
+  seat.readSession();
+  return openDialog(t("players"), () => {
+    const { players, spectators, joining, referee, game } = seat.session;
+    const present = [...players, ...spectators].filter((each) => !each.left);
+    const referees = [["", t("host")], ...present.filter((each) => !each.bot).map((each) => [each.player_id, each.name])];
+    const delegate = (event) => configure({ referee: event.target.value || null });
+    return [
+      present.length > 0 && h("ul.roster", present.map(line)),
+      form(
+        ".row.bottom",
+        seatSomeone,
+        field(t("players.seat"), h("input", { ...bound(typed, "name"), required: true, maxlength: 80 })),
+        h("button", icon("plus"), t("add")),
+      ),
+      checkbox(t("players.joining"), joining === "open", (on) => configure({ joining: on ? "open" : "closed" })),
+      tableFor(game).refereed && field(t("referee"), select({ value: referee ?? "", oninput: delegate }, referees)),
+    ];
+  });
+}

@@ -1,0 +1,73 @@
+// Where this tab is: `{token}`, `{screen: "setup"}` or `{code}`, with `lang` once one is chosen. It is kept in the
+// tab's history entry, which survives a refresh, is never shared with another tab, and works in a frame that may
+// use no storage.
+
+const RECENT_MS = 12 * 3600 * 1000;
+
+function guarded(area) {
+  return {
+    get(key) {
+      try {
+        return JSON.parse(window[area].getItem(`parlour.${key}`));
+      } catch {
+        return null;
+      }
+    },
+    set(key, value) {
+      try {
+        window[area].setItem(`parlour.${key}`, JSON.stringify(value));
+      } catch {
+        // Blocked or full. Storage is only a convenience here.
+      }
+    },
+  };
+}
+
+export const tabStorage = guarded("sessionStorage");
+const deviceStorage = guarded("localStorage");
+let arrive;
+
+export let place = {};
+
+function settle(next, method) {
+  place = next;
+  history[method](place, "", location.pathname); // which takes a token out of the address bar
+  tabStorage.set("place", place);
+  arrive();
+}
+
+function readAddress() {
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  const query = new URLSearchParams(location.search);
+  const [token, code] = [fragment.get("token"), fragment.get("code") ?? query.get("code")];
+  const kept = history.state ?? tabStorage.get("place") ?? {};
+  const lang = fragment.get("lang") ?? query.get("lang") ?? kept.lang;
+  settle({ ...(token ? { token } : code ? { code } : kept), lang }, "replaceState");
+}
+
+export function watchPlace(listener) {
+  arrive = listener;
+  addEventListener("popstate", readAddress);
+  readAddress();
+}
+
+export function go(next = {}) {
+  settle({ lang: place.lang, ...next }, "pushState");
+}
+
+export function chooseLanguage(lang) {
+  settle({ ...place, lang }, "replaceState");
+}
+
+/** Seats that were made on this device, so that closing a tab loses none. A seat from a link has its link. */
+export function recentSeats() {
+  return (deviceStorage.get("seats") ?? []).filter((seat) => Date.now() - seat.at < RECENT_MS);
+}
+
+export function rememberSeat(seat) {
+  deviceStorage.set("seats", [{ ...seat, at: Date.now() }, ...recentSeats()].slice(0, 4));
+}
+
+export function forgetSeat(token) {
+  deviceStorage.set("seats", recentSeats().filter((seat) => seat.token !== token));
+}

@@ -1,0 +1,75 @@
+// The first screen: join a game, return to one, or host one.
+
+import { request } from "../api.js";
+import { h } from "../dom.js";
+import { emblem } from "../games/index.js";
+import { icon } from "../icons.js";
+import { explain } from "../overlays.js";
+import { forgetSeat, go, place, recentSeats, rememberSeat } from "../places.js";
+import { t } from "../text.js";
+import { UNAIDED, bar, bound, field, form, heading, languagePicker } from "../widgets.js";
+
+const typed = { code: "", name: "", linkedCode: null, fault: null, busy: false };
+
+async function join(role) {
+  if (typed.busy) return;
+  Object.assign(typed, { busy: true, fault: null });
+  try {
+    const seat = await request("POST", "/v1/join", { body: { code: typed.code, name: typed.name, role } });
+    rememberSeat({ token: seat.token, name: seat.name, code: typed.code.toUpperCase() });
+    go({ token: seat.token });
+  } catch (problem) {
+    typed.fault = problem.code === "not_found" ? t("join.no_such_code") : explain(problem);
+  } finally {
+    typed.busy = false;
+  }
+}
+
+function joinForm() {
+  const code = { ...bound(typed, "code"), ...UNAIDED, autocapitalize: "characters", required: true, maxlength: 12 };
+  const name = { ...bound(typed, "name"), required: true, maxlength: 80, pattern: ".*\\S.*", autocomplete: "off" };
+  return form(
+    ".paper.stack",
+    (event) => join(event.submitter?.value || "player"),
+    h("h2", t("join.title")),
+    field(t("join.code"), h("input.code-input", code)),
+    field(t("join.name"), h("input", { ...name, "data-focus": Boolean(place.code) })),
+    typed.fault && h("p.fault", { role: "alert" }, typed.fault),
+    h("button.primary.big", { value: "player" }, t("join.play")),
+    h("button.link", { value: "spectator" }, t("join.watch")),
+  );
+}
+
+function recent({ token, name, code }) {
+  const label = t("home.return", { name: name ?? t("host"), code });
+  return h(
+    "li.row",
+    { key: token },
+    h("button.grow", { onclick: () => go({ token }) }, icon("again"), label),
+    h("button.bare", { "aria-label": `${t("home.forget")}: ${label}`, onclick: () => forgetSeat(token) }, icon("cross")),
+  );
+}
+
+export function homeScreen() {
+  if (place.code && place.code !== typed.linkedCode) typed.code = typed.linkedCode = place.code;
+  const seats = recentSeats();
+  return [
+    bar("Parlour", languagePicker()),
+    h(
+      "main.home",
+      { class: { invited: place.code } },
+      h(
+        "div.welcome",
+        h("div.emblems", ["bowl-memory", "one-word", "suit-quiz"].map(emblem)),
+        heading(t("home.title")),
+        h("p.hint", t("home.lead")),
+      ),
+      h(
+        "div.stack",
+        seats.length > 0 && h("ul.stack.tight", seats.map(recent)),
+        joinForm(),
+        h("button.big", { onclick: () => go({ screen: "setup" }) }, icon("plus"), t("setup.title")),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,60 @@
+// Before the start: how to join, and who has.
+
+import { address } from "../api.js";
+import { h } from "../dom.js";
+import { addBotButtons } from "../host/people.js";
+import { gameRules, t } from "../text.js";
+import { avatar, dots } from "../widgets.js";
+
+const ON_LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
+
+export function invitation(code) {
+  const page = address("/play");
+  const link = { href: `${page}#code=${code}`, target: "_blank", rel: "noopener" };
+  return h(
+    "div.invitation",
+    h("img.qr", { src: address(`/v1/join-codes/${code}/qr.svg`), alt: t("lobby.qr") }),
+    h(
+      "div.stack.tight",
+      h("p", t("lobby.open")),
+      h("a.address", link, page.replace(/^https:\/\/|^http:\/\//, "")),
+      h("p", t("lobby.type")),
+      h("p.code", { translate: "no" }, code),
+    ),
+    ON_LOOPBACK && h("p.note", t("lobby.loopback"), " ", h("code", "make run HOST=0.0.0.0")),
+  );
+}
+
+function seated(seat) {
+  const { players } = seat.turn.view;
+  const missing = seat.game.min_players - players.length;
+  const chip = ({ player_id, name, bot }) =>
+    h("li.person", { key: player_id }, avatar(player_id, name, bot), h("bdi", name));
+  return h(
+    "section.stack",
+    h("h2", { "aria-live": seat.isHost ? "polite" : null }, t("players.count", { n: players.length })),
+    players.length > 0 && h("ul.chips", { class: { crowd: players.length > 20 } }, players.map(chip)),
+    missing > 0 && h("p.hint", t("lobby.missing", { n: missing }), dots()),
+    seat.isHost && addBotButtons(seat),
+  );
+}
+
+export function lobby(seat) {
+  const { session, turn } = seat;
+  const rules = h(
+    "section.paper.stack.tight",
+    h("h2", t("rules")),
+    h("ol.rules", gameRules(seat.game).map((line) => h("li", line))),
+  );
+  if (!seat.isHost) {
+    const title = t("lobby.welcome", { name: turn.you.name });
+    return { key: "lobby", title, hint: t("lobby.wait"), body: h("div.lobby", rules, seated(seat)) };
+  }
+  const warnings = session.warnings.map((warning) => h("p.warning", { lang: "en" }, warning));
+  const open = session.joining === "open";
+  return {
+    key: "lobby",
+    title: open ? t("lobby.title") : t("lobby.closed"),
+    body: h("div.lobby", open ? h("div.paper", invitation(session.code)) : rules, h("div.stack", seated(seat), warnings)),
+  };
+}

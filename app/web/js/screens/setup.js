@@ -1,0 +1,124 @@
+// The host chooses a game, its language, its options and its content.
+
+import { request } from "../api.js";
+import { attempt, h } from "../dom.js";
+import { emblem, tableFor } from "../games/index.js";
+import { create } from "../host/key.js";
+import { control, defaults, fieldsOf, valuesOf } from "../host/options.js";
+import { Upload } from "../host/upload.js";
+import { Mistake, explain } from "../overlays.js";
+import { go, rememberSeat } from "../places.js";
+import { LANGUAGES, gameRules, gameTitle, known, language, t } from "../text.js";
+import { bar, checkbox, dots, field, form, heading, languagePicker, select } from "../widgets.js";
+
+const state = { plans: null, chosen: null, language: null, fault: null, busy: false };
+
+function planFor(game) {
+  const fields = fieldsOf(game.options_schema);
+  const { pack, featured = [], applies = () => true } = tableFor(game.id).setup ?? {};
+  const typed = defaults(fields);
+  const upload = pack && new Upload(pack);
+  return { game, typed, pack, featured, upload, fields: () => fields.filter(({ name }) => applies(name, typed)) };
+}
+
+async function loadGames() {
+  state.plans = [];
+  const { items } = await request("GET", "/v1/games", { again: () => true });
+  state.plans = items.map(planFor);
+  [state.chosen] = state.plans;
+}
+
+const gameLanguage = () => state.language ?? language;
+
+async function openLobby({ game, typed, pack, upload, fields }) {
+  if (state.busy) return;
+  Object.assign(state, { busy: true, fault: null });
+  try {
+    const options = valuesOf(fields(), typed);
+    if (upload?.file && pack in options && options[pack] !== "own") {
+      if (upload.fault) throw new Mistake(t("upload.unusable"));
+      options[pack] = await upload.store(gameLanguage());
+    }
+    const made = await create("/v1/sessions", { game: game.id, language: gameLanguage(), options });
+    rememberSeat({ token: made.host_token, code: made.session.code });
+    go({ token: made.host_token });
+  } catch (problem) {
+    state.fault = explain(problem);
+  } finally {
+    state.busy = false;
+  }
+}
+
+function gameChoice(plan) {
+  const { game } = plan;
+  const oninput = () => Object.assign(state, { chosen: plan, fault: null });
+  return h(
+    "label.game-choice",
+    h("input", { type: "radio", name: "game", value: game.id, checked: plan === state.chosen, oninput }),
+    emblem(game.id),
+    h(
+      "span.stack.tight",
+      h("strong", gameTitle(game)),
+      h("span", known(`${game.id}.tagline`)),
+      h("small", t("setup.players", { min: game.min_players, max: game.max_players })),
+    ),
+  );
+}
+
+function content({ pack, typed, upload }) {
+  const bringOwn = (on) => (typed.objects = on ? "own" : "catalogue");
+  return [
+    pack === "objects" && checkbox(t("option.objects.own"), typed.objects === "own", bringOwn),
+    typed[pack] !== "own" && upload.draw(gameLanguage()),
+  ];
+}
+
+function settings(plan) {
+  const { game, typed, pack, featured } = plan;
+  const fields = plan.fields().filter(({ name }) => name !== pack);
+  const controls = (first) =>
+    fields.filter(({ name }) => featured.includes(name) === first).map((each) => control(each, typed));
+  const languages = game.languages.map((code) => [code, LANGUAGES[code] ?? code]);
+  const oninput = (event) => (state.language = event.target.value);
+  return h(
+    "div.paper.settings",
+    { key: game.id },
+    h("section.stack.tight", h("h2", t("rules")), h("ol.rules", gameRules(game).map((line) => h("li", line)))),
+    h(
+      "section.stack",
+      h(
+        "div.options",
+        field(t("language.game"), select({ name: "language", value: gameLanguage(), oninput }, languages)),
+        controls(true),
+      ),
+      plan.fields().some(({ name }) => name === pack) && content(plan),
+      h("details", { mounted: openWhenInvalid }, h("summary", t("setup.more")), h("div.options", controls(false))),
+      state.fault && h("p.fault", { role: "alert" }, state.fault),
+      h("button.primary.big", state.busy ? [t("setup.create"), dots()] : t("setup.create")),
+    ),
+  );
+}
+
+/** A browser cannot point at a wrong value that is folded away. */
+function openWhenInvalid(details) {
+  details.addEventListener("invalid", () => (details.open = true), true);
+}
+
+export function setupScreen() {
+  if (!state.plans) attempt(loadGames);
+  return [
+    bar("Parlour", h("button", { onclick: () => go() }, t("back")), languagePicker()),
+    h(
+      "main.setup",
+      heading(t("setup.title")),
+      state.chosen
+        ? form(
+            ".stack",
+            () => openLobby(state.chosen),
+            h("fieldset.game-choices", h("legend.unseen", t("setup.game")), state.plans.map(gameChoice)),
+            settings(state.chosen),
+          )
+        : dots(),
+    ),
+  ];
+}

@@ -1,0 +1,104 @@
+// The frame around a session: the bar, the stage with its clock, the people, and the host's controls.
+
+import { countdown } from "../countdown.js";
+import { h } from "../dom.js";
+import { sceneOf, scoresKey, tableFor } from "../games/index.js";
+import { hostControls } from "../host/controls.js";
+import { deliveries } from "../host/records.js";
+import { icon } from "../icons.js";
+import { confirmed, openDialog } from "../overlays.js";
+import { forgetSeat, go } from "../places.js";
+import { gameRules, gameTitle, t } from "../text.js";
+import { bar, bound, dots, field, form, heading, languagePicker, person } from "../widgets.js";
+import { ending } from "./ending.js";
+import { invitation, lobby } from "./lobby.js";
+
+function message(title, ...rest) {
+  return [bar("Parlour"), h("main.message.stack", { key: title }, heading(title), rest)];
+}
+
+function paused() {
+  return { title: t("paused.title"), hint: t("paused.hint"), body: h("div.big-sign", icon("pause")) };
+}
+
+function scene(seat) {
+  if (seat.over) return ending(seat);
+  if (seat.turn.status === "lobby") return lobby(seat);
+  return seat.turn.status === "paused" ? paused() : sceneOf(seat);
+}
+
+export function tableScreen(seat) {
+  if (seat.gone) {
+    forgetSeat(seat.token);
+    const home = h("button.primary.big", { onclick: () => go() }, t("home"));
+    return message(t("gone.title"), h("p.hint", t("gone.hint")), home);
+  }
+  if (!seat.turn || !seat.session) return message(seat.online ? t("loading") : t("reconnecting"), dots());
+  const { turn } = seat;
+  const { eyebrow, title, hint, body, key = title } = scene(seat);
+  const side = turn.status === "playing" && scoresKey(turn) !== null && tableFor(turn.game).side(seat);
+  const state = { "data-status": turn.status, "data-view": turn.view.kind, "data-step": turn.step };
+  return [
+    bar(gameTitle(seat.game), tools(seat)),
+    h("div.offline", { role: "status" }, !seat.online && h("p", t("reconnecting"), dots())),
+    h(
+      "main.table",
+      { ...state, class: { projected: turn.you.role !== "player", busy: seat.busy, "with-side": side } },
+      h(
+        "div.stage",
+        { key: `${turn.status} ${turn.view.kind} ${key}` },
+        h(
+          "div.stage-head",
+          h("div", eyebrow && h("p.eyebrow", eyebrow), heading(title), hint && h("p.hint", hint)),
+          countdown(seat),
+        ),
+        body,
+        seat.isHost && deliveries(seat),
+      ),
+      side && h("div.side", side),
+    ),
+    seat.isHost && hostControls(seat),
+  ];
+}
+
+function tools(seat) {
+  const { turn, session } = seat;
+  const rules = () => openDialog(t("rules"), () => h("ol.rules", gameRules(seat.game).map((line) => h("li", line))));
+  const invite = () => openDialog(t("lobby.title"), () => session.code && invitation(session.code));
+  const underWay = !seat.over && turn.status !== "lobby";
+  return [
+    seat.isHost && underWay && h("button", { onclick: invite }, t("join.code"), h("strong.code-chip", session.code)),
+    !seat.isHost && h("p.you", person(seat, seat.me)),
+    h("button.round", { onclick: rules, "aria-label": t("rules"), title: t("rules") }, icon("help")),
+    h("button.round", { onclick: () => openMenu(seat), "aria-label": t("menu"), title: t("menu") }, icon("menu")),
+  ];
+}
+
+function openMenu(seat) {
+  const typed = { name: seat.turn.you.name };
+  const ownSeat = `/players/${seat.me}`;
+  const leave = async () => {
+    if (!(await confirmed(t("leave"), t("leave.sure")))) return;
+    await seat.call("DELETE", ownSeat);
+    forgetSeat(seat.token);
+    go();
+  };
+  const rename = async (close) => {
+    await seat.call("PATCH", ownSeat, typed);
+    seat.readSession();
+    close();
+  };
+  return openDialog(t("menu"), (close) => [
+    field(t("language.page"), languagePicker()),
+    !seat.isHost &&
+      seat.turn.status === "lobby" &&
+      form(
+        ".row.bottom",
+        () => rename(close),
+        field(t("join.name"), h("input", { ...bound(typed, "name"), required: true, maxlength: 80 })),
+        h("button", t("save")),
+      ),
+    h("button", { onclick: () => go() }, t("home")),
+    !seat.isHost && !seat.over && h("button.danger", { onclick: leave }, t("leave")),
+  ]);
+}
