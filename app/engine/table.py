@@ -96,7 +96,9 @@ class Table(Struct, frozen=True):
 
     def deadline(self, step: Step, viewer: PlayerId) -> int | None:
         """When the step ends for this viewer, in game time. Nobody is shown another's time factor."""
-        limit = self.rules.timers.get(step.timer, self.rules.patience if step.waiting else None)
+        # A house bot is late only when the server is, and that must not change a match's result.
+        impatient = self.rules.patience and step.waiting and not self.roster.seats[viewer].bot
+        limit = self.rules.timers.get(step.timer, self.rules.patience if impatient else None)
         if limit is None:
             return None
         factor = self.roster.seats[viewer].time_factor if viewer in step.waiting else 1
