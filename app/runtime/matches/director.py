@@ -41,7 +41,7 @@ async def advance(runtime: Runtime, match_id: str) -> None:
     database = runtime.database
     match, session_ids = await database.read(lambda connection: records.load_with_open_games(connection, match_id))
     terms = match.terms
-    if match.ended_at is not None or (match.status == "waiting" and runtime.clock.now() < terms.starts_by):
+    if match.status == "finished" or (match.status == "waiting" and runtime.clock.now() < terms.starts_by):
         return
     games = await current_games(runtime, session_ids)
     if over := list(takewhile(lambda game: game[1] is None or game[1].table.over, games.items())):
@@ -52,9 +52,9 @@ async def advance(runtime: Runtime, match_id: str) -> None:
         await runtime.library.language(terms.language)
         for draft in await database.write(lambda connection: _tally_and_open(runtime, connection, match, reports)):
             hosting.open_session(runtime, draft)
-        signals_of(runtime).wake_agents(match_id)
     else:
         await _end_stalled(runtime, match, {n: live for n, live in games.items() if live and not live.table.over})
+    signals_of(runtime).wake_agents(match_id)  # even if it was another process that opened the next games
 
 
 async def _end_stalled(runtime: Runtime, match: Match, games: Mapping[int, Live]) -> None:
