@@ -5,12 +5,12 @@ from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from starlette.middleware.cors import CORSMiddleware
 
 from app import __version__
 from app.api.gate import Gate
-from app.api.listening import watch_revocations
+from app.api.listening import OpenRequests, watch_revocations
 from app.api.metrics import SHARE_SECONDS, Metrics
 from app.api.openapi.document import DESCRIPTION, build_document
 from app.api.problems import answer_with_problems
@@ -37,6 +37,7 @@ from app.api.routes import (
 )
 from app.classroom import chores as classroom_chores
 from app.classroom.lti import chores as lti_chores
+from app.contract.matches import MAX_PARALLEL
 from app.engine.game import AnyGame
 from app.games.registry import GAMES
 from app.runtime import retention
@@ -101,8 +102,9 @@ def create_app(
         redirect_slashes=False,
     )
     app.state.metrics, app.state.stopping = metrics, False
+    a_poll_for_each_lane = [Depends(OpenRequests(MAX_PARALLEL))]
     for router in ROUTERS:
-        app.include_router(router)
+        app.include_router(router, dependencies=a_poll_for_each_lane if router is matches.router else None)
     app.webhooks.include_router(webhooks.outgoing)
     answer_with_problems(app)
     app.add_middleware(Gate, settings, clock, metrics)

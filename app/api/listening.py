@@ -1,12 +1,15 @@
 """Waiting for a caller's turn to change: the long poll, and the stream of server-sent events."""
 
 import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, suppress
 
-from fastapi import Response
+from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
-from app.api.auth import Caller, dead_key
+from app.api.auth import Caller, bearer_token, dead_key
+from app.api.bodies import runtime_of
 from app.api.connections import ON_HANG_UP
 from app.api.logs import current_request
 from app.engine.errors import RateLimited, Unavailable
@@ -52,6 +55,29 @@ def _listen(runtime: Runtime, caller: Caller) -> AbstractContextManager[Listener
     if room and len(room.listeners.get(caller.viewer, ())) >= most and settings.rate_limits == "on":
         raise RateLimited(f"This token has {most} streams and long polls open in this session. Close one first.")
     return rooms.listen(runtime.sessions.cached(caller.live.id) or caller.live, caller.viewer)
+
+
+class OpenRequests:
+    """A dependency that limits a token's requests under way, for routes that wait outside any session."""
+
+    def __init__(self, beyond_streams: int) -> None:
+        self._beyond_streams = beyond_streams
+        self._open: Counter[str] = Counter()
+
+    async def __call__(self, request: Request) -> AsyncIterator[None]:
+        settings = runtime_of(request).settings
+        if request.method != "GET" or settings.rate_limits == "off" or (token := bearer_token(request)) is None:
+            yield
+            return
+        if self._open[token] >= (most := settings.max_streams_per_token + self._beyond_streams):
+            raise RateLimited(f"This token has {most} requests open. Wait for one to end.")
+        self._open[token] += 1
+        try:
+            yield
+        finally:
+            self._open[token] -= 1
+            if not self._open[token]:
+                del self._open[token]
 
 
 async def long_poll(runtime: Runtime, caller: Caller, after: str, seconds: float) -> Live:

@@ -17,6 +17,7 @@ current_request: ContextVar[Scope] = ContextVar("current_request")
 _TOKEN = re.compile(r"(?:key|pack|seat)_[\w-]{32}(?![\w-])|\b[0-9a-f]{64}\b")
 _QUOTED_VALUE = re.compile(r"""[\n(<'"].*""", re.DOTALL)
 _MAX_CAUSES = 5
+_REPEAT_SECONDS = 10
 
 
 def _causes(error: BaseException | None) -> list[dict[str, Any]]:
@@ -50,6 +51,18 @@ class JsonFormatter(logging.Formatter):
         return _TOKEN.sub("[token]", json.dumps(line))
 
 
+class _WithoutRepeats(logging.Filter):
+    """In an outage every background task fails several times a second, in the same words."""
+
+    _said, _at = "", 0.0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if (message := record.getMessage()) == self._said and abs(record.created - self._at) < _REPEAT_SECONDS:
+            return False
+        self._said, self._at = message, record.created
+        return True
+
+
 def log_to_stderr(level: str) -> None:
     """Libraries speak only from `warning` up: below it, httpx prints the addresses that it calls."""
     handler = logging.StreamHandler(sys.stderr)
@@ -57,5 +70,6 @@ def log_to_stderr(level: str) -> None:
     number = logging.getLevelNamesMapping()[level.upper()]
     logging.basicConfig(handlers=[handler], level=max(number, logging.WARNING), force=True)
     logging.getLogger("parlour").setLevel(number)
+    logging.getLogger("parlour.store").addFilter(_WithoutRepeats())
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # or a record that cannot be formatted is printed with its arguments

@@ -2,6 +2,7 @@
 
 import json
 import random
+import select
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -242,6 +243,32 @@ def test_a_token_has_a_limited_number_of_streams_and_polls(tmp_path):
             assert next(another)
         eventually(lambda: metric(server, "parlour_listeners") == 2, 20)  # well before the poll's own 30 s
         assert next(opened.enter_context(table.stream("p1")))
+
+
+def test_an_agent_has_a_limited_number_of_polls_and_its_moves_pay_for_them(tmp_path):
+    with own_server(tmp_path, max_streams_per_token=1, token_requests_per_minute=50) as server:
+
+        def new_agent(**terms):
+            created = ok(server.http.post("/v1/matches", json=terms), 201)
+            return f"/v1/matches/{created['match']['id']}/turns", created["agents"][0]["token"]
+
+        bots = [{"bot": "random"}] * 2
+        path, token = new_agent(game="one-word", games=5, players=[{"name": "Mine"}, *bots])
+        polls = 0
+        while (page := ok(server.http.get(path, params={"wait": 30}, headers=bearer(token))))["status"] != "finished":
+            polls += 1
+            for turn in (item["turn"] for item in page["items"]):
+                move = {"step": turn["step"], "action": legal_move(turn)}
+                ok(server.http.post(f"/v1/sessions/{turn['session_id']}/submissions", json=move, headers=bearer(token)))
+        assert polls > 50
+
+        path, token = new_agent(game="one-word", games=1, players=[{"name": "Mine"}, {"name": "Absent"}, *bots])
+        with ExitStack() as opened:
+            waiting = [opened.enter_context(connect(server)) for _ in range(34)]
+            for connection in waiting:
+                connection.sendall(head("GET", f"{path}?wait=30", token))
+            answered, _, _ = select.select(waiting, [], [], 20)
+            assert [connection.recv(12) for connection in answered] == [b"HTTP/1.1 429"]
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import ifaddr
 import pytest
 from sqlalchemy import text
 
+from app.cli.errors import CommandError, load_settings
 from app.cli.serve import _welcome
 from app.settings import Settings
 from tests.operation.support import metric, own_server, parlour, samples
@@ -90,14 +91,12 @@ def test_logs_name_requests_and_hold_no_secret_even_in_a_traceback(new_database)
         server.http.get(f"/v1/sessions/{key}/turn?name=Marker", headers={"X-Request-Id": 'Marker "here"'})
         server.http.get(f"/Marker/{key}", headers={"X-Request-Id": key})
 
-        # The database's own error now quotes the note.
-        sqlite = (
-            "CREATE TRIGGER t BEFORE INSERT ON moves BEGIN SELECT json_extract('{}', NEW.move), RAISE(ABORT, ''); END"
-        )
+        # The database's own error now quotes the note: on PostgreSQL by itself, as it does any row that it refuses.
+        sqlite = "CREATE TRIGGER t BEFORE INSERT ON moves BEGIN SELECT RAISE(ABORT, 'marker note'); END"
         spoil = sqlite if server.database_url.startswith("sqlite") else "ALTER TABLE moves ADD CHECK (false) NOT VALID"
         server.transaction(lambda connection: connection.exec_driver_sql(spoil), writing=True)
         failed = table.submit(writer, "note", text="marker note", headers={"X-Request-Id": "from-the-proxy"})
-        assert (failed.status_code in (500, 503), failed.headers["x-request-id"]) == (True, "from-the-proxy")
+        assert (failed.status_code, failed.headers["x-request-id"]) == (500, "from-the-proxy")
 
         output, lines = server.output(), log_of(server)
         for secret in ("marker", key, ticket["ticket"], *table.tokens.values()):
@@ -105,11 +104,9 @@ def test_logs_name_requests_and_hold_no_secret_even_in_a_traceback(new_database)
         assert len(lines) == len(output[output.index("{") :].splitlines())
         streamed = next(line for line in lines if line.get("request_id") == given)
         assert (streamed["route"], streamed["status"], streamed["session_id"]) == (f"{TURN}/stream", 200, table.id)
-        assert any(line.get("request_id") == "from-the-proxy" and line["level"] != "debug" for line in lines)
-        if failed.status_code == 500:
-            crash = next(line for line in lines if line["message"] == "a request failed")
-            assert crash["errors"][0]["type"] == "IntegrityError"
-            assert any(place.startswith("app.runtime.writer:") for place in crash["errors"][0]["traceback"])
+        crash = next(line for line in lines if line["message"] == "a request failed")
+        assert (crash["request_id"], crash["errors"][0]["type"]) == ("from-the-proxy", "IntegrityError")
+        assert any(place.startswith("app.runtime.writer:") for place in crash["errors"][0]["traceback"])
 
 
 def test_sigterm_ends_streams_at_once_and_answers_every_queued_move(new_database):
@@ -188,9 +185,10 @@ def test_the_welcome_gives_the_address_that_phones_can_reach(monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "value"), [("TRUSTED_PROXIES", "*"), ("RETENTION_DAYS", "0")])
-def test_a_bad_setting_is_named(tmp_path, monkeypatch, name, value):
+def test_a_bad_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"PARLOUR_{name}", value)
-    assert parlour(f"sqlite:///{tmp_path}/parlour.db", "serve", fails=True).startswith(f"parlour: PARLOUR_{name}: ")
+    with pytest.raises(CommandError, match=f"^PARLOUR_{name}: "):
+        load_settings()
 
 
 def test_the_manual_lists_every_setting_with_its_default():
