@@ -1,8 +1,31 @@
-"""LTI 1.3."""
+"""LTI 1.3: our keys and Dynamic Registration. The launch, the choice and the grades have files of their own."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 
-from app.api.routes import lti_grades
+from app.api.auth import Service
+from app.api.links import base_url
+from app.api.routes import lti_choice, lti_grades, lti_launch
+from app.api.routes.lti_pages import page, page_router
+from app.classroom.lti import registration, signing
+
+_pages = page_router()
+
+
+@_pages.get("/jwks")
+async def get_key_set(runtime: Service) -> Response:
+    return JSONResponse(await signing.key_set(runtime))
+
+
+@_pages.get("/register/{invitation}")
+async def register(request: Request, runtime: Service, invitation: str) -> Response:
+    given = request.query_params
+    details = await registration.register_dynamically(
+        runtime, base_url(request), invitation, given.get("openid_configuration"), given.get("registration_token")
+    )
+    return page(request, "registered", details=details)
+
 
 router = APIRouter()
-router.include_router(lti_grades.router)
+for _each in (lti_grades.router, lti_launch.router, lti_choice.router, _pages):
+    router.include_router(_each)

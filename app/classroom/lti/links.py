@@ -71,7 +71,9 @@ def note_launch(connection: Connection, platform: PlatformRow, launch: ResourceL
         "roster_url": launch.roster.context_memberships_url,
         "named_activity": one_line(str(launch.custom.get(ACTIVITY_PARAMETER) or ""), 64),
     }
-    news = {name: value for name, value in said.items() if value and value != getattr(link, name)}
+    news: dict[str, str | None] = {name: each for name, each in said.items() if each and each != getattr(link, name)}
+    if link.line_item_url and launch.grades.lineitems and not launch.grades.lineitem:
+        news["line_item_url"] = None  # the column may have been deleted, so it is looked for again
     if activities.read(connection, news.get("named_activity"), platform.owner):
         news["activity_id"] = news["named_activity"]
     if news:

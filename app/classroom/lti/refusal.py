@@ -8,4 +8,8 @@ class Refused(Exception):
         super().__init__(reason)
         self.reason = reason
         self.status = status
-        self.facts = {name: str(value)[:500] for name, value in facts.items() if value is not None}
+        self.facts = {name: _printable(value) for name, value in facts.items() if value is not None}
+
+
+def _printable(value: object) -> str:
+    return "".join(each if each.isprintable() else " " for each in str(value)[:500])

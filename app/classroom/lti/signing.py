@@ -61,6 +61,13 @@ async def _keys(runtime: Runtime) -> list[SigningKeyRow]:
     return await runtime.database.write(keep)
 
 
+def public_pem(connection: Connection, now: int) -> str:
+    """Of the key that signs, for a platform that cannot fetch the key set."""
+    key = next(iter(stored.signing_keys(connection, now)), None) or rotate(connection, new_private_key(), now)
+    form = serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+    return _loaded(key.private_key).public_key().public_bytes(*form).decode()
+
+
 def _public_jwk(key: SigningKeyRow) -> dict[str, str]:
     numbers = RSAAlgorithm.to_jwk(_loaded(key.private_key).public_key(), as_dict=True)
     return {"kty": "RSA", "alg": "RS256", "use": "sig", "kid": key.id, "n": numbers["n"], "e": numbers["e"]}

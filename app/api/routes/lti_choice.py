@@ -1,0 +1,130 @@
+"""The page on which a teacher chooses the game, its options and a file."""
+
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+
+from fastapi import Request, Response
+
+from app.api.auth import Service
+from app.api.bodies import runtime_of
+from app.api.links import base_url, play_url
+from app.api.routes.lti_pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
+from app.classroom.lti import activities, arrival, choice_form, choosing, login, tickets
+from app.classroom.lti.activities import Activity
+from app.classroom.lti.choice_form import Mistake, Values
+from app.classroom.lti.claims import one_line
+from app.classroom.lti.links import NeedsChoice
+from app.classroom.lti.refusal import Refused
+from app.classroom.lti.wording import wording
+from app.content.importers import Skipped
+from app.content.languages import LANGUAGES
+from app.engine.text import MAX_LINE
+from app.store.lti_tables import PlatformRow
+
+router = page_router()
+
+
+def _form_page(
+    request: Request,
+    token: str,
+    ticket: tickets.Choosing,
+    values: Values,
+    *,
+    notice: str | None = None,
+    mistake: Mistake | None = None,
+    usable: int = 0,
+    skipped: Sequence[Skipped] = (),
+    warnings: Sequence[str] = (),
+) -> Response:
+    runtime = runtime_of(request)
+    games = [
+        (game, activities.pack_kind(game), activities.can_be_homework(game), choice_form.fields_of(game))
+        for game in runtime.games.values()
+    ]
+    return page(
+        request,
+        "choose",
+        422 if mistake else 200,
+        ticket=token,
+        goes_back=ticket.back is not None,
+        games=sorted(games, key=lambda each: not each[2]),
+        languages=[(code, wording(code)["language"]) for code in LANGUAGES],
+        set_by_homework=activities.HOMEWORK,
+        most_bytes=runtime.settings.max_upload_bytes,
+        values=values,
+        notice=notice,
+        mistake=mistake,
+        usable=usable,
+        skipped=mistake.facts.get("skipped", ()) if mistake else skipped,
+        warnings=warnings,
+    )
+
+
+async def offer_choice(
+    request: Request, ticket: tickets.Choosing, title: str | None, why: NeedsChoice | None = None
+) -> Response:
+    runtime = runtime_of(request)
+    token = await runtime.database.write(lambda connection: tickets.issue(connection, ticket, runtime.clock.now()))
+    earlier = why.earlier if why and why.earlier and why.earlier.game in runtime.games else None
+    values = choice_form.first_values(runtime.games, ticket.language, one_line(title, MAX_LINE), earlier)
+    return _form_page(request, token, ticket, values, notice=why.reason if why else None)
+
+
+@router.post("/choice")
+async def choose(request: Request, runtime: Service) -> Response:
+    form = await read_form(request, runtime.settings.max_upload_bytes + FORM_BYTES)
+    token = form.values.get("ticket", "")
+    if (ticket := await tickets.read(runtime, token, tickets.Choosing)) is None:
+        raise Refused("choice_spent", 403)
+    speak(request, ticket.language)
+    platform = await runtime.database.read(lambda connection: login.usable_platform(connection, ticket.platform_id))
+    if ticket.back and form.values.get("cancel"):
+        await runtime.database.write(lambda connection: tickets.take(connection, token))
+        response = await choosing.response(runtime, platform, ticket.back, [])
+        return page(request, "going_back", posts_away=True, url=ticket.back.url, response=response)
+    try:
+        if report := await _take_file(request, platform, token, ticket, form):
+            return report
+        activity = _activity(request, form.values)
+        activity_id = await choosing.settle(runtime, platform.owner, token, ticket, activity)
+    except Mistake as mistake:
+        form.values.pop(mistake.field if mistake.field.endswith(".pack") else "", None)
+        return _form_page(request, token, ticket, form.values, mistake=mistake)
+    if ticket.back is None:
+        try:
+            return redirect(
+                play_url(base_url(request), await arrival.as_teacher(runtime, platform, str(ticket.link_id)))
+            )
+        except NeedsChoice as why:
+            return await offer_choice(request, ticket, activity.title, why)
+    item = choosing.content_item(base_url(request), ticket.back, activity, activity_id)
+    response = await choosing.response(runtime, platform, ticket.back, [item])
+    return page(request, "going_back", posts_away=True, url=ticket.back.url, response=response)
+
+
+def _activity(request: Request, values: Values) -> Activity:
+    runtime = runtime_of(request)
+    game = choice_form.chosen_game(runtime.games, values)
+    untitled = wording(values["language"])["games"].get(game.id, {}).get("title", game.title)
+    return choice_form.read_activity(game, values, untitled, runtime.clock.now())
+
+
+async def _take_file(
+    request: Request, platform: PlatformRow, token: str, ticket: tickets.Choosing, form: Form
+) -> Response | None:
+    """The file is kept first, so that another mistake does not lose it. What was left out is shown before going on."""
+    runtime, values = runtime_of(request), form.values
+    game = choice_form.chosen_game(runtime.games, values)
+    if (kind := activities.pack_kind(game)) is None or (file := form.files.get(f"{game.id}.file")) is None:
+        return None
+    name = one_line(PureWindowsPath(file.name).stem, MAX_LINE) or game.title
+    values[f"{game.id}.pack"], imported = await choosing.import_file(
+        runtime, platform.owner, game, kind, values["language"], name, file.data
+    )
+    values["title"] = values.get("title") or name
+    if not imported.skipped and not imported.warnings:
+        return None
+    usable = len(getattr(imported.content, kind))
+    return _form_page(
+        request, token, ticket, values, usable=usable, skipped=imported.skipped, warnings=imported.warnings
+    )

@@ -1,0 +1,147 @@
+"""The form on which a teacher chooses an activity. Its fields come from each game's options."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from pydantic import ValidationError
+
+from app.classroom.lti.activities import HOMEWORK, Activity, can_be_homework, pack_kind
+from app.classroom.lti.claims import one_line
+from app.content.languages import LANGUAGES
+from app.contract.times import milliseconds
+from app.engine.game import AnyGame
+from app.engine.text import MAX_LINE
+
+Values = dict[str, str]
+TICKED = "on"
+_TIMERS = "timers"
+_LOCAL_TIME = re.compile(r"2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d)?")
+
+
+class Mistake(Exception):
+    """`reason` names a sentence in lti.toml, which `facts` fill in."""
+
+    def __init__(self, reason: str, field: str, **facts: object) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.field = field
+        self.facts = facts
+
+
+class Field(NamedTuple):
+    name: str  # in the form: GAME.OPTION, or GAME.timers.PHASE
+    key: str
+    kind: Literal["flag", "choice", "number", "timer"]
+    default: Any
+    choices: tuple[str, ...] = ()
+    least: float | None = None
+    most: float | None = None
+
+
+def _fields(game: AnyGame) -> Iterator[Field]:
+    schema = game.options_type.model_json_schema()
+    for key, shape in schema["properties"].items():
+        name, default = f"{game.id}.{key}", shape.get("default")
+        if shape.get("type") == "boolean":
+            yield Field(name, key, "flag", default)
+        elif "enum" in shape:
+            yield Field(name, key, "choice", default, tuple(shape["enum"]))
+        elif shape.get("type") == "integer":
+            yield Field(name, key, "number", default, least=shape.get("minimum"), most=shape.get("maximum"))
+    for phase, seconds in game.options_type().timers:
+        yield Field(f"{game.id}.{_TIMERS}.{phase}", phase, "timer", seconds, least=1, most=30 * 24 * 3600)
+
+
+@cache
+def fields_of(game: AnyGame) -> tuple[Field, ...]:
+    return tuple(_fields(game))
+
+
+def _written(field: Field, value: Any) -> str:
+    if field.kind == "flag":
+        return TICKED if value else ""
+    return "" if value is None else str(value).removesuffix(".0")
+
+
+def first_values(games: Mapping[str, AnyGame], language: str, title: str | None, earlier: Activity | None) -> Values:
+    """The defaults, or an earlier choice without its date."""
+    suggested = next((game for game in games.values() if can_be_homework(game)), next(iter(games.values())))
+    chosen = earlier or Activity(title or "", suggested.id, language, {})
+    values = {field.name: _written(field, field.default) for game in games.values() for field in fields_of(game)}
+    game = games[chosen.game]
+    for field in fields_of(game):
+        source = chosen.options.get(_TIMERS, {}) if field.kind == "timer" else chosen.options
+        values[field.name] = _written(field, source.get(field.key, field.default))
+    return values | {
+        "title": chosen.title,
+        "game": game.id,
+        "language": chosen.language,
+        "graded": TICKED if chosen.graded else "",
+        "seat_class": TICKED if chosen.seat_class else "",
+        f"{game.id}.mode": "homework" if chosen.homework else "live",
+        f"{game.id}.pack": pack if (pack := chosen.options.get(pack_kind(game) or "") or "").startswith("pak_") else "",
+    }
+
+
+def chosen_game(games: Mapping[str, AnyGame], values: Values) -> AnyGame:
+    if values.get("game") not in games:
+        raise Mistake("bad_value", "game")
+    if values.get("language") not in LANGUAGES:
+        raise Mistake("bad_value", "language")
+    return games[values["game"]]
+
+
+def _read(field: Field, written: str | None) -> Any:
+    if field.kind == "flag":
+        return bool(written)
+    if written is None or (not written.strip() and field.kind != "timer"):
+        return field.default
+    try:
+        if field.kind == "timer":
+            return float(written) if written.strip() else None
+        return int(written) if field.kind == "number" else written
+    except ValueError:
+        raise Mistake("bad_value", field.name) from None
+
+
+def _closing_time(game: AnyGame, values: Values, now: int) -> int | None:
+    """The browser gives its local time, and how many minutes that is behind UTC on that day."""
+    name = f"{game.id}.closes"
+    if not (written := values.get(name)):
+        return None
+    try:
+        if not _LOCAL_TIME.fullmatch(written) or abs(behind := int(values.get("utc_offset") or 0)) > 24 * 60:
+            raise ValueError
+        moment = datetime.fromisoformat(written).replace(tzinfo=UTC) + timedelta(minutes=behind)
+    except ValueError:
+        raise Mistake("bad_value", name) from None
+    if milliseconds(moment) <= now:
+        raise Mistake("past_date", name)
+    return milliseconds(moment)
+
+
+def read_activity(game: AnyGame, values: Values, untitled: str, now: int) -> Activity:
+    options: dict[str, Any] = {_TIMERS: {}}
+    for field in fields_of(game):
+        (options[_TIMERS] if field.kind == "timer" else options)[field.key] = _read(field, values.get(field.name))
+    if (kind := pack_kind(game)) and (pack := values.get(f"{game.id}.pack")):
+        options[kind] = pack
+    if homework := can_be_homework(game) and values.get(f"{game.id}.mode") == "homework":
+        options |= HOMEWORK
+    try:
+        game.options_type.model_validate(options)
+    except ValidationError as error:
+        raise Mistake("bad_value", ".".join([game.id, *map(str, error.errors()[0]["loc"][:2])])) from None
+    return Activity(
+        title=one_line(values.get("title"), MAX_LINE) or untitled,
+        game=game.id,
+        language=values["language"],
+        options=options,
+        homework=homework,
+        closes_at=_closing_time(game, values, now) if homework else None,
+        graded=bool(values.get("graded")),
+        seat_class=bool(values.get("seat_class")),
+    )

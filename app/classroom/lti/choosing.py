@@ -1,0 +1,100 @@
+"""A teacher's choice: their file becomes a pack, and the choice goes back to the platform by Deep Linking."""
+
+import asyncio
+import secrets
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection
+
+from app.classroom.lti import activities, claims, links, registration, signing, tickets
+from app.classroom.lti.activities import Activity
+from app.classroom.lti.choice_form import Mistake
+from app.classroom.lti.claims import DEEP_LINKING, LTI, DeepLinkingLaunch
+from app.classroom.lti.refusal import Refused
+from app.classroom.workers import in_another_process
+from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
+from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
+from app.engine.game import AnyGame
+from app.runtime import hosting
+from app.runtime.library import Snapshot
+from app.runtime.packs import store_pack
+from app.runtime.service import Runtime
+from app.store import lti_links
+from app.store.lti_tables import PlatformRow
+
+_ITEM_TYPE = "ltiResourceLink"
+
+
+def return_of(launch: DeepLinkingLaunch) -> tickets.Return:
+    if claims.role_of(launch.roles) != "teacher" and launch.roles:
+        raise Refused("teachers_only", 403)
+    if _ITEM_TYPE not in (settings := launch.settings).accept_types:
+        raise Refused("wrong_placement", accept_types=", ".join(settings.accept_types))
+    return tickets.Return(
+        url=settings.deep_link_return_url,
+        deployment_id=launch.deployment_id,
+        data=settings.data,
+        takes_line_item=settings.accept_lineitem is not False,
+        # Given an address, Moodle forgets which tool was asked, and guesses it from the address at each launch.
+        wants_url=launch.product.product_family_code != "moodle",
+    )
+
+
+async def import_file(
+    runtime: Runtime, owner: str, game: AnyGame, kind: Kind, language: str, title: str, data: bytes
+) -> tuple[str, Imported]:
+    """The new pack's id, and what was read. A file that the game cannot be dealt from is not stored."""
+    field = f"{game.id}.file"
+    try:
+        imported = await in_another_process(runtime, partial(read_file, data, kind=kind, language=language))
+    except (UnusableFile, FileTooLarge, TooLarge, Unavailable) as error:
+        raise Mistake("bad_file", field, cause=error.detail) from None
+    found = len(getattr(imported.content, kind))
+    refs = game.packs(game.options_type.model_validate({kind: "any"}))
+    if found < (needed := max((ref.at_least for ref in refs if ref.id), default=0)):
+        raise Mistake("short_file", field, found=found, needed=needed, skipped=imported.skipped)
+    snapshot, now = await asyncio.to_thread(Snapshot.of, imported.content), runtime.clock.now()
+    pack, _ = await runtime.database.write(
+        lambda connection: store_pack(connection, snapshot, language=language, title=title, owner=owner, now=now)
+    )
+    return pack.id, imported
+
+
+async def settle(runtime: Runtime, owner: str, token: str, ticket: tickets.Choosing, activity: Activity) -> str:
+    """Keep the choice, use the ticket up, and give the activity's id."""
+    try:
+        await hosting.gather_content(runtime, links.plan_of(runtime, activity, owner, {}))
+    except (NotFound, InvalidRequest) as error:
+        raise Mistake("bad_file", f"{activity.game}.pack", cause=error.detail) from None
+
+    def keep(connection: Connection) -> str:
+        if tickets.take(connection, token) is None:
+            raise Refused("choice_spent", 403)
+        activity_id = activities.keep(connection, activity, owner, runtime.clock.now())
+        if ticket.link_id is not None:
+            lti_links.update_link(connection, ticket.link_id, activity_id=activity_id)
+        return activity_id
+
+    return await runtime.database.write(keep)
+
+
+def content_item(base: str, back: tickets.Return, activity: Activity, activity_id: str) -> dict[str, Any]:
+    item = {"type": _ITEM_TYPE, "title": activity.title, "custom": {claims.ACTIVITY_PARAMETER: activity_id}}
+    if back.wants_url:
+        item["url"] = registration.addresses(base)["launch"]
+    column = {"scoreMaximum": activities.OUT_OF, "label": activity.title}
+    return {**item, "lineItem": column} if activity.graded and back.takes_line_item else item
+
+
+async def response(runtime: Runtime, platform: PlatformRow, back: tickets.Return, items: list[dict[str, Any]]) -> str:
+    message = {
+        "iss": platform.client_id,
+        "aud": platform.issuer,
+        "nonce": secrets.token_hex(16),
+        LTI + "message_type": "LtiDeepLinkingResponse",
+        LTI + "version": claims.VERSION,
+        LTI + "deployment_id": back.deployment_id,
+        DEEP_LINKING + "content_items": items,
+    }
+    return await signing.sign(runtime, message if back.data is None else {**message, DEEP_LINKING + "data": back.data})

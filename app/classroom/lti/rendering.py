@@ -1,0 +1,51 @@
+"""The pages that a browser meets on its way in. Their one style and one script are inline, and allowed by hash."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from app.classroom.lti.wording import wording
+
+_FOLDER = Path(__file__).parent / "pages"
+
+
+@cache
+def _inline(name: str) -> Markup:
+    return Markup((_FOLDER / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.globals.update(style=_inline("style.css"), script=_inline("script.js"))
+    return templates
+
+
+@cache
+def policy(*, posts_away: bool) -> str:
+    """No `frame-ancestors`: a school's Canvas has a host of its own. A platform may redirect the form that we post."""
+    style, script = (
+        base64.b64encode(hashlib.sha256(_inline(name).encode()).digest()).decode()
+        for name in ("style.css", "script.js")
+    )
+    forms = "https: http:" if posts_away else "'self'"
+    return (
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
+        f"base-uri 'none'; form-action {forms}"
+    )
+
+
+def render(page: str, language: str, **values: Any) -> str:
+    return _templates().get_template(f"{page}.html").render(page=page, lang=language, t=wording(language), **values)

@@ -1,0 +1,158 @@
+"""A course on a platform, as people meet it, with HTTP in place of a browser."""
+
+import re
+import ssl
+from html import unescape
+
+import httpx
+from sqlalchemy import text
+
+from app.classroom.lti import tickets
+from app.runtime.keys import create_key
+from tests.support.servers import eventually
+from tests.support.table import Table, bearer, ok
+
+QUESTIONS = "".join(f"Question {n}?\nA) right {n}\nB) no {n}a\nC) no {n}b\nD) no {n}c\nANSWER: A\n\n" for n in range(5))
+HOMEWORK = {"suit-quiz.mode": "homework"}
+TOGETHER = {"suit-quiz.pace": "together"}
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # the default takes longer to make than a launch does
+
+
+def browser():
+    return httpx.Client(verify=_NO_TLS, timeout=60)
+
+
+def fields_of(page):
+    """What a browser would post from a page's inputs and lists."""
+    fields = {}
+    for tag in re.findall(r"<input[^>]*>", page.text):
+        given = dict(re.findall(r'([\w-]+)(?:="([^"]*)")?', tag))
+        ticked = given["type"] in ("checkbox", "radio")
+        if given["type"] != "file" and (not ticked or "checked" in given):
+            fields[given["name"]] = unescape(given.get("value", "on" if ticked else ""))
+    for name, options in re.findall(r'<select name="([^"]*)"(.*?)</select>', page.text, re.DOTALL):
+        if selected := re.search(r'value="([^"]*)"[^>]* selected', options):
+            fields[name] = selected[1]
+    return fields
+
+
+def refusal(page):
+    assert page.status_code >= 400, page.text
+    assert page.headers["content-type"].startswith("text/html")
+    assert page.headers["content-security-policy"].startswith("default-src 'none'")
+    return re.search(r'id="code"[^>]*>(\w+)<', page.text)[1]
+
+
+def invitation(server):
+    """A new API key, and a registration link for it."""
+
+    def make(connection):
+        key_id, key = create_key(connection, "school", 0)
+        return (
+            key,
+            f"{server.url}/lti/register/{tickets.issue(connection, tickets.Invitation(key_id), server.clock.now())}",
+        )
+
+    return server.transaction(make, writing=True)
+
+
+def everything_in(server, *tables):
+    return server.transaction(lambda c: repr([c.execute(text(f"SELECT * FROM {each}")).all() for each in tables]))
+
+
+class Seat(Table):
+    """One token's view of its session. It is the `host` of `Table`'s methods, whatever its role."""
+
+    def __init__(self, server, token):
+        me = ok(server.http.get("/v1/me", headers=bearer(token)))
+        self.server, self.token, self.tokens = server, token, {"host": token}
+        self.id, self.player_id, self.role = me["session_id"], me["player_id"], me["role"]
+
+    @property
+    def session(self):
+        return ok(self.get())
+
+    @property
+    def names(self):
+        return [player["name"] for player in self.session["players"] if not player["left"]]
+
+    def take_quiz(self, right, questions=5):
+        self.move("host", "ready")
+        for number in range(questions):
+            options = self.turn()["view"]["question"]["options"]
+            marks = [option.startswith("right") for option in options]
+            self.move("host", "answer", option=marks.index(number < right))
+        while actions := [each for each in self.turn()["actions"] if each in ("stand", "ready")]:
+            self.move("host", actions[0])
+
+    def deliveries(self):
+        return {each["name"]: each for each in ok(self.get("grade-deliveries"))["items"]}
+
+    def delivery(self, name, status, attempts=1):
+        """Waits for a try to end that way."""
+
+        def settled():
+            found = self.deliveries().get(name)
+            return found and found["detail"] and found["attempts"] >= attempts and found["status"] == status and found
+
+        return eventually(settled)
+
+
+class School:
+    def __init__(self, platform, *, register=True):
+        self.platform = platform
+        platform.enrol("teacher", "Ms Reed", "Instructor")
+        if register:
+            self.key, link = invitation(self.server)
+            assert self.server.http.get(platform.registration_url(link)).status_code == 200
+
+    @property
+    def server(self):
+        return self.platform.server
+
+    def enrol(self, *names):
+        for name in names:
+            self.platform.enrol(f"user-{name}", name)
+
+    def begin(self, client, user, link="1", **tampering):
+        """The form that the platform has the browser post to Parlour."""
+        login = client.post(f"{self.server.url}/lti/login", data=self.platform.login_fields(user, link, **tampering))
+        assert login.status_code == 302, login.text
+        return fields_of(client.get(login.headers["location"]))
+
+    def launch(self, user, link="1", **tampering):
+        with browser() as client:
+            return client.post(f"{self.server.url}/lti/launch", data=self.begin(client, user, link, **tampering))
+
+    def seat_from(self, response):
+        assert response.status_code == 303, response.text
+        page, _, token = response.headers["location"].partition("#token=")
+        assert page == f"{self.server.url}/play"
+        return Seat(self.server, token)
+
+    def pupil(self, name, link="1", **tampering):
+        if f"user-{name}" not in self.platform.members:
+            self.enrol(name)
+        return self.seat_from(self.launch(f"user-{name}", link, **tampering))
+
+    def teacher(self, link="1", user="teacher"):
+        return self.seat_from(self.launch(user, link))
+
+    def submit(self, form_page, changes=None, file=None):
+        """A change to None unticks a box."""
+        fields = {name: value for name, value in (fields_of(form_page) | (changes or {})).items() if value is not None}
+        files = {f"{fields['game']}.file": ("Planets.txt", file.encode())} if file else None
+        return self.server.http.post("/lti/choice", data=fields, files=files)
+
+    def hand_back(self, page):
+        assert page.status_code == 200, page.text
+        action = unescape(re.search(r'action="([^"]*)"', page.text)[1])
+        assert self.server.http.post(action, data=fields_of(page)).status_code == 200
+
+    def add(self, changes=None, file=None):
+        """Add a link by Deep Linking, and give its id."""
+        self.hand_back(self.submit(self.launch("teacher", None), changes, file))
+        return str(len(self.platform.links))
+
+    def add_quiz(self, changes=HOMEWORK):
+        return self.add(changes, QUESTIONS)
