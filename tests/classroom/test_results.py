@@ -107,6 +107,21 @@ def test_every_game_reports_in_every_format_from_the_lobby_to_the_end(sqlite_ser
         assert row["status"] == "completed" and 0 <= row["grade"] <= row["out_of"] and row["answers"]
 
 
+def test_an_aborted_session_keeps_the_grades_so_far_and_a_leaver_who_never_played_has_none(sqlite_server):
+    table = quiz(sqlite_server, 4)
+    for who in ("p1", "p2"):
+        take_turn(table, who, wrong=[0])
+    for who in ("p2", "p3"):
+        ok(table.call("DELETE", f"players/{who}"), 204)
+    ok(table.post("abort"))
+    assert [(row["status"], row["grade"], row["correct"]) for row in rows_of(table).values()] == [
+        ("completed", 4, 4),
+        ("left", 4, 4),
+        ("left", None, None),
+        ("absent", None, None),
+    ]
+
+
 def test_a_fourth_game_gets_results_and_a_form(tmp_path):
     with ThreadServer(f"sqlite:///{tmp_path}/parlour.db", games=[LowestNumber()]) as server:
         table = Table(server, LowestNumber.id, PUPILS[:3], language="it")

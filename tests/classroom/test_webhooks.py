@@ -19,6 +19,14 @@ from tests.support.table import Table, bearer, fresh_key, ok, refused
 SETTINGS = {"rate_limits": "off", "allow_private_targets": True}
 
 
+@pytest.fixture(scope="module", autouse=True)
+def brisk_polling():
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("outbox", "deliveries"):
+            patch.setattr(f"app.classroom.{module}._POLL_SECONDS", 0.04)
+        yield
+
+
 @pytest.fixture(scope="module")
 def server(new_database):
     with ThreadServer(new_database(), **SETTINGS) as running:
