@@ -7,6 +7,7 @@ import msgspec
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
+from app.content.languages import LANGUAGES
 from app.engine import codec
 from app.engine.errors import Damaged
 from app.engine.game import AnyGame
@@ -66,8 +67,8 @@ class Loader:
 
     def _rules(self, connection: Connection, config: Config) -> Rules:
         game = self._games.get(config.game)
-        if game is None or config.rules_version > game.rules_version:
-            raise codec.Unreadable("its game or its rules are from another release")
+        if game is None or config.rules_version > game.rules_version or config.language not in LANGUAGES:
+            raise codec.Unreadable("its game, rules or language are from another release")
         options = game.options_type.model_validate(config.options)
         content = {key: self._library.snapshot(connection, each).content for key, each in config.content.items()}
         return Rules(game, options, config.seed, content, config.patience)
