@@ -26,7 +26,7 @@ from bench.targets import SCENARIOS, TARGETS, spread
 from bench.wire import Failed
 
 _MOST_MEMORY_ROUNDS = 3
-_PATIENCE_SECONDS = 60
+_PATIENCE_SECONDS = 180
 _SET_UP_SECONDS = 900
 
 
@@ -85,7 +85,7 @@ async def measure_group(
             async with step(f"{name}: set up", _SET_UP_SECONDS):
                 loads[name] = await getattr(sides, name)()
         for name in names:
-            async with step(f"{name}: warm up", 3 * _PATIENCE_SECONDS):
+            async with step(f"{name}: warm up", _SET_UP_SECONDS):
                 await loads[name].warm_up()
         for index, seconds in enumerate(lengths):
             for name in reversed(names) if index % 2 else names:  # so that a drift favours no side
