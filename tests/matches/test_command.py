@@ -1,9 +1,11 @@
 """`parlour match`, as a user runs it."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +13,8 @@ from app.cli.errors import CommandError
 from app.cli.main import cli
 from app.runtime.clock import Clock
 from tests.matches.batch import faults, row
-from tests.support.servers import ThreadServer
+from tests.support.servers import ThreadServer, eventually
+from tests.support.table import bearer, ok
 
 AGENTS = """
 import asyncio, os, random, signal, time
@@ -135,3 +138,31 @@ def test_a_mistake_gets_one_clear_line(match, arguments, says):
 def test_a_missing_key_is_named(match):
     with pytest.raises(CommandError, match=r"needs an API key.*--key"):
         match("suit-quiz --player skilled", key=None)
+
+
+def test_the_examples_in_the_manual_run(match, keyed, tmp_path, capfd):
+    manual = (Path(__file__).parents[2] / "docs" / "matches.md").read_text()
+    agent, program = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    (tmp_path / "my_agent.py").write_text(agent)
+    arguments = re.search(r"```sh\nparlour match (.*)", manual)[1]
+    standings = json.loads(match(f"{arguments} --games 1 --json").out)
+    assert (standings["finished"], faults(standings, "my_agent.py:play")) == (1, {})
+
+    program = program.replace('"http://127.0.0.1:8000"', f"{keyed.url!r}, {keyed.key!r}")
+    exec(program.replace("from my_agent import play", agent), {})
+    assert capfd.readouterr().out.startswith("mean=")
+
+
+def test_ending_the_command_deletes_its_match(keyed):
+    key = keyed.new_key()
+    arguments = f"match suit-quiz --player agents.py:stuck --url {keyed.url} --key {key}"
+    with subprocess.Popen([sys.executable, "-m", "app", *arguments.split()], stderr=subprocess.DEVNULL) as command:
+
+        def statuses():
+            return [each["status"] for each in ok(keyed.http.get("/v1/matches", headers=bearer(key)))["items"]]
+
+        try:
+            eventually(lambda: statuses() == ["playing"], 120)
+        finally:
+            command.terminate()
+    assert (command.returncode, statuses()) == (128 + signal.SIGTERM, [])

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import msgspec
 from fastapi import Depends, Query, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi.responses import JSONResponse, StreamingResponse
 from sqlalchemy import Connection
 
 from app.api import auth, paging
@@ -30,7 +30,9 @@ from app.store import matches as stored
 router = json_router("Matches")
 
 
-class JsonLines(StreamingResponse):
+class _JsonLines(JSONResponse):
+    """For the OpenAPI document, which then gives the shape of a line."""
+
     media_type = "application/jsonl"
 
 
@@ -148,8 +150,9 @@ async def get_match_standings(runtime: Service, match: OwnMatch) -> contract.Mat
 
 @router.get(
     "/matches/{match_id}/moves",
-    response_class=JsonLines,
-    responses={200: {"description": "JSON Lines: one `MatchMove` a line.", "model": contract.MatchMove}},
+    response_class=_JsonLines,
+    response_model=contract.MatchMove,
+    response_description="JSON Lines: one `MatchMove` a line.",
 )
 async def export_match_moves(
     runtime: Service,
@@ -160,7 +163,7 @@ async def export_match_moves(
 ) -> Response:
     """Every move of the games that are done, secrets too, streamed in the order of the games."""
     numbers = range(after + 1, match.progress.tallied + 1)[:limit]
-    return JsonLines(export(runtime, match.id, numbers, views))
+    return StreamingResponse(export(runtime, match.id, numbers, views), media_type=_JsonLines.media_type)
 
 
 @router.delete("/matches/{match_id}", status_code=204)
