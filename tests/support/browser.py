@@ -12,7 +12,15 @@ PROJECTOR = {"width": 1280, "height": 720}
 PATIENCE_MS = 30_000  # only ends a test that has failed
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The address bar's pop-ups double the cost of a page. The last such flag wins, so Playwright's own list is repeated.
+_FEATURES_OFF = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"
+    "LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,"
+    "OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch"
+)
 _FLAGS = (
+    f"--disable-features={_FEATURES_OFF}",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",

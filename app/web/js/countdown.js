@@ -12,19 +12,23 @@ class Countdown extends HTMLElement {
     const left = () => Math.max(deadline - seat.now(), 0) / 1000;
     const whole = Math.max(seat.session.options.timers?.[seat.turn.phase] ?? 0, left(), 1);
     let warned = left() <= URGENT_SECONDS;
+    let shown = null;
     const tick = () => {
       const seconds = Math.ceil(left());
+      if (seconds === shown) return;
+      shown = seconds;
       if (!warned && seconds <= URGENT_SECONDS && seat.turn?.actions.length) {
         warned = true;
         announce(t("seconds_left", { n: seconds }));
       }
       this.classList.toggle("urgent", seconds <= Math.min(URGENT_SECONDS, whole / 3));
+      this.classList.toggle("minutes", seconds >= 100);
       const circle = { cx: 20, cy: 20, r: 18, pathLength: 1 };
       const ring = [h("circle", circle), h("circle.left", { ...circle, "stroke-dashoffset": 1 - left() / whole })];
       render(this, [h("svg", { viewBox: "0 0 40 40", "aria-hidden": true }, ring), h("span", clockFace(seconds))]);
     };
     tick();
-    this.timer = setInterval(tick, 250);
+    this.timer = setInterval(tick, 200);
   }
 
   disconnectedCallback() {

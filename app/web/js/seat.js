@@ -5,7 +5,8 @@ import { redraw } from "./dom.js";
 import { TurnFeed } from "./feed.js";
 import { t } from "./text.js";
 
-const REREAD_GAP_MS = 700;
+const REREAD_GAP_MS = 400;
+const DELIVERIES_GAP_MS = 5000;
 // The turn that follows explains these better than a message would.
 const OVERTAKEN = new Set(["not_your_move", "game_over", "paused"]);
 
@@ -37,7 +38,7 @@ export class Seat {
   local = {};
   online = true;
   gone = false;
-  busy = false;
+  #underWay = new Set();
   #names = new Map();
   #closed = false;
   #clockOffset = 0;
@@ -67,6 +68,10 @@ export class Seat {
 
   get over() {
     return ["finished", "aborted"].includes(this.turn.status);
+  }
+
+  get busy() {
+    return this.#underWay.size > 0;
   }
 
   can(action) {
@@ -105,21 +110,23 @@ export class Seat {
 
   /** As `submit`, but a second tap does nothing while the first is on its way. */
   move(type, fields = {}) {
-    return this.alone(() => this.submit({ type, ...fields }));
+    return this.alone(type, () => this.submit({ type, ...fields }));
   }
 
   /** One of the host's controls that reply with a turn, such as `start` or `skip`. */
   control(name, body) {
-    return this.alone(async () => this.onTurn(await this.call("POST", `/${name}`, body)));
+    return this.alone(name, async () => this.onTurn(await this.call("POST", `/${name}`, body)));
   }
 
-  async alone(work) {
-    if (this.busy) return false;
-    this.busy = true;
+  /** One `what` at a time in a step. A slow reply never holds up the next step, which the stream may have brought. */
+  async alone(what, work) {
+    const id = `${this.turn.step} ${what}`;
+    if (this.#underWay.has(id)) return false;
+    this.#underWay.add(id);
     try {
       return await work();
     } finally {
-      this.busy = false;
+      this.#underWay.delete(id);
     }
   }
 
@@ -135,7 +142,6 @@ export class Seat {
     if (turn.view.kind === "lobby") this.#learnNames(turn.view.players);
     const newStatus = turn.status !== before?.status;
     if (newStatus || this.#rosterMayDiffer(turn, before)) this.readSession();
-    if (newStatus && this.isHost) this.#readDeliveries();
     const key = this.scoresKey(turn);
     if (newStatus || (key !== null && key !== this.scoresKey(before))) this.#readScores();
     redraw();
@@ -186,6 +192,8 @@ export class Seat {
     if (session.id !== this.sessionId) return;
     this.session = session;
     this.#learnNames([...session.players, ...session.spectators]);
+    // Only the host sees `external_id`, and every pupil who came from a learning platform has one.
+    if (session.players.some((each) => each.external_id)) this.#deliveriesTimer ??= setTimeout(this.#readDeliveries);
   });
 
   #readScores = coalesced(async () => {
@@ -194,16 +202,16 @@ export class Seat {
     if (path === this.path) this.scores = scores;
   });
 
-  /** Grades on their way to a learning platform. No turn tells of them, so they are read again while there are any. */
+  /** Grades on their way to a learning platform. No turn tells of them, so they are read again and again. */
   #readDeliveries = coalesced(async () => {
+    if (this.#closed) return;
+    this.#deliveriesTimer = setTimeout(this.#readDeliveries, DELIVERIES_GAP_MS);
     const items = [];
     for (let after = ""; after !== null; ) {
-      const page = await this.#read(`${this.path}/grade-deliveries${after && `?after=${encodeURIComponent(after)}`}`);
+      const page = await this.#read(`${this.path}/grade-deliveries?${new URLSearchParams({ after })}`);
       items.push(...page.items);
       after = page.next;
     }
     this.deliveries = items;
-    clearTimeout(this.#deliveriesTimer);
-    if (items.length && !this.#closed) this.#deliveriesTimer = setTimeout(this.#readDeliveries, 5000);
   });
 }

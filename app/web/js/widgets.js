@@ -72,8 +72,13 @@ export function dots() {
   return h("span.dots", { "aria-hidden": true }, h("i"), h("i"), h("i"));
 }
 
+/** For a button that the next step puts in the same place, where a double click's second half would land. */
+export function singleClick(handler) {
+  return (event) => event.detail < 2 && handler(event);
+}
+
 export function readyButton(seat, label) {
-  return seat.can("ready") && h("button.primary.big", { onclick: () => seat.move("ready") }, label);
+  return seat.can("ready") && h("button.primary.big", { onclick: singleClick(() => seat.move("ready")) }, label);
 }
 
 /** The buttons of a move, which stay in reach under a long page. */

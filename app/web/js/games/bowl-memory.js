@@ -31,7 +31,7 @@ function gather({ table, needed }, seat) {
   const name = { ...bound(local, "name"), ...UNAIDED, required: true, maxlength: 200, "data-focus": true };
   return {
     title: t("gather.title"),
-    hint: seat.can("bring") ? t("gather.needed", { n: needed }) : t("wait.others"),
+    hint: seat.can("bring") ? t("gather.needed", { n: needed }) : waitHint({}, seat),
     body: [
       seat.can("bring") &&
         form(
@@ -48,7 +48,7 @@ function gather({ table, needed }, seat) {
 
 function pick({ table, bowl, needed }, seat) {
   // An object keeps its place when others go, so that nothing moves under a finger.
-  const places = (seat.local.places ??= table);
+  const places = (seat.local.places ??= [...bowl, ...table]);
   const grabbing = (seat.local.grabbing ??= new Set());
   const [free, own] = [table, bowl].map((objects) => new Set(objects.map((each) => each.id)));
   const take = async (ids) => {
@@ -69,15 +69,15 @@ function pick({ table, bowl, needed }, seat) {
   };
   const place = (object) => {
     const { id } = object;
-    const look = { taken: !free.has(id) && !own.has(id), chosen: own.has(id) || grabbing.has(id) };
-    if (seat.turn.you.role !== "player") return h("li", { key: id }, h("div.object", { class: look }, face(object)));
+    if (!free.has(id) && !own.has(id)) return h("li", { key: id, "aria-hidden": true }, h("div.object.taken", face(object)));
+    if (seat.turn.you.role !== "player") return tile(object);
     const onclick = () => inReach(id) && room() > 0 && take([id]);
-    return tileButton(object, { onclick, class: look, "aria-pressed": look.chosen, "aria-disabled": !inReach(id) });
+    return tileButton(object, { onclick, class: { chosen: !inReach(id) }, "aria-pressed": !inReach(id) });
   };
   const count = h("p.counter", { role: "status" }, t("pick.count", { n: bowl.length, of: bowl.length + needed }));
   return {
     title: t("pick.title"),
-    hint: seat.can("take") ? t("pick.hint") : t("wait.others"),
+    hint: seat.can("take") ? t("pick.hint") : waitHint({}, seat),
     body: [
       grid(seat, places.map(place)),
       seat.can("take") && dock(count, h("button.primary", { onclick: handful }, t("pick.handful"))),

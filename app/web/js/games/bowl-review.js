@@ -1,13 +1,13 @@
 // The memory game's two reviews: marked notes and marked guesses, which the referee may amend.
 
 import { h } from "../dom.js";
-import { icon } from "../icons.js";
 import { openDialog } from "../overlays.js";
 import { listOf, t } from "../text.js";
 import { checkbox, dock, field, form, mark, person, readyButton, select } from "../widgets.js";
 import { face, grid, tile } from "./objects.js";
 
 const described = ({ name, traits }) => [name, ...traits].join(", ");
+const letters = (text) => text.toLowerCase().replaceAll(/[\s,]/g, "");
 
 function refereeHint(view, seat) {
   return view.referee === seat.me ? t("review.amend") : t("review.wait", { name: seat.name(view.referee) });
@@ -29,25 +29,28 @@ function amend(seat, entry, objects) {
   const choices = [["", t("amend.nothing")], ...objects.map((each) => [each.id, described(each)])];
   const toggle = (trait) => checkbox(trait, traits.has(trait), (on) => traits[on ? "add" : "delete"](trait));
   const action = () => ({ type: "amend", entry_id: entry.id, object_id: chosen?.id ?? null, traits: [...traits] });
-  return openDialog(t("amend.title"), (close) =>
-    form(
+  return openDialog(t("amend.title"), (close) => {
+    // It lists the bowl, so it must not outlast the review.
+    if (seat.turn.step !== step || !seat.can("amend")) return close();
+    return form(
       ".stack",
       () => seat.submit(action(), { step }).then(close),
       h("blockquote", entry.text),
       field(t("amend.object"), select({ value: chosen?.id ?? "", oninput: choose }, choices)),
       chosen?.traits.length > 0 && h("fieldset.row", h("legend", t("amend.traits")), chosen.traits.map(toggle)),
       h("button.primary", t("save")),
-    ),
-  );
+    );
+  });
 }
 
 function markedNote(seat, note, objects) {
   const line = (entry) => {
     const object = objects.find((each) => each.id === entry.object_id);
     const credited = object && described({ name: object.name, traits: entry.traits });
+    const readAs = credited && letters(credited) !== letters(entry.text) && h("small", credited);
     const content = [
       mark(entry.points > 0),
-      h("span.grow", h("span", entry.text), credited !== entry.text && credited && h("small", credited)),
+      h("span.grow", h("span", entry.text), readAs),
       h("strong", entry.points > 0 ? `+${entry.points}` : "0"),
     ];
     const amendable = seat.can("amend");
@@ -111,7 +114,7 @@ export function finalReview(view, seat) {
       { key: owner },
       h("h2", t("bowl.of", { name: seat.name(owner) })),
       h("div.object.unveiled", face(object)),
-      guesses.length ? h("ul", guesses.map(line)) : h("p.note", icon("dash"), t("review.blank")),
+      guesses.length ? h("ul", guesses.map(line)) : h("p.note", t("review.blank")),
     );
   };
   return {

@@ -23,6 +23,6 @@ export function tileButton(object, props) {
 }
 
 export function grid(seat, items, { small = false } = {}) {
-  const sizes = { small, many: items.length > 12, heap: items.length > 40 };
+  const sizes = { small, many: items.length > 12, heap: items.length > 24 };
   return h("ul.objects", { class: sizes, lang: seat.session.language }, items);
 }

@@ -29,7 +29,7 @@ function easel(seat, playerId, face, { cancelled = false, under = null } = {}) {
 }
 
 function easels(items) {
-  return h("ul.easels", { class: { many: items.length > 6 } }, items);
+  return h("ul.easels", { class: { many: items.length > 4 } }, items);
 }
 
 function judged(seat, clue) {
@@ -177,7 +177,7 @@ export default {
     const { view } = seat.turn;
     const played = history(view);
     return [
-      peopleAtTable(seat, (playerId) => playerId === view.guesser && icon("help", t("word.guesser"))),
+      peopleAtTable(seat, (playerId) => playerId === view.guesser && h("span.badge", t("word.guesser"))),
       played && h("section.panel", h("h2", t("word.history")), played),
     ];
   },

@@ -3,8 +3,8 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { contest } from "../screens/ending.js";
 import { scoreboard } from "../screens/scores.js";
-import { t } from "../text.js";
-import { dock, mark, readyButton } from "../widgets.js";
+import { language, t } from "../text.js";
+import { dock, mark, readyButton, singleClick } from "../widgets.js";
 
 const QUESTIONS = 5;
 const LEADERS = 8;
@@ -22,11 +22,17 @@ function fan() {
   return h("span.fan", ["espadas-1", "copas-11", "oros-1"].map(card));
 }
 
+const still = () => h("div.still-life", fan());
+
+function closing({ session: { closes_at } }) {
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  return closes_at && t("quiz.closes", { when: new Date(closes_at).toLocaleString(language, style) });
+}
+
 function question({ question: { number, text, options } }, seat, prefix = []) {
   const option = (label, index) => {
     const content = [h("span.letter", "ABCDEF"[index]), h("span", { dir: "auto" }, label)];
-    // The second click of a double click would answer the next question.
-    const onclick = (event) => event.detail < 2 && seat.move("answer", { option: index });
+    const onclick = singleClick(() => seat.move("answer", { option: index }));
     return h("li", seat.can("answer") ? h("button.option", { onclick }, content) : h("div.option", content));
   };
   return {
@@ -42,7 +48,7 @@ function cards({ sample, hand }, seat, { small = false } = {}) {
   const held = (card, position) => {
     const content = [picture(card), card.matches && h("span.match", icon("check", t("quiz.match")))];
     const look = { class: { matches: card.matches } };
-    const onclick = () => seat.move("swap", { position });
+    const onclick = singleClick(() => seat.move("swap", { position }));
     const swap = h("span.swap", icon("swap"), t("quiz.swap"));
     return h("li", seat.can("swap") ? h("button.card", { ...look, onclick }, content, swap) : h("div.card", look, content));
   };
@@ -98,7 +104,7 @@ function progress({ seated, playing, done, absent }) {
 
 /** What everyone but the player sees. */
 function waiting(view, seat) {
-  if (!view.player) return { title: t("quiz.progress"), body: [still(), progress(view.progress)] };
+  if (!view.player) return { title: t("quiz.progress"), hint: closing(seat), body: [still(), progress(view.progress)] };
   const name = seat.name(view.player);
   const eyebrow = t("quiz.turn_of", { name });
   if (view.question) return question(view, seat, [eyebrow]);
@@ -108,8 +114,6 @@ function waiting(view, seat) {
   if (view.hand) return { eyebrow, title: matchesIn(view.hand), body: outcome(view, seat) };
   return { title: eyebrow, body: [still(), progress(view.progress)] };
 }
-
-const still = () => h("div.still-life", fan());
 
 export default {
   views: {
@@ -132,7 +136,11 @@ export default {
       title: matchesIn(view.hand),
       body: [outcome(view, seat), dock(readyButton(seat, t("continue")))],
     }),
-    done: (view, seat) => ({ title: matchesIn(view.hand), hint: t("quiz.done"), body: cards(view, seat) }),
+    done: (view, seat) => ({
+      title: matchesIn(view.hand),
+      hint: [t("quiz.done"), " ", closing(seat)],
+      body: cards(view, seat),
+    }),
     absent: () => ({ title: t("quiz.missed"), hint: t("quiz.missed.hint"), body: still() }),
   },
   side(seat) {

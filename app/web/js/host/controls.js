@@ -5,11 +5,12 @@ import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { go } from "../places.js";
 import { t } from "../text.js";
+import { singleClick } from "../widgets.js";
 import { openPeople } from "./people.js";
 import { openRecords } from "./records.js";
 
 function button(sign, label, onclick, { primary = false, disabled = false } = {}) {
-  return h("button", { key: sign, onclick, disabled, class: { primary } }, icon(sign), label);
+  return h("button", { key: sign, onclick: singleClick(onclick), disabled, class: { primary } }, icon(sign), label);
 }
 
 async function end(seat) {
@@ -48,7 +49,7 @@ function buttons(seat) {
     button("stop", t("host.end"), () => end(seat)),
     h(
       "button",
-      { onclick: pause, class: { primary: paused } },
+      { onclick: singleClick(pause), class: { primary: paused } },
       paused ? [icon("play"), t("host.resume")] : [icon("pause"), t("host.pause")],
     ),
     !paused && waiting_for.length > 0 && button("skip", t("host.skip"), () => seat.control("skip", { step })),

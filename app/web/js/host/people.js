@@ -22,7 +22,7 @@ function addBot(seat, bot) {
   const taken = new Set(present.map((each) => each.name.toLowerCase()));
   const names = [...BOT_NAMES, ...Array.from({ length: taken.size + 1 }, (_, n) => `Bot ${n + 1}`)];
   const name = names.find((each) => !taken.has(each.toLowerCase()));
-  return seat.alone(() => change(seat, "POST", "/players", { name, bot }));
+  return seat.alone("add", () => change(seat, "POST", "/players", { name, bot }));
 }
 
 export function addBotButtons(seat) {
@@ -106,7 +106,7 @@ function openPerson(seat, player) {
 export function openPeople(seat) {
   const typed = { name: "" };
   const seatSomeone = async () => {
-    const made = await seat.alone(() => change(seat, "POST", "/players", { name: typed.name }));
+    const made = await seat.alone("add", () => change(seat, "POST", "/players", { name: typed.name }));
     typed.name = "";
     if (made) await showLink(made);
   };

@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { explain } from "../overlays.js";
 import { forgetSeat, go, place, recentSeats, rememberSeat } from "../places.js";
 import { t } from "../text.js";
-import { UNAIDED, bar, bound, field, form, heading, languagePicker } from "../widgets.js";
+import { UNAIDED, bar, bound, dots, field, form, heading, languagePicker } from "../widgets.js";
 
 const typed = { code: "", name: "", linkedCode: null, fault: null, busy: false };
 
@@ -15,7 +15,9 @@ async function join(role) {
   if (typed.busy) return;
   Object.assign(typed, { busy: true, fault: null });
   try {
-    const seat = await request("POST", "/v1/join", { body: { code: typed.code, name: typed.name, role } });
+    // Patiently: a second press would have a new key, and might find the name taken by the first.
+    const again = (failures, problem) => failures < 10 && problem.status !== 429;
+    const seat = await request("POST", "/v1/join", { body: { code: typed.code, name: typed.name, role }, again });
     rememberSeat({ token: seat.token, name: seat.name, code: typed.code.toUpperCase() });
     go({ token: seat.token });
   } catch (problem) {
@@ -35,7 +37,7 @@ function joinForm() {
     field(t("join.code"), h("input.code-input", code)),
     field(t("join.name"), h("input", { ...name, "data-focus": Boolean(place.code) })),
     typed.fault && h("p.fault", { role: "alert" }, typed.fault),
-    h("button.primary.big", { value: "player" }, t("join.play")),
+    h("button.primary.big", { value: "player" }, t("join.play"), typed.busy && dots()),
     h("button.link", { value: "spectator" }, t("join.watch")),
   );
 }

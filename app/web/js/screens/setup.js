@@ -75,7 +75,8 @@ function content({ pack, typed, upload }) {
 
 function settings(plan) {
   const { game, typed, pack, featured } = plan;
-  const fields = plan.fields().filter(({ name }) => name !== pack);
+  const isWide = ({ type }) => type === "boolean" || type === "object";
+  const fields = plan.fields().filter(({ name }) => name !== pack).sort((a, b) => isWide(a) - isWide(b));
   const controls = (first) =>
     fields.filter(({ name }) => featured.includes(name) === first).map((each) => control(each, typed));
   const languages = game.languages.map((code) => [code, LANGUAGES[code] ?? code]);
