@@ -127,6 +127,23 @@ def test_wrong_entries_use_up_places(wrong, separator):
         ("it", "biglietto", "biglia", ""),
         ("ro", "lupă | iepure: pufos", "dupa, iepurele pufoasa", "2a"),
         ("ro", "mărțișor", "martisoare", "1"),
+        ("en", "sponge | hanger | necklace | umbrella", "spunge, hangar, neckless, umbre", "1 2 3 4"),
+        ("en", "crown | watch | candle | sock", "crow, witch, handle, sack", ""),
+        ("es", "taza: negra", "tasa negar", "1a"),
+        ("it", "palla | penna", "pala, pena", "2"),
+        ("en", "key: red | duck: yellow", "redkey, yellow duck toy", "1a 2a"),
+        ("en", "ankle bracelet: rusty | battery: leaking", "rusted anklet, leaky battery", "1a 2a"),
+        ("en", "pen: chewed cap | sieve: small holes", "chewed biro, small strainer", "1a 2"),
+        ("es", "tapón de oídos | palo de helado", "tapones, helado", "1"),
+        ("en", "box 1 | box 12 | box 2", "box 13, box 12. zebra", "2"),
+        ("en", "key: red | cup: red | sock: red", "red: key, cup\nsock", "1a 2a 3"),
+        ("en", "key: red | cup: red | sock: red", "Red things:\nkey\ncup\n\nsock", "1a 2a 3"),
+        ("en", "key: red | cup: red | sock: red", "two red things, a key and a cup, and a sock", "1a 2a 3"),
+        ("en", "key: red | cup: red | sock: red", "sock\nkey, cup, all red", "1a 2a 3"),
+        ("en", "key: red | cup: blue", "red: key, blue cup", "1a 2"),
+        ("es", "llave: roja | botón: rojo", "una llave y un botón rojos", "1a 2a"),
+        ("es", "llave: roja | tijeras: rojas", "una llave y unas tijeras rojas", "1 2a"),
+        ("es", "linterna: grande | goma: pequeña", "linterna, pequeña, goma", "1 2"),
     ],
 )
 def test_players_own_objects_and_near_misses(language, bowl, text, label):
@@ -205,6 +222,40 @@ def test_any_note_against_any_bowl_keeps_the_rules(language, text, bowl):
     assert all(set(entry.traits) <= set(bowl[entry.thing].traits) for entry in named)
     assert all(entry.text in " ".join(text.split()) for entry in entries)
     assert judge(language).identify(text, bowl) in (None, *range(len(bowl)))
+
+
+ODD_NAMES = (
+    "salt and pepper|salt|key|key ring|red ball|ball|orange|cork|Paris, France|Paris|C++|C#|the|no|blorp|blorps"
+    "|caja de té|caja|thing 1|thing 12|1984|Mr. Fox|no. 5 (spare)|a; b|moño|mono"
+)
+ODD_TRAITS = "red|small|orange|cork|not red|dark|dark blue|zorpy|2 holes|?!|one|gold|silver|de goma"
+ODD_THINGS = st.builds(
+    Thing,
+    st.sampled_from(ODD_NAMES.split("|")),
+    st.lists(st.sampled_from(ODD_TRAITS.split("|")), max_size=3, unique=True).map(tuple),
+)
+
+
+@SEEDED
+@given(
+    st.sampled_from(LANGUAGES),
+    st.lists(ODD_THINGS, min_size=2, max_size=8, unique_by=lambda thing: thing.name),
+    st.sampled_from(["{name} {spaced}", "{spaced} {name}", "- {name}, {listed}", "{name} ({listed})"]),
+)
+def test_exact_copies_earn_full_marks_in_any_bowl(language, bowl, layout):
+    lines = [
+        layout.format(name=each.name, spaced=" ".join(each.traits), listed=", ".join(each.traits)) for each in bowl
+    ]
+    marked = judge(language).mark_note("\n".join(lines), bowl)
+    assert sum(1 + len(each.traits) for each in marked if each.thing is not None) == sum(
+        1 + len(thing.traits) for thing in bowl
+    )
+    assert [judge(language).identify(thing.name, bowl) for thing in bowl] == list(range(len(bowl)))
+
+
+def test_every_alias_of_the_fullest_bowl_names_its_thing():
+    bowl = [Thing(f"n{one}", (), tuple(f"{'long ' * 38}{one} {other}" for other in range(12))) for one in range(24)]
+    assert [judge("en").identify(thing.aliases[-1], bowl) for thing in bowl] == list(range(24))
 
 
 @SEEDED

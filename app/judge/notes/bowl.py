@@ -3,21 +3,26 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from app.engine.judge import Thing
+from app.judge.notes.copies import Copies
 from app.judge.notes.grammar import Role
-from app.judge.notes.lexicon import COLOUR, SHADE, Fit, Lexicon
+from app.judge.notes.lexicon import SHADE, SIZE, Fit, Lexicon
 from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
+from app.judge.notes.slips import Slips
 from app.judge.notes.tokens import Mark, Token, tokenise
 
 _POSSESSIVE = re.compile(r"['’]s\b")
 _LONGEST_KNOWN_PHRASE = 3
 # These keep the largest bowl that a pack can hold quick to index and to search.
 _LONGEST_ANALYSED_ALIAS = 5
+_MOST_ALIAS_LETTERS = 2000
 _MOST_WORDS_FOR_SLIPS = 600
 
 
@@ -45,6 +50,10 @@ class Bowl:
         self.by_object: dict[str, dict[int, Fit]] = {}
         """For each built-in object, the things that are one (`SYNONYM`) or a kind of one (`LOOSE`)."""
         self.name_words: list[set[str]] = [set() for _ in things]
+        self.numbers: list[set[str]] = [set() for _ in things]
+        self.numbered: set[str] = set()
+        """The words that a number follows in a name, as in "box 12"."""
+        self.copies = Copies(things, traits_lead=not lexicon.grammar.head_first)
         self.spellings: dict[str, str] = {}
         self.trait_stems: dict[str, str] = {}
         for index, thing in enumerate(things):
@@ -52,16 +61,26 @@ class Bowl:
             for name in dict.fromkeys((thing.name, _POSSESSIVE.sub("s", thing.name))):
                 self._add_name(index, name, Fit.EXACT)
         self.traits = [tuple(map(self._add_trait, thing.traits)) for thing in things]
-        for index, thing in enumerate(things):
-            for alias in thing.aliases:
-                if alias.count(" ") < _LONGEST_ANALYSED_ALIAS:
-                    self._add_name(index, alias, Fit.SYNONYM)
-                else:
-                    self._add_phrase(essential(self._tokens(alias), self._grammar), index, Fit.SYNONYM)
+        self._add_aliases(things)
         self.keys = [frozenset(key for trait in own for key in trait.parts | trait.shades) for own in self.traits]
         """Each thing's trait keys."""
         self.words = list(self.spellings)[:_MOST_WORDS_FOR_SLIPS]
         """Those that a slip may stand for: names first, then traits, then aliases."""
+
+    @cached_property
+    def slips(self) -> Slips:
+        words = dict.fromkeys(self.words)
+        for key in self.by_object:
+            words.update(self._lexicon.words_of_object[key])
+        for key in sorted(frozenset[str]().union(*self.keys)):
+            words.update(self._lexicon.words_of_trait.get(key, {}))
+        return Slips(words, self._grammar)
+
+    def traits_in_name(self, name: str) -> frozenset[str]:
+        """Whoever writes "rubber duck" has said what it is made of."""
+        words = essential(tokenise(name, most=MAX_WORDS), self._grammar)
+        senses = [phrases.get([word]) for word in words for phrases in (self._lexicon.phrases, self.phrases)]
+        return frozenset(key for sense in senses if sense and len(words) > 1 for key in sense.traits)
 
     def name_holds(self, thing: int, readings: Sequence[str]) -> bool:
         """Is a word in one of the thing's names? Beside the rest of the name, a slip is plain to see."""
@@ -76,6 +95,18 @@ class Bowl:
         self.spellings.update((token.plain, token.spelt) for token in tokens if token.mark is Mark.WORD)
         return tokens
 
+    def _add_aliases(self, things: Sequence[Thing]) -> None:
+        """The shortest first, as those are what people write. Any that are left over count only as copies."""
+        aliases = [(alias, index) for index, thing in enumerate(things) for alias in thing.aliases]
+        letters = 0
+        for alias, index in sorted(aliases, key=lambda pair: len(pair[0])):
+            if (letters := letters + len(alias)) > _MOST_ALIAS_LETTERS:
+                return
+            if alias.count(" ") < _LONGEST_ANALYSED_ALIAS:
+                self._add_name(index, alias, Fit.SYNONYM)
+            else:
+                self._add_phrase(essential(self._tokens(alias), self._grammar), index, Fit.SYNONYM)
+
     def _add_name(self, index: int, name: str, fit: Fit) -> None:
         written = self._tokens(name)
         tokens = [token for token in written if token.mark in (Mark.WORD, Mark.NUMBER)] or written
@@ -83,6 +114,10 @@ class Bowl:
         if not phrase:
             return
         self.name_words[index].update(phrase)
+        for word, number in pairwise(tokens):
+            if number.mark is Mark.NUMBER:
+                self.numbered.add(word.plain)
+                self.numbers[index].add(number.plain)
         for variant in {phrase, essential(written, self._grammar), ("".join(phrase),)}:
             self._add_phrase(variant, index, fit)
         if self._link_to_objects(phrase, index, Fit.SYNONYM):
@@ -149,17 +184,21 @@ class Bowl:
 
     def _add_trait(self, text: str) -> Trait:
         tokens = self._tokens(text)
-        telling = [token for token in tokens if self._grammar.role(token) in (Role.CONTENT, Role.NUMBER)]
-        negated = any(self._grammar.role(token) is Role.NEGATION for token in tokens)
-        keys, unknown = self._known_traits(essential(tokens if negated else telling, self._grammar))
-        if unknown and not negated and [self._lexicon.dimensions[key] for key in keys] == [COLOUR]:
-            # "Neon green" is green.
-            self.phrases.add(essential(telling, self._grammar)).traits.update(keys)
+        roles = list(map(self._grammar.role, tokens))
+        whole = essential(tokens, self._grammar)
+        negated = Role.NEGATION in roles
+        telling = tuple(
+            token.plain for token, role in zip(tokens, roles, strict=True) if role in (Role.CONTENT, Role.NUMBER)
+        )
+        keys, unknown = self._known_traits(whole if negated else telling)
+        if unknown and not negated and len(keys) == 1 and self._lexicon.dimensions[min(keys)] not in (SHADE, SIZE):
+            # "Neon green" is green, and a "chewed cap" is chewed; but "small holes" make nothing small.
+            self.phrases.add(telling).traits.update(keys)
         elif unknown or not keys:
             # It is matched as a whole, by its own words.
-            phrase = essential(tokens if negated else telling or tokens, self._grammar)
-            key = "=" + " ".join(phrase)
-            for variant in filter(None, (phrase, phrase[::-1], essential(tokens, self._grammar))):
+            phrase = whole if negated else telling or whole
+            key = "=" + (" ".join(phrase) or text)
+            for variant in filter(None, (phrase, phrase[::-1], whole)):
                 self.phrases.add(variant).traits.add(key)
             self.trait_stems.update((self._grammar.trait_stem(word), word) for word in phrase)
             return Trait(text, frozenset([key]), frozenset())
@@ -170,6 +209,9 @@ class Bowl:
         """The built-in traits among the words, and whether any other word is left over."""
         keys, unknown, place = set(), False, 0
         while place < len(words):
+            if words[place] not in self._lexicon.phrases.words:
+                unknown, place = True, place + 1
+                continue
             for length in range(_LONGEST_KNOWN_PHRASE, 0, -1):
                 meaning = self._lexicon.phrases.get(words[place : place + length])
                 if meaning and meaning.traits:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from app.judge.notes.bowl import Bowl, OwnMeaning
+from app.judge.notes.copies import Copy
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import Fit, Lexicon, Meaning
 from app.judge.notes.phrases import Word
@@ -51,6 +52,21 @@ def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> list[Chunk]:
         found, place = _chunk_at(words, place, lexicon, bowl)
         chunks.append(found)
     return chunks
+
+
+def copied(copy: Copy, bowl: Bowl) -> list[Chunk]:
+    """A whole entry as one name, between two stops."""
+    thing, label, numbers = copy.readings[0]
+    things = {
+        other: Fit.EXACT if label == bowl.copies.names[other] else Fit.SYNONYM
+        for other, labels in enumerate(bowl.copies.labels)
+        if label in labels
+    }
+    name = Chunk(Kind.NAME, Role.CONTENT, label, (), copy.start, copy.end, things, one_word=False)
+    name.inside = [frozenset([key]) for number in numbers for key in sorted(bowl.traits[thing][number].parts)]
+    name.implied = [bowl.traits_in_name(label)]
+    before, after = (Chunk(Kind.SMALL, Role.STOP, "", (), place, place) for place in (copy.start, copy.end))
+    return [before, name, after]
 
 
 def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -> tuple[Chunk, int]:

@@ -67,6 +67,8 @@ class EntryReader:
             if fragment.of_kind(Kind.NAME):
                 found = self._entries_of(fragment, bowl)
                 found[0].take(waiting)
+                if entries and not entries[-1].traits and self._agrees_with_both(fragment):
+                    entries[-1].traits += found[0].traits
                 entries += found
                 waiting = []
             elif not fragment.of_kind(Kind.TRAIT, Kind.DESCRIPTION):
@@ -133,6 +135,15 @@ class EntryReader:
         one_name = last.count == 1 and not (last.name and last.name.inflected and len(last.things()) > 1)
         return one_name and any(each.word in self._grammar.both for each in fragment.chunks)
 
+    def _agrees_with_both(self, fragment: Fragment) -> bool:
+        """As in "una llave y un botón rojos", where the adjective is plural and its name is not."""
+        chunks = [each for each in fragment.chunks if each.role is not Role.ARTICLE]
+        if fragment.opened_by is not Role.JOINER or [each.kind for each in chunks] != [Kind.NAME, Kind.TRAIT]:
+            return False
+        name, trait = chunks
+        plurals = self._grammar.plural_traits
+        return trait.word.endswith(plurals) and name.word[-1] not in {ending[-1] for ending in plurals}
+
     def _is_another(self, fragment: Fragment, last: Written) -> bool:
         """As in "a red button and a green one", which is two buttons."""
         if last.count > 1 or not any(each.word in self._grammar.another for each in fragment.chunks):
@@ -152,6 +163,7 @@ class EntryReader:
             entry = Written(chunks[place], chunks[place].start, chunks[place].end)
             entry.take(chunks[start:end])
             entry.ruled_out = self._ruled_out(chunks[place], chunks[start:end], bowl)
+            entry.ruled_out |= self._misnumbered(chunks[place : place + 2], bowl)
             entry.count = self._count(chunks[start:place], chunks[place], bowl)
             entries.append(entry)
         return entries
@@ -175,6 +187,16 @@ class EntryReader:
             thing
             for thing, fit in name.things.items()
             if fit < Fit.SYNONYM and not all(bowl.name_holds(thing, kind) for kind in kinds)
+        )
+
+    @staticmethod
+    def _misnumbered(chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
+        """A "box 13" is not "box 12", though a "box" may be."""
+        name, after = chunks[0], chunks[-1]
+        if not name.one_word or not after.word.isdigit():
+            return frozenset()
+        return frozenset(
+            thing for thing in name.things if bowl.numbers[thing] and after.word not in bowl.numbers[thing]
         )
 
     def _traits_lead(self, fragment: Fragment, names: Sequence[int]) -> bool:

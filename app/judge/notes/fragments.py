@@ -187,6 +187,8 @@ class NameFinder:
         repeats = head.things.keys() & modifier.things.keys() and head.word != modifier.word
         if repeats or (modifier.one_word and modifier.word in self._grammar.modifiers):
             modifier.kind = Kind.DESCRIPTION
+        elif head.one_word and head.word in self._grammar.modifiers and not head.things:
+            head.kind = Kind.DESCRIPTION
         elif self._separated and not (head.things and modifier.things):
             modifier.kind, modifier.role = Kind.DESCRIPTION, Role.LINK
 

@@ -53,6 +53,7 @@ class Grammar:
         self.portions = frozenset(listed("portions"))
         self.modifiers = frozenset(listed("modifiers"))
         self.both = frozenset(listed("both"))
+        self.all = frozenset(listed("all"))
         self.parts = frozenset(listed("parts"))
         self.counts = {
             word: count
@@ -66,6 +67,7 @@ class Grammar:
             word: role for name, role in _LISTS.items() for word in table.get(name, "").split() if not word.isascii()
         }
         self.verb_endings = tuple(listed("verb_endings"))
+        self.plural_traits = tuple(listed("plural_traits"))
         self._descriptions = frozenset(listed("descriptions"))
         self._description_endings = tuple(listed("description_endings"))
         self._trait_endings = listed("trait_endings")
@@ -79,6 +81,9 @@ class Grammar:
             return _MARK_ROLES[token.mark]
         return self._accented.get(token.spelt) or self._roles.get(token.plain, Role.CONTENT)
 
+    def is_description(self, word: str) -> bool:
+        return word in self._descriptions
+
     def describes(self, word: str) -> bool:
         """Does an unknown word look like an adjective, rather than the name of something?"""
         return word in self._descriptions or (len(word) > 4 and word.endswith(self._description_endings))
@@ -86,8 +91,9 @@ class Grammar:
     def bases(self, word: str) -> Iterator[str]:
         """What the word may be a plural or a diminutive of."""
         for ending, bases in self._endings:
-            if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
-                yield from (word[: -len(ending)] + base for base in bases)
+            if word.endswith(ending):
+                stem = word[: -len(ending)]
+                yield from (stem + base for base in bases if len(stem + base[1:]) >= _SHORTEST_STEM)
 
     def sound(self, word: str) -> str:
         """The same for a word and for its spelling by ear: "aniyo" and "anillo"."""

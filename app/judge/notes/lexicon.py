@@ -10,7 +10,7 @@ from app.judge.notes.tokens import plain, tokenise
 from app.judge.words import WordJudge
 
 # The dimensions that the rules of marking know by name.
-COLOUR, SHADE, PATTERN = "colour", "shade", "pattern"
+COLOUR, SHADE, PATTERN, SIZE = "colour", "shade", "pattern", "size"
 
 
 class Fit(IntEnum):
@@ -46,6 +46,11 @@ class Lexicon:
         self.dimensions = {trait.key: trait.dimension for trait in vocabulary.traits}
         self.trait_words: set[str] = set()
         self.object_words: set[str] = set()
+        self.words_of_object: dict[str, dict[str, None]] = {}
+        self.words_of_trait: dict[str, dict[str, None]] = {}
+        self.concrete = frozenset(plain(facts.word) for facts in vocabulary.words)
+        """The word game's words: things in their own right, and so never a slip for another."""
+        self.familiar = frozenset(plain(word) for facts in vocabulary.words for word in facts.associations)
         names = {self._phrase(terms.name) for terms in vocabulary.objects}
         for terms in vocabulary.objects:
             self._add_object(terms, names)
@@ -55,6 +60,7 @@ class Lexicon:
                 self.phrases.add(phrase).traits.setdefault(trait.key, rank)
                 if len(phrase) == 1:
                     self.trait_words.add(phrase[0])
+                    self.words_of_trait.setdefault(trait.key, {})[phrase[0]] = None
 
     def bases(self, spelt: str) -> list[str]:
         """What a word is a plural or diminutive of. A real word must be related: "biglietto" is no "biglia"."""
@@ -62,6 +68,11 @@ class Lexicon:
         if not bases or not self._words.is_word(spelt):
             return bases
         return [base for base in bases if self._is_related(spelt, self.spellings.get(base, base))]
+
+    def name_one_object(self, word: str, lemma: str) -> bool:
+        """If so, the word has the lemma's other senses too: "tapones" are corks or earplugs."""
+        one, other = self.phrases.get([word]), self.phrases.get([lemma])
+        return bool(one and other and not other.traits and one.objects.keys() & other.objects.keys())
 
     def accents_matter(self, one: str, other: str) -> bool:
         """Are two spellings of the same letters different words, as "moño" and "mono" are?"""
@@ -93,5 +104,6 @@ class Lexicon:
                 fit = Fit.BORROWED if phrase in names else Fit.SYNONYM
             self.phrases.add(phrase).objects.setdefault(terms.key, fit)
             self.phrases.add(["".join(phrase)]).objects.setdefault(terms.key, fit)
+            self.words_of_object.setdefault(terms.key, {}).update(dict.fromkeys(phrase))
             if len(phrase) == 1:
                 self.object_words.add(phrase[0])

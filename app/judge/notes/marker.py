@@ -1,5 +1,6 @@
 """Marks a note, or a guess, against a bowl."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -7,10 +8,11 @@ from app.engine.judge import Entry, Thing
 from app.engine.vocabulary import Vocabulary
 from app.judge.notes.assignment import best_pairing
 from app.judge.notes.bowl import Bowl
-from app.judge.notes.chunks import chunk
+from app.judge.notes.chunks import Chunk, chunk, copied
 from app.judge.notes.credit import Claim
 from app.judge.notes.entries import EntryReader, Written
 from app.judge.notes.grammar import Grammar
+from app.judge.notes.headings import take_headings
 from app.judge.notes.lexicon import Fit, Lexicon
 from app.judge.notes.spelling import Speller
 from app.judge.notes.tokens import tokenise
@@ -66,8 +68,26 @@ class NoteMarker:
         return Bowl(things, self._lexicon)
 
     def _read(self, text: str, bowl: Bowl) -> list[Written]:
-        words = self._speller.read(tokenise(text), bowl)
-        return self._reader.read(chunk(words, self._lexicon, bowl), bowl)
+        chunks, headings = take_headings(self._chunks(text, bowl), text, self._lexicon.grammar)
+        entries = self._reader.read(chunks, bowl)
+        for heading in headings:
+            for entry in [each for each in entries if heading.start <= each.start < heading.end][: heading.most]:
+                entry.traits += heading.traits
+        return entries
+
+    def _chunks(self, text: str, bowl: Bowl) -> list[Chunk]:
+        copies = bowl.copies.find(text)
+        rest = text
+        for copy in copies:
+            rest = rest[: copy.start] + " " * (copy.end - copy.start) + rest[copy.end :]
+        words = self._speller.read(tokenise(rest, numbered=bowl.numbered), bowl)
+        chunks: list[Chunk] = []
+        done = 0
+        for copy in copies:
+            reached = bisect_left(words, copy.start, key=lambda word: word.token.start)
+            chunks += chunk(words[done:reached], self._lexicon, bowl) + copied(copy, bowl)
+            done = reached
+        return chunks + chunk(words[done:], self._lexicon, bowl)
 
     def _options(self, entry: Written, bowl: Bowl) -> dict[int, tuple[Fit, tuple[str, ...]]]:
         """The things that the entry can name, with how well, and the traits that it would earn."""

@@ -10,10 +10,11 @@ from app.judge.notes.bowl import Bowl
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import Lexicon
 from app.judge.notes.phrases import Word
+from app.judge.notes.slips import FREQUENT, RARE
 from app.judge.notes.tokens import Mark, Token, plain
 from app.judge.words import WordJudge
 
-_MAX_LOOKUPS = 60
+_MAX_LOOKUPS = 36
 """Unknown words of one note that get the slow search. A fair note has a handful."""
 _SHORTEST_LOOKUP = 3
 _LONGEST_WORD = 30
@@ -75,6 +76,10 @@ class Speller:
                 elif lookups < _MAX_LOOKUPS:
                     lookups += 1
                     readings += self._look_up(token, bowl)
+                    if len(readings) == 1 and (halves := self._halves(token, bowl)):
+                        words += self.read(halves, bowl)
+                        continue
+                    lemmas = tuple(bowl.slips.within_name(token.plain))
             is_trait = any(self._is_trait(reading, bowl) for reading in readings)
             word = seen[token.spelt] = Word(token, role, readings, tuple(dict.fromkeys(readings + lemmas)), is_trait)
             words.append(word)
@@ -94,8 +99,10 @@ class Speller:
 
     def _lemmas_of_known(self, token: Token, lemmas: tuple[str, ...], bowl: Bowl) -> tuple[str, ...]:
         """A known name or trait means itself: "glasses" is not a glass. Other known words may be inflected."""
-        if token.plain in self._lexicon.object_words or token.plain in self._lexicon.trait_words:
+        if token.plain in self._lexicon.trait_words:
             return ()
+        if token.plain in self._lexicon.object_words:
+            return tuple(word for word in lemmas if self._lexicon.name_one_object(token.plain, word))
         if token.plain.endswith(self._grammar.verb_endings):
             return ()
         return tuple(word for word in lemmas if word in bowl.phrases.words or word in self._lexicon.object_words)
@@ -110,11 +117,42 @@ class Speller:
         found = [word for word in self._lemmas(token.spelt) if word in self._known or word in bowl.phrases.words]
         found = found or self._own_relatives(token, bowl, is_word)
         if not found and not is_word:
-            found = self._nearest(typed, bowl)
+            found = self._nearest(typed, bowl) or bowl.slips.far_away(typed)
+        elif not found:
+            found = self._meant_by_word(token, bowl)
         if is_word and typed.endswith(self._grammar.verb_endings):
             # "Training" names no train.
             return tuple(word for word in found if self._is_trait(word, bowl))
         return tuple(found)
+
+    def _meant_by_word(self, token: Token, bowl: Bowl) -> list[str]:
+        """A real word that is no everyday thing may be a slip. The commoner it is, the closer it must be."""
+        typed = token.plain
+        forms = {typed, *self._lemmas(token.spelt)}
+        frequency = max(map(self._words.frequency, self._words.lemmas(token.spelt)))
+        if not forms.isdisjoint(self._lexicon.concrete) or self._grammar.is_description(typed):
+            return []
+        if found := bowl.slips.by_ear(typed) or bowl.slips.swapped(typed):
+            return found
+        if len(typed) > _SHORTEST_LOOKUP and self._words.frequency(token.spelt) < RARE:
+            return bowl.slips.one_away(typed)
+        return bowl.slips.dropped(typed) if frequency < FREQUENT and forms.isdisjoint(self._lexicon.familiar) else []
+
+    def _halves(self, token: Token, bowl: Bowl) -> list[Token]:
+        """A name and a trait with the space left out: "redkey"."""
+        typed = token.plain
+        if len(typed) != token.end - token.start or self._is_word(token.spelt):
+            return []
+        for cut in range(_SHORTEST_LOOKUP, len(typed) - _SHORTEST_LOOKUP + 1):
+            halves = typed[:cut], typed[cut:]
+            known = all(half in self._known or half in bowl.phrases.words for half in halves)
+            if known and any(self._is_trait(half, bowl) for half in halves):
+                middle = token.start + cut
+                return [
+                    Token(Mark.WORD, halves[0], halves[0], token.start, middle),
+                    Token(Mark.WORD, halves[1], halves[1], middle, token.end),
+                ]
+        return []
 
     def _find_is_word(self, spelt: str) -> bool:
         """Accents aside: "razon" is "razón", and no slip for "tazón"."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
@@ -47,14 +48,20 @@ def plain(word: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(word)))
 
 
-def tokenise(text: str, most: int | None = None) -> list[Token]:
+def tokenise(text: str, most: int | None = None, numbered: Container[str] = ()) -> list[Token]:
+    """After one of the `numbered` words, "12." is a number and a full stop, and no list number."""
     tokens: list[Token] = []
     for found in islice(_TOKEN.finditer(text), most):
         mark = _MARKS.get(found.lastgroup or "")
         if mark is None:
             continue
-        spelt = fold(found.group())
-        bare = spelt if spelt.isascii() and spelt.isalpha() else plain(spelt)
+        written = found.group()
+        if mark is Mark.STOP and written[:-1].isdigit() and tokens and tokens[-1].plain in numbered:
+            tokens.append(Token(Mark.NUMBER, written[:-1], written[:-1], found.start(), found.end() - 1))
+        if written.isascii() and written.isalnum():
+            bare = spelt = written.lower()
+        else:
+            spelt, bare = fold(written), plain(written)
         if bare:
             tokens.append(Token(mark, bare, spelt, found.start(), found.end()))
     return tokens

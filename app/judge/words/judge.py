@@ -44,6 +44,10 @@ class WordJudge:
         word = fold(token)
         return word.isalpha() and self._spelling.is_word(word)
 
+    def frequency(self, token: str) -> float:
+        """On the Zipf scale, where 3 is once in a million words; 0 for the very rare."""
+        return self._lexicon.frequency(fold(token))
+
     def lemmas(self, token: str) -> frozenset[str]:
         """The folded token, and every word that it may be an inflection of, missing accents restored."""
         return self._comparison.lemmas(fold(token)) if token else frozenset()

@@ -1,0 +1,152 @@
+"""Finds the lines of a note that copy names and traits letter for letter, whatever those are made of."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from app.engine.judge import Thing
+
+_LINE = re.compile(r"[^\n]+")
+_BULLET = re.compile(r"\s*(?:[-–—•·*]|\d{1,2}[.)])\s*")
+_GAP = re.compile(r"[\s,;:/().\-–—]*")
+_SEPARATES = re.compile(r"[,;/.)]|\s[-–—]")
+_MOST_STARTS = 200
+"""Places of one note at which a copy is looked for. No bowl has room for so many entries."""
+
+
+class Reading(NamedTuple):
+    thing: int
+    label: str
+    """The name or alias."""
+    traits: tuple[int, ...]
+
+
+class Copy(NamedTuple):
+    start: int
+    end: int
+    readings: list[Reading]
+
+
+def _lower(text: str) -> str:
+    """Of the same length, so that places in it are places in the text."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
+
+
+def _stands_at(line: str, label: str, place: int) -> bool:
+    end = place + len(label)
+    return line.startswith(label, place) and not (label[-1].isalnum() and line[end : end + 1].isalnum())
+
+
+def _gaps(line: str, place: int) -> range:
+    """Where the next name or trait may begin, furthest first: it may itself begin with punctuation."""
+    gap = _GAP.match(line, place, place + 8)
+    return range(gap.end() if gap else place, place - 1, -1)
+
+
+class Copies:
+    def __init__(self, things: Sequence[Thing], *, traits_lead: bool) -> None:
+        self._traits_lead = traits_lead
+        self.names = [_lower(thing.name).strip() for thing in things]
+        self.labels = [
+            [label for label in (name, *(_lower(alias).strip() for alias in thing.aliases)) if label]
+            for name, thing in zip(self.names, things, strict=True)
+        ]
+        self._traits = [
+            sorted(
+                ((_lower(trait).strip(), number) for number, trait in enumerate(thing.traits) if trait.strip()),
+                key=lambda pair: -len(pair[0]),
+            )
+            for thing in things
+        ]
+        self._openings = [
+            (*labels, *(trait for trait, _ in traits)) for labels, traits in zip(self.labels, self._traits, strict=True)
+        ]
+
+    def find(self, text: str) -> list[Copy]:
+        """The entries of each line that holds nothing but copies."""
+        copies: list[Copy] = []
+        tried: list[int] = []
+        one_line = "\n" not in text.strip()
+        for found in _LINE.finditer(_lower(text)):
+            offset, line = found.start(), found.group().rstrip()
+            for start, end, readings in self._read_line(line, tried, alone=one_line):
+                copies.append(Copy(offset + start, offset + end, readings))
+        return self._settled(copies)
+
+    def _read_line(self, line: str, tried: list[int], *, alone: bool) -> list[Copy]:
+        bullet = _BULLET.match(line)
+        for start in (len(line) - len(line.lstrip()), *([bullet.end()] if bullet else ())):
+            # In a list of bare names, "orange" is the fruit, though the ball before it is orange.
+            listed = (alone and self._read_from(line, start, {}, tried, bare=True)) or []
+            if len({line[copy.start : copy.end] for copy in listed}) == len(listed) > 2:
+                return listed
+            if copies := self._read_from(line, start, {}, tried, bare=False):
+                return copies
+        return []
+
+    def _read_from(
+        self, line: str, start: int, known: dict[int, list[Copy] | None], tried: list[int], *, bare: bool
+    ) -> list[Copy] | None:
+        """The rest of the line as copies, each as long as it can be; None if it holds anything else."""
+        if start in known or len(tried) >= _MOST_STARTS:
+            return known.get(start)
+        known[start] = None
+        by_end: dict[int, list[Reading]] = {}
+        for thing, openings in enumerate(self._openings):
+            if line.startswith(openings, start):
+                for end, reading in self._readings(line, start, thing):
+                    if not (bare and reading.traits):
+                        by_end.setdefault(end, []).append(reading)
+        if by_end:
+            tried.append(start)
+        for end in sorted(by_end, reverse=True):
+            copy = Copy(start, end, by_end[end])
+            for place in _gaps(line, end):
+                rest: list[Copy] | None = [] if place == len(line) else None
+                if rest is None and _SEPARATES.search(line, end, place):
+                    rest = self._read_from(line, place, known, tried, bare=bare)
+                if rest is not None:
+                    known[start] = [copy, *rest]
+                    return known[start]
+        return None
+
+    def _readings(self, line: str, start: int, thing: int) -> Iterator[tuple[int, Reading]]:
+        """Each way to read the thing from `start`, with where it ends."""
+        for after, before in self._runs(line, start, thing, ()):
+            for place in _gaps(line, after) if before else (start,):
+                # In "torch, small, eraser" the size is not the eraser's.
+                if start and _SEPARATES.search(line, after if self._traits_lead else start, place):
+                    continue
+                # In "red: key, cup" it is not the key's alone.
+                if ":" in line[after:place]:
+                    continue
+                for label in self.labels[thing]:
+                    if _stands_at(line, label, place):
+                        for end, traits in self._runs(line, place + len(label), thing, before):
+                            yield end, Reading(thing, label, traits)
+
+    def _runs(self, line: str, end: int, thing: int, used: tuple[int, ...]) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """None of the thing's traits from here, then one, then two and so on, each with where it ends."""
+        while True:
+            yield end, used
+            following = (
+                (place + len(trait), (*used, number))
+                for place in _gaps(line, end)
+                for trait, number in self._traits[thing]
+                if number not in used and _stands_at(line, trait, place)
+            )
+            if (found := next(following, None)) is None:
+                return
+            end, used = found
+
+    def _settled(self, copies: list[Copy]) -> list[Copy]:
+        """Reads "red ball" as the thing of that name, unless another entry names it and a ball is red."""
+        taken: set[int] = set()
+        for copy in sorted(copies, key=lambda copy: len(copy.readings)):
+            best = max(
+                copy.readings,
+                key=lambda each: (each.thing not in taken, len(each.label), each.label == self.names[each.thing]),
+            )
+            taken.add(best.thing)
+            copy.readings[:] = [best]
+        return copies

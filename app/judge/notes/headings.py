@@ -1,0 +1,86 @@
+"""Traits that are written once for several objects: "red: key, cup", "two blue things, a lolly and a tack"."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from app.judge.notes.chunks import Chunk, Kind
+from app.judge.notes.grammar import Grammar, Role
+
+_COLON = re.compile(r"\s*:\s*")
+_END_OF_LIST = re.compile(r"[\n;.]")
+_END_OF_BLOCK = re.compile(r"\n\s*\n")
+_SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
+
+
+class Heading(NamedTuple):
+    """Its traits go to the first `most` entries between two places, or to all of them."""
+
+    traits: list[frozenset[str]]
+    start: int
+    end: int
+    most: int | None = None
+
+
+def take_headings(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> tuple[list[Chunk], list[Heading]]:
+    """The chunks that are left, and the headings."""
+    clauses = _clauses(chunks, text)
+    kept: list[Chunk] = []
+    headings: list[Heading] = []
+    sentence = 0
+    for place, clause in enumerate(clauses):
+        if clause[0].role is Role.STOP:
+            sentence = clause[-1].end
+        following = next((each[0] for each in clauses[place + 1 : place + 3] if not _separates(each[0])), None)
+        if heading := _heading(clause, following, text, sentence, grammar):
+            if headings:
+                headings[-1] = headings[-1]._replace(end=min(headings[-1].end, clause[0].start))
+            headings.append(heading)
+        else:
+            kept += clause
+    return kept, headings
+
+
+def _separates(chunk: Chunk) -> bool:
+    return chunk.kind is Kind.SMALL and chunk.role in _SEPARATORS
+
+
+def _clauses(chunks: Sequence[Chunk], text: str) -> list[list[Chunk]]:
+    clauses: list[list[Chunk]] = []
+    for _, group in groupby(chunks, _separates):
+        run = list(group)
+        clauses.append(run[:1])
+        for before, each in pairwise(run):
+            if ":" in text[before.end : each.start]:
+                clauses.append([])
+            clauses[-1].append(each)
+    return clauses
+
+
+def _heading(
+    clause: Sequence[Chunk], following: Chunk | None, text: str, sentence: int, grammar: Grammar
+) -> Heading | None:
+    traits = [each.traits for each in clause if each.traits]
+    if not traits or any(each.kind in (Kind.NAME, Kind.UNKNOWN) for each in clause):
+        return None
+    start, end = clause[0].start, clause[-1].end
+    words = {each.word for each in clause}
+    if colon := _COLON.match(text, end):
+        # "Cork: small" is an entry.
+        if any(each.things for each in clause) or (
+            len(clause) == 1
+            and clause[0].kind is not Kind.TRAIT
+            and (following is None or following.kind is Kind.TRAIT)
+        ):
+            return None
+        close = (_END_OF_BLOCK if "\n" in colon.group() else _END_OF_LIST).search(text, colon.end())
+        return Heading(traits, end, close.start() if close else len(text))
+    count = next((grammar.counts[each.word] for each in clause if each.word in grammar.counts), None)
+    if count and following and any(each.role is Role.PLACEHOLDER for each in clause):
+        close = _END_OF_LIST.search(text, end)
+        return Heading(traits, end, close.start() if close else len(text), count)
+    # "Key, cup and sock, all red". With one name before it, "all red" is an ordinary trait.
+    if words & grammar.all and not words & grammar.both and re.search(r"\w", text[sentence:start]):
+        return Heading(traits, sentence, start) if "," in text[sentence:start].rstrip(", ") else None
+    return None
