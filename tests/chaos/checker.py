@@ -1,0 +1,117 @@
+"""Holds the database to the clients' records. Each finding has a kind, and a clean run has none."""
+
+import json
+from bisect import bisect_left
+from collections import Counter
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from app.engine import codec, sight
+from app.engine.errors import Damaged, Refusal
+from app.engine.replay import LogMismatch, replay_steps
+from app.engine.seats import HOST
+from app.engine.table import Table
+from app.games.registry import GAMES
+from app.runtime.library import Library
+from app.runtime.loading import Loader
+from app.store import sessions as stored
+from app.store.tables import SESSIONS
+
+_GAMES = {game.id: game for game in GAMES}
+
+
+class Finding(NamedTuple):
+    kind: str
+    detail: str
+
+
+def check(database, connection, records):
+    findings = [Finding("bad answer", each) for each in records.surprises]
+    loader = Loader(_GAMES, Library(database))
+    strays = set(connection.scalars(select(SESSIONS.c.id))) - records.sessions.keys()
+    findings += [Finding("never acknowledged", f"session {each}") for each in sorted(strays)]
+    for session_id, record in records.sessions.items():
+        found = _check_session(connection, loader, session_id, record)
+        findings += [Finding(kind, f"{session_id}: {detail}") for kind, detail in found]
+    return findings
+
+
+def _check_session(connection, loader, session_id, record):
+    try:
+        live = loader.load(connection, session_id)
+    except Damaged:
+        yield "does not replay", "its state cannot be read"
+        return
+    if live is None:
+        yield "lost", "the whole session"
+        return
+    log = stored.read_moves(connection, session_id)
+    yield from _exactly_once(record, log)
+    yield from _versions_never_go_back(record, live, log)
+    yield from _replays(record, live, log)
+
+
+def _identity(game, command):
+    """What tells one request from another, the same for a request as sent and as logged."""
+    action = command.get("action")
+    if action is not None:
+        action = game.action_adapter.validate_python(action).model_dump_json()
+    return command["type"], command.get("player_id"), command.get("step"), action
+
+
+def _exactly_once(record, log):
+    game = _GAMES[record.game]
+    acknowledged = Counter(_identity(game, sent.command) for sent in record.sent if sent.accepted)
+    logged = Counter(
+        _identity(game, command)
+        for command in (json.loads(row.move)["command"] for row in log)
+        if command["type"] != "timeout" and not (command["type"] == "submit" and command["player_id"] in record.bots)
+    )
+    for move in acknowledged - logged:
+        yield "lost", move
+    for move in logged - acknowledged:
+        yield "doubled" if move in acknowledged else "never acknowledged", move
+
+
+def _versions_never_go_back(record, live, log):
+    """A reply is at least as new as every reply that anyone had received when it was asked for."""
+    in_order = sorted(record.sightings, key=lambda each: each.received)
+    received = [each.received for each in in_order]
+    newest = [0, *accumulate((each.version for each in in_order), max)]
+    for each in in_order:
+        if each.version < (known := newest[bisect_left(received, each.asked)]):
+            yield "went back", f"version {each.version} was served after {known}"
+    if live.version < newest[-1]:
+        yield "went back", f"version {live.version} is stored, and {newest[-1]} was served"
+    if any(a.version >= b.version or a.at > b.at for a, b in pairwise(log)):
+        yield "went back", "the log's versions or times are out of order"
+
+
+def _texts(table):
+    return codec.shared_text(table), {player: codec.seat_text(table, player) for player in table.roster.seats}
+
+
+def _replays(record, live, log):
+    """This also proves timeouts and house bots' moves: a second one would be refused, or would change nothing."""
+    if [row.seq for row in log] != list(range(1, live.move_count + 1)):
+        yield "does not replay", "the log is not numbered from 1 to the session's count of moves"
+    table = Table(live.table.rules)
+    before, event_count = None, 0
+    try:
+        outcomes = replay_steps(live.table.rules, [codec.read_move(row.move) for row in log])
+        for row, (table, events) in zip(log, outcomes, strict=True):
+            event_count += len(events)
+            if table is before:
+                yield "doubled", f"move {row.seq} changes nothing"
+            if (row.events, row.last_event) != (codec.to_text(events) if events else None, event_count):
+                yield "does not replay", f"move {row.seq} has other events"
+            before = table
+    except (Refusal, LogMismatch) as error:
+        yield "does not replay", f"a move is refused: {error}"
+        return
+    if _texts(table) != _texts(live.table):
+        yield "does not replay", "the log leads to another state than the stored one"
+    if record.scores not in (None, sight.scores(table, HOST, live.people.names).model_dump(mode="json")):
+        yield "does not replay", "the log leads to other scores than the host was shown"
