@@ -24,6 +24,7 @@ log = logging.getLogger("parlour.server")
 _SHUTDOWN_SECONDS = 10
 _SEND_BUFFER_BYTES = 128 * 1024
 _SPARE_FILES = 1024
+_LOST_PEER_SECONDS = 30
 
 
 class Server(uvicorn.Server):
@@ -85,7 +86,8 @@ def listen(settings: Settings) -> socket.socket:
     # Or the kernel would keep megabytes for each reader that has stalled, and a lost phone's stream for minutes.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
     if sys.platform == "linux":
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, round(2000 * settings.client_timeout_seconds))
+        unanswered_seconds = settings.client_timeout_seconds + _LOST_PEER_SECONDS
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, round(1000 * unanswered_seconds))
     return listener
 
 
