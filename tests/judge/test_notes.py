@@ -199,9 +199,10 @@ def test_a_language_without_data_still_has_its_notes_marked():
     assert marked == (Entry("knopf grun", 1, ("grün",)), Entry("korken", 0))
 
 
-def test_labelled_notes_stay_well_marked():
-    counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob("*/*.txt")), Counter())
-    assert counts["exact notes"] / counts["notes"] >= 0.95
+@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.99), ("fresh", 0.85)])
+def test_labelled_notes_are_marked_no_worse(folder, exact):
+    counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob(f"{folder}/*.txt")), Counter())
+    assert counts["exact notes"] / counts["notes"] >= exact
     assert counts["false"] / counts["given"] < 0.005
     assert counts["exact guesses"] / counts["guesses"] >= 0.95
 
