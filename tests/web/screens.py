@@ -92,8 +92,15 @@ class Room:
         return host
 
     def open_table(self, host):
+        """With a seed, for which the page has no field, so that every run is dealt the same."""
+
+        def seeded(route):
+            route.continue_(post_data=route.request.post_data_json | {"seed": "web"})
+
+        host.page.route("**/v1/sessions", seeded)
         host.press("setup.create")
         self.code = host(".code").inner_text()
+        host.page.unroute("**/v1/sessions")
 
     def join(self, name):
         phone = self.open(f"/play#code={self.code}")

@@ -50,7 +50,7 @@ def test_bowl_memory(room):
     expect(bo(".object img").first).to_have_js_property("complete", True)
     assert bo(".object img").first.evaluate("picture => picture.naturalWidth") > 0
     bo.press("show.ready")
-    note = f"{bowls[0][0]}\n<b>zzz"
+    note = f"{bowls[0][0]}\nzzz<b>zzz"
     bo("textarea").fill(note)
     bo.says("recall.saved")
     bo.page.reload()
@@ -66,7 +66,7 @@ def test_bowl_memory(room):
 
     points = 1 + bowls[0][0].count(",")
     expect(host.at("review")(".points")).to_have_text(f"{points} puntos")
-    host.audit()("button.entry", has_text="<b>zzz").click()
+    host.audit()("button.entry", has_text="zzz<b>zzz").click()
     host.field("amend.object").select_option(label=bowls[0][1])
     host.press("save")
     expect(bo.at("review")(".people li", has_text="Bo")).to_contain_text(str(points + 1))
@@ -195,16 +195,14 @@ def test_suit_quiz_from_a_file(room):
     restart(room, meanwhile=lambda: answer(ilinca, 3, "right"))
     answer(ilinca, 4, "no")
     answer(ilinca, 5, "right")
-    expect(ilinca(".hand li")).to_have_count(5)
-    if ilinca(".match").count() < 5:  # one deal in some thousands needs no swap
-        ilinca.audit().says("încă 8 schimburi")
-        ilinca("button.card:not(.matches)").first.click()
-        expect(ilinca("main")).not_to_contain_text("încă 8 schimburi")
-    if ilinca(".match").count() < 5:
-        ilinca.press("quiz.stand")
+    ilinca.says("încă 8 schimburi")
+    ilinca.audit()("button.card:not(.matches)").first.click()
+    ilinca.says("încă 7 schimburi")
+    ilinca.press("quiz.stand")
     expect(ilinca.at("result")(".answer-key .mark.right")).to_have_count(4)
     suit = ilinca(".sample img").get_attribute("alt").split()[-1]
     hand = ilinca(".hand .card").all()
+    assert 0 < ilinca(".match").count() < 5
     assert [card.locator(".match").count() for card in hand] == [
         card.locator("img").get_attribute("alt").endswith(suit) for card in hand
     ]

@@ -69,7 +69,8 @@ function pick({ table, bowl, needed }, seat) {
   };
   const place = (object) => {
     const { id } = object;
-    if (!free.has(id) && !own.has(id)) return h("li", { key: id, "aria-hidden": true }, h("div.object.taken", face(object)));
+    const gone = !free.has(id) && !own.has(id);
+    if (gone) return h("li", { key: id, "aria-hidden": true }, h("div.object.taken", face(object)));
     if (seat.turn.you.role !== "player") return tile(object);
     const onclick = () => inReach(id) && room() > 0 && take([id]);
     return tileButton(object, { onclick, class: { chosen: !inReach(id) }, "aria-pressed": !inReach(id) });

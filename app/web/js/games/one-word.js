@@ -13,6 +13,7 @@ const WORD_BOX = { ...UNAIDED, required: true, maxlength: 60, pattern: ".*\\S.*"
 const tally = ({ score, cards_left }) => `${t("word.won", { n: score })} · ${t("word.left", { n: cards_left })}`;
 const guesser = (view, seat) => ({ name: seat.name(view.guesser) });
 const numeral = (number) => h("span.numeral", { "data-number": number }, number);
+const lettering = (tag, word) => h(tag, { class: { long: word.length > 11 } }, word);
 
 /** The card. Without its words it is seen from the back. */
 function card(words) {
@@ -34,9 +35,9 @@ function easels(items) {
 
 function judged(seat, clue) {
   const { id, player_id, word, cancelled, reason, sure, overruled, locked } = clue;
-  const why = overruled && !cancelled ? t("reason.restored") : reason && (known(`reason.${reason}`) ?? t("word.cancelled"));
+  const why = known(`reason.${overruled && !cancelled ? "restored" : reason}`);
   const face = [
-    cancelled ? [h("s", word), h("span.unseen", t("word.cancelled"))] : h("strong", word),
+    cancelled ? [lettering("s", word), h("span.unseen", t("word.cancelled"))] : lettering("strong", word),
     why && h("small", why, !sure && !overruled && reason !== "invented" && ` (${t("reason.unsure")})`),
   ];
   const verb = cancelled ? t("word.allow") : t("word.cancel");
@@ -47,7 +48,7 @@ function judged(seat, clue) {
 
 function cluesLeft({ clues }, seat) {
   if (!clues.length) return h("p.paper.narrow.centred", t("word.no_clues"));
-  return easels(clues.map(({ player_id, word }) => easel(seat, player_id, h("strong", word))));
+  return easels(clues.map(({ player_id, word }) => easel(seat, player_id, lettering("strong", word))));
 }
 
 /** The writers' easels from behind. */
@@ -74,7 +75,7 @@ function choose(view, seat) {
 
 function writerClues(view, seat) {
   if (!seat.can("clues")) {
-    const own = view.own_clues.map((word) => easel(seat, seat.me, h("strong", word)));
+    const own = view.own_clues.map((word) => easel(seat, seat.me, lettering("strong", word)));
     return { title: t("word.written"), hint: t("wait.others"), body: [secret(view), easels(own)] };
   }
   const names = ["first", "second"].slice(0, view.clues_needed);
@@ -87,15 +88,17 @@ function writerClues(view, seat) {
   const box = (name, index) =>
     field(
       names.length > 1 ? t("word.clue_number", { n: index + 1 }) : t("word.clue"),
-      h("input.large", { ...bound(seat.local, name), ...WORD_BOX, "data-focus": index === 0, "aria-describedby": "word" }),
+      h("input.large", { ...bound(seat.local, name), ...WORD_BOX, "data-focus": !index, "aria-describedby": "word" }),
     );
-  const another = h("button.link", { type: "button", onclick: () => seat.move("ask_another") }, t("word.another"));
+  const another =
+    seat.can("ask_another") &&
+    h("button.link", { type: "button", onclick: () => seat.move("ask_another") }, t("word.another"));
   return {
     title: t("word.write", { n: names.length }),
     hint: t("word.write.hint", guesser(view, seat)),
     body: [
       h("div", { id: "word" }, secret(view)),
-      form(".paper.stack.narrow", send, names.map(box), h("button.primary.big", t("send")), seat.can("ask_another") && another),
+      form(".paper.stack.narrow", send, names.map(box), h("button.primary.big", t("send")), another),
     ],
   };
 }
@@ -130,6 +133,7 @@ function reveal(view, seat) {
   const votes = outcome === "wrong" && accepted_by.length > 0 && t("word.votes", { n: accepted_by.length });
   const accept = h("button.big", { onclick: () => seat.move("accept") }, t("word.accept"));
   return {
+    eyebrow: tally({ ...view, score: view.score + (outcome === "right") }), // the view counts it only afterwards
     title: t(`outcome.${outcome}`),
     hint: [said, votes].filter(Boolean).join(" "),
     body: [
@@ -169,10 +173,10 @@ const scenes = {
   reveal,
 };
 
+const withTally = (scene) => (view, seat) => ({ eyebrow: tally(view), ...scene(view, seat) });
+
 export default {
-  views: Object.fromEntries(
-    Object.entries(scenes).map(([kind, scene]) => [kind, (view, seat) => ({ eyebrow: tally(view), ...scene(view, seat) })]),
-  ),
+  views: Object.fromEntries(Object.entries(scenes).map(([kind, scene]) => [kind, withTally(scene)])),
   side(seat) {
     const { view } = seat.turn;
     const played = history(view);

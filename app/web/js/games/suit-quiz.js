@@ -50,7 +50,8 @@ function cards({ sample, hand }, seat, { small = false } = {}) {
     const look = { class: { matches: card.matches } };
     const onclick = singleClick(() => seat.move("swap", { position }));
     const swap = h("span.swap", icon("swap"), t("quiz.swap"));
-    return h("li", seat.can("swap") ? h("button.card", { ...look, onclick }, content, swap) : h("div.card", look, content));
+    const button = h("button.card", { ...look, onclick }, content, swap);
+    return h("li", seat.can("swap") ? button : h("div.card", look, content));
   };
   return h(
     "div.deal",

@@ -9,7 +9,7 @@ import { figure, known, plain, t } from "../text.js";
 import { bound, checkbox, field, form, person, select } from "../widgets.js";
 
 const TIME_FACTORS = [1, 1.25, 1.5, 2, 3, 5, 10];
-const BOT_NAMES = ["Pip", "Bolt", "Nova", "Gizmo", "Pixel", "Echo", "Ziggy", "Tinker", "Widget", "Cosmo", "Dot", "Fizz"];
+const BOT_NAMES = ["Pip", "Bolt", "Nova", "Gizmo", "Pixel", "Echo", "Ziggy", "Tinker", "Widget", "Cosmo", "Dot"];
 
 async function change(seat, method, path, body) {
   const reply = await seat.call(method, path, body);
@@ -130,7 +130,8 @@ export function openPeople(seat) {
   return openDialog(t("players"), () => {
     const { players, spectators, joining, referee, game } = seat.session;
     const present = [...players, ...spectators].filter((each) => !each.left);
-    const referees = [["", t("host")], ...present.filter((each) => !each.bot).map((each) => [each.player_id, each.name])];
+    const humans = present.filter((each) => !each.bot);
+    const referees = [["", t("host")], ...humans.map((each) => [each.player_id, each.name])];
     const delegate = (event) => configure({ referee: event.target.value || null });
     return [
       present.length > 0 && h("ul.roster", present.map(line)),

@@ -49,8 +49,9 @@ export class Upload {
 
   /** The pack's id. The file is stored once, however often a session is refused. */
   async store(packLanguage) {
-    if (!this.#stored.has(packLanguage)) this.#stored.set(packLanguage, await create(this.#path(packLanguage), this.file));
-    return this.#stored.get(packLanguage).id;
+    const pack = this.#stored.get(packLanguage) ?? (await create(this.#path(packLanguage), this.file));
+    this.#stored.set(packLanguage, pack);
+    return pack.id;
   }
 
   draw(packLanguage) {
@@ -86,7 +87,8 @@ export class Upload {
   #items() {
     const items = this.preview[this.kind];
     if (this.kind !== "questions") {
-      return scrolling(t("upload.preview"), items, (item) => (item.name ? [item.name, ...item.traits].join(", ") : item));
+      const line = (item) => (this.kind === "words" ? item : [item.name, ...(item.traits ?? [])].join(", "));
+      return scrolling(t("upload.preview"), items, line);
     }
     // The screen may be on a projector already.
     const option = (text, right) => h("li", { class: { right } }, text, right && icon("check", t("right")));

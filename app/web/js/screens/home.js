@@ -44,11 +44,12 @@ function joinForm() {
 
 function recent({ token, name, code }) {
   const label = t("home.return", { name: name ?? t("host"), code });
+  const forget = () => forgetSeat(token);
   return h(
     "li.row",
     { key: token },
     h("button.grow", { onclick: () => go({ token }) }, icon("again"), label),
-    h("button.bare", { "aria-label": `${t("home.forget")}: ${label}`, onclick: () => forgetSeat(token) }, icon("cross")),
+    h("button.bare", { "aria-label": `${t("home.forget")}: ${label}`, onclick: forget }, icon("cross")),
   );
 }
 

@@ -52,9 +52,10 @@ export function lobby(seat) {
   }
   const warnings = session.warnings.map((warning) => h("p.warning", { lang: "en" }, warning));
   const open = session.joining === "open";
+  const sheet = open ? h("div.paper", invitation(session.code)) : rules;
   return {
     key: "lobby",
     title: open ? t("lobby.title") : t("lobby.closed"),
-    body: h("div.lobby", open ? h("div.paper", invitation(session.code)) : rules, h("div.stack", seated(seat), warnings)),
+    body: h("div.lobby", sheet, h("div.stack", seated(seat), warnings)),
   };
 }
