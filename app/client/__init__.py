@@ -4,6 +4,7 @@ from app.client.asynchronous import AsyncAgent, AsyncClient, AsyncSeat
 from app.client.blocking import Client, Seat
 from app.client.errors import AgentError, ApiError, BadReply, ParlourError, Unreachable
 from app.client.flows import Agent, NewSession, action_json
+from app.client.matches import Fault, Match, MatchAgent, NotAnAction, OutOfTime
 from app.client.reading import Turn, UnknownScores, UnknownView, read, read_turn
 
 __all__ = [
@@ -15,7 +16,12 @@ __all__ = [
     "AsyncSeat",
     "BadReply",
     "Client",
+    "Fault",
+    "Match",
+    "MatchAgent",
     "NewSession",
+    "NotAnAction",
+    "OutOfTime",
     "ParlourError",
     "Seat",
     "Turn",

@@ -92,7 +92,8 @@ def started(client, game="one-word", players=NAMES, **fields):
 def test_the_public_names():
     assert app.client.__all__ == [
         *("Agent", "AgentError", "ApiError", "AsyncAgent", "AsyncClient", "AsyncSeat", "BadReply", "Client"),
-        *("NewSession", "ParlourError", "Seat", "Turn", "UnknownScores", "UnknownView", "Unreachable"),
+        *("Fault", "Match", "MatchAgent", "NewSession", "NotAnAction", "OutOfTime"),
+        *("ParlourError", "Seat", "Turn", "UnknownScores", "UnknownView", "Unreachable"),
         *("action_json", "read", "read_turn"),
     ]
     offered = {name for name, value in vars(app.client).items() if name[0] != "_" and not inspect.ismodule(value)}
