@@ -61,8 +61,11 @@ def test_the_other_games_send_their_own_grades(school, game):
     eventually(lambda: school.platform.grades() == expected)
 
 
-def test_a_grade_survives_an_outage_and_a_restart(new_database):
-    with ThreadServer(url := new_database(), **ON_LOOPBACK) as first, StrictPlatform(first) as platform:
+def test_a_grade_survives_an_outage_and_a_restart(tmp_path):
+    with (
+        ThreadServer(url := f"sqlite:///{tmp_path}/parlour.db", **ON_LOOPBACK) as first,
+        StrictPlatform(first) as platform,
+    ):
         school = School(platform)
         school.add({"suit-quiz.timers.question": ""} | TOGETHER)
         platform.score_replies = [answer(503, **{"Retry-After": "120"})]
@@ -188,8 +191,8 @@ def test_nothing_is_sent_for_luck_an_ungraded_link_an_abort_or_another_keys_sess
     assert list(school.platform.gradebook) == [("c1", "user-Bo")]
 
 
-def test_no_name_or_user_id_is_kept_outside_the_seat(any_school):
-    school, http = any_school, any_school.server.http
+def test_no_name_or_user_id_is_kept_outside_the_seat(school):
+    http = school.server.http
     school.add(HOMEWORK)
     school.platform.score_replies = [answer(500, {"message": "No grade for user-Zoe"})]
     zoe, host = school.pupil("Zoe"), school.teacher()

@@ -1,13 +1,13 @@
 """The whole way in Chromium, with Parlour in a frame of another site and third-party cookies blocked."""
 
 import re
-import time
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from app.classroom.lti import registration
+from app.runtime.clock import Clock
 from app.runtime.keys import create_key
 from tests.lti.conftest import ON_LOOPBACK
 from tests.lti.independent_platform import IndependentPlatform
@@ -32,7 +32,9 @@ def browser():
 
 @pytest.fixture(scope="module")
 def parlour(tmp_path_factory):
-    with ThreadServer(f"sqlite:///{tmp_path_factory.mktemp('database')}/parlour.db", **ON_LOOPBACK) as running:
+    """On the real clock, which the independent platform reads."""
+    url = f"sqlite:///{tmp_path_factory.mktemp('database')}/parlour.db"
+    with ThreadServer(url, clock=Clock(), **ON_LOOPBACK) as running:
         yield running
 
 
@@ -55,7 +57,6 @@ def choose_homework(tool):
 
 
 def test_from_choice_to_gradebook_with_an_independent_platform(parlour, open_tool):
-    parlour.clock.advance(time.time() - parlour.clock.now() / 1000)  # that package reads the real clock
     with IndependentPlatform(parlour.url) as platform:
         urls = {f"{name}_url": f"{platform.url}/{name}" for name in ("auth", "token", "jwks")}
         details = registration.Details(issuer=platform.url, client_id="parlour", deployments=["1"], **urls)
@@ -65,7 +66,9 @@ def test_from_choice_to_gradebook_with_an_independent_platform(parlour, open_too
         choose_homework(teacher)
         expect(teacher.get_by_text("Back in the course")).to_be_visible()
         page.reload()
-        expect(teacher.get_by_text("Bo", exact=True).first).to_be_visible()
+        teacher.get_by_role("button", name="Players").click()
+        expect(teacher.get_by_role("dialog").get_by_text("Bo", exact=True)).to_be_visible()  # from the roster
+        page.keyboard.press("Escape")
 
         _, ana = open_tool(f"{platform.url}/course?user=u1")
         ana.get_by_role("button", name="ready").click()
@@ -77,7 +80,7 @@ def test_from_choice_to_gradebook_with_an_independent_platform(parlour, open_too
         if keep.is_visible():
             keep.click()
         eventually(lambda: platform.scores == {"u1": (3, 5)})
-        expect(teacher.get_by_text("Delivered", exact=True)).to_be_visible()
+        expect(teacher.get_by_role("row", name="Ana Delivered")).to_be_visible()
 
 
 def test_a_platform_registers_in_a_frame_and_the_date_is_the_teachers_own(parlour, open_tool):
