@@ -35,6 +35,7 @@ from app.api.routes import (
     web,
     webhooks,
 )
+from app.api.shortcut import Shortcut
 from app.classroom import chores as classroom_chores
 from app.classroom.lti import chores as lti_chores
 from app.contract.matches import MAX_PARALLEL
@@ -107,6 +108,7 @@ def create_app(
         app.include_router(router, dependencies=a_poll_for_each_lane if router is matches.router else None)
     app.webhooks.include_router(webhooks.outgoing)
     answer_with_problems(app)
+    app.add_middleware(Shortcut, turns.SUBMIT)
     app.add_middleware(Gate, settings, clock, metrics)
     # No cookie is ever a credential for the API, so any origin is safe by default.
     app.add_middleware(

@@ -1,9 +1,10 @@
 """Reading a turn, and making a move. These run for every move, so they do without FastAPI's dependencies."""
 
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import Query, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
 from app.api import auth
@@ -49,6 +50,9 @@ async def submit(request: Request) -> Response:
     except (InvalidRequest, Conflict) as refusal:
         await _count_in_match(request, refusal)
         raise
+
+
+SUBMIT = cast(APIRoute, router.routes[-1])
 
 
 async def _submit(request: Request) -> Response:
