@@ -115,3 +115,24 @@ def test_the_teacher_sees_what_became_of_each_grade(devices, tmp_path):
         teacher.delivery("Ana", "delivered")
         host = Room(devices, server).seat(teacher, "host")
         expect(host(".deliveries tr")).to_contain_text(["AnaDelivered"])
+
+
+def test_a_game_of_the_hosts_own_words_with_a_spectator_who_leaves(room):
+    host = room.set_up("one-word")
+    words = [f"pebble{n}" for n in range(65)]
+    file = {"name": "words.txt", "mimeType": "text/plain", "buffer": "\n".join(words).encode()}
+    host("[type=file]").set_input_files(file)
+    expect(host(".preview li")).to_have_text(words)
+    room.open_table(host)
+    for count in (1, 2, 3):
+        host.press("bot.skilled")
+        expect(host("main:not(.busy) .chips li")).to_have_count(count)
+    watcher = room.open(f"/play#code={room.code}")
+    watcher.field("join.name").fill("Gran")
+    watcher.press("join.watch")
+    expect(watcher.at("lobby")(".chips li")).to_have_count(3)
+    for key in ("menu", "leave", "leave"):
+        watcher.press(key)
+    watcher.says("join.title")
+    host.press("host.start")
+    expect(host(".history li").first).to_contain_text("pebble")

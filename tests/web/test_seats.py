@@ -83,13 +83,12 @@ def test_a_move_whose_reply_is_lost_is_sent_again_with_its_key(room):
     expect(phone(".offline")).to_be_empty()
 
 
-def test_a_late_reply_never_takes_the_screen_back(room):
+def test_a_late_reply_neither_holds_up_the_next_move_nor_takes_the_screen_back(room):
     table = Table(room.server, "suit-quiz", 1)
     phone, held = room.seat(table, "p1").at("briefing"), []
-    phone.page.route("**/submissions", lambda route: held.append((route, route.fetch())))
+    phone.page.route("**/submissions", lambda route: held.append((route, route.fetch())), times=1)
     phone.press("quiz.ready")
-    phone.at("question")
-    table.skip()
+    phone.at("question")("button.option").first.click()
     phone.says("Question 2 of 5")
     while not held:
         phone.page.evaluate("0")  # Playwright runs a route's handler only inside its own calls
@@ -123,6 +122,17 @@ def test_a_note_survives_a_pause_and_is_saved_when_the_phone_locks(room):
     with phone.page.expect_response("**/submissions"):
         phone.page.evaluate(HIDE, True)
     assert table.turn("p2")["view"]["draft"] == "thimble, key"
+
+
+def test_the_referees_list_of_a_bowl_does_not_outlast_the_review(room):
+    table = Table(room.server, "bowl-memory", 2)
+    ok(table.call("PATCH", json={"referee": "p2"}))
+    table.play(until=lambda turn: turn["phase"] == "review")
+    referee = room.seat(table, "p2")
+    referee("button.entry").first.click()
+    expect(referee.audit()("dialog option")).to_have_count(13)
+    table.skip()
+    expect(referee.at("hide")("dialog, option")).to_have_count(0)
 
 
 def test_play_goes_on_where_a_proxy_breaks_the_stream(room):
