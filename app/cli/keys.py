@@ -1,14 +1,30 @@
 """API keys."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.database import migrated_database
 from app.cli.errors import CommandError
 
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
 cli = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+
+
+def active_key_id(connection: "Connection", key: str) -> str:
+    """`key` is an id, a name or the key itself."""
+    from app.runtime.tokens import hash_token
+    from app.store import keys
+
+    active = [each for each in keys.all_keys(connection) if each.revoked_at is None]
+    found = [each.id for each in active if key in (each.id, each.name) or each.token_hash == hash_token(key)]
+    if len(found) != 1:
+        trouble = "Several keys have that name" if found else "There is no such active key"
+        raise CommandError(f"{trouble}. Give an id from `parlour keys list`.")
+    return found[0]
 
 
 @cli.command()
@@ -43,14 +59,9 @@ def list_keys() -> None:
 def revoke(key: Annotated[str, typer.Argument(help="The key's id, its name, or the key itself.")]) -> None:
     """Stop a key from working, on every node at once. Its sessions play on with their own tokens."""
     from app.runtime.clock import Clock
-    from app.runtime.tokens import hash_token
     from app.store import keys
 
     with migrated_database() as database, database.transaction(writing=True) as connection:
-        active = [each for each in keys.all_keys(connection) if each.revoked_at is None]
-        found = [each.id for each in active if key in (each.id, each.name) or each.token_hash == hash_token(key)]
-        if len(found) != 1:
-            trouble = "Several keys have that name" if found else "There is no such active key"
-            raise CommandError(f"{trouble}. Give an id from `parlour keys list`.")
-        keys.revoke(connection, found[0], Clock().now())
-    print(f"Revoked {found[0]}.")
+        key_id = active_key_id(connection, key)
+        keys.revoke(connection, key_id, Clock().now())
+    print(f"Revoked {key_id}.")

@@ -11,6 +11,7 @@ import typer
 
 from app.cli.database import migrated_database
 from app.cli.errors import CommandError, load_settings
+from app.cli.keys import active_key_id
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -27,18 +28,6 @@ def _transaction() -> Iterator[tuple["Connection", int]]:
 
     with migrated_database() as database, database.transaction(writing=True) as connection:
         yield connection, Clock().now()
-
-
-def _owner(connection: "Connection", key: str) -> str:
-    from app.runtime.tokens import hash_token
-    from app.store import keys
-
-    active = [each for each in keys.all_keys(connection) if each.revoked_at is None]
-    found = [each.id for each in active if key in (each.id, each.name) or each.token_hash == hash_token(key)]
-    if len(found) != 1:
-        trouble = "Several keys have that name" if found else "There is no such active key"
-        raise CommandError(f"{trouble}. Give an id from `parlour keys list`, or run `parlour keys create NAME`.")
-    return found[0]
 
 
 def _base() -> str:
@@ -60,7 +49,7 @@ def invite(key: Owner) -> None:
     from app.classroom.lti import tickets
 
     with _transaction() as (connection, now):
-        token = tickets.issue(connection, tickets.Invitation(_owner(connection, key)), now)
+        token = tickets.issue(connection, tickets.Invitation(active_key_id(connection, key)), now)
     print(f"{_base()}/lti/register/{token}")
     print("Paste it into Moodle's Tool URL, or Canvas's Dynamic Registration URL.", file=sys.stderr)
 
@@ -111,7 +100,7 @@ def register(
         )
         registration.require_https([auth_url, token_url, jwks_url], load_settings().allow_private_targets)
         with _transaction() as (connection, now):
-            made = registration.register(connection, _owner(connection, key), details, now)
+            made = registration.register(connection, active_key_id(connection, key), details, now)
     except ValidationError as error:
         fault = error.errors()[0]
         option = str(fault["loc"][0]).replace("deployments", "deployment_id").replace("_", "-")
