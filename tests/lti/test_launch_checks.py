@@ -41,7 +41,7 @@ def course(sqlite_server):
         ({LTI + "deployment_id": "8"}, "unknown_deployment", "parlour lti add-deployment lms_"),
         ({LTI + "deployment_id": None}, "bad_claim", "deployment_id"),
         ({LTI + "version": "1.1"}, "bad_claim", "version"),
-        ({LTI + "message_type": "LtiSubmissionReviewRequest"}, "bad_claim", "LtiSubmissionReviewRequest"),
+        ({LTI + "message_type": "LtiStartProctoring"}, "bad_claim", "LtiStartProctoring"),
         ({LTI + "target_link_uri": "https://other.example/lti/launch"}, "bad_claim", "target_link_uri"),
         ({LTI + "resource_link": {"title": "No id"}}, "bad_claim", "resource_link"),
         ({LTI + "roles": None}, "bad_claim", "roles"),
@@ -53,6 +53,13 @@ def test_a_wrong_claim_is_refused_with_what_to_mend(course, change, code, shown)
     page = course.launch("user-Ana", change=change)
     assert refusal(page) == code
     assert shown in page.text
+
+
+def test_a_click_in_moodles_gradebook_opens_the_link_as_whoever_clicked(course):
+    review = {LTI + "message_type": "LtiSubmissionReviewRequest", LTI + "for_user": {"user_id": "user-Ana"}}
+    host, ana = course.seat_from(course.launch("teacher", change=review)), course.pupil("Ana", change=review)
+    assert (host.role, ana.role, ana.id) == ("host", "player", host.id)
+    assert course.pupil("Bo", change=review).player_id != ana.player_id
 
 
 def test_several_audiences_need_us_as_the_authorised_party(course):

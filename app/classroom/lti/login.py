@@ -118,7 +118,8 @@ async def complete(
     _check_envelope(_read(Envelope, claims), platform, login, runtime.clock.now())
     launch: Launch
     match claims.get(LTI + "message_type"):
-        case "LtiResourceLinkRequest":
+        # Moodle's gradebook sends the second from a column's heading, whether or not the tool asked for it.
+        case "LtiResourceLinkRequest" | "LtiSubmissionReviewRequest":
             launch = _read(ResourceLaunch, claims)
             if _page_of(launch.target_link_uri) != login.target:
                 raise Refused("bad_claim", claim="target_link_uri", expected=login.target, found=launch.target_link_uri)
