@@ -135,6 +135,16 @@ def test_a_refusal_is_explained_and_tried_again_when_the_teacher_comes(school):
     assert school.platform.grades() == {"user-Ana": (2, 5)}
 
 
+@pytest.mark.parametrize("status", [400, 404, 500])
+def test_a_platform_that_gives_no_access_token_is_told_to_check_our_keys(school, status):
+    school.add(HOMEWORK)
+    school.platform.on_token = lambda call: answer(status, "<html>Error</html>")
+    school.pupil("Ana").move("host", "ready")
+    host = school.teacher()
+    ok(host.post("finish"))
+    assert "can fetch /lti/jwks" in waiting(host, "Ana")["detail"]
+
+
 @pytest.mark.parametrize("has_column", [True, False])
 def test_without_a_line_item_claim_the_column_is_found_or_made_once(school, has_column):
     school.add(HOMEWORK)

@@ -103,7 +103,7 @@ async def _new_access(runtime: Runtime, platform: PlatformRow, scope: str) -> _A
     reply = await gateway(runtime).outgoing.request(
         "POST", platform.token_url, headers={"Accept": "application/json"}, data=form
     )
-    if reply.status_code in (400, 401):
+    if reply.status_code in (400, 401, 404, 500):  # Moodle gives an error page when it cannot fetch our keys
         if "invalid_scope" in reply.text:
             raise NotGranted(scope)
         raise CallFailed(
