@@ -37,6 +37,7 @@ def visible_options(live: Live, viewer: PlayerId) -> dict[str, Any]:
 def describe_session(live: Live, viewer: PlayerId) -> Session:
     config, table = live.config, live.table
     private: dict[str, Any] = {"metadata": config.metadata} if viewer == HOST else {}
+    for_host = [config.host_warning] if viewer == HOST and config.host_warning else []
     return Session(
         id=live.id,
         game=config.game,
@@ -52,7 +53,7 @@ def describe_session(live: Live, viewer: PlayerId) -> Session:
         seed_hash=seed_hash(config.salt, config.seed),
         seeded=config.seeded,
         rules_version=config.rules_version,
-        warnings=table.rules.game.warnings(table.scene()),
+        warnings=[*table.rules.game.warnings(table.scene()), *for_host],
         created_at=timestamp(live.created_at),
         closes_at=optional_timestamp(config.closes_at),
         ended_at=optional_timestamp(live.ended_at),

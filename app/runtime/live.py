@@ -28,6 +28,7 @@ class Config(Record, frozen=True):
     metadata: dict[str, Any] = {}
     patience: int | None = None
     rematch: str | None = None
+    host_warning: str | None = None  # from outside the game, such as a roster that could not be read
 
 
 class Person(Record, frozen=True):
