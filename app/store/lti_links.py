@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, exists, func, insert, select, update
 
 from app.store.database import insert_new
 from app.store.delivery_tables import DELIVERIES
@@ -36,6 +36,14 @@ def read_link(connection: Connection, link_id: str, *, lock: bool = False) -> Li
 
 def update_link(connection: Connection, link_id: str, **values: Any) -> None:
     connection.execute(update(LINKS).where(LINKS.c.id == link_id).values(values))
+
+
+def any_host_seed_before(connection: Connection, moment: int) -> bool:
+    return bool(connection.scalar(select(exists().where(LINKS.c.hosted_at < moment))))
+
+
+def forget_host_seeds_before(connection: Connection, moment: int) -> None:
+    connection.execute(update(LINKS).where(LINKS.c.hosted_at < moment).values(host_seed=None, hosted_at=None))
 
 
 def move_on(connection: Connection, link_id: str, old_session: str | None, new_session: str) -> None:

@@ -3,8 +3,9 @@
 from functools import partial
 
 from app.classroom import deliveries, outbox
-from app.classroom.lti import grades
+from app.classroom.lti import arrival, grades
 from app.runtime.service import Runtime
+from app.store import lti_links
 from app.store import lti_platforms as stored
 
 _PURGE_SECONDS = 60
@@ -17,7 +18,10 @@ def start(runtime: Runtime) -> None:
 
 
 async def purge(runtime: Runtime) -> None:
-    """Delete the states, nonces, invitations and signing keys that have expired."""
+    """Delete the states, nonces, invitations, signing keys and seeds of host tokens that have expired."""
     now = runtime.clock.now()
     if await runtime.database.read(lambda connection: stored.any_expired(connection, now)):
         await runtime.database.write(lambda connection: stored.delete_expired(connection, now))
+    shared_since = now - arrival.HOST_SHARED_MS
+    if await runtime.database.read(lambda connection: lti_links.any_host_seed_before(connection, shared_since)):
+        await runtime.database.write(lambda connection: lti_links.forget_host_seeds_before(connection, shared_since))
