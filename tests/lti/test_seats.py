@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import text
 
 from tests.lti.school import HOMEWORK, TOGETHER, fields_of, refusal
-from tests.lti.strict_platform import ROSTER
+from tests.lti.strict_platform import LTI, NRPS, ROLE, ROSTER
+from tests.support.servers import ThreadServer, eventually
 from tests.support.table import bearer, ok, refused
 
 DAY = 86_400
@@ -58,6 +60,22 @@ def test_a_second_teacher_does_not_shut_the_first_out(school):
     refused(next_day.get(), 401, "unauthenticated")  # a token that the key has replaced never comes back
 
 
+def test_the_seed_of_the_hosts_token_is_purged_once_it_is_no_longer_shared(any_school):
+    server = any_school.server
+
+    def seeds():
+        return server.transaction(lambda c: set(c.scalars(text("SELECT host_seed FROM lti_links")))) - {None}
+
+    old_link, new_link = any_school.add(), any_school.add()
+    host, old = any_school.teacher(old_link), seeds()
+    server.clock.advance(13 * 3600)
+    any_school.teacher(new_link)
+    (new,) = seeds() - old
+    with ThreadServer(server.database_url, clock=server.clock):  # a node purges as it starts
+        eventually(lambda: seeds() == {new})
+    assert host.session["status"] == "lobby"
+
+
 @pytest.mark.parametrize("school", ["moodle", "canvas"], indirect=True)
 def test_the_roster_is_seated_over_all_its_pages(school):
     school.add()
@@ -90,12 +108,44 @@ def test_a_roster_that_cannot_be_had_does_not_fail_the_launch(school):
         assert set(asked) == {f"localhost:{school.platform.port}"}
 
 
+def test_the_host_alone_is_told_why_the_roster_is_missing_until_it_is_read(school):
+    def told(seat):
+        return " ".join(each for each in seat.session["warnings"] if "seated as they come" in each)
+
+    school.add()
+    assert "offers no roster" in told(school.seat_from(school.launch("teacher", change={NRPS: None})))
+    school.platform.scopes.remove(ROSTER)
+    assert ROSTER in told(school.teacher())
+    assert told(school.pupil("Ana")) == ""
+    school.platform.scopes.add(ROSTER)
+    assert told(school.teacher()) == ""
+
+
+@pytest.mark.parametrize("choice", [ONE_WORD, HOMEWORK])
+def test_a_teacher_whom_the_roster_calls_a_learner_is_not_waited_for(school, choice):
+    school.add(choice)
+    school.enrol("Ana", "Aide", "Both")
+    school.pupil("Both")  # whoever has sat down as a pupil keeps that seat
+    for name in ("Aide", "Both"):
+        host = school.seat_from(school.launch(f"user-{name}", change={LTI + "roles": [ROLE + "Instructor"]}))
+    assert sorted(host.names) == sorted(school.teacher().names) == ["Ana", "Both"]
+
+
+def test_a_teachers_launch_does_not_end_a_game_by_freeing_their_seat(school):
+    school.add(ONE_WORD)
+    school.enrol("Ana", "Bo", "Aide")
+    ok(school.teacher().post("start"))
+    aide = school.seat_from(school.launch("user-Aide", change={LTI + "roles": [ROLE + "Instructor"]}))
+    assert (aide.role, aide.session["status"]) == ("host", "playing")
+
+
 def test_a_class_larger_than_the_table_is_seated_as_it_comes(school):
     school.add(ONE_WORD)
     names = [f"Pupil{number}" for number in range(13)]
     school.enrol(*names)
     host = school.teacher()
     assert host.names == []
+    assert "larger than this game's 12 seats" in host.session["warnings"][-1]
     assert [school.pupil(name).role for name in names] == ["player"] * 12 + ["spectator"]
     ok(host.call("DELETE", "players/p1"), 204)
     assert school.pupil("Pupil12").role == "player"

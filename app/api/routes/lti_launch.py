@@ -117,7 +117,7 @@ async def _enter(request: Request, platform: PlatformRow, message: ResourceLaunc
     link = await runtime.database.write(lambda c: links.note_launch(c, platform, message, runtime.clock.now()))
     try:
         if role == "teacher":
-            token = await arrival.as_teacher(runtime, platform, link.id)
+            token = await arrival.as_teacher(runtime, platform, link.id, message.sub)
         else:
             token = await arrival.as_member(runtime, platform, link.id, message.sub, message.shown_name, role)
     except links.NeedsChoice as why:

@@ -2,16 +2,16 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
 from typing import Literal
 
 from sqlalchemy import Connection
 
 from app.classroom.lti import grades, links, roster
 from app.classroom.lti.activities import Activity
-from app.classroom.lti.claims import Member, Role
+from app.classroom.lti.claims import Role
 from app.classroom.lti.links import Destination
 from app.classroom.lti.refusal import Refused
+from app.classroom.lti.roster import Roster
 from app.classroom.lti.wording import wording
 from app.engine.errors import Conflict
 from app.engine.seats import HOST, Seat
@@ -32,13 +32,13 @@ class _Overtaken(Conflict):
         super().__init__("overtaken", "Read the link again.")
 
 
-async def as_teacher(runtime: Runtime, platform: PlatformRow, link_id: str) -> str:
+async def as_teacher(runtime: Runtime, platform: PlatformRow, link_id: str, user_id: str | None = None) -> str:
     """The host's token. Teachers who launch within 12 hours of each other share one, so none shuts another out."""
     place = await links.destination(runtime, platform, link_id)
-    pupils = await _class_to_seat(runtime, platform, place)
+    listed = await _class_to_seat(runtime, platform, place)
     while True:
         try:
-            return await _take_the_chair(runtime, place, pupils)
+            return await _take_the_chair(runtime, place, listed, user_id)
         except _Overtaken:
             continue
 
@@ -47,7 +47,7 @@ def _host_token(seed: str) -> str:
     return tokens.SEAT_PREFIX + hashlib.sha256(f"host {seed}".encode()).hexdigest()[:40]
 
 
-async def _take_the_chair(runtime: Runtime, place: Destination, pupils: Sequence[Member]) -> str:
+async def _take_the_chair(runtime: Runtime, place: Destination, listed: Roster | None, user_id: str | None) -> str:
     live, now = await runtime.sessions.current(place.live.id), runtime.clock.now()
     link = await runtime.database.read(lambda connection: stored.read_link(connection, place.link.id)) or place.link
     seen, seed = live.people.by_id[HOST].token_hash, link.host_seed
@@ -63,7 +63,9 @@ async def _take_the_chair(runtime: Runtime, place: Destination, pupils: Sequence
         if draft.live.people.by_id[HOST].token_hash != seen:
             raise _Overtaken
         seating.replace_token(draft, HOST, tokens.hash_token(token))
-        _seat_class(draft, pupils)
+        _seat_class(draft, listed)
+        if user_id is not None:
+            _unseat_teacher(draft, user_id)
         _run_homework(draft, place.activity)
         draft.writes.append(note)
 
@@ -76,11 +78,11 @@ async def as_member(
 ) -> str:
     """A fresh token for the same seat. The one before it dies."""
     place, token = await links.destination(runtime, platform, link_id), tokens.new_token()
-    pupils = await _class_to_seat(runtime, platform, place) if place.is_new else []
+    listed = await _class_to_seat(runtime, platform, place) if place.is_new else None
 
     def arrive(draft: Draft) -> None:
         _admit(draft, user_id, name, role, tokens.hash_token(token))
-        _seat_class(draft, pupils)
+        _seat_class(draft, listed)
         _run_homework(draft, place.activity)
 
     try:
@@ -129,18 +131,33 @@ def _waits_for_class(live: Live) -> bool:
     return _room(live) > 0 and (live.table.state is None or live.table.rules.apart)
 
 
-async def _class_to_seat(runtime: Runtime, platform: PlatformRow, place: Destination) -> list[Member]:
+async def _class_to_seat(runtime: Runtime, platform: PlatformRow, place: Destination) -> Roster | None:
     wanted = place.activity.seat_class and _waits_for_class(place.live)
-    return await roster.pupils(runtime, platform, place.link) if wanted else []
+    return await roster.read(runtime, platform, place.link) if wanted else None
 
 
-def _seat_class(draft: Draft, pupils: Sequence[Member]) -> None:
+def _seat_class(draft: Draft, listed: Roster | None) -> None:
     """All or nobody: where the class is larger than the table, the seats go to those who come first."""
+    if listed is None or not _waits_for_class(draft.live):
+        return
     known = {person.external_id for person in draft.live.people.by_id.values()}
-    new = [pupil for pupil in pupils if pupil.user_id not in known]
-    if _waits_for_class(draft.live) and len(new) <= _room(draft.live):
-        for pupil in new:
-            _seat(draft, pupil.user_id, pupil.shown_name, "player")
+    new = [pupil for pupil in listed.pupils if pupil.user_id not in known]
+    trouble = listed.trouble
+    if len(new) > _room(draft.live):
+        new, trouble = [], f"The class is larger than this game's {draft.live.table.rules.game.max_players} seats."
+    draft.configure(host_warning=trouble and f"Pupils are seated as they come. {trouble}")
+    for pupil in new:
+        _seat(draft, pupil.user_id, pupil.shown_name, "player")
+
+
+def _unseat_teacher(draft: Draft, user_id: str) -> None:
+    """Moodle's roster calls a non-editing teacher a learner, and only their launch shows that they are not."""
+    live, table = draft.live, draft.live.table
+    if table.over or (table.state is not None and len(table.roster.active) <= table.rules.game.min_players):
+        return  # one player fewer would end it
+    for seat in _seats_of(live, user_id):
+        if not seat.left and live.people.by_id[seat.id].token_hash is None:
+            seating.remove(draft, seat.id)
 
 
 def _run_homework(draft: Draft, activity: Activity) -> None:

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from app.classroom.lti import services
 from app.classroom.lti.claims import ROSTER_SCOPE, Member, Said, role_of
@@ -18,10 +20,16 @@ class _Page(Said):
     members: list[Member]
 
 
-async def pupils(runtime: Runtime, platform: PlatformRow, link: LinkRow) -> list[Member]:
-    """The active learners who may open the link. Without the roster it is nobody, and each is seated on arrival."""
+class Roster(NamedTuple):
+    """The active learners who may open a link, or a sentence on why they are not known."""
+
+    pupils: Sequence[Member] = ()
+    trouble: str | None = None
+
+
+async def read(runtime: Runtime, platform: PlatformRow, link: LinkRow) -> Roster:
     if link.roster_url is None:
-        return []
+        return Roster(trouble="The platform offers no roster. Its administrator can allow Names and Roles.")
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             try:
@@ -29,14 +37,15 @@ async def pupils(runtime: Runtime, platform: PlatformRow, link: LinkRow) -> list
             except services.Declined:  # a roster by link is optional in the specification
                 return await _read(runtime, platform, link.roster_url)
     except (CallFailed, TimeoutError) as error:
-        log.warning("the roster of %s at %s was not read: %s", link.id, platform.id, str(error) or "It took too long.")
-        return []
+        trouble = str(error) or "The platform took too long to give the roster."
+        log.warning("the roster of %s at %s was not read: %s", link.id, platform.id, trouble)
+        return Roster(trouble=trouble)
 
 
-async def _read(runtime: Runtime, platform: PlatformRow, url: str) -> list[Member]:
+async def _read(runtime: Runtime, platform: PlatformRow, url: str) -> Roster:
     found: dict[str, Member] = {}
     async for reply in services.pages(runtime, platform, ROSTER_SCOPE, url, _MEDIA_TYPE):
         for member in services.parsed(reply, _Page, "the roster").members:
             if member.status in (None, "Active") and role_of(member.roles) == "pupil":
                 found[member.user_id] = member
-    return list(found.values())
+    return Roster(list(found.values()))
