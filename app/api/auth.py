@@ -15,7 +15,7 @@ from app.runtime.live import Live
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
 from app.runtime.writer import dead_token
-from app.store import contents, keys
+from app.store import contents, keys, matches
 from app.store import sessions as stored
 
 
@@ -45,7 +45,8 @@ async def _runtime(request: Request) -> Runtime:
 
 
 Service = Annotated[Runtime, Depends(_runtime)]
-Token = Annotated[str | None, Depends(_Bearer(scheme_name="token", description="A seat's, pack's or key's token."))]
+_TOKENS = "An API key, or the token of a host, player, spectator, pack, match or match's agent."
+Token = Annotated[str | None, Depends(_Bearer(scheme_name="token", description=_TOKENS))]
 
 
 class Caller(NamedTuple):
@@ -78,7 +79,11 @@ async def require_alive(runtime: Runtime, token_hash: str) -> None:
     """For a token that is no good here: one that is no good anywhere is unauthenticated."""
 
     def is_alive(connection: Connection) -> bool:
-        return stored.newest_seat(connection, token_hash) is not None or contents.is_pack_token(connection, token_hash)
+        return (
+            stored.newest_seat(connection, token_hash) is not None
+            or contents.is_pack_token(connection, token_hash)
+            or matches.is_running_token(connection, token_hash)
+        )
 
     if not await runtime.database.read(is_alive):
         raise dead_token()

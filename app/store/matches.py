@@ -53,6 +53,12 @@ def running(connection: Connection) -> Sequence[str]:
     return connection.scalars(_RUNNING).all()
 
 
+def is_running_token(connection: Connection, token_hash: str) -> bool:
+    """Is it the token of a running match, or of one of its agents? Until a game opens, no seat holds it."""
+    query = _RUNNING.where(MATCHES.c.terms.contains(f'"token_hash":"{token_hash}"', autoescape=True))
+    return connection.scalar(query.limit(1)) is not None
+
+
 def ended_by(connection: Connection, time: int, limit: int) -> Sequence[str]:
     return connection.scalars(select(MATCHES.c.id).where(MATCHES.c.ended_at <= time).limit(limit)).all()
 
