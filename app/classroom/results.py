@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import get_args
 
+from app.classroom.wording import label
 from app.contract.results import ResultColumn, ResultRow, SessionResults
 from app.contract.times import optional_timestamp, timestamp
 from app.engine import sight
@@ -45,7 +46,7 @@ def session_results(live: Live) -> SessionResults:
         ended_at=optional_timestamp(live.ended_at),
         metadata=live.config.metadata,
         figures=figures,
-        columns=[_summary(column, answers[column.key]) for column in results.columns],
+        columns=[_summary(_headed(each, figures, live.config.language), answers[each.key]) for each in results.columns],
         rows=rows,
         **scores.model_dump(mode="json", exclude=set(SessionResults.model_fields)),
     )
@@ -61,6 +62,13 @@ def _took_part(seat: SeatResult) -> bool:
     if seat.status == "left":
         return seat.grade is not None or bool(seat.answers)
     return seat.status != "absent"
+
+
+def _headed(column: Column, figures: Sequence[str], language: str) -> Column:
+    """A column whose key is `FIGURE.x` is a part of that figure, and says so: "Round 1 · Ana"."""
+    figure = column.key.partition(".")[0]
+    title = f"{label(language, figure)} · {column.title}" if figure in figures else column.title
+    return column.model_copy(update={"title": title})
 
 
 def _summary(column: Column, answers: Sequence[Answer]) -> ResultColumn:

@@ -56,3 +56,10 @@ def test_a_table_of_house_bots_plays_itself(server, game):
 
     assert [row["name"] for row in ok(table.get())["players"]] == ["Bot", "Bot (2)", "Bot (3)"]
     assert not [event for event in table.events() if event["type"] == "timed_out"]
+
+
+def test_the_memory_game_s_columns_name_their_round_in_the_session_s_language(sqlite_server):
+    table = Table(sqlite_server, "bowl-memory", [{"name": "Ana"}, {"name": "Luis"}], language="es")
+    table.play()
+    titles = [column["title"] for column in ok(table.get("results"))["columns"]]
+    assert titles == ["Ronda 1 · Ana", "Ronda 1 · Luis", "Ronda 2 · Ana", "Ronda 2 · Luis"]

@@ -70,11 +70,11 @@ def results(state: State, scene: Look, names: Mapping[PlayerId, str]) -> Results
     places = {player: state.parts[player] for player in scene.roster.players}
     show_notes = scene.status != "paused" and isinstance(state.phase, Reviewing | Ended)
     show_guesses = scene.status != "paused" and isinstance(state.phase, FinalReviewing | Ended)
-    columns = [Column(key=f"round1.{owner}", title=f"1 · {names[owner]}") for owner in places if show_notes]
+    columns = [Column(key=f"round1.{owner}", title=names[owner]) for owner in places if show_notes]
     columns += [
         Column(
             key=f"round2.{owner}",
-            title=f"2 · {names[owner]}",
+            title=names[owner],
             right_answer=place.bowl[place.hidden].thing.name,
         )
         for owner, place in places.items()
