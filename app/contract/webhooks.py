@@ -67,7 +67,8 @@ class WebhookDelivery(Model):
     detail: str | None = Field(examples=["The receiver answered 503."])
     """How the last try ended."""
     created_at: Timestamp
-    last_attempt_at: Timestamp | None
+    attempted_at: Timestamp | None
+    """When the last try began."""
     next_attempt_at: Timestamp | None
 
 

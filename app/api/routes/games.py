@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from app.api import paging
 from app.api.auth import Service
 from app.api.bodies import json_router
 from app.content.languages import LANGUAGES
@@ -31,9 +32,12 @@ def _describe(game: AnyGame) -> GameInfo:
 
 
 @router.get("/games")
-async def list_games(runtime: Service) -> GamePage:
-    """Every game that this server referees."""
-    return GamePage(items=[_describe(game) for game in runtime.games.values()], next=None)
+async def list_games(
+    runtime: Service, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+) -> GamePage:
+    """Every game that this server referees, in the order of their ids."""
+    ids, following = paging.cut([each for each in sorted(runtime.games) if each > after], limit, str)
+    return GamePage(items=[_describe(runtime.games[each]) for each in ids], next=following)
 
 
 @router.get("/games/{game}")

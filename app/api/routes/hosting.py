@@ -5,6 +5,7 @@ from fastapi import Request, Response
 from app.api.auth import Caller, Host, Service
 from app.api.bodies import json_router, reply, runtime_of
 from app.api.retries import write
+from app.api.routes.no_body import NO_BODY
 from app.api.routes.turns import turn_reply
 from app.contract.sessions import Session
 from app.contract.turns import SkipRequest, Turn
@@ -22,31 +23,31 @@ async def _command(request: Request, host: Caller, command: c.Command) -> Respon
     return turn_reply(runtime_of(request), done.live, host)
 
 
-@router.post("/start", response_model=Turn)
+@router.post("/start", response_model=Turn, dependencies=NO_BODY)
 async def start_session(request: Request, host: Host, runtime: Service) -> Response:
     """Deal, and open the first phase."""
     return turn_reply(runtime, (await write(request, host, hosting.start)).live, host)
 
 
-@router.post("/pause", response_model=Turn)
+@router.post("/pause", response_model=Turn, dependencies=NO_BODY)
 async def pause_session(request: Request, host: Host) -> Response:
     """Stop the clocks, and hide whatever is shown against one."""
     return await _command(request, host, c.Pause())
 
 
-@router.post("/resume", response_model=Turn)
+@router.post("/resume", response_model=Turn, dependencies=NO_BODY)
 async def resume_session(request: Request, host: Host) -> Response:
     """Start the clocks again, with the time that was left."""
     return await _command(request, host, c.Resume())
 
 
-@router.post("/finish", response_model=Turn)
+@router.post("/finish", response_model=Turn, dependencies=NO_BODY)
 async def finish_session(request: Request, host: Host) -> Response:
     """End now, with the scores so far as final."""
     return await _command(request, host, c.Finish("host"))
 
 
-@router.post("/abort", response_model=Turn)
+@router.post("/abort", response_model=Turn, dependencies=NO_BODY)
 async def abort_session(request: Request, host: Host) -> Response:
     """End now, as a game that was not played out. Its scores are kept."""
     return await _command(request, host, c.Abort("host"))
@@ -58,7 +59,7 @@ async def skip_step(request: Request, host: Host, body: SkipRequest) -> Response
     return await _command(request, host, c.Skip(body.step, body.player_id))
 
 
-@router.post("/rematch", response_model=Session, status_code=201)
+@router.post("/rematch", response_model=Session, status_code=201, dependencies=NO_BODY)
 async def create_rematch(request: Request, host: Host, runtime: Service) -> Response:
     """Once over: a new lobby with the same table, options and tokens, and a new seed."""
     if host.live.match_id:

@@ -7,6 +7,7 @@ from app.api.auth import Caller, Host, Member, Service, Token
 from app.api.bodies import json_router, reply, to_json, validated
 from app.api.links import base_url, seat_with_token
 from app.api.retries import retry_of, write
+from app.api.routes.no_body import NO_BODY
 from app.api.routes.sessions import seat_player
 from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
@@ -59,7 +60,7 @@ async def get_me(runtime: Service, token: Token) -> Me:
     if seat is None:
         if await auth.key_id(runtime, token) is None:
             await auth.require_alive(runtime, token_hash)
-        raise Forbidden("This needs a session's token, and that is a key or a pack's token.")
+        raise Forbidden("This needs a session's token, and that is another kind of token.")
     caller = await auth.seated(runtime, seat.session_id, token_hash)
     role = caller.live.table.roster.seats[caller.viewer].role
     return Me(session_id=seat.session_id, player_id=None if caller.is_host else caller.viewer, role=role)
@@ -115,7 +116,9 @@ async def remove_player(request: Request, caller: Member, player_id: str) -> Non
     await write(request, caller, lambda draft: seating.remove(draft, player_id))
 
 
-@router.post("/sessions/{session_id}/players/{player_id}/token", response_model=Seat, status_code=201)
+@router.post(
+    "/sessions/{session_id}/players/{player_id}/token", response_model=Seat, status_code=201, dependencies=NO_BODY
+)
 async def replace_token(request: Request, host: Host, player_id: str) -> Response:
     """Replace a lost token. The old one dies. With `host` as the player's id, it is the host's own."""
     base, token = base_url(request), tokens.new_token()

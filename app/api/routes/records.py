@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import Query, Response
+from pydantic import BeforeValidator, WithJsonSchema
 
 from app.api import paging
 from app.api.auth import Member, Service
@@ -13,6 +14,14 @@ from app.engine.shapes import Scores
 from app.runtime.describing import read_events
 
 router = json_router("Records", "/v1/sessions/{session_id}")
+
+# A page's `next` is a string, and a generated client must be able to pass it as it is.
+_AfterEvent = Annotated[
+    int,
+    Query(ge=0, le=2**53, description="The last `seq` that you have, or a `next`."),
+    BeforeValidator(lambda given: given or 0),
+    WithJsonSchema({"anyOf": [{"type": "integer", "minimum": 0}, {"type": "string", "pattern": "^[0-9]*$"}]}),
+]
 
 
 @router.get("/scores", response_model=Scores)
@@ -25,7 +34,7 @@ async def get_scores(caller: Member) -> Response:
 async def list_events(
     runtime: Service,
     caller: Member,
-    after: Annotated[int, Query(ge=0, le=2**53, description="The last `seq` that you have, or a `next`.")] = 0,
+    after: _AfterEvent = 0,
     limit: paging.Limit = paging.DEFAULT_LIMIT,
 ) -> EventPage:
     """The public log, oldest first."""

@@ -47,6 +47,16 @@ def seat_player(draft: Draft, player: PlayerCreate, *, tell_apart: bool) -> tupl
     return seating.seat(draft, person, bot=player.bot, tell_apart=tell_apart), token
 
 
+def _seat_roster(draft: Draft, players: list[PlayerCreate]) -> list[tuple[PlayerId, str | None]]:
+    seated = []
+    for index, player in enumerate(players):
+        try:
+            seated.append(seat_player(draft, player, tell_apart=True))
+        except InvalidRequest as refusal:
+            raise InvalidRequest(refusal.detail, field=f"players.{index}.{refusal.field}") from None
+    return seated
+
+
 @router.post("/sessions", response_model=SessionCreated, status_code=201)
 async def create_session(request: Request, runtime: Service, owner: Creator, body: SessionCreate) -> Response:
     """Open a lobby, and seat any players that you name. Others join by its code."""
@@ -72,7 +82,7 @@ async def create_session(request: Request, runtime: Service, owner: Creator, bod
 
     def create(connection: Connection) -> Made:
         draft = hosting.new_session(runtime, connection, plan, content, tokens.hash_token(host_token))
-        seated = [seat_player(draft, player, tell_apart=True) for player in body.players or ()]
+        seated = _seat_roster(draft, body.players or [])
         draft.insert(connection)
         created = SessionCreated(
             session=describe_session(draft.live, HOST),

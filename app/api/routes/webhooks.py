@@ -3,20 +3,21 @@
 from collections.abc import Collection
 from typing import Annotated, Any
 
-from fastapi import Depends, Header, Request, Response
+from fastapi import Depends, Header, Query, Request, Response
 from sqlalchemy import Connection
 
 from app.api import paging
 from app.api.auth import Key, Service
 from app.api.bodies import json_router, reply, to_json
 from app.api.retries import retry_of
+from app.api.routes.no_body import NO_BODY
 from app.classroom.outgoing import Outgoing, TargetRefused
 from app.classroom.webhooks import new_secret
 from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import Conflict, InvalidRequest, NotFound
 from app.runtime import tokens
-from app.runtime.receipts import Made, create_once
+from app.runtime.receipts import Made, create_once, earlier_reply
 from app.runtime.service import Runtime
 from app.store import deliveries
 from app.store import webhooks as stored
@@ -34,7 +35,7 @@ def _describe(row: WebhookRow) -> wire.Webhook:
 
 
 def _describe_delivery(row: DeliveryRow) -> wire.WebhookDelivery:
-    times = {"created_at": row.created_at, "last_attempt_at": row.attempted_at, "next_attempt_at": row.due_at}
+    times = {"created_at": row.created_at, "attempted_at": row.attempted_at, "next_attempt_at": row.due_at}
     written = {name: optional_timestamp(at) for name, at in times.items()}
     return wire.WebhookDelivery.model_validate({**row.model_dump(), "type": row.topic, **written})
 
@@ -67,6 +68,8 @@ OwnWebhook = Annotated[WebhookRow, Depends(_own_webhook)]
 async def create_webhook(request: Request, runtime: Service, key: Key, body: wire.WebhookCreate) -> Response:
     """Have the events of the key's sessions posted to an address. A key may have ten webhooks."""
     retry, now = retry_of(request, key, holds_tokens=True), runtime.clock.now()
+    if earlier := await earlier_reply(runtime.database, retry):  # its address may not resolve just now
+        return reply(earlier, 201)
     await _check_address(runtime, body.url)
     webhook = WebhookRow(
         id=tokens.new_id("whk", now),
@@ -131,7 +134,7 @@ async def delete_webhook(runtime: Service, webhook: OwnWebhook) -> None:
 async def list_deliveries(
     runtime: Service,
     webhook: OwnWebhook,
-    status: wire.DeliveryStatus | None = None,
+    status: Annotated[wire.DeliveryStatus | None, Query(description="Only those with this status.")] = None,
     after: paging.After = "",
     limit: paging.Limit = paging.DEFAULT_LIMIT,
 ) -> wire.WebhookDeliveryPage:
@@ -141,7 +144,9 @@ async def list_deliveries(
     return wire.WebhookDeliveryPage(items=[_describe_delivery(row) for row in rows], next=following)
 
 
-@router.post("/webhooks/{webhook_id}/deliveries/{delivery_id}/retry", response_model=wire.WebhookDelivery)
+@router.post(
+    "/webhooks/{webhook_id}/deliveries/{delivery_id}/retry", response_model=wire.WebhookDelivery, dependencies=NO_BODY
+)
 async def retry_delivery(request: Request, runtime: Service, webhook: OwnWebhook, delivery_id: str) -> Response:
     """Send a delivery again now, with the same `webhook-id`, whatever became of it."""
     now = runtime.clock.now()

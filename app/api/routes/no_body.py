@@ -1,0 +1,20 @@
+"""For a POST that takes no body. A field that was ignored there, such as a rematch's `seed`, would seem to work."""
+
+from fastapi import Depends, Request
+
+from app.api.auth import Service
+from app.api.bodies import parse_json, read_body, validated
+from app.engine.model import Input
+
+
+class _Nothing(Input):
+    """No fields."""
+
+
+async def _refuse_fields(request: Request, runtime: Service) -> None:
+    body = await read_body(request, runtime.settings.max_json_bytes)
+    if body.strip() and (value := parse_json(body, runtime.settings.max_json_depth)) is not None:
+        validated(_Nothing, value)
+
+
+NO_BODY = [Depends(_refuse_fields)]
