@@ -40,6 +40,7 @@ class FieldError(Model):
     """One thing that is wrong with a request."""
 
     field: str
+    """Its path, such as `players.0.name`, or the name of a parameter or a header."""
     message: str
 
 
@@ -54,3 +55,4 @@ class Problem(Sparse):
     detail: str
     """What went wrong, and what to do."""
     errors: list[FieldError] | None = None
+    """Where the fault lies in particular fields."""

@@ -21,6 +21,7 @@ class GradeDelivery(Model):
     """How the last try ended. Null before the first has."""
     attempts: int
     attempted_at: Timestamp | None
+    """When the last try began."""
     next_attempt_at: Timestamp | None
 
 

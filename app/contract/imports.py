@@ -4,7 +4,7 @@ from pydantic import Field
 
 from app.content.importers import Skipped
 from app.content.packs import PackObject, Question
-from app.contract.common import Sparse
+from app.contract.common import Problem, Sparse
 from app.contract.packs import PackCreated, PackKind
 
 
@@ -30,3 +30,10 @@ class PackPreview(_Reading):
 
 class PackImported(_Reading, PackCreated):
     """A new pack, made from a file. The token is shown only here."""
+
+
+class ImportProblem(Problem):
+    """An import's error. Nothing was stored."""
+
+    skipped: list[Skipped] | None = None
+    """Where the file was read but nothing in it can be used: what was left out, and why."""

@@ -1,8 +1,11 @@
-"""Matches: many seeded games for one line-up of house bots and outside agents."""
+"""Matches: many seeded games for one line-up of house bots and outside agents.
+
+In the OpenAPI document `MatchCreate` and `Match` are unions, with each game's own options.
+"""
 
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.contract.common import GivenLanguage, Page, Sparse
@@ -29,14 +32,6 @@ class MatchPlayerCreate(Input):
 
 class MatchCreate(Input):
     """A new match. Every player sits in every game."""
-
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {"game": "one-word", "games": 6, "players": [{"name": "Mine"}, {"bot": "skilled"}, {"bot": "skilled"}]}
-            ]
-        }
-    )
 
     game: str
     games: int = Field(ge=1)

@@ -46,6 +46,7 @@ class PackSummary(Sparse):
     language: str
     title: str
     size: int
+    """The number of its words, questions or objects."""
     created_at: Timestamp
 
 

@@ -35,6 +35,7 @@ class ResultRow(Model):
     external_id: str | None
     bot: str | None
     status: SeatStatus
+    """`playing` until this player is done, also in the lobby. `absent` is for whoever never played."""
     grade: float | None
     """Null until there is one, and for whoever never played: an absence is not a 0."""
     out_of: float | None

@@ -57,6 +57,7 @@ class SessionCreate(Input):
     metadata: Metadata = Field(default_factory=dict)
     """Any JSON of your own, up to 4 KB. Only the host sees it."""
     players: list[PlayerCreate] | None = Field(default=None, max_length=1000)
+    """Seated in this order. Namesakes are told apart by a number."""
 
 
 class SessionUpdate(Input):
@@ -75,7 +76,9 @@ class Player(Sparse):
     player_id: PlayerId
     name: str
     bot: str | None
+    """The house bot that plays this seat, or null for a person or an outside program."""
     left: bool
+    """They left or were kicked. Their row stays in the scores."""
     time_factor: float | None = None
     """For the host and this player alone."""
     external_id: str | None = None
@@ -92,9 +95,11 @@ class Session(Sparse):
     language: str
     status: Status
     version: int
+    """Grows with every change, as in a turn."""
     code: str | None
     """What players type to join. Null after the end."""
     joining: Joining
+    """Whether the code admits players. It admits spectators either way."""
     referee: PlayerId | None
     """Null where it is the host."""
     options: dict[str, Any]
@@ -108,11 +113,14 @@ class Session(Sparse):
     """True where the host chose the seed, and so could know the deal."""
     rules_version: int
     warnings: list[str]
+    """Sentences for the host, such as that questions will repeat."""
     created_at: Timestamp
     closes_at: Timestamp | None
     ended_at: Timestamp | None
     end_reason: EndReason | None
+    """Null until the end."""
     rematch: str | None
+    """The id of the session that followed this one."""
     metadata: dict[str, Any] | None = None
     """For the host alone."""
 
@@ -141,6 +149,7 @@ class SessionCreated(Model):
     host_url: str
     """Opens the web client as the host."""
     seats: list[Seat]
+    """One for each of `players`, in their order."""
 
 
 class JoinRequest(Input):
@@ -178,6 +187,9 @@ class Event(Sparse):
     """Counts from 1, with no gaps."""
     at: Timestamp
     type: str
+    """`player_joined`, `player_left`, `spectator_joined`, `spectator_left`, `referee_changed`, `started`, `paused`,
+    `resumed`, `phase_started`, `moved`, `timed_out`, `skipped`, `finished` or `aborted`; in `one-word`, `card_played`;
+    in `bowl-memory`, `mark_amended`; in `suit-quiz`, `player_finished` or `player_absent`."""
     player_id: PlayerId | None = None
     action: str | None = None
     """For `moved`: the type of the move."""

@@ -8,9 +8,11 @@ import jsonschema_rs
 import pytest
 
 from app.api.app import create_app
-from tests.support.table import Table, legal_move, ok, refused
+from app.api.openapi.examples import PLACEHOLDER
+from tests.support.table import Table, bearer, legal_move, ok, refused
 
-DOCUMENT = json.loads((Path(__file__).parents[2] / "openapi" / "openapi.json").read_text())
+ROOT = Path(__file__).parents[2]
+DOCUMENT = json.loads((ROOT / "openapi" / "openapi.json").read_text())
 SCHEMAS = DOCUMENT["components"]["schemas"]
 
 
@@ -28,12 +30,62 @@ def test_every_shape_has_a_description_and_an_example_that_fits_it():
     assert [name for name, schema in SCHEMAS.items() if not validator(name).is_valid(schema["examples"][0])] == []
 
 
+def test_no_example_holds_a_placeholder():
+    placeholder = re.compile(f'(: |\\[)"{PLACEHOLDER}"')
+    assert [name for name, schema in SCHEMAS.items() if placeholder.search(json.dumps(schema["examples"]))] == []
+
+
+def test_the_examples_of_requests_are_accepted(sqlite_server):
+    for path, union in (("sessions", "SessionCreate"), ("packs", "PackCreate"), ("matches", "MatchCreate")):
+        for member in SCHEMAS[union]["oneOf"]:
+            (example,) = SCHEMAS[member["$ref"].rpartition("/")[2]]["examples"]
+            made = ok(sqlite_server.http.post(f"/v1/{path}", json=example), 201)
+            validator(f"{union}d").validate(made)
+            if path == "matches":
+                ok(
+                    sqlite_server.http.delete(
+                        f"/v1/matches/{made['match']['id']}", headers=bearer(made["match_token"])
+                    ),
+                    204,
+                )
+
+
+def test_a_match_s_options_are_typed_by_its_game():
+    request = {"game": "bowl-memory", "games": 2, "players": [{}, {}]}
+    options = ({"objects_per_player": 14}, {"objects_per_player": 2}, {"timers": {}}, {"pick": True}, {"words": "x"})
+    fits = [validator("MatchCreate").is_valid(request | {"options": each}) for each in options]
+    assert fits == [True, False, False, False, False]
+
+
+def test_an_import_s_refusal_is_described(sqlite_server):
+    sent = sqlite_server.http.post("/v1/packs/import", content=b"question,a,b,c,d,answer\nWhy?,1,2,3,4,Z\n")
+    problem = refused(sent, 422, "invalid_request")
+    response = DOCUMENT["paths"]["/v1/packs/import"]["post"]["responses"]["422"]["$ref"].rpartition("/")[2]
+    shape = DOCUMENT["components"]["responses"][response]["content"]["application/problem+json"]["schema"]["$ref"]
+    validator(name := shape.rpartition("/")[2]).validate(problem)
+    assert "skipped" in problem
+    assert set(problem) <= set(SCHEMAS[name]["properties"])
+
+
+def test_every_conflict_that_the_api_raises_is_named():
+    sources = [path.read_text() for path in (ROOT / "app").rglob("*.py") if "lti" not in path.parts]
+    codes = {code for source in sources for code in re.findall(r'Conflict\(\s*"(\w+)"', source)}
+    assert "step_closed" in codes
+    for text in (
+        DOCUMENT["components"]["responses"]["Conflict"]["description"],
+        (ROOT / "docs/clients.md").read_text(),
+    ):
+        assert {code for code in codes if f"`{code}`" not in text} == set()
+
+
 def test_every_operation_is_described_and_has_a_readable_id():
     operations = [operation for path in DOCUMENT["paths"].values() for operation in path.values()]
     ids = [operation["operationId"] for operation in operations]
     assert len(set(ids)) == len(ids)
     assert [each for each in ids if not re.fullmatch(r"[a-z]+(_[a-z]+){0,3}", each)] == []
     assert [operation["operationId"] for operation in operations if not operation.get("description")] == []
+    parameters = [each for operation in operations for each in operation.get("parameters", ())]
+    assert [each["name"] for each in parameters if not each.get("description")] == []
 
 
 @pytest.mark.parametrize(
@@ -65,7 +117,9 @@ def test_every_turn_of_a_whole_game_fits_the_contract(sqlite_server, game, playe
     table.play(checked_move)
     check_all()
     validator("Scores").validate(ok(table.get("scores")))
-    validator("EventPage").validate(ok(table.get("events", limit=1000)))
+    validator("EventPage").validate(log := ok(table.get("events", limit=1000)))
+    named = SCHEMAS["Event"]["properties"]["type"]["description"]
+    assert {event["type"] for event in log["items"] if f"`{event['type']}`" not in named} == set()
 
 
 def test_the_docs_page_loads_nothing_from_another_host(sqlite_server):

@@ -8,11 +8,12 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
-from app.api import problems, retries
+from app.api import retries
+from app.api.openapi import refusals
 from app.api.openapi.examples import add_examples
 from app.api.openapi.games import REF, Schemas, game_schemas
 from app.contract.common import Problem
-from app.engine import errors
+from app.contract.imports import ImportProblem
 from app.engine.game import AnyGame
 
 DESCRIPTION = """\
@@ -22,7 +23,8 @@ Parlour referees table games. Create a session, seat players, and then each play
 - Send `Authorization: Bearer TOKEN`.
 - Every POST takes an `Idempotency-Key`. Send one, and retry with it after a timeout, a 429 or a 503.
 - Every error is `application/problem+json`, with a stable `code`.
-- Unknown request fields are refused. In replies, expect new fields, games, views and event types.
+- Lists are `{items, next}`. Pass `next` as `after` until it is null.
+- Unknown fields in a body are refused. In replies, expect new fields, games, views, event types and enum values.
 """
 _IDEMPOTENCY_KEY = {
     "name": retries.HEADER,
@@ -32,10 +34,17 @@ _IDEMPOTENCY_KEY = {
     "holds tokens, the key must be as long as a UUID.",
     "schema": {"type": "string", "minLength": 1, "maxLength": retries.MAX_KEY_LENGTH},
 }
-_Refusals = tuple[type[errors.Refusal], ...]
-_ALWAYS: _Refusals = (errors.NotFound, errors.InvalidRequest, errors.RateLimited, errors.Unavailable)
-_WITH_TOKEN: _Refusals = (errors.Unauthenticated, errors.Forbidden)
-_WHEN_WRITING: _Refusals = (errors.Conflict, errors.TooLarge)
+_IN_PATH = {
+    "session_id": "The session's `id`. `GET /v1/me` gives it for a token.",
+    "player_id": "A player's or a spectator's `player_id`.",
+    "match_id": "The match's `id`.",
+    "pack_id": "The pack's `id`.",
+    "webhook_id": "The webhook's `id`.",
+    "delivery_id": "The delivery's `id`.",
+    "game": "The game's `id`, such as `one-word`.",
+    "code": "The session's join code.",
+    "name": "As it stands in an `image` of a view.",
+}
 # In open access these take no token at all.
 _TOKEN_OPTIONAL = ("create_session", "create_pack", "import_pack", "create_match")
 
@@ -43,12 +52,13 @@ _TOKEN_OPTIONAL = ("create_session", "create_pack", "import_pack", "create_match
 def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
     document = FastAPI.openapi(app)
     schemas: Schemas = document["components"]["schemas"]
-    schemas.update(models_json_schema([(Problem, "serialization")], ref_template=REF + "{model}")[1]["$defs"])
+    problems = models_json_schema(
+        [(Problem, "serialization"), (ImportProblem, "serialization")], ref_template=REF + "{model}"
+    )
+    schemas.update(problems[1]["$defs"])
     schemas.update(game_schemas(games))
     schemas["PlayerUpdate"]["properties"]["settings"]["anyOf"][0] = {"$ref": REF + "SeatSettings"}
-    document["components"]["responses"] = {
-        error.__name__: _problem_response(error) for error in (*_ALWAYS, *_WITH_TOKEN, *_WHEN_WRITING)
-    }
+    document["components"]["responses"] = refusals.components()
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             if path.startswith("/v1/"):
@@ -67,31 +77,19 @@ def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
     return document
 
 
-def _problem_response(error: type[errors.Refusal]) -> dict[str, Any]:
-    response: dict[str, Any] = {
-        "description": error.__doc__,
-        "content": {problems.MEDIA_TYPE: {"schema": {"$ref": REF + "Problem"}}},
-    }
-    if issubclass(error, errors.TryLater):
-        response["headers"] = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
-    return response
-
-
 def _complete(path: str, method: str, operation: dict[str, Any]) -> None:
     parameters = operation.setdefault("parameters", [])
     for name in re.findall(r"{(\w+)}", path):
         if not any(each["name"] == name for each in parameters):
             parameters.insert(0, {"name": name, "in": "path", "required": True, "schema": {"type": "string"}})
+    for parameter in parameters:
+        if parameter["in"] == "path" and parameter["name"] in _IN_PATH:
+            parameter.setdefault("description", _IN_PATH[parameter["name"]])
     if method == "post":
         parameters.append(_IDEMPOTENCY_KEY)
     if operation["operationId"] in _TOKEN_OPTIONAL:
         operation["security"].append({})
-    refusals = [
-        *_ALWAYS,
-        *(_WITH_TOKEN if "security" in operation else ()),
-        *(_WHEN_WRITING if method != "get" else ()),
-    ]
-    responses = {str(error.status): {"$ref": f"#/components/responses/{error.__name__}"} for error in refusals}
+    responses = refusals.responses_of(method, operation)
     operation["responses"] = dict(sorted({**operation["responses"], **responses}.items()))
     operation["summary"] = operation["operationId"].replace("_", " ").capitalize()
 

@@ -6,11 +6,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, RootModel, create_model
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
+from app.contract.matches import Match, MatchCreate
 from app.contract.replays import Replay, ReplayMove
 from app.contract.sessions import Session, SessionCreate
 from app.contract.turns import Submission, Turn
 from app.engine.game import AnyGame, one_of
-from app.engine.model import Model
+from app.engine.model import Input, Model
 from app.engine.shapes import LobbyView, PausedView
 
 Schemas = dict[str, dict[str, Any]]
@@ -21,6 +22,8 @@ _UNIONS: dict[str, tuple[JsonSchemaMode, str]] = {
     "Turn": ("serialization", "A caller's turn in any game. Tell them apart by `game`, and then by `view.kind`."),
     "Scores": ("serialization", "The scoreboard of any game."),
     "Replay": ("serialization", "The replay of any game."),
+    "MatchCreate": ("validation", "A new match of any game."),
+    "Match": ("serialization", "A match of any game."),
     "Submission": ("validation", "A move, with an action of the session's own game."),
 }
 
@@ -32,6 +35,15 @@ def view_types(game: AnyGame) -> list[type[Model]]:
 
 def _named(name: str, description: str, union: Any) -> Any:
     return type(name, (RootModel[union],), {"__doc__": description, "__module__": __name__})
+
+
+def _match_options(name: str, game: AnyGame) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        option: (field.annotation, field)
+        for option, field in game.options_type.model_fields.items()
+        if option != "timers" and option not in game.match_options
+    }
+    return create_model(name, __base__=Input, __doc__=f"The options of `{game.id}` that a match may set.", **fields)
 
 
 def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
@@ -48,7 +60,13 @@ def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
         return kind, Field(description=base.model_fields[name].description)
 
     move = special(ReplayMove, action=(action, Field(default=None, description="For `submit`.")))
+    match_options = _match_options(f"{prefix}MatchOptions", game)
+    about_options = MatchCreate.model_fields["options"].description
     return {
+        "MatchCreate": special(
+            MatchCreate, game=tag, options=(match_options, Field(default_factory=dict, description=about_options))
+        ),
+        "Match": special(Match, game=tag, options=(game.options_type, ...)),
         "SessionCreate": special(SessionCreate, game=tag, options=(game.options_type, Field(default_factory=dict))),
         "Session": special(Session, game=tag, options=retyped(Session, "options", game.options_type)),
         "Turn": special(Turn, game=tag, view=(view, ...), actions=retyped(Turn, "actions", list[action_name])),  # type: ignore[valid-type]

@@ -28,6 +28,7 @@ from app.runtime.receipts import Made, create_once, earlier_reply
 
 router = json_router("Packs")
 
+_Language = Annotated[GivenLanguage, Query(description="The language of the file.")]
 _BYTES = {"type": "string", "format": "binary"}
 _FILE_BODY = {
     "required": True,
@@ -56,8 +57,8 @@ async def import_pack(
     request: Request,
     runtime: Service,
     owner: Creator,
-    kind: Kind = "questions",
-    language: GivenLanguage = DEFAULT_LANGUAGE,
+    kind: Annotated[Kind, Query(description="What the file holds.")] = "questions",
+    language: _Language = DEFAULT_LANGUAGE,
     title: Annotated[Line | None, Query(description="By default the name of the form's file.")] = None,
     dry_run: Annotated[bool, Query(description="Give a preview, and store nothing.")] = False,
 ) -> Response:
@@ -100,7 +101,8 @@ async def import_pack(
     responses={200: {"description": "The file to fill in.", "content": SPREADSHEET_CONTENT}},
 )
 async def get_pack_template(
-    language: GivenLanguage = DEFAULT_LANGUAGE, format: Literal["csv", "xlsx"] = "csv"
+    language: _Language = DEFAULT_LANGUAGE,
+    format: Annotated[Literal["csv", "xlsx"], Query(description="The kind of file.")] = "csv",
 ) -> Response:
     """A form to fill with questions and import."""
     form = await asyncio.to_thread(question_template, language, format)
