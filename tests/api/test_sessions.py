@@ -25,7 +25,7 @@ def join(server, code, name, **more):
         ({"game": "one-word", "options": {"timers": {"question": 5}}}, "options.timers.question"),
         ({"game": "suit-quiz", "options": {"swaps_per_correct": 7}}, "options.swaps_per_correct"),
         ({"game": "one-word", "players": [{"name": "  "}]}, "players.0.name"),
-        ({"game": "one-word", "players": [{"name": "Ana", "bot": "genius"}]}, "bot"),
+        ({"game": "one-word", "players": [{"name": "Ana", "bot": "genius"}]}, "players.0.bot"),
         ({"game": "one-word", "closes_at": "2001-01-01T00:00:00Z"}, "closes_at"),
         ({"game": "one-word", "closes_at": "2999-01-01T00:00:00"}, "closes_at"),
     ],

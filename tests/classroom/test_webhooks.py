@@ -68,7 +68,7 @@ def answered(hook, receiver, status, attempts):
 
 
 def wait_of(delivery):
-    last, following = (datetime.fromisoformat(delivery[f"{each}_attempt_at"]) for each in ("last", "next"))
+    last, following = (datetime.fromisoformat(delivery[each]) for each in ("attempted_at", "next_attempt_at"))
     return (following - last).total_seconds()
 
 
