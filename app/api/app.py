@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from fastapi import Depends, FastAPI
-from starlette.middleware.cors import CORSMiddleware
 
 from app import __version__
+from app.api.cors import Cors
 from app.api.gate import Gate
 from app.api.listening import OpenRequests, watch_revocations
 from app.api.metrics import SHARE_SECONDS, Metrics
@@ -110,14 +110,6 @@ def create_app(
     answer_with_problems(app)
     app.add_middleware(Shortcut, turns.SUBMIT)
     app.add_middleware(Gate, settings, clock, metrics)
-    # No cookie is ever a credential for the API, so any origin is safe by default.
-    app.add_middleware(
-        CORSMiddleware,
-        allow_origins=[origin.strip() for origin in settings.cors_origins.split(",")],
-        allow_methods=["GET", "POST", "PATCH", "DELETE"],
-        allow_headers=["*"],
-        expose_headers=["Retry-After", "Content-Disposition", "X-Request-Id"],
-        max_age=7200,
-    )
+    app.add_middleware(Cors, settings.cors_origins)
     app.openapi = cache(lambda: build_document(app, games))  # type: ignore[method-assign]
     return app

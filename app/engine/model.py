@@ -1,5 +1,7 @@
 """Base classes: `Record` for what is stored, `Model` for what is shown, `Input` for what callers send."""
 
+from functools import cache
+
 import msgspec
 from pydantic import BaseModel, ConfigDict
 
@@ -13,7 +15,12 @@ class PhaseRecord(Record, frozen=True):
 
     @property
     def name(self) -> str:
-        return str(self.__struct_config__.tag)
+        return _tag(type(self))
+
+
+@cache
+def _tag(kind: type[Record]) -> str:
+    return str(kind.__struct_config__.tag)
 
 
 class Model(BaseModel):

@@ -44,6 +44,8 @@ class SqliteLane:
         self._writer = connect_sqlite(database.path)
         self._writer.execute("PRAGMA busy_timeout = 0")
         self._writer.execute("PRAGMA cache_size = -16384")
+        # Each move dirties the same few pages of its session, so a longer log copies fewer of them into the file.
+        self._writer.execute("PRAGMA wal_autocheckpoint = 4000")
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="commit")
         self._committing = False
         self._data_version = 0
@@ -80,8 +82,9 @@ class SqliteLane:
 
     def _write(self, change: Change) -> bool:
         execute, update = self._writer.execute, change.update
-        if any(execute(_RECEIPT, key).fetchone() for key in change.unused_keys):
-            return False
+        for key in change.unused_keys:
+            if execute(_RECEIPT, key).fetchone():
+                return False
         if update is None:
             if execute(_VERSION, (change.session_id,)).fetchone() != (change.expected,):
                 return False

@@ -43,8 +43,8 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
         return rules.setup(ctx)
 
     def step(self, state: State, viewer: PlayerId, scene: Look) -> Step:
-        phase, ready = state.phase, tuple[PlayerId, ...]()
-        match phase:
+        ready: tuple[PlayerId, ...] = ()
+        match phase := state.phase:
             case Writing():
                 waiting = tuple([each for each in rules.writers(state, scene) if each not in phase.written])
             case Reviewing() | Revealing():

@@ -14,7 +14,7 @@ Outcome = Literal["right", "wrong", "pass"]
 Reason = ClueFault | Literal["identical", "inflection", "family", "misspelling"]
 
 
-class Clue(Record, frozen=True):
+class Clue(Record, frozen=True, cache_hash=True):
     player_id: PlayerId
     word: str
     cancelled: bool = False
@@ -23,7 +23,7 @@ class Clue(Record, frozen=True):
     overruled: bool = False
 
 
-class Played(Record, frozen=True):
+class Played(Record, frozen=True, cache_hash=True):
     guesser: PlayerId
     word: str
     clues: tuple[Clue, ...]

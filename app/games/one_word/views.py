@@ -169,6 +169,7 @@ def table_fields(state: s.State) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=1024)
 def _judged(clues: tuple[s.Clue, ...]) -> list[JudgedClue]:
     return [
         JudgedClue(
@@ -185,6 +186,7 @@ def _judged(clues: tuple[s.Clue, ...]) -> list[JudgedClue]:
     ]
 
 
+@lru_cache(maxsize=1024)
 def _left(clues: tuple[s.Clue, ...]) -> list[Clue]:
     return [Clue(player_id=clue.player_id, word=clue.word) for clue in clues if not clue.cancelled]
 
