@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from fastapi import Depends, FastAPI
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
 from app.api.cors import Cors
@@ -72,6 +73,19 @@ ROUTERS = (
 CHORES = (watch_revocations, match_chores.start, retention.start, classroom_chores.start, lti_chores.start)
 
 
+class _Application(FastAPI):
+    """FastAPI with our own layers in front of all of its own, so that the shortcut can pass those by."""
+
+    front: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["app"] = self
+        await self.front(scope, receive, send)
+
+    async def framework(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await super().__call__(scope, receive, send)
+
+
 def create_app(
     settings: Settings | None = None,
     *,
@@ -93,7 +107,7 @@ def create_app(
                 runtime.repeat(SHARE_SECONDS, lambda: metrics.share(runtime))
             yield
 
-    app = FastAPI(
+    app = _Application(
         title="Parlour",
         version=__version__,
         description=DESCRIPTION,
@@ -108,8 +122,6 @@ def create_app(
         app.include_router(router, dependencies=a_poll_for_each_lane if router is matches.router else None)
     app.webhooks.include_router(webhooks.outgoing)
     answer_with_problems(app)
-    app.add_middleware(Shortcut, turns.SUBMIT)
-    app.add_middleware(Gate, settings, clock, metrics)
-    app.add_middleware(Cors, settings.cors_origins)
+    app.front = Cors(Gate(Shortcut(app.framework, turns.DIRECT), settings, clock, metrics), settings.cors_origins)
     app.openapi = cache(lambda: build_document(app, games))  # type: ignore[method-assign]
     return app

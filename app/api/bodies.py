@@ -20,7 +20,7 @@ _decode = msgspec.json.Decoder().decode
 
 
 def runtime_of(request: Request) -> Runtime:
-    runtime: Runtime = request.app.state.runtime
+    runtime: Runtime = request.scope["app"].state["runtime"]
     return runtime
 
 

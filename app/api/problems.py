@@ -91,7 +91,13 @@ async def _on_no_route(request: Request, error: Any) -> Response:
     return problem(405, "method_not_allowed", f"This route takes {allowed}.", {"Allow": allowed})
 
 
+async def _on_crash(request: Request, error: Exception) -> Response:
+    """The error goes on to the gate, which logs it."""
+    return crash_response()
+
+
 def answer_with_problems(app: FastAPI) -> None:
+    app.add_exception_handler(Exception, _on_crash)
     app.add_exception_handler(Refusal, _on_refusal)
     app.add_exception_handler(RequestValidationError, _on_invalid_request)
     app.add_exception_handler(HTTPException, _on_no_route)

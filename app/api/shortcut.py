@@ -1,4 +1,6 @@
-"""Moves go straight to their endpoint: FastAPI's routing and dependencies would add a third to the cost of one."""
+"""Moves and streams go straight to their endpoints, since FastAPI's own layers would add a third to a move's cost."""
+
+from collections.abc import Sequence
 
 from fastapi import Request
 from fastapi.routing import APIRoute
@@ -6,17 +8,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 class Shortcut:
-    """For a route whose endpoint takes the request alone and gives a response. The gate answers its refusals."""
+    """For routes whose endpoints take the request alone and give a response. The gate answers their refusals."""
 
-    def __init__(self, app: ASGIApp, route: APIRoute) -> None:
+    def __init__(self, app: ASGIApp, routes: Sequence[APIRoute]) -> None:
         self._app = app
-        self._route = route
+        self._routes = routes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        route = self._route
-        if scope.get("method") in route.methods and (found := route.path_regex.match(scope["path"])):
-            scope["route"], scope["path_params"] = route, found.groupdict()
-            response = await route.endpoint(Request(scope, receive))
-            await response(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
+        for route in self._routes:
+            if scope.get("method") in (route.methods or ()) and (found := route.path_regex.match(scope["path"])):
+                scope["route"], scope["path_params"] = route, found.groupdict()
+                response = await route.endpoint(Request(scope, receive))
+                return await response(scope, receive, send)
+        return await self._app(scope, receive, send)

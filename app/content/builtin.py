@@ -11,9 +11,7 @@ from app.engine.vocabulary import Vocabulary, WordFacts
 
 @cache
 def word_facts(language: str) -> tuple[WordFacts, ...]:
-    return tuple(
-        WordFacts(word, *map(split_list, lists)) for word, *lists in read_rows(language, "words.txt")
-    )
+    return tuple(WordFacts(word, *map(split_list, lists)) for word, *lists in read_rows(language, "words.txt"))
 
 
 def words(language: str) -> Words:
@@ -37,9 +35,7 @@ def phrases(language: str) -> Phrases:
 
 @cache
 def vocabulary(language: str) -> Vocabulary:
-    return Vocabulary(
-        language, word_facts(language), catalogue.object_terms(language), catalogue.trait_terms(language)
-    )
+    return Vocabulary(language, word_facts(language), catalogue.object_terms(language), catalogue.trait_terms(language))
 
 
 def content(kind: str, language: str) -> Content:

@@ -22,9 +22,7 @@ def _refuse_repeats(keys: Iterable[object], what: str) -> None:
     first_seen: dict[object, int] = {}
     for index, key in enumerate(keys):
         if first_seen.setdefault(key, index) != index:
-            raise ValueError(
-                f"{what} {first_seen[key]} and {index} (counting from 0) are the same; remove one"
-            )
+            raise ValueError(f"{what} {first_seen[key]} and {index} (counting from 0) are the same; remove one")
 
 
 QuestionText = Annotated[str, StringConstraints(min_length=1, max_length=2000), cleaned(_filled, 2000)]

@@ -14,6 +14,7 @@ def _to_the_second(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S")
 
 
+@lru_cache(maxsize=256)  # a move's turns all carry one deadline, and mostly one server time
 def timestamp(milliseconds: int) -> str:
     return f"{_to_the_second(milliseconds // 1000)}.{milliseconds % 1000:03}Z"
 

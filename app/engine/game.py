@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property, reduce
 from operator import or_
-from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
+from msgspec import Struct
 from pydantic import Field, TypeAdapter
 
 from app.engine.bot import Bot
@@ -19,7 +20,7 @@ ActionT = TypeVar("ActionT", bound=Action)
 ERASED = "[erased]"
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True):
     """One opening of a phase, as one caller meets it.
 
     Each player in `waiting` has until `since` plus the `timer` of that name, times their time factor.

@@ -1,7 +1,8 @@
 """What one caller sees of a table: their turn, the scores, and the host's results."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from app.engine.model import Model
 from app.engine.seats import PlayerId
@@ -9,7 +10,7 @@ from app.engine.shapes import LobbyPlayer, LobbyView, Results, Scores, SeatResul
 from app.engine.table import Table
 
 
-class Sight(NamedTuple):
+class Sight(Struct, frozen=True):
     view: Model
     phase: str | None = None
     step: str | None = None

@@ -82,7 +82,7 @@ class Table(Struct, frozen=True):
         step = self.rules.game.step(self.state, viewer, scene or self.scene())
         if self.rules.apart and viewer not in self.parts:
             # Nothing else closes a watcher's step here, and a double click must not skip anyone twice.
-            return step._replace(key=f"{step.key}.{self.head.skips}")
+            return replace(step, key=f"{step.key}.{self.head.skips}")
         return step
 
     def awaits(self, actor: PlayerId) -> bool:

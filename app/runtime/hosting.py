@@ -105,12 +105,12 @@ def start(draft: Draft) -> None:
         draft.configure(joining="closed")
 
 
-def rematch(runtime: Runtime, draft: Draft) -> None:
-    """The same table, options and tokens, with a new seed. Asking again gives the same rematch."""
+def rematch(runtime: Runtime, draft: Draft, deleted: str | None) -> None:
+    """The same table, options and tokens, with a new seed. Asking again gives the same one, unless `deleted`."""
     old, now = draft.live, runtime.clock.now()
     if not old.table.over:
         raise Conflict("not_over", "The game is still on. Finish or abort it first.")
-    if old.config.rematch is not None:
+    if old.config.rematch not in (None, deleted):
         return
     rules = old.table.rules
     config = replace(

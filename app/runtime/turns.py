@@ -1,7 +1,6 @@
 """A caller's turn, as the JSON of `app.contract.turns.Turn`. It is put together from bytes, once a version."""
 
 from hashlib import blake2b
-from typing import NamedTuple
 
 import msgspec
 from pydantic import BaseModel
@@ -29,7 +28,7 @@ def _encode_part(part: BaseModel) -> msgspec.Raw:
 _encode = msgspec.json.Encoder(enc_hook=_encode_part).encode
 
 
-class RenderedTurn(NamedTuple):
+class RenderedTurn(msgspec.Struct, frozen=True):
     """All but `version` and `server_time`. The cursor is its hash, so it changes only when the turn does."""
 
     cursor: str

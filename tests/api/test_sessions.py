@@ -189,6 +189,14 @@ def test_a_rematch_keeps_the_table_and_tokens_and_deals_anew(server):
     refused(table.get("turn", "p3"), 401, "unauthenticated")
 
 
+def test_a_rematch_that_was_deleted_can_be_made_again(server):
+    table = Table(server, "one-word", 3)
+    ok(table.post("finish"))
+    first = ok(table.post("rematch"), 201)["id"]
+    ok(Table.existing(server, first, table.tokens).call("DELETE"), 204)
+    assert first != ok(table.post("rematch"), 201)["id"] == table.turn("p1")["rematch"]
+
+
 def test_the_referee_is_the_host_or_a_delegate_while_they_stay(server):
     table = Table(server, "bowl-memory", 3)
     table.skip_to("review")

@@ -64,5 +64,7 @@ async def create_rematch(request: Request, host: Host, runtime: Service) -> Resp
     """Once over: a new lobby with the same table, options and tokens, and a new seed."""
     if host.live.match_id:
         raise Forbidden("A game of a match has no rematch. Create another match.")
-    done = await write(request, host, lambda draft: hosting.rematch(runtime, draft))
+    earlier = host.live.config.rematch
+    deleted = earlier if earlier and earlier not in await runtime.lane.versions([earlier]) else None
+    done = await write(request, host, lambda draft: hosting.rematch(runtime, draft, deleted))
     return reply(describe_session(await runtime.sessions.current(str(done.live.config.rematch)), HOST), 201)

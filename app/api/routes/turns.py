@@ -1,7 +1,7 @@
 """Reading a turn, and making a move. These run for every move, so they do without FastAPI's dependencies."""
 
 from contextlib import suppress
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
 from fastapi.routing import APIRoute
@@ -13,6 +13,7 @@ from app.api.bodies import json_router, read_json, reply, runtime_of, validated
 from app.api.listening import TurnStream, long_poll
 from app.api.problems import InvalidFields
 from app.api.retries import retry_of
+from app.api.routes.no_body import NO_BODY
 from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
@@ -28,6 +29,7 @@ _SUBMISSION = {
     "required": True,
     "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Submission"}}},
 }
+_TICKET = {"name": "ticket", "in": "query", "description": "In place of a token.", "schema": {"type": "string"}}
 _EVENTS = {"text/event-stream": {"schema": {"type": "string"}}}
 
 router = json_router("Play")
@@ -50,9 +52,6 @@ async def submit(request: Request) -> Response:
     except (InvalidRequest, Conflict) as refusal:
         await _count_in_match(request, refusal)
         raise
-
-
-SUBMIT = cast(APIRoute, router.routes[-1])
 
 
 async def _submit(request: Request) -> Response:
@@ -108,29 +107,28 @@ async def get_turn(
     "/sessions/{session_id}/turn/stream",
     response_class=Response,
     responses={200: {"description": "Events whose `data` is a `Turn`.", "content": _EVENTS}},
-    openapi_extra={"security": [{"token": []}, {}]},
+    openapi_extra={"security": [{"token": []}, {}], "parameters": [_TICKET]},
 )
-async def stream_turns(
-    request: Request,
-    session_id: str,
-    ticket: Annotated[str | None, Query(max_length=200, description="In place of a token.")] = None,
-) -> Response:
+async def stream_turns(request: Request) -> Response:
     """The caller's turn as server-sent events: at once, and then whenever its cursor changes.
 
     A comment is sent as a heartbeat every ten seconds. The stream ends when the token dies or the server stops.
     """
-    runtime = runtime_of(request)
-    if ticket is None:
+    runtime, session_id = runtime_of(request), request.path_params["session_id"]
+    if (ticket := request.query_params.get("ticket")) is None:
         caller = await auth.identify(runtime, session_id, bearer_token(request))
     else:
         caller = await auth.seated(runtime, session_id, tokens.hash_ticket(ticket))
     return TurnStream(runtime, caller._replace(live=await runtime.up_to_date(caller.live)))
 
 
-@router.post("/sessions/{session_id}/stream-tickets", status_code=201)
+@router.post("/sessions/{session_id}/stream-tickets", status_code=201, dependencies=NO_BODY)
 async def create_stream_ticket(caller: Member, token: Token) -> StreamTicket:
     """A ticket for `EventSource`. It only reads the stream, survives reconnects and dies with its token."""
     if caller.key:
         raise Forbidden("A ticket stands for a seat's token. Send the host's token, or stream with the key itself.")
     ticket = tokens.ticket_for(auth.required(token))
     return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.live.id}/turn/stream?ticket={ticket}")
+
+
+DIRECT = [route for route in router.routes if isinstance(route, APIRoute) and route.endpoint in (submit, stream_turns)]

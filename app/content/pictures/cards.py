@@ -21,7 +21,5 @@ def card_svg(name: str) -> bytes | None:
     suit, rank = deck["suits"][suit_key], deck["ranks"][rank_key]
     backdrop = shapes(f"cards/{rank['drawing']}").substitute(suit) if "drawing" in rank else ""
     pip = shapes(f"cards/{suit_key}").substitute(suit)
-    pips = "".join(
-        f'<g transform="translate({x} {y}) scale({scale})">{pip}</g>' for x, y, scale in rank[suit["shape"]]
-    )
+    pips = "".join(f'<g transform="translate({x} {y}) scale({scale})">{pip}</g>' for x, y, scale in rank[suit["shape"]])
     return document("cards/face").substitute(suit, index=rank["index"], drawing=backdrop + pips).encode()
