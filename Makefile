@@ -13,6 +13,7 @@ demo: .venv/.run  ## Play the three games over HTTP
 	$(BIN)/parlour demo
 
 test: .venv/.dev  ## Run every test
+	@$(BIN)/python -m compileall -q app  # dozens of servers start, even where Python may write no bytecode
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and the direction of imports

@@ -33,8 +33,8 @@ def eventually(check, seconds=30):
 class ManualClock(Clock):
     """Stands still until it is moved. It starts at the real time, so that signatures and dates are plausible."""
 
-    def __init__(self):
-        self._now = int(time.time()) * 1000
+    def __init__(self, now=None):
+        self._now = now or int(time.time()) * 1000
 
     def now(self):
         return self._now

@@ -38,6 +38,12 @@ class Table:
         if start and seats:
             ok(self.post("start"))
 
+    @classmethod
+    def existing(cls, server, session_id, tokens):
+        table = cls.__new__(cls)
+        table.server, table.id, table.tokens = server, session_id, tokens
+        return table
+
     @property
     def players(self):
         return [who for who, token in self.tokens.items() if who.startswith("p") and token]

@@ -1,0 +1,57 @@
+"""What programs use besides the HTTP contract: the client's names, the command's flags and the settings."""
+
+import inspect
+
+import typer
+
+import app.client
+from app.cli.main import cli
+from app.settings import Settings
+
+
+def surface():
+    """Each name, with its parameters in order where it takes any. A required one ends in `!`."""
+    found = {f"PARLOUR_{name.upper()}": [] for name in Settings.model_fields}
+    for name in app.client.__all__:
+        found.update(_python(f"app.client.{name}", getattr(app.client, name)))
+    found.update(_command("parlour", typer.main.get_command(cli)))
+    return found
+
+
+def _python(name, value):
+    if inspect.isfunction(value):
+        parameters = inspect.signature(value).parameters.values()
+        yield (
+            name,
+            [_parameter(each) for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)],
+        )
+        return
+    yield name, []
+    for base in reversed(value.__mro__) if inspect.isclass(value) else ():
+        if base.__module__.startswith("app."):
+            for member, inner in {**dict.fromkeys(vars(base).get("__annotations__", ())), **vars(base)}.items():
+                if member == "__init__" or not member.startswith(("_", "model_")):
+                    yield from _python(f"{name}.{member}", inner if inspect.isfunction(inner) else None)
+
+
+def _parameter(parameter):
+    by_name = "--" if parameter.kind is parameter.KEYWORD_ONLY else ""
+    return by_name + parameter.name + ("!" if parameter.default is parameter.empty else "")
+
+
+def _command(name, command):
+    yield name, [flag + "!" * each.required for each in command.params for flag in (*each.opts, *each.secondary_opts)]
+    for inner, subcommand in getattr(command, "commands", {}).items():
+        yield from _command(f"{name} {inner}", subcommand)
+
+
+def breaking_changes(old, new):
+    found = [f"{name} is gone" for name in old.keys() - new.keys()]
+    for name in old.keys() & new.keys():
+        was, now = ([each.rstrip("!") for each in side[name]] for side in (old, new))
+        in_order = [each for each in was if not each.startswith("-")]
+        found += [f"{name} lost {each}" for each in was if each not in now]
+        found += [f"{name} now needs {each[:-1]}" for each in new[name] if each.endswith("!") and each not in old[name]]
+        if set(in_order) <= set(now) and [each for each in now if each[0] != "-"][: len(in_order)] != in_order:
+            found.append(f"{name} takes its arguments in another order")
+    return sorted(found)
