@@ -27,7 +27,10 @@ class Model(BaseModel):
     """A reply. Unknown fields are ignored, so that an older client reads a newer server."""
 
     model_config = ConfigDict(
-        frozen=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
+        frozen=True,
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+        serialize_by_alias=True,
     )
 
 

@@ -3,29 +3,16 @@
 from hashlib import blake2b
 
 import msgspec
-from pydantic import BaseModel
 
 from app.contract.times import timestamp
 from app.engine.seats import HOST, PlayerId
 from app.engine.sight import Sight, sight
 from app.runtime.live import Live
 from app.runtime.rooms import Rooms
+from app.runtime.views import encode_view
 
 _LOBBY = ""
-_MOST_PARTS = 8192
-_parts: dict[int, tuple[BaseModel, msgspec.Raw]] = {}  # by id; holding the model keeps that id its own
-
-
-def _encode_part(part: BaseModel) -> msgspec.Raw:
-    """A game hands out the same immutable parts, such as its history, in view after view. Each is encoded once."""
-    if (known := _parts.get(id(part))) is None:
-        if len(_parts) >= _MOST_PARTS:
-            _parts.clear()
-        known = _parts[id(part)] = part, msgspec.Raw(part.__pydantic_serializer__.to_json(part))
-    return known[1]
-
-
-_encode = msgspec.json.Encoder(enc_hook=_encode_part).encode
+_encode = msgspec.json.Encoder().encode
 
 
 class RenderedTurn(msgspec.Struct, frozen=True):
@@ -41,7 +28,7 @@ class RenderedTurn(msgspec.Struct, frozen=True):
 
 def _see(live: Live, viewer: PlayerId) -> tuple[Sight, msgspec.Raw]:
     seen = sight(live.table, viewer, live.people.names)
-    return seen, msgspec.Raw(_encode(vars(seen.view)))
+    return seen, msgspec.Raw(encode_view(seen.view))
 
 
 def render_turn(rooms: Rooms, live: Live, viewer: PlayerId) -> RenderedTurn:
