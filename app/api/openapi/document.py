@@ -56,7 +56,7 @@ def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
         [(Problem, "serialization"), (ImportProblem, "serialization")], ref_template=REF + "{model}"
     )
     schemas.update(problems[1]["$defs"])
-    schemas.update(game_schemas(games))
+    schemas.update(game_schemas(games, schemas.keys()))
     schemas["PlayerUpdate"]["properties"]["settings"]["anyOf"][0] = {"$ref": REF + "SeatSettings"}
     document["components"]["responses"] = refusals.components()
     for path, operations in document["paths"].items():

@@ -1,10 +1,11 @@
 """Each game's own shapes. Routes are written for any game; here those shapes become typed unions."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, RootModel, create_model
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic.json_schema import CoreModeRef, CoreRef, DefsRef, GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
 from app.contract.matches import Match, MatchCreate
 from app.contract.replays import Replay, ReplayMove
@@ -16,6 +17,8 @@ from app.engine.shapes import LobbyView, PausedView
 
 Schemas = dict[str, dict[str, Any]]
 REF = "#/components/schemas/"
+_SHARED_PACKAGES = ("app.api.", "app.content.", "app.contract.", "app.engine.")
+_PLAIN_REF = re.compile(r"(?P<module>[^:\[]*\.)(?P<name>\w+)(?P<id>:\d+)")
 _UNIONS: dict[str, tuple[JsonSchemaMode, str]] = {
     "SessionCreate": ("validation", "A new session of any game."),
     "Session": ("serialization", "A session of any game. Expect new games."),
@@ -33,6 +36,10 @@ def view_types(game: AnyGame) -> list[type[Model]]:
     return [LobbyView, *([] if has_own_pause else [PausedView]), *game.view_types]
 
 
+def _prefix(game: AnyGame) -> str:
+    return game.id.title().replace("-", "")
+
+
 def _named(name: str, description: str, union: Any) -> Any:
     return type(name, (RootModel[union],), {"__doc__": description, "__module__": __name__})
 
@@ -47,7 +54,7 @@ def _match_options(name: str, game: AnyGame) -> type[BaseModel]:
 
 
 def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
-    prefix, tag = game.id.title().replace("-", ""), (Literal[game.id], ...)
+    prefix, tag = _prefix(game), (Literal[game.id], ...)
     view = _named(f"{prefix}View", f"What a caller sees of `{game.id}`.", one_of(view_types(game), "kind"))
     action = _named(f"{prefix}Action", f"A move of `{game.id}`.", one_of(game.action_types, "type"))
     action_name = Literal[tuple(each.model_fields["type"].default for each in game.action_types)]  # type: ignore[valid-type]
@@ -82,14 +89,35 @@ def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
     }
 
 
-def game_schemas(games: Sequence[AnyGame]) -> Schemas:
+def _naming(game: AnyGame, taken: Collection[str]) -> type[GenerateJsonSchema]:
+    class Naming(GenerateJsonSchema):
+        """A game's own model whose name is taken gets the game's name in front, so no other shape is displaced."""
+
+        def get_defs_ref(self, core_mode_ref: CoreModeRef) -> DefsRef:
+            ref, mode = core_mode_ref
+            found = _PLAIN_REF.fullmatch(ref)
+            if found and found["name"] in taken and not ref.startswith(_SHARED_PACKAGES):
+                ref = CoreRef(f"{found['module']}{_prefix(game)}{found['name']}{found['id']}")
+            return super().get_defs_ref((ref, mode))
+
+    return Naming
+
+
+def game_schemas(games: Sequence[AnyGame], of_routes: Collection[str]) -> Schemas:
     """The components that replace, and add to, those of the routes."""
-    shapes = {game.id: _shapes(game) for game in games}
-    models = [(model, _UNIONS[name][0]) for of_game in shapes.values() for name, model in of_game.items()]
-    settings = [(game.settings_type, _UNIONS["Submission"][0]) for game in games if game.settings_type]
-    schemas: Schemas = models_json_schema([*models, *settings], ref_template=REF + "{model}")[1]["$defs"]
+    schemas: Schemas = {}
+    members_of: dict[str, dict[str, str]] = {name: {} for name in _UNIONS}
+    for game in games:
+        models = {name: (model, _UNIONS[name][0]) for name, model in _shapes(game).items()}
+        if game.settings_type:
+            models["SeatSettings"] = game.settings_type, "validation"
+        naming = _naming(game, {*of_routes, *schemas, *_UNIONS, "SeatSettings"})
+        roots, found = models_json_schema([*models.values()], ref_template=REF + "{model}", schema_generator=naming)
+        schemas.update(found["$defs"])
+        for name, model in models.items():
+            members_of.setdefault(name, {})[game.id] = roots[model]["$ref"]
     for name, (_, description) in _UNIONS.items():
-        members = {game_id: REF + of_game[name].__name__ for game_id, of_game in shapes.items()}
+        members = members_of[name]
         refs = [{"$ref": ref} for ref in members.values()]
         # Two games can have an action of one type, so a submission is told apart by its session alone.
         discriminator = {"propertyName": "game", "mapping": members}
@@ -98,6 +126,6 @@ def game_schemas(games: Sequence[AnyGame]) -> Schemas:
     schemas["SeatSettings"] = {
         "title": "SeatSettings",
         "description": "A seat's settings, in a game that has any. Null takes one back to the session's.",
-        "anyOf": [{"$ref": REF + model.__name__} for model, _ in settings],
+        "anyOf": [{"$ref": ref} for ref in members_of.get("SeatSettings", {}).values()],
     }
     return schemas
