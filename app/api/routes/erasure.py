@@ -9,6 +9,7 @@ from app.api.auth import Host, Key, Service
 from app.api.bodies import json_router, reply, to_json
 from app.api.retries import retry_of
 from app.contract.erasure import ErasedSeat, Erasure, ErasureRequest, SessionErasureRequest
+from app.engine.errors import Damaged
 from app.engine.seats import PlayerId
 from app.runtime import erasure
 from app.runtime.live import Person
@@ -23,7 +24,12 @@ router = json_router("Players")
 async def _once(runtime: Runtime, retry: Retry | None, erase: Callable[[], Awaitable[erasure.Seats]]) -> Response:
     if (answer := await earlier_reply(runtime.database, retry)) is not None:
         return reply(answer)
-    if seats := await erase():
+    try:
+        seats = await erase()
+    except Damaged:  # the sound sessions were erased all the same
+        await clear_old_pages(runtime.database)
+        raise
+    if seats:
         await clear_old_pages(runtime.database)
         log.info("erased a person", extra={"fields": {"seats": seats}})
     made = Made(to_json(Erasure(seats=[ErasedSeat(session_id=each, player_id=seat) for each, seat in seats])))
