@@ -5,7 +5,7 @@ from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from app.api.gathering import GatheringTransport, Outgoing
+from app.api.gathering import Gatherer, GatheringTransport
 from app.api.problems import problem
 from app.settings import Settings
 
@@ -20,9 +20,9 @@ _PATIENCE_AT_SHUTDOWN = 2
 class Connection(HttpToolsProtocol):
     """It keeps no timer, since one a request would slow every move. The server calls `inspect` now and then."""
 
-    def __init__(self, settings: Settings, outgoing: Outgoing, **arguments: Any) -> None:
+    def __init__(self, settings: Settings, gatherer: Gatherer, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._outgoing = outgoing
+        self._gatherer = gatherer
         self._max_connections = settings.max_connections
         self._timeout = settings.client_timeout_seconds
         self._patience: float | None = self._timeout  # seconds left for a request to arrive; None once it has
@@ -32,7 +32,7 @@ class Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self.transport = GatheringTransport(transport, self._outgoing)  # type: ignore[assignment]
+        self.transport = GatheringTransport(transport, self._gatherer)  # type: ignore[assignment]
         if len(self.connections) > self._max_connections:
             self._refuse(503, "unavailable", "This server has all the connections that it takes. Retry.")
 

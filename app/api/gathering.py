@@ -10,7 +10,7 @@ from typing import Any
 _MOST_BYTES = 64 * 1024  # past this a writer must feel its reader's pace at once
 
 
-class Outgoing:
+class Gatherer:
     """The transports of one server that have something to send."""
 
     def __init__(self) -> None:
@@ -28,17 +28,17 @@ class Outgoing:
 
 
 class GatheringTransport:
-    __slots__ = ("_outgoing", "_transport", "_unsent", "is_closing")
+    __slots__ = ("_gatherer", "_transport", "_unsent", "is_closing")
 
-    def __init__(self, transport: asyncio.Transport, outgoing: Outgoing) -> None:
+    def __init__(self, transport: asyncio.Transport, gatherer: Gatherer) -> None:
         self._transport = transport
-        self._outgoing = outgoing
+        self._gatherer = gatherer
         self._unsent = b""
         self.is_closing = transport.is_closing
 
     def write(self, data: bytes) -> None:
         if not self._unsent:
-            self._outgoing.add(self)
+            self._gatherer.add(self)
         self._unsent += data
         if len(self._unsent) > _MOST_BYTES:
             self.flush()

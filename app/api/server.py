@@ -17,7 +17,7 @@ from fastapi import FastAPI
 from app import __version__
 from app.api.app import create_app
 from app.api.connections import Connection
-from app.api.gathering import Outgoing
+from app.api.gathering import Gatherer
 from app.api.logs import log_to_stderr
 from app.settings import Settings
 
@@ -34,7 +34,7 @@ class Server(uvicorn.Server):
     def __init__(self, app: FastAPI, settings: Settings, **options: Any) -> None:
         self.app = app
         self._settings = settings
-        connection: Any = partial(Connection, settings, Outgoing())
+        connection: Any = partial(Connection, settings, Gatherer())
         super().__init__(
             uvicorn.Config(
                 app,

@@ -18,7 +18,7 @@ from app.engine.table import changed_players
 from app.runtime.library import Language, Snapshot
 from app.runtime.live import Live, People, Person
 from app.store import sessions as stored
-from app.store.changes import Change, LoggedMove, Notice, Receipt, SeatUpdate, SessionUpdate
+from app.store.changes import Change, LoggedMove, Notice, Receipt, SeatUpdate, SessionRowUpdate
 
 # The events that outside systems hear of. An aborted session has finished too.
 _TOPICS = {
@@ -139,7 +139,7 @@ class Draft:
             if player in base.people.by_id
         ]
         state = codec.shared_text(live.table)
-        update = SessionUpdate(
+        update = SessionRowUpdate(
             live.version, live.move_count, live.event_count, live.due_at(self._idle), state, live.ended_at
         )
         return Change(live.id, base.version, self.unused_keys, update, seats, self._moves, self.receipts, self._notices)

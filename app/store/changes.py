@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 
-class SessionUpdate(NamedTuple):
+class SessionRowUpdate(NamedTuple):
     version: int
     move_count: int
     event_count: int
@@ -60,7 +60,7 @@ class Change(Struct):
     session_id: str
     expected: int
     unused_keys: Sequence[tuple[str, str]] = ()
-    update: SessionUpdate | None = None
+    update: SessionRowUpdate | None = None
     seats: Sequence[SeatUpdate] = ()
     moves: Sequence[LoggedMove] = ()
     receipts: Sequence[Receipt] = ()
