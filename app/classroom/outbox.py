@@ -28,7 +28,6 @@ from app.store.changes import Notice
 log = logging.getLogger("parlour.outbox")
 Consumer = Callable[[Connection, Notice], None]
 
-SESSION_STARTED = "session.started"
 PLAYER_FINISHED = "player.finished"
 SESSION_FINISHED = "session.finished"
 

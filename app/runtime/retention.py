@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from app.runtime.service import Runtime
@@ -18,18 +19,33 @@ _BETWEEN_BATCHES_SECONDS = 0.02  # so that moves get the database, another proce
 
 
 def start(runtime: Runtime) -> None:
+    every_minute(runtime, _purge)
+
+
+def every_minute(runtime: Runtime, purge: Callable[[Runtime], Awaitable[None]]) -> None:
+    """By the service's clock, which can jump either way."""
     looked_at: int | None = None
 
     async def purge_if_due() -> None:
         nonlocal looked_at
         now = runtime.clock.now()
         if looked_at is None or abs(now - looked_at) >= _LOOK_EVERY:
-            await _purge_receipts(runtime, now - _DAY)
-            if (days := runtime.settings.retention_days) != "forever":
-                await _purge_sessions(runtime, now - round(days * _DAY))
+            await purge(runtime)
             looked_at = now
 
     runtime.repeat(0.5, purge_if_due)
+
+
+def cutoff(runtime: Runtime) -> int | None:
+    """What had ended by this time is no longer kept. None where all is kept for ever."""
+    days = runtime.settings.retention_days
+    return None if days == "forever" else runtime.clock.now() - round(days * _DAY)
+
+
+async def _purge(runtime: Runtime) -> None:
+    await _purge_receipts(runtime, runtime.clock.now() - _DAY)
+    if (ended_by := cutoff(runtime)) is not None:
+        await _purge_sessions(runtime, ended_by)
 
 
 async def _purge_sessions(runtime: Runtime, ended_by: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from app.store.delivery_tables import DELIVERIES, DeliveryRow
 
@@ -56,12 +56,6 @@ def of_webhook(
 def reopen(connection: Connection, delivery_id: str, now: int) -> None:
     """Make a delivery due now, whatever became of it."""
     connection.execute(update(DELIVERIES).where(_C.id == delivery_id).values(status="pending", due_at=now))
-
-
-def drop_pending(connection: Connection, session_id: str, kind: str, player_id: str) -> None:
-    """For what a newer delivery replaces. A try that is under way still runs to its end."""
-    about = (_C.session_id == session_id, _C.kind == kind, _C.player_id == player_id)
-    connection.execute(delete(DELIVERIES).where(*about, _C.status == "pending"))
 
 
 def _rows(connection: Connection, statement: Any) -> list[DeliveryRow]:

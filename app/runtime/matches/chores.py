@@ -4,6 +4,7 @@ import asyncio
 import logging
 
 from app.engine.errors import NotFound, Unavailable
+from app.runtime import retention
 from app.runtime.matches import creating, director
 from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
@@ -13,9 +14,7 @@ log = logging.getLogger("parlour.runtime")
 _BUSY_SECONDS = 0.25
 _IDLE_SECONDS = 1
 _PUT_OFF_SECONDS = 30
-_PURGE_EVERY = 60_000
 _MATCHES_A_PURGE = 100
-_DAY = 86_400_000
 
 
 class _Rounds:
@@ -50,21 +49,12 @@ class _Rounds:
 
 async def _purge(runtime: Runtime) -> None:
     """A match is kept as long after its end as a session is."""
-    days = runtime.settings.retention_days
-    by = stored.DELETED if days == "forever" else max(stored.DELETED, runtime.clock.now() - round(days * _DAY))
+    by = max(stored.DELETED, retention.cutoff(runtime) or stored.DELETED)
     while ended := await runtime.database.read(lambda connection: stored.ended_by(connection, by, _MATCHES_A_PURGE)):
         for match_id in ended:
             await creating.delete(runtime, match_id)
 
 
 def start(runtime: Runtime) -> None:
-    purged_at = 0
-
-    async def purge_if_due() -> None:
-        nonlocal purged_at
-        if abs((now := runtime.clock.now()) - purged_at) >= _PURGE_EVERY:
-            await _purge(runtime)
-            purged_at = now
-
     runtime.repeat(0, _Rounds(runtime).go)
-    runtime.repeat(_IDLE_SECONDS, purge_if_due)
+    retention.every_minute(runtime, _purge)
