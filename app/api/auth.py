@@ -110,6 +110,18 @@ async def identify(runtime: Runtime, session_id: str, token: str | None, *, fres
     return Caller(live, HOST, None, key)
 
 
+async def holder(runtime: Runtime, token: str | None) -> Caller:
+    """Whose token this is, in the newest session that it is good for."""
+    token = required(token)
+    token_hash = tokens.hash_token(token)
+    seat = await runtime.database.read(lambda connection: stored.newest_seat(connection, token_hash))
+    if seat is None:
+        if await key_id(runtime, token) is None:
+            await require_alive(runtime, token_hash)
+        raise Forbidden("This needs a session's token, and that is another kind of token.")
+    return await seated(runtime, seat.session_id, token_hash)
+
+
 async def _member(session_id: str, runtime: Service, token: Token) -> Caller:
     caller = await identify(runtime, session_id, token)
     return caller._replace(live=await runtime.up_to_date(caller.live))

@@ -1,4 +1,7 @@
-"""Reading bodies within the limits, and writing replies."""
+"""Reading bodies within the limits, and writing replies.
+
+What is read is left in `Request._body` and `_json`, where FastAPI looks for it. No other module touches those.
+"""
 
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -11,12 +14,16 @@ from starlette.requests import ClientDisconnect
 
 from app.api.problems import InvalidFields
 from app.engine.errors import InvalidRequest, TooLarge
+from app.engine.seats import PlayerId
+from app.runtime.live import Live
 from app.runtime.service import Runtime
+from app.runtime.turns import render_turn
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 _LARGEST_NUMBER = 2**63 - 1
 _JSON = (b"content-type", b"application/json")
 _decode = msgspec.json.Decoder().decode
+_canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 def runtime_of(request: Request) -> Runtime:
@@ -80,6 +87,16 @@ async def read_json(request: Request) -> Any:
     return value
 
 
+def json_read(request: Request) -> Any:
+    """What `read_json` gave, or None if it gave nothing."""
+    return getattr(request, "_json", None)
+
+
+def canonical_body(request: Request) -> bytes:
+    """The body that has been read. JSON gives the same bytes however it was spaced and ordered."""
+    return _canonical(request._json) if hasattr(request, "_json") else getattr(request, "_body", b"")
+
+
 def validated(model: type[ModelT], value: Any, within: str = "") -> ModelT:
     try:
         return model.model_validate(value)
@@ -115,3 +132,8 @@ def to_json(model: BaseModel) -> bytes:
 
 def reply(body: BaseModel | bytes | None, status: int = 200) -> Response:
     return Response(to_json(body) if isinstance(body, BaseModel) else body, status, media_type="application/json")
+
+
+def turn_reply(runtime: Runtime, live: Live, viewer: PlayerId) -> Response:
+    turn = render_turn(runtime.sessions.rooms, live, viewer)
+    return reply(turn.json(live.version, runtime.clock.now()))

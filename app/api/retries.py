@@ -2,11 +2,10 @@
 
 from collections.abc import Awaitable
 
-import msgspec
 from fastapi import Request
 
 from app.api.auth import Caller
-from app.api.bodies import runtime_of
+from app.api.bodies import canonical_body, runtime_of
 from app.engine.errors import InvalidRequest
 from app.runtime.receipts import Retry
 from app.runtime.writer import Done, Work
@@ -14,11 +13,15 @@ from app.runtime.writer import Done, Work
 HEADER = "Idempotency-Key"
 MAX_KEY_LENGTH = 255
 SECRET_KEY_LENGTH = 32  # a UUID without its dashes
-_canonical = msgspec.json.Encoder(order="sorted").encode
 
 
-def retry_of(request: Request, caller: Caller | str | None, *, holds_tokens: bool = False) -> Retry | None:
-    """`caller` is someone in a session, an API key's id, or None for anyone. Call it once the body is read."""
+def retry_of(
+    request: Request, caller: Caller | str | None, *, holds_tokens: bool = False, body: bytes | None = None
+) -> Retry | None:
+    """`caller` is someone in a session, an API key's id, or None for anyone. Call it once the body is read.
+
+    `body` stands in for one that differs each time that the same thing is sent.
+    """
     key = request.headers.get("idempotency-key")
     if key is None or request.method != "POST":
         return None
@@ -29,7 +32,7 @@ def retry_of(request: Request, caller: Caller | str | None, *, holds_tokens: boo
     scope, who = "", caller
     if isinstance(caller, Caller):
         scope, who = ("", caller.key) if caller.key else (caller.live.id, caller.token_hash)
-    body = _canonical(request._json) if hasattr(request, "_json") else getattr(request, "_body", b"")
+    body = canonical_body(request) if body is None else body
     sent = b" ".join((request.scope["path"].encode(), request.scope["query_string"], body))
     return Retry.of(scope, str(who), key, sent)
 

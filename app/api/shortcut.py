@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -18,6 +18,6 @@ class Shortcut:
         for route in self._routes:
             if scope.get("method") in (route.methods or ()) and (found := route.path_regex.match(scope["path"])):
                 scope["route"], scope["path_params"] = route, found.groupdict()
-                response = await route.endpoint(Request(scope, receive))
+                response: Response = await route.endpoint(Request(scope, receive))
                 return await response(scope, receive, send)
         return await self._app(scope, receive, send)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from app.engine import commands as c
-from app.engine.errors import Conflict
+from app.engine.errors import Conflict, InvalidRequest
 from app.engine.game import AnyGame
 from app.engine.seats import HOST
 from app.engine.shapes import Options
@@ -36,6 +36,12 @@ class Plan:
     metadata: dict[str, Any] = field(default_factory=dict)
     patience: int | None = None
     match_id: str | None = None
+
+
+def game_named(runtime: Runtime, game_id: str) -> AnyGame:
+    if game_id not in runtime.games:
+        raise InvalidRequest(f"must be one of {', '.join(runtime.games)}", field="game")
+    return runtime.games[game_id]
 
 
 async def gather_content(runtime: Runtime, plan: Plan) -> dict[str, Snapshot]:

@@ -1,16 +1,16 @@
 """Making packs."""
 
+from typing import Any
+
 from sqlalchemy import Connection
 
-from app.content.packs import Objects, Questions, Words
+from app.content.packs import Content
 from app.contract.packs import PackSummary
 from app.contract.times import timestamp
 from app.runtime import tokens
 from app.runtime.library import Snapshot
 from app.store import contents
 from app.store.tables import PackRow
-
-PackContent = Words | Questions | Objects
 
 
 def store_pack(
@@ -36,3 +36,8 @@ def store_pack(
 
 def summary(pack: PackRow) -> PackSummary:
     return PackSummary.model_validate({**pack.model_dump(), "created_at": timestamp(pack.created_at)})
+
+
+def items_of(content: Content) -> dict[str, Any]:
+    """A pack's content, in the field that its kind names."""
+    return {content.kind: getattr(content, content.kind)}

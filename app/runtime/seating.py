@@ -5,11 +5,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from app.contract.sessions import PlayerCreate
 from app.engine import commands as c
 from app.engine.errors import Conflict
 from app.engine.machine import present_seat
 from app.engine.seats import PlayerId
 from app.engine.text import fold
+from app.runtime import tokens
 from app.runtime.draft import Draft
 from app.runtime.live import Live, Person
 from app.store import sessions as stored
@@ -46,6 +48,13 @@ def seat(
         raise Conflict("external_id_taken", "Someone with that external_id is seated. Replace their token instead.")
     draft.set_person(player, replace(person, name=_free_name(draft.live, player, person.name, tell_apart=tell_apart)))
     return player
+
+
+def seat_player(draft: Draft, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
+    """Seat someone whom the host names, and give their new token. A house bot has none."""
+    token = None if player.bot else tokens.new_token()
+    person = Person(player.name, player.external_id, token and tokens.hash_token(token))
+    return seat(draft, person, bot=player.bot, tell_apart=tell_apart), token
 
 
 def rename(draft: Draft, player: PlayerId, name: str) -> None:

@@ -3,10 +3,9 @@
 from fastapi import Request, Response
 
 from app.api.auth import Caller, Host, Service
-from app.api.bodies import json_router, reply, runtime_of
+from app.api.bodies import json_router, reply, runtime_of, turn_reply
+from app.api.no_body import NO_BODY
 from app.api.retries import write
-from app.api.routes.no_body import NO_BODY
-from app.api.routes.turns import turn_reply
 from app.contract.sessions import Session
 from app.contract.turns import SkipRequest, Turn
 from app.engine import commands as c
@@ -20,13 +19,13 @@ router = json_router("Host", "/v1/sessions/{session_id}")
 
 async def _command(request: Request, host: Caller, command: c.Command) -> Response:
     done = await write(request, host, lambda draft: draft.apply(command))
-    return turn_reply(runtime_of(request), done.live, host)
+    return turn_reply(runtime_of(request), done.live, host.viewer)
 
 
 @router.post("/start", response_model=Turn, dependencies=NO_BODY)
 async def start_session(request: Request, host: Host, runtime: Service) -> Response:
     """Deal, and open the first phase."""
-    return turn_reply(runtime, (await write(request, host, hosting.start)).live, host)
+    return turn_reply(runtime, (await write(request, host, hosting.start)).live, host.viewer)
 
 
 @router.post("/pause", response_model=Turn, dependencies=NO_BODY)

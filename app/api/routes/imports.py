@@ -11,7 +11,6 @@ from app.api.auth import Creator, Service
 from app.api.bodies import json_router, read_body, reply, to_json
 from app.api.problems import problem
 from app.api.retries import retry_of
-from app.api.routes.packs import items_of
 from app.classroom.downloads import SPREADSHEET_CONTENT, download_headers
 from app.classroom.uploads import FIELD, read_upload
 from app.classroom.workers import in_another_process
@@ -23,7 +22,7 @@ from app.contract.imports import PackImported, PackPreview
 from app.engine.errors import InvalidRequest, TooLarge
 from app.engine.text import Line
 from app.runtime.library import Snapshot
-from app.runtime.packs import store_pack
+from app.runtime.packs import items_of, store_pack
 from app.runtime.receipts import Made, create_once, earlier_reply
 
 router = json_router("Packs")
@@ -69,8 +68,7 @@ async def import_pack(
     """
     body = await read_body(request, runtime.settings.max_upload_bytes)
     upload = await asyncio.to_thread(read_upload, body, request.headers.get("content-type", ""))
-    request._body = await asyncio.to_thread(upload.fingerprint)  # what tells a retry from another request
-    retry = retry_of(request, owner, holds_tokens=not dry_run)
+    retry = retry_of(request, owner, holds_tokens=not dry_run, body=await asyncio.to_thread(upload.fingerprint))
     if earlier := await earlier_reply(runtime.database, retry):
         return reply(earlier, 201)
     try:

@@ -5,8 +5,8 @@ from fastapi.responses import JSONResponse
 
 from app.api.auth import Service
 from app.api.links import base_url
+from app.api.lti_pages import page, page_router
 from app.api.routes import lti_choice, lti_grades, lti_launch
-from app.api.routes.lti_pages import page, page_router
 from app.classroom.lti import registration, signing
 
 _pages = page_router()

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from app.api.auth import Service
 from app.api.bodies import runtime_of
 from app.api.links import base_url, play_url
-from app.api.routes.lti_pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
+from app.api.lti_pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
 from app.classroom.lti import activities, arrival, choice_form, choosing, login, tickets
 from app.classroom.lti.activities import Activity
 from app.classroom.lti.choice_form import Mistake, Values

@@ -13,8 +13,8 @@ from fastapi import Request, Response
 from app.api.auth import Service
 from app.api.bodies import runtime_of
 from app.api.links import base_url, play_url
+from app.api.lti_pages import page, page_router, read_form, redirect, speak
 from app.api.routes.lti_choice import offer_choice
-from app.api.routes.lti_pages import page, page_router, read_form, redirect, speak
 from app.classroom.lti import arrival, choosing, links, login, services, tickets
 from app.classroom.lti.claims import DeepLinkingLaunch, ResourceLaunch, role_of
 from app.classroom.lti.refusal import Refused

@@ -9,10 +9,8 @@ from sqlalchemy import Connection
 
 from app.api import auth, paging
 from app.api.auth import Creator, Key, Service, Token
-from app.api.bodies import json_router, reply, to_json, validated
+from app.api.bodies import json_router, reply, to_json, turn_reply, validated
 from app.api.retries import retry_of, write
-from app.api.routes.sessions import game_named
-from app.api.routes.turns import turn_reply
 from app.contract import matches as contract
 from app.contract.turns import Turn
 from app.engine.errors import Forbidden, InvalidRequest, Refusal
@@ -101,13 +99,13 @@ async def skip_match_turn(request: Request, runtime: Service, agent: Agent, body
     match, entrant = agent
     caller = await auth.seated(runtime, body.session_id, str(match.terms.entrants[entrant].token_hash))
     done = await write(request, caller, lambda draft: agents.skip(draft, caller.viewer, body.step))
-    return turn_reply(runtime, done.live, caller)
+    return turn_reply(runtime, done.live, caller.viewer)
 
 
 @router.post("/matches", response_model=contract.MatchCreated, status_code=201)
 async def create_match(request: Request, runtime: Service, owner: Creator, body: contract.MatchCreate) -> Response:
     """Play many seeded, untimed games with one line-up of house bots and outside agents, rotating the seats."""
-    game, retry = game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
+    game, retry = hosting.game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
     options = validated(game.options_type, creating.match_options(game, body.options), "options")
     try:
         content = await creating.prepare(runtime, body, hosting.Plan(game, body.language, options, owner))

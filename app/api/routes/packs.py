@@ -1,6 +1,6 @@
 """Packs of words, questions and objects."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from sqlalchemy import Connection
@@ -9,22 +9,17 @@ from app.api import auth, paging
 from app.api.auth import Creator, Key, Service, Token
 from app.api.bodies import json_router, reply, to_json
 from app.api.retries import retry_of
-from app.content.packs import Content, Objects, Questions, Words
+from app.content.packs import Objects, Questions, Words
 from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
 from app.engine.errors import NotFound
 from app.runtime import tokens
 from app.runtime.library import Snapshot
-from app.runtime.packs import store_pack, summary
+from app.runtime.packs import items_of, store_pack, summary
 from app.runtime.receipts import Made, create_once
 from app.store import contents
 from app.store.tables import PackRow
 
 router = json_router("Packs")
-
-
-def items_of(content: Content) -> dict[str, Any]:
-    """A pack's content, in the field that its kind names."""
-    return {content.kind: getattr(content, content.kind)}
 
 
 async def _own_pack(pack_id: str, runtime: Service, token: Token) -> PackRow:

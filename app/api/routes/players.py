@@ -6,9 +6,8 @@ from app.api import auth
 from app.api.auth import Caller, Host, Member, Service, Token
 from app.api.bodies import json_router, reply, to_json, validated
 from app.api.links import base_url, seat_with_token
+from app.api.no_body import NO_BODY
 from app.api.retries import retry_of, write
-from app.api.routes.no_body import NO_BODY
-from app.api.routes.sessions import seat_player
 from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound
@@ -54,16 +53,9 @@ async def join_session(request: Request, runtime: Service, body: JoinRequest) ->
 @router.get("/me")
 async def get_me(runtime: Service, token: Token) -> Me:
     """Whose token this is, so that the token alone restores play on any device."""
-    token = auth.required(token)
-    token_hash = tokens.hash_token(token)
-    seat = await runtime.database.read(lambda connection: stored.newest_seat(connection, token_hash))
-    if seat is None:
-        if await auth.key_id(runtime, token) is None:
-            await auth.require_alive(runtime, token_hash)
-        raise Forbidden("This needs a session's token, and that is another kind of token.")
-    caller = await auth.seated(runtime, seat.session_id, token_hash)
+    caller = await auth.holder(runtime, token)
     role = caller.live.table.roster.seats[caller.viewer].role
-    return Me(session_id=seat.session_id, player_id=None if caller.is_host else caller.viewer, role=role)
+    return Me(session_id=caller.live.id, player_id=None if caller.is_host else caller.viewer, role=role)
 
 
 @router.post("/sessions/{session_id}/players", response_model=Seat, status_code=201)
@@ -72,7 +64,7 @@ async def add_player(request: Request, host: Host, body: PlayerCreate) -> Respon
     base = base_url(request)
 
     def add(draft: Draft) -> bytes:
-        player, token = seat_player(draft, body, tell_apart=body.external_id is not None)
+        player, token = seating.seat_player(draft, body, tell_apart=body.external_id is not None)
         return to_json(seat_with_token(base, draft.live, player, token))
 
     return reply((await write(request, host, add, holds_tokens=True)).reply, 201)

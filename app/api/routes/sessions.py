@@ -15,24 +15,15 @@ from app.contract.sessions import PlayerCreate, Session, SessionCreate, SessionC
 from app.contract.times import milliseconds
 from app.engine.commands import Delegate
 from app.engine.errors import Damaged, InvalidRequest, Refusal
-from app.engine.game import AnyGame
 from app.engine.machine import require_not_over
 from app.engine.seats import HOST, PlayerId
 from app.runtime import hosting, seating, tokens
 from app.runtime.describing import describe_session
 from app.runtime.draft import Draft
-from app.runtime.live import Person
 from app.runtime.receipts import Made, create_once, earlier_reply
-from app.runtime.service import Runtime
 from app.store import sessions as stored
 
 router = json_router("Sessions")
-
-
-def game_named(runtime: Runtime, game_id: str) -> AnyGame:
-    if game_id not in runtime.games:
-        raise InvalidRequest(f"must be one of {', '.join(runtime.games)}", field="game")
-    return runtime.games[game_id]
 
 
 def _closing_time(closes_at: datetime | None, now: int) -> int | None:
@@ -41,17 +32,11 @@ def _closing_time(closes_at: datetime | None, now: int) -> int | None:
     return None if closes_at is None else milliseconds(closes_at)
 
 
-def seat_player(draft: Draft, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
-    token = None if player.bot else tokens.new_token()
-    person = Person(player.name, player.external_id, token and tokens.hash_token(token))
-    return seating.seat(draft, person, bot=player.bot, tell_apart=tell_apart), token
-
-
 def _seat_roster(draft: Draft, players: list[PlayerCreate]) -> list[tuple[PlayerId, str | None]]:
     seated = []
     for index, player in enumerate(players):
         try:
-            seated.append(seat_player(draft, player, tell_apart=True))
+            seated.append(seating.seat_player(draft, player, tell_apart=True))
         except InvalidRequest as refusal:
             raise InvalidRequest(refusal.detail, field=f"players.{index}.{refusal.field}") from None
     return seated
@@ -60,7 +45,7 @@ def _seat_roster(draft: Draft, players: list[PlayerCreate]) -> list[tuple[Player
 @router.post("/sessions", response_model=SessionCreated, status_code=201)
 async def create_session(request: Request, runtime: Service, owner: Creator, body: SessionCreate) -> Response:
     """Open a lobby, and seat any players that you name. Others join by its code."""
-    game, retry = game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
+    game, retry = hosting.game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
     try:
         plan = hosting.Plan(
             game=game,

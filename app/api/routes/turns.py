@@ -8,20 +8,17 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
 from app.api import auth
-from app.api.auth import Caller, Member, Token, bearer_token
-from app.api.bodies import json_router, read_json, reply, runtime_of, validated
+from app.api.auth import Member, Token, bearer_token
+from app.api.bodies import json_read, json_router, read_json, runtime_of, turn_reply, validated
 from app.api.listening import TurnStream, long_poll
+from app.api.no_body import NO_BODY
 from app.api.problems import InvalidFields
 from app.api.retries import retry_of
-from app.api.routes.no_body import NO_BODY
 from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
 from app.runtime import tokens
-from app.runtime.live import Live
 from app.runtime.matches.agents import count_if_invalid
-from app.runtime.service import Runtime
-from app.runtime.turns import render_turn
 
 MAX_WAIT_SECONDS = 30
 _NEEDS_TOKEN: dict[str, Any] = {"security": [{"token": []}]}
@@ -33,11 +30,6 @@ _TICKET = {"name": "ticket", "in": "query", "description": "In place of a token.
 _EVENTS = {"text/event-stream": {"schema": {"type": "string"}}}
 
 router = json_router("Play")
-
-
-def turn_reply(runtime: Runtime, live: Live, caller: Caller) -> Response:
-    turn = render_turn(runtime.sessions.rooms, live, caller.viewer)
-    return reply(turn.json(live.version, runtime.clock.now()))
 
 
 @router.post(
@@ -73,7 +65,7 @@ async def _submit(request: Request) -> Response:
         token_hash=caller.token_hash,
         retry=retry_of(request, caller),
     )
-    return turn_reply(runtime, done.live, caller)
+    return turn_reply(runtime, done.live, caller.viewer)
 
 
 async def _count_in_match(request: Request, refusal: Refusal) -> None:
@@ -82,7 +74,7 @@ async def _count_in_match(request: Request, refusal: Refusal) -> None:
     with suppress(Unauthenticated, NotFound, InvalidRequest):
         caller = await auth.identify(runtime, session_id, bearer_token(request), fresh=False)
         if caller.live.match_id is not None:
-            body = getattr(request, "_json", None)
+            body = json_read(request)
             step = body.get("step") if isinstance(body, dict) else None
             await count_if_invalid(runtime, session_id, caller.viewer, step, refusal, retry_of(request, caller))
 
@@ -100,7 +92,7 @@ async def get_turn(
     live = await runtime.up_to_date(caller.live)
     if after is not None and wait:
         live = await long_poll(runtime, caller, after, wait)
-    return turn_reply(runtime, live, caller)
+    return turn_reply(runtime, live, caller.viewer)
 
 
 @router.get(

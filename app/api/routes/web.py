@@ -12,10 +12,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi import Path as InPath
 from fastapi.responses import RedirectResponse
 
-from app.api.auth import Service, Token, required
+from app.api.auth import Service, Token, holder, required
 from app.api.bodies import json_router
 from app.api.links import base_url, play_url
-from app.api.routes.players import get_me
 from app.engine.errors import NotFound
 from app.runtime import tokens
 
@@ -106,7 +105,7 @@ async def get_join_qr_code(request: Request, code: Annotated[str, InPath(pattern
 @_codes.get("/me/qr.svg", response_class=Response, responses=_SVG)
 async def get_seat_qr_code(request: Request, runtime: Service, token: Token) -> Response:
     """A QR code of the caller's own `play_url`, to carry a seat to a phone. It is as secret as the token."""
-    await get_me(runtime, token)
+    await holder(runtime, token)
     return _qr_code(play_url(base_url(request), required(token)))
 
 

@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from app.api import paging
 from app.api.auth import Key, Service
 from app.api.bodies import json_router, reply, to_json
+from app.api.no_body import NO_BODY
 from app.api.retries import retry_of
-from app.api.routes.no_body import NO_BODY
 from app.classroom.outgoing import Outgoing, TargetRefused
 from app.classroom.webhooks import new_secret
 from app.contract import webhooks as wire
