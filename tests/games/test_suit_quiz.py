@@ -288,6 +288,16 @@ def test_finishing_early_closes_a_begun_turn_with_the_answers_so_far():
     assert [(seat.status, seat.grade) for seat in play.results().seats.values()] == [("completed", 1), ("absent", None)]
 
 
+def test_on_a_private_scoreboard_a_swap_changes_no_watchers_turn():
+    play = quiz(2, scoreboard="private", variant="cards", swaps=5)
+    play.move("p1", "ready")
+    before = [play.turn(watcher) for watcher in ("p2", HOST)]
+    play.move("p1", "swap", position=0)
+    assert [play.turn(watcher) for watcher in ("p2", HOST)] == before
+    play.skip()
+    assert (play.turn("p1").phase, play.turn("p2").step) == ("result", "p1.result")
+
+
 def test_a_private_scoreboard_shows_a_player_their_own_row_alone():
     play = quiz(2, scoreboard="private")
     spectator = play.join("spectator")

@@ -62,7 +62,10 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
             return _NOTHING_OPEN
         # Playing together, nobody is waiting for a pupil, so one who never comes is absent and not a 0.
         timer = None if phase == "briefing" and not state.line else phase
-        return Step(phase if viewer == player else "waiting", f"{player}.{turn.steps}", turn.since, (player,), timer)
+        key = f"{player}.{turn.steps}"
+        if viewer != player and phase in ("cards", "result") and scene.options.scoreboard == "private":
+            key = f"{player}.{phase}"  # a step for each swap would tell watchers how many answers were right
+        return Step(phase if viewer == player else "waiting", key, turn.since, (player,), timer)
 
     def actions(self, state: State, actor: PlayerId, scene: Look) -> tuple[str, ...]:
         return _ACTIONS[state.parts[actor].stage.name]
