@@ -12,9 +12,12 @@ run: .venv/.run  ## Serve the API and the web client
 demo: .venv/.run  ## Play the three games over HTTP
 	$(BIN)/parlour demo
 
+# One more than two cores, since tests also wait. Each further one loads everything again.
+test: WORKERS ?= 3
 test: .venv/.dev  ## Run every test
 	@$(BIN)/python -m compileall -q app  # dozens of servers start, even where Python may write no bytecode
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
+		-n $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

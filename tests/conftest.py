@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 
 import pytest
 
@@ -6,6 +8,40 @@ from tests.support import postgres
 from tests.support.servers import ThreadServer
 
 DATABASES = ("sqlite", "postgresql")
+
+# These start first, longest first, so that no core waits at the end for the other to finish one of them.
+LONG_FILES = (
+    "examples/test_examples.py",
+    "web/test_games.py",
+    "web/test_hosting.py",
+    "release/test_stored_data_opens.py",
+    "api/test_fuzzing.py",
+    "web/test_seats.py",
+    "chaos/test_chaos.py",
+    "nodes/test_processes.py",
+    "operation/test_running.py",
+    "bench/test_smoke.py",
+    "matches/test_command.py",
+    "lti/test_in_chromium.py",
+    "conformance/test_every_game.py",
+    "nodes/test_two_nodes.py",
+    "operation/test_limits.py",
+    "operation/test_every_route.py",
+    "classroom/test_webhooks.py",
+)
+
+
+def pytest_configure():
+    """As `parlour serve` does for itself: most servers here are threads of this process."""
+    gc.set_threshold(20_000, 20, 20)
+    sys.setswitchinterval(0.001)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    places = {f"tests/{name}": place for place, name in enumerate(LONG_FILES)}
+    items.sort(key=lambda item: places.get(item.nodeid.partition("::")[0], len(places)))
+    gc.freeze()  # what is loaded by now lives for ever
 
 
 def pytest_sessionfinish(session):

@@ -13,7 +13,7 @@ from app.store import keys
 from app.store.delivery_tables import DELIVERIES
 from app.store.tables import OUTBOX
 from tests.classroom.support import Hook, Receiver, quiz, take_turn
-from tests.support.servers import ManualClock, ProcessServer, ThreadServer, eventually
+from tests.support.servers import ForkedServer, ManualClock, ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, ok, refused
 
 SETTINGS = {"rate_limits": "off", "allow_private_targets": True}
@@ -174,7 +174,7 @@ def test_two_nodes_send_each_event_once(new_database, receiver):
 def test_a_call_that_was_cut_short_by_a_crash_or_a_stop_is_made_again(new_database, receiver):
     url = new_database()
     receiver.open.clear()
-    with ProcessServer(url, **SETTINGS) as crashing:
+    with ForkedServer(url, **SETTINGS) as crashing:
         hook = Hook(crashing, receiver.url)
         Table(crashing, "suit-quiz", 1, key=hook.key)
         eventually(lambda: receiver.calls)

@@ -12,14 +12,20 @@ import pytest
 
 from app.games.registry import GAMES
 from app.runtime.verifying import verify
+from tests.support.forks import run_parlour
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
 
 
+def environment(**variables):
+    return {
+        name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "PARLOUR_"))
+    } | variables
+
+
 def run(*command, status=0, cwd=ROOT, **variables):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "PARLOUR_"))}
-    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=environment | variables, timeout=300)
+    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=environment(**variables), timeout=300)
     assert done.returncode == status, done.stdout + done.stderr
     return done
 
@@ -98,7 +104,9 @@ def test_the_python_agents_play_in_a_match(sqlite_server, model, game, example):
     model.polite = True
     players = ["--player", f"examples/{example}:play", "--player", "skilled", "--player", "skilled"]
     command = ["match", game, "--games", "1", "--url", sqlite_server.url, "--json", *players]
-    standings = json.loads(run(sys.executable, "-m", "app", *command, **model.settings).stdout)
+    done = run_parlour(*command, cwd=ROOT, env=environment(**model.settings))
+    assert done.returncode == 0, done.stdout + done.stderr
+    standings = json.loads(done.stdout)
     agent = next(each for each in standings["players"] if each["bot"] is None)
     assert [agent[count] for count in ("played", "invalid_moves", "skipped_moves", "timeouts")] == [1, 0, 0, 0]
 

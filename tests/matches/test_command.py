@@ -13,6 +13,7 @@ from app.cli.errors import CommandError
 from app.cli.main import cli
 from app.runtime.clock import Clock
 from tests.matches.batch import faults, row
+from tests.support.forks import Forked
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import bearer, ok
 
@@ -156,13 +157,13 @@ def test_the_examples_in_the_manual_run(match, keyed, tmp_path, capfd):
 def test_ending_the_command_deletes_its_match(keyed):
     key = keyed.new_key()
     arguments = f"match suit-quiz --player agents.py:stuck --url {keyed.url} --key {key}"
-    with subprocess.Popen([sys.executable, "-m", "app", *arguments.split()], stderr=subprocess.DEVNULL) as command:
+    command = Forked(arguments.split())
 
-        def statuses():
-            return [each["status"] for each in ok(keyed.http.get("/v1/matches", headers=bearer(key)))["items"]]
+    def statuses():
+        return [each["status"] for each in ok(keyed.http.get("/v1/matches", headers=bearer(key)))["items"]]
 
-        try:
-            eventually(lambda: statuses() == ["playing"], 120)
-        finally:
-            command.terminate()
-    assert (command.returncode, statuses()) == (128 + signal.SIGTERM, [])
+    try:
+        eventually(lambda: statuses() == ["playing"], 120)
+    finally:
+        command.terminate()
+    assert (command.wait(60), statuses()) == (128 + signal.SIGTERM, [])

@@ -15,7 +15,7 @@ import pytest
 from app.games.registry import GAMES as REGISTERED
 from app.runtime.clock import Clock
 from tests.nodes.support import GAMES, Balancer, all_turns, at_clues, at_once, is_unavailable, logged, through
-from tests.support.servers import ProcessServer, ThreadServer, eventually
+from tests.support.servers import ForkedServer, ProcessServer, ThreadServer, eventually
 from tests.support.table import Table, fresh_key, ok
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's /proc and prlimit")
@@ -45,7 +45,7 @@ def test_nodes_that_start_together_migrate_once(new_database):
 
 def test_kill_9_in_any_phase_keeps_state_tokens_and_deadline(new_database):
     phases = {game.id: game.options_type().timers.model_dump() for game in REGISTERED}
-    with ProcessServer(new_database(), rate_limits="off") as first:
+    with ForkedServer(new_database(), rate_limits="off") as first:
         tables = [Table(first, "one-word", 3, start=False), Table(first, "suit-quiz", 1)]
         ok(tables[1].post("pause"))
         for game, players in GAMES:
@@ -103,7 +103,7 @@ def test_two_workers_share_one_sqlite_file(tmp_path):
 
 @linux_only
 def test_a_full_disk_gives_503_loses_nothing_and_needs_no_restart(tmp_path):
-    with ProcessServer(f"sqlite:///{tmp_path}/parlour.db") as server:
+    with ForkedServer(f"sqlite:///{tmp_path}/parlour.db") as server:
         table = Table(server, "suit-quiz", 40, options={"pace": "together", "timers": {"question": None}})
         key, room = fresh_key(), (tmp_path / "parlour.db-wal").stat().st_size + 100_000
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))

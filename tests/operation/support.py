@@ -3,14 +3,13 @@
 import json
 import os
 import socket
-import subprocess
-import sys
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import inspect
 
+from tests.support.forks import run_parlour
 from tests.support.servers import ThreadServer
 
 
@@ -18,11 +17,9 @@ def own_server(tmp_path, **settings):
     return ThreadServer(f"sqlite:///{tmp_path}/parlour.db", **settings)
 
 
-def parlour(database_url, *arguments, fails=False):
+def parlour(database_url, *arguments, fails=False, cold=False):
     """Run the command. Gives what it printed, or its one line of complaint."""
-    environment = {**os.environ, "PARLOUR_DATABASE_URL": database_url}
-    command = [sys.executable, "-m", "app", *arguments]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+    done = run_parlour(*arguments, cold=cold, env={**os.environ, "PARLOUR_DATABASE_URL": database_url})
     assert done.returncode == int(fails), done.stderr
     assert not fails or done.stderr.count("\n") == 1
     return done.stderr if fails else done.stdout

@@ -9,7 +9,7 @@ from app.engine import codec
 from app.engine.replay import replay
 from app.store.sessions import read_moves
 from tests.operation.support import own_server, tables_holding
-from tests.support.servers import ProcessServer, ThreadServer, eventually
+from tests.support.servers import ForkedServer, ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, legal_move, ok, refused
 
 DAY = 86_400
@@ -153,7 +153,7 @@ def test_on_sqlite_the_words_are_gone_from_the_files_too(tmp_path):
         return b"".join(path.read_bytes() for path in tmp_path.iterdir())
 
     # In a process of its own: closing a file here would drop the locks that SQLite holds on it here.
-    with ProcessServer(f"sqlite:///{tmp_path}/parlour.db") as server:
+    with ForkedServer(f"sqlite:///{tmp_path}/parlour.db") as server:
         pupil = Pupil()
         table = pupil.table(server, "bowl-memory")
         table.play(pupil.choose)

@@ -15,7 +15,7 @@ def test_a_key_is_created_listed_and_revoked_while_the_server_runs(tmp_path):
     with own_server(tmp_path, access="keys") as server:
         url = server.database_url
         server.new_key("Școala 1")
-        (key,) = parlour(url, "keys", "create", "Școala 1").splitlines()
+        (key,) = parlour(url, "keys", "create", "Școala 1", cold=True).splitlines()
         table = Table(server, "one-word", 3, key=key)
         assert tables_holding(server, key.lower()) == set()
         assert "Several keys have that name" in parlour(url, "keys", "revoke", "Școala 1", fails=True)

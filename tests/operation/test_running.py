@@ -14,7 +14,7 @@ from app.cli.serve import _welcome
 from app.settings import Settings
 from tests.operation.support import metric, own_server, parlour, samples
 from tests.support import postgres
-from tests.support.servers import ProcessServer, ThreadServer, eventually
+from tests.support.servers import ForkedServer, ProcessServer, ThreadServer, eventually
 from tests.support.table import Table, bearer, legal_move, ok, refused
 
 TOGETHER = {"pace": "together"}
@@ -79,7 +79,7 @@ def log_of(server):
 
 
 def test_logs_name_requests_and_hold_no_secret_even_in_a_traceback(new_database):
-    with ProcessServer(new_database(), log_level="debug") as server:
+    with ForkedServer(new_database(), log_level="debug") as server:
         key = server.new_key("Marker School")
         seats = [{"name": f"Marker {n}", "external_id": f"marker-{n}"} for n in range(2)]
         table = Table(server, "bowl-memory", seats, key=key)
@@ -111,7 +111,7 @@ def test_logs_name_requests_and_hold_no_secret_even_in_a_traceback(new_database)
 
 def test_sigterm_ends_streams_at_once_and_answers_every_queued_move(new_database):
     url = new_database()
-    with ProcessServer(url, shutdown_delay_seconds=1) as server, ThreadPoolExecutor(8) as pool:
+    with ForkedServer(url, shutdown_delay_seconds=1) as server, ThreadPoolExecutor(8) as pool:
         table = Table(server, "suit-quiz", 6, options=TOGETHER)
         turns = {who: table.turn(who) for who in table.players}
 
@@ -154,7 +154,7 @@ def test_a_backup_taken_during_play_restores(tmp_path):
         before, busy = table.turn("p2"), Table(server, "one-word", 3)
         assert "No such file" in parlour(url, "backup", copy, fails=True)
         copy.parent.mkdir()
-        backup = pool.submit(parlour, url, "backup", copy)
+        backup = pool.submit(parlour, url, "backup", copy, cold=True)
         while not backup.done():
             ok(busy.post("pause"))
             ok(busy.post("resume"))

@@ -1,7 +1,5 @@
 import copy
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,14 +12,11 @@ from app.games.registry import GAMES
 from app.runtime import replay_checks as checks
 from app.runtime.verifying import Tampered, Unverifiable, read_replay, verify
 from tests.fourth_game import LowestNumber, LowestNumberRow
+from tests.support.forks import run_parlour
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, new_pack, ok, questions, refused
 
 WORDS = [f"word{letter}{number}" for letter in "abcdefg" for number in range(10)]
-
-
-def parlour(*arguments, **options):
-    return subprocess.run([sys.executable, "-m", "app", *arguments], capture_output=True, text=True, **options)
 
 
 @pytest.fixture(scope="module")
@@ -263,13 +258,13 @@ def test_a_broken_file_gets_a_reason(data, reason):
 
 
 def test_the_command_passes_a_true_replay_and_names_the_fault_of_a_false_one(word_game, tmp_path):
-    passed = parlour("verify", "-", "--seed-hash", word_game["seed_hash"], input=json.dumps(word_game))
+    passed = run_parlour("verify", "-", "--seed-hash", word_game["seed_hash"], input=json.dumps(word_game), cold=True)
     assert (passed.returncode, passed.stderr) == (0, "")
     assert "Verified one-word" in passed.stdout and word_game["moves"][-1]["check"] in passed.stdout
 
     CHANGES["move 6"](replay := copy.deepcopy(word_game))
     (tmp_path / "replay.json").write_text(json.dumps(replay))
-    failed = parlour("verify", "replay.json", cwd=tmp_path)
+    failed = run_parlour("verify", "replay.json", cwd=tmp_path)
     assert (failed.returncode, failed.stdout) == (1, "")
     assert "First fault in move 6: 'choose' by p" in failed.stderr and failed.stderr.count("\n") == 1
-    assert "Cannot read nothing.json" in parlour("verify", "nothing.json", cwd=tmp_path).stderr
+    assert "Cannot read nothing.json" in run_parlour("verify", "nothing.json", cwd=tmp_path).stderr

@@ -8,10 +8,12 @@ import tempfile
 import threading
 import time
 from contextlib import closing
+from functools import cache
 
 import httpx
 
-from app.api.app import create_app
+from app.api.app import ROUTERS, create_app
+from app.api.routes import matches
 from app.api.server import Server, listen
 from app.games.registry import GAMES
 from app.runtime.clock import Clock
@@ -19,6 +21,8 @@ from app.runtime.keys import create_key
 from app.settings import Settings
 from app.store.database import Database
 from app.store.schema import migrate
+from tests.support.forks import Forked
+from tests.support.transport import Transport
 
 
 def eventually(check, seconds=30):
@@ -51,8 +55,7 @@ class _Reachable:
     database_url: str
 
     def _connect(self):
-        # Making a TLS context takes longer than most tests do.
-        self.http = httpx.Client(base_url=self.url, timeout=60, verify=False, limits=httpx.Limits(max_connections=400))
+        self.http = httpx.Client(base_url=self.url, timeout=60, transport=Transport())
 
     def transaction(self, work, writing=False):
         with closing(Database(self.database_url)) as database, database.transaction(writing=writing) as connection:
@@ -68,6 +71,20 @@ class _Reachable:
         self.stop()
 
 
+@cache
+def _model_app():
+    return create_app(Settings(database_url="sqlite:///never-opened.db"))
+
+
+def _share_what_is_slow_to_build(app, games):
+    """FastAPI analyses an app's routes as they are first asked for, which takes longer than most tests do."""
+    for place, (router, built) in enumerate(zip(ROUTERS, _model_app().router.routes, strict=True)):
+        if router is not matches.router:  # it counts one app's open requests
+            app.router.routes[place] = built
+    if games is GAMES:
+        app.openapi = _model_app().openapi
+
+
 class ThreadServer(_Reachable):
     def __init__(self, database_url, *, clock=None, games=GAMES, **settings):
         self.database_url = database_url
@@ -76,6 +93,7 @@ class ThreadServer(_Reachable):
             migrate(database)
         self.settings = Settings(**{"database_url": database_url, "port": 0, **settings})
         self.app = create_app(self.settings, games=games, clock=self.clock)
+        _share_what_is_slow_to_build(self.app, games)
         self._server = Server(self.app, self.settings)
         listener = listen(self.settings)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -97,18 +115,26 @@ class ProcessServer(_Reachable):
     def __init__(self, database_url, *arguments, port=0, **settings):
         self.database_url = database_url
         given = {f"PARLOUR_{name.upper()}": str(value) for name, value in settings.items()}
-        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "app", "serve", "--port", str(port), *arguments],
-            env={**os.environ, "PARLOUR_DATABASE_URL": database_url, **given},
-            stdout=self._log,
-            stderr=subprocess.STDOUT,
-        )
-        found = eventually(lambda: re.search(r"serving at (\S+:(\d+))\n", self.output()) or self.process.poll(), 60)
-        assert self.process.poll() is None, self.output()
-        self.url, self.port = found[1], int(found[2])
-        self._connect()
-        self.http.get("/v1/games").raise_for_status()
+        self._log = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115
+        environment = {**os.environ, "PARLOUR_DATABASE_URL": database_url, **given}
+        self.process = self._start(["serve", "--port", str(port), *arguments], environment)
+        self.http = None
+        try:
+            found = eventually(lambda: self._announcement() or self.process.poll() is not None, 120)
+            assert self.process.poll() is None, self.output()
+            self.url, self.port = found[1], int(found[2])
+            self._connect()
+            self.http.get("/v1/games").raise_for_status()
+        except BaseException:
+            self.kill()
+            raise
+
+    def _start(self, arguments, environment):
+        command = [sys.executable, "-m", "app", *arguments]
+        return subprocess.Popen(command, env=environment, stdout=self._log, stderr=subprocess.STDOUT)
+
+    def _announcement(self):
+        return re.search(r"serving at (\S+:(\d+))\n", self.output())
 
     def output(self):
         return os.pread(self._log.fileno(), 1 << 26, 0).decode()
@@ -119,6 +145,18 @@ class ProcessServer(_Reachable):
 
     def stop(self):
         self.process.terminate()
-        self.process.wait(30)
-        self.http.close()
-        self._log.close()
+        try:
+            self.process.wait(30)
+        finally:
+            self.process.kill()
+            self.process.wait()
+            self._log.close()
+            if self.http:
+                self.http.close()
+
+
+class ForkedServer(ProcessServer):
+    """The same command, ready seconds sooner: see forks.py. It has one worker."""
+
+    def _start(self, arguments, environment):
+        return Forked(arguments, env=environment, stdout=self._log.name, stderr=self._log.name)

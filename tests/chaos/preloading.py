@@ -1,9 +1,0 @@
-"""Imported by the process that servers fork from, so that a hundred starts do not each pay for the same loading."""
-
-import app.api.server
-import app.cli.main
-import app.store.postgres_lane  # noqa: F401
-from app.runtime.library import _load_language
-
-for code in ("en", "es"):
-    _load_language(code)
