@@ -56,6 +56,10 @@ class NeverEnds(LowestNumber):
     def is_over(self, state, scene):
         return False
 
+    def scores(self, state, viewer, scene, names):
+        """Of the first rounds alone, or scoring an endless game would take most of the test's time."""
+        return super().scores(replace(state, past=state.past[:5]), viewer, scene, names)
+
 
 class ListsAMoveThatItRefuses(LowestNumber):
     bots = {}

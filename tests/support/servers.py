@@ -112,6 +112,8 @@ class ThreadServer(_Reachable):
 class ProcessServer(_Reachable):
     """`parlour serve`, as a user starts it. Settings are given by their names in lower case."""
 
+    _first_request = "/v1/games"
+
     def __init__(self, database_url, *arguments, port=0, **settings):
         self.database_url = database_url
         given = {f"PARLOUR_{name.upper()}": str(value) for name, value in settings.items()}
@@ -124,7 +126,7 @@ class ProcessServer(_Reachable):
             assert self.process.poll() is None, self.output()
             self.url, self.port = found[1], int(found[2])
             self._connect()
-            self.http.get("/v1/games").raise_for_status()
+            self.http.get(self._first_request).raise_for_status()
         except BaseException:
             self.kill()
             raise
@@ -157,6 +159,8 @@ class ProcessServer(_Reachable):
 
 class ForkedServer(ProcessServer):
     """The same command, ready seconds sooner: see forks.py. It has one worker."""
+
+    _first_request = "/healthz"
 
     def _start(self, arguments, environment):
         return Forked(arguments, env=environment, stdout=self._log.name, stderr=self._log.name)
