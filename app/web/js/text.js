@@ -1,27 +1,39 @@
-// The page's own words, from text/LANGUAGE.json.
+// The page's own words, from text/LANGUAGE.json. text/languages.json lists those files, so a new one takes no code.
 
 import { request } from "./api.js";
 import { redraw } from "./dom.js";
 
-export const LANGUAGES = { en: "English", es: "Español", it: "Italiano", ro: "Română" };
 const loaded = new Map();
 let phrases = null;
 
 export let language = "en";
 
-/** Speak the first of these languages that we know. False until its words have come. */
-export function speak(...wishes) {
-  const codes = [...wishes, ...navigator.languages, "en"].map((tag) => String(tag).slice(0, 2).toLowerCase());
-  const code = codes.find((each) => each in LANGUAGES);
-  if (!loaded.has(code)) {
-    loaded.set(code, null);
-    request("GET", `/play/text/${code}.json`, { again: () => true }).then((words) => {
-      loaded.set(code, words);
+/** A file of text/, or null until it has come. */
+function textFile(name) {
+  if (!loaded.has(name)) {
+    loaded.set(name, null);
+    request("GET", `/play/text/${name}.json`, { again: () => true }).then((content) => {
+      loaded.set(name, content);
       redraw();
     });
   }
-  if (!loaded.get(code)) return phrases !== null;
-  phrases = loaded.get(code);
+  return loaded.get(name);
+}
+
+/** Each language of the page, by code, under its own name. Null until the list has come. */
+export function languageNames() {
+  return textFile("languages");
+}
+
+/** Speak the first of these languages that we know. False until its words have come. */
+export function speak(...wishes) {
+  const names = languageNames();
+  if (!names) return false;
+  const codes = [...wishes, ...navigator.languages, "en"].map((tag) => String(tag).toLowerCase().split(/[-_]/)[0]);
+  const code = codes.find((each) => Object.keys(names).includes(each));
+  const words = textFile(code);
+  if (!words) return phrases !== null;
+  phrases = words;
   document.documentElement.lang = language = code;
   return true;
 }

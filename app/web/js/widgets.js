@@ -4,7 +4,7 @@ import { address } from "./api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { chooseLanguage } from "./places.js";
-import { LANGUAGES, language, t } from "./text.js";
+import { language, languageNames, t } from "./text.js";
 
 /** Props for a box where a game word is typed: a phone must neither suggest nor remember one. */
 export const UNAIDED = { autocomplete: "off", autocapitalize: "none", autocorrect: "off", spellcheck: "false" };
@@ -36,9 +36,14 @@ export function checkbox(label, checked, set) {
   return h("label.check", h("input", { type: "checkbox", checked, oninput }), h("span", label));
 }
 
+/** What the server has to say of a session or an upload, which is always in English. */
+export function warnings(subject) {
+  return subject.warnings.map((warning) => h("p.warning", { lang: "en" }, warning));
+}
+
 export function languagePicker() {
   const oninput = (event) => chooseLanguage(event.target.value);
-  return select({ "aria-label": t("language.page"), value: language, oninput }, Object.entries(LANGUAGES));
+  return select({ "aria-label": t("language.page"), value: language, oninput }, Object.entries(languageNames()));
 }
 
 export function bar(title, ...tools) {

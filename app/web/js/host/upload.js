@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { explain } from "../overlays.js";
 import { known, language, t } from "../text.js";
-import { checkbox, mark } from "../widgets.js";
+import { checkbox, mark, warnings } from "../widgets.js";
 import { create } from "./key.js";
 
 const PREVIEWED = 200;
@@ -72,7 +72,7 @@ export class Upload {
       ),
       h("div", { role: "status" }, this.#summary()),
       this.fault && h("p.fault", { role: "alert" }, this.fault),
-      this.preview?.warnings.map((warning) => h("p.warning", { lang: "en" }, warning)),
+      this.preview && warnings(this.preview),
       this.skipped.length > 0 && scrolling(t("upload.skipped", { n: this.skipped.length }), this.skipped, skippedLine),
       this.preview && this.#items(),
     );

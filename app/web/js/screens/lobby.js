@@ -4,7 +4,7 @@ import { address } from "../api.js";
 import { h } from "../dom.js";
 import { addBotButtons } from "../host/people.js";
 import { gameRules, t } from "../text.js";
-import { avatar, dots } from "../widgets.js";
+import { avatar, dots, warnings } from "../widgets.js";
 
 const ON_LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
 
@@ -50,12 +50,11 @@ export function lobby(seat) {
     const title = t("lobby.welcome", { name: turn.you.name });
     return { key: "lobby", title, hint: t("lobby.wait"), body: h("div.lobby", rules, seated(seat)) };
   }
-  const warnings = session.warnings.map((warning) => h("p.warning", { lang: "en" }, warning));
   const open = session.joining === "open";
   const sheet = open ? h("div.paper", invitation(session.code)) : rules;
   return {
     key: "lobby",
     title: open ? t("lobby.title") : t("lobby.closed"),
-    body: h("div.lobby", sheet, h("div.stack", seated(seat), warnings)),
+    body: h("div.lobby", sheet, h("div.stack", seated(seat), warnings(session))),
   };
 }

@@ -8,7 +8,7 @@ import { control, defaults, fieldsOf, valuesOf } from "../host/options.js";
 import { Upload } from "../host/upload.js";
 import { Mistake, explain } from "../overlays.js";
 import { go, rememberSeat } from "../places.js";
-import { LANGUAGES, gameRules, gameTitle, known, language, t } from "../text.js";
+import { gameRules, gameTitle, known, language, languageNames, t } from "../text.js";
 import { bar, checkbox, dots, field, form, heading, languagePicker, select } from "../widgets.js";
 
 const state = { plans: null, chosen: null, language: null, fault: null, busy: false };
@@ -79,7 +79,7 @@ function settings(plan) {
   const fields = plan.fields().filter(({ name }) => name !== pack).sort((a, b) => isWide(a) - isWide(b));
   const controls = (first) =>
     fields.filter(({ name }) => featured.includes(name) === first).map((each) => control(each, typed));
-  const languages = game.languages.map((code) => [code, LANGUAGES[code] ?? code]);
+  const languages = game.languages.map((code) => [code, languageNames()[code] ?? code]);
   const oninput = (event) => (state.language = event.target.value);
   return h(
     "div.paper.settings",

@@ -9,7 +9,7 @@ import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { forgetSeat, go } from "../places.js";
 import { gameRules, gameTitle, t } from "../text.js";
-import { bar, bound, dots, field, form, heading, languagePicker, person } from "../widgets.js";
+import { bar, bound, dots, field, form, heading, languagePicker, person, warnings } from "../widgets.js";
 import { ending } from "./ending.js";
 import { invitation, lobby } from "./lobby.js";
 
@@ -19,6 +19,10 @@ function message(title, ...rest) {
 
 function paused() {
   return { title: t("paused.title"), hint: t("paused.hint"), body: h("div.big-sign", icon("pause")) };
+}
+
+function underWay(seat) {
+  return !seat.over && seat.turn.status !== "lobby";
 }
 
 function scene(seat) {
@@ -53,6 +57,7 @@ export function tableScreen(seat) {
           countdown(seat),
         ),
         body,
+        seat.isHost && underWay(seat) && warnings(seat.session),
         seat.isHost && deliveries(seat),
       ),
       side && h("div.side", side),
@@ -65,9 +70,10 @@ function tools(seat) {
   const { turn, session } = seat;
   const rules = () => openDialog(t("rules"), () => h("ol.rules", gameRules(seat.game).map((line) => h("li", line))));
   const invite = () => openDialog(t("lobby.title"), () => session.code && invitation(session.code));
-  const underWay = !seat.over && turn.status !== "lobby";
   return [
-    seat.isHost && underWay && h("button", { onclick: invite }, t("join.code"), h("strong.code-chip", session.code)),
+    seat.isHost &&
+      underWay(seat) &&
+      h("button", { onclick: invite }, t("join.code"), h("strong.code-chip", session.code)),
     !seat.isHost && h("p.you", person(seat, seat.me)),
     h("button.round", { onclick: rules, "aria-label": t("rules"), title: t("rules") }, icon("help")),
     h("button.round", { onclick: () => openMenu(seat), "aria-label": t("menu"), title: t("menu") }, icon("menu")),
