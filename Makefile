@@ -1,13 +1,14 @@
 PYTHON ?= python3
-HOST ?= 127.0.0.1
-PORT ?= 8000
+# `make run HOST=0.0.0.0 PORT=9000`. Not from the environment, where shells keep the machine's name in HOST.
+HOST :=
+PORT :=
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: run demo test lint format openapi eval chaos bench
 
 run: .venv/.run  ## Serve the API and the web client
-	$(BIN)/parlour serve --host $(HOST) --port $(PORT)
+	$(BIN)/parlour serve$(if $(HOST), --host $(HOST))$(if $(PORT), --port $(PORT))
 
 demo: .venv/.run  ## Play the three games over HTTP
 	$(BIN)/parlour demo

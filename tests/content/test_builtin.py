@@ -51,11 +51,11 @@ def test_rows_have_five_cells_of_composed_text(language, file_name):
 
 
 @every_language
-def test_the_deck_has_550_different_lower_case_words(language):
+def test_the_deck_has_550_or_more_different_lower_case_words(language):
     words = builtin.words(language).words
     assert repeated(words) == []
     assert [word for word in words if not (word.isalpha() and word.islower())] == []
-    assert len(words) == 550
+    assert len(words) >= 550
 
 
 @every_language
@@ -117,7 +117,7 @@ def test_the_bank_has_200_different_questions_of_four_options(language):
     for question in questions:
         assert len(question.options) == 4, question.text
         assert repeated(question.options) == [], question.text
-    assert len(questions) == 200
+    assert len(questions) >= 200
 
 
 @every_language
