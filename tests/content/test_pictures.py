@@ -1,8 +1,8 @@
 import re
 from math import prod
+from xml.etree.ElementTree import fromstring
 
 import pytest
-from defusedxml.ElementTree import fromstring
 
 from app.content.languages import DATA
 from app.content.object_kinds import dimensions, kinds
