@@ -1,4 +1,4 @@
-"""Moves and streams go straight to their endpoints, since FastAPI's own layers would add a third to a move's cost."""
+"""Moves and turns go straight to their endpoints, since FastAPI's own layers would add a third to a move's cost."""
 
 from collections.abc import Sequence
 

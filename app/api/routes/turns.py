@@ -1,11 +1,11 @@
 """Reading a turn, and making a move. These run for every move, so they do without FastAPI's dependencies."""
 
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import Query, Request, Response
+from fastapi import Request, Response
 from fastapi.routing import APIRoute
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from app.api import auth
 from app.api.auth import Member, Token, bearer_token
@@ -79,19 +79,25 @@ async def _count_in_match(request: Request, refusal: Refusal) -> None:
             await count_if_invalid(runtime, session_id, caller.viewer, step, refusal, retry_of(request, caller))
 
 
-@router.get("/sessions/{session_id}/turn", response_model=Turn, openapi_extra=_NEEDS_TOKEN)
-async def get_turn(
-    request: Request,
-    session_id: str,
-    after: Annotated[str | None, Query(max_length=200, description="The cursor of the turn that you have.")] = None,
-    wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS, description="With `after`: seconds to wait.")] = 0,
-) -> Response:
+class _Waiting(BaseModel):
+    after: str | None = Field(None, max_length=200, description="The cursor of the turn that you have.")
+    wait: float = Field(0, ge=0, le=MAX_WAIT_SECONDS, description="With `after`: seconds to wait.")
+
+
+_WAITING = [
+    {"name": name, "in": "query", "required": False, "schema": schema, "description": schema["description"]}
+    for name, schema in _Waiting.model_json_schema()["properties"].items()
+]
+
+
+@router.get("/sessions/{session_id}/turn", response_model=Turn, openapi_extra={**_NEEDS_TOKEN, "parameters": _WAITING})
+async def get_turn(request: Request) -> Response:
     """The caller's turn. With `after` and `wait`, it comes as soon as its cursor differs, or when the time is up."""
-    runtime = runtime_of(request)
-    caller = await auth.identify(runtime, session_id, bearer_token(request))
+    runtime, query = runtime_of(request), validated(_Waiting, dict(request.query_params))
+    caller = await auth.identify(runtime, request.path_params["session_id"], bearer_token(request))
     live = await runtime.up_to_date(caller.live)
-    if after is not None and wait:
-        live = await long_poll(runtime, caller, after, wait)
+    if query.after is not None and query.wait:
+        live = await long_poll(runtime, caller, query.after, query.wait)
     return turn_reply(runtime, live, caller.viewer)
 
 
@@ -123,4 +129,8 @@ async def create_stream_ticket(caller: Member, token: Token) -> StreamTicket:
     return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.live.id}/turn/stream?ticket={ticket}")
 
 
-DIRECT = [route for route in router.routes if isinstance(route, APIRoute) and route.endpoint in (submit, stream_turns)]
+DIRECT = [
+    route
+    for route in router.routes
+    if isinstance(route, APIRoute) and route.endpoint in (submit, get_turn, stream_turns)
+]
