@@ -81,7 +81,8 @@ def catalogue(language: str) -> Catalogue:
 @cache
 def object_terms(language: str) -> tuple[ObjectTerms, ...]:
     """Every object that the judge knows: those that are dealt, and others that players often bring."""
-    return tuple(ObjectTerms(key, row.name, row.forms) for key, row in _objects(language).items())
+    dealt = object_kinds.kinds()
+    return tuple(ObjectTerms(key, row.name, row.forms, key in dealt) for key, row in _objects(language).items())
 
 
 @cache

@@ -19,6 +19,8 @@ class ObjectTerms(Record, frozen=True):
     key: str
     name: str
     forms: tuple[str, ...] = ()
+    dealt: bool = True
+    """False for one that is known only because players may bring it."""
 
 
 class TraitTerms(Record, frozen=True):

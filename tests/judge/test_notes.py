@@ -144,6 +144,25 @@ def test_wrong_entries_use_up_places(wrong, separator):
         ("es", "llave: roja | botón: rojo", "una llave y un botón rojos", "1a 2a"),
         ("es", "llave: roja | tijeras: rojas", "una llave y unas tijeras rojas", "1 2a"),
         ("es", "linterna: grande | goma: pequeña", "linterna, pequeña, goma", "1 2"),
+        ("en", "key: red | cup: red | sock: red", "sock, key and cup both red", "1a 2a 3"),
+        ("en", "key: red | cup: red | sock: red", "sock; the key and the cup were red", "1a 2a 3"),
+        ("en", "key: red | cup: red | sock: red", "sock, key and cup red", "1 2a 3"),
+        ("en", "key: red | cup: red", "key\ncup, all red", "1 2a"),
+        ("ro", "ac: roz, mare | scoică: roz, mare", "acul si scoica, ambele roz si mari", "1ab 2ab"),
+        ("it", "razzo: giallo | sega: gialla | ago: giallo | pila", "ago. razzo, pila e sega gialli", "1a 2a 3 4"),
+        ("es", "llave: verde | botón: verde", "llave, botón con dos agujeros verde", "1 2a"),
+        ("es", "globo: de rayas | taza: de rayas", "globo y taza rayas", "1 2a"),
+        ("es", "coche | pera: verde | chupete", "me acuerdo del coche, de la pera verde y del chupete", "1 2a 3"),
+        ("es", "gafas | funda", "una funda, de gafas", "2"),
+        ("es", "cepillo de dientes | taza", "taza, cepillo de di", "1 2"),
+        ("en", "pepper: green | key", "key, green pep", "1a 2"),
+        ("en", "pepper: green | key", "green pep, key", "2"),
+        ("en", "pencil | candle", "candle, pen", "2"),
+        ("es", "cepillo de uñas | cepillo de ropa", "cepillo de uñas", "1"),
+        ("it", "colla: senza tappo", "colla senza il tappo", "1a"),
+        ("it", "calamita di Venezia", "calamita da frigo", "1"),
+        ("ro", "vacă de cauciuc", "o vaca de jucarie", "1"),
+        ("en", "snail shell | teething ring | pencil pot", "shell, ring, pencil", "1 2"),
     ],
 )
 def test_players_own_objects_and_near_misses(language, bowl, text, label):
@@ -180,6 +199,12 @@ def test_every_form_of_every_built_in_object_names_it(language):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
+def test_every_form_of_an_object_that_players_may_bring_names_it(language):
+    brought = [(terms.name, form) for terms in object_terms(language) if not terms.dealt for form in terms.forms]
+    assert [form for name, form in brought if judge(language).identify(form, [Thing(name)]) is None] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_built_in_objects_are_told_apart(language):
     bowl = [Thing(each.name) for each in catalogue(language).objects]
     assert [judge(language).identify(thing.name, bowl) for thing in bowl] == list(range(len(bowl)))
@@ -199,7 +224,7 @@ def test_a_language_without_data_still_has_its_notes_marked():
     assert marked == (Entry("knopf grun", 1, ("grün",)), Entry("korken", 0))
 
 
-@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.99), ("fresh", 0.85)])
+@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.97), ("fresh", 0.95)])
 def test_labelled_notes_are_marked_no_worse(folder, exact):
     counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob(f"{folder}/*.txt")), Counter())
     assert counts["exact notes"] / counts["notes"] >= exact

@@ -17,11 +17,15 @@ RANDOM_ENTRIES = 12
 Recollection = list[str]  # a name, and then those of its traits that stuck
 
 
+def _names(turn: BotTurn) -> list[str]:
+    return [terms.name for terms in turn.vocabulary.objects if terms.dealt]
+
+
 def _bring(turn: BotTurn, view: v.GatherView) -> Bring:
     """Names that are not on the table come first. A material is the one trait that needs no gender to agree."""
     on_table = {identity(each.name, each.traits) for each in view.table}
     names_on_table = {each.name for each in view.table}
-    names = turn.random.shuffled([terms.name for terms in turn.vocabulary.objects])
+    names = turn.random.shuffled(_names(turn))
     names.sort(key=names_on_table.__contains__)
     materials = [terms.forms[0] for terms in turn.vocabulary.traits if terms.dimension == "material"]
     first = turn.random.below(len(materials))
@@ -35,7 +39,7 @@ def _bring(turn: BotTurn, view: v.GatherView) -> Bring:
 
 
 def _any_name(turn: BotTurn) -> str:
-    return turn.random.choice(turn.vocabulary.objects).name
+    return turn.random.choice(_names(turn))
 
 
 def _note(lines: Iterable[str]) -> WriteNote:

@@ -120,8 +120,9 @@ class Bowl:
                 self.numbers[index].add(number.plain)
         for variant in {phrase, essential(written, self._grammar), ("".join(phrase),)}:
             self._add_phrase(variant, index, fit)
-        if self._link_to_objects(phrase, index, Fit.SYNONYM):
-            return
+        is_listed = self._link_to_objects(phrase, index, Fit.SYNONYM)
+        if is_listed and (len(phrase) == 1 or phrase in self._lexicon.dealt_names):
+            return  # its other names are all listed too
         if len(phrase) == 1:
             # Aliases are many, and are taken as they are written.
             for base in self._lexicon.bases(self.spellings.get(phrase[0], "")) if fit is Fit.EXACT else ():
@@ -134,9 +135,23 @@ class Bowl:
             self._link_to_objects(real, index, Fit.SYNONYM)
         if len(phrase) == 2:
             self._add_phrase(phrase[::-1], index, Fit.SYNONYM)
-        self._add_shorter_names(index, tokens)
+        for singular in self._singulars(phrase):
+            self._link_to_objects(singular, index, Fit.SYNONYM)
+        self._link_to_objects(self._without_origin(name, tokens), index, Fit.SYNONYM)
+        self._add_shorter_names(index, tokens, is_listed)
 
-    def _add_shorter_names(self, index: int, tokens: list[Token]) -> None:
+    def _singulars(self, phrase: tuple[str, ...]) -> list[tuple[str, ...]]:
+        head = 0 if self._grammar.head_first else len(phrase) - 1
+        return [(*phrase[:head], base, *phrase[head + 1 :]) for base in self._grammar.bases(phrase[head])]
+
+    def _without_origin(self, name: str, tokens: list[Token]) -> tuple[str, ...]:
+        """A "magnet from Venice" is any magnet, where a "house key" is only one kind of key."""
+        for place, (link, word) in enumerate(pairwise(tokens)):
+            if self._grammar.role(link) is Role.LINK and name[word.start : word.end].istitle():
+                return essential(tokens[:place], self._grammar)
+        return ()
+
+    def _add_shorter_names(self, index: int, tokens: list[Token], is_listed: bool) -> None:
         """An "old house key" is also "house key" and "key"; a "bag of marbles" is also "marbles"."""
         grammar = self._grammar
         groups: list[list[str]] = [[]]
@@ -154,8 +169,10 @@ class Bowl:
         rest = [word for group in groups[1:] for word in group]
         shorter = [[head], main, main + rest[:3], main + rest[:1]]
         shorter.append(main[:2] if grammar.head_first else main[-2:])
-        if head in grammar.portions:
-            shorter.append(rest or [word for word in main if word != head])
+        contents = rest or [word for word in main if word != head]
+        # Where the vocabulary lists both, they are two things: a "pencil pot" is no "pencil".
+        if head in grammar.portions and not (is_listed and self._lexicon.phrases.get(contents)):
+            shorter.append(contents)
         for phrase in filter(None, shorter):
             self._add_phrase(phrase, index, Fit.LOOSE)
             self._link_to_objects(phrase, index, Fit.LOOSE)

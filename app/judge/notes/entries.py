@@ -1,7 +1,7 @@
 """Gathers each name of a note with the traits that were written with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import pairwise, takewhile, zip_longest
 
 from app.judge.notes.bowl import Bowl
@@ -9,36 +9,10 @@ from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.fragments import Fragment, NameFinder, split
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import COLOUR, Fit, Lexicon
+from app.judge.notes.sharing import share_traits
+from app.judge.notes.written import Written
 
 _ATTACHING = (Role.LINK, Role.WITH)
-
-
-@dataclass(slots=True)
-class Written:
-    """One entry, before it is marked."""
-
-    name: Chunk | None
-    start: int
-    end: int
-    traits: list[frozenset[str]] = field(default_factory=list)
-    implied: list[frozenset[str]] = field(default_factory=list)
-    count: int = 1
-    ruled_out: frozenset[int] = frozenset()
-
-    def take(self, chunks: Sequence[Chunk]) -> None:
-        for each in chunks:
-            self.start, self.end = min(self.start, each.start), max(self.end, each.end)
-            if each.kind is Kind.TRAIT:
-                self.traits.append(each.traits)
-            self.traits.extend(each.inside)
-            self.implied.extend(each.implied)
-
-    def things(self) -> dict[int, Fit]:
-        things = self.name.things if self.name else {}
-        things = {thing: fit for thing, fit in things.items() if thing not in self.ruled_out}
-        if Fit.EXACT in things.values():
-            return {thing: fit for thing, fit in things.items() if fit is not Fit.BORROWED}
-        return things
 
 
 class EntryReader:
@@ -57,29 +31,31 @@ class EntryReader:
 
         for fragment, following in pairwise(fragments):
             self._rejoin_colours(fragment, following)
-        return [each for entry in self._gather(fragments, bowl) for each in self._spread(entry)]
+        entries = self._gather(fragments, bowl)
+        share_traits(entries, self._grammar, self._dimensions)
+        return [each for entry in entries for each in self._spread(entry)]
 
     def _gather(self, fragments: Sequence[Fragment], bowl: Bowl) -> list[Written]:
         entries: list[Written] = []
         waiting: list[Chunk] = []
+        opened_by = Role.STOP  # the separator before what is waiting
         looking_ahead = self._looking_ahead(fragments)
         for fragment, ahead, following in zip_longest(fragments, looking_ahead, fragments[1:]):
             if fragment.of_kind(Kind.NAME):
                 found = self._entries_of(fragment, bowl)
                 found[0].take(waiting)
-                if entries and not entries[-1].traits and self._agrees_with_both(fragment):
-                    entries[-1].traits += found[0].traits
+                found[0].opened_by = opened_by if waiting else fragment.opened_by
                 entries += found
                 waiting = []
             elif not fragment.of_kind(Kind.TRAIT, Kind.DESCRIPTION):
                 continue
-            elif len(entries) > 1 and self._is_about_both(fragment, entries[-1]):
-                entries[-2].traits += [fragment.chunks[place].traits for place in fragment.of_kind(Kind.TRAIT)]
+            elif len(entries) > 1 and not entries[-1].is_several and self._closes_a_list(fragment):
                 entries[-1].take(fragment.chunks)
             elif entries and self._is_another(fragment, entries[-1]):
                 entries.append(Written(entries[-1].name, fragment.chunks[0].start, fragment.chunks[-1].end))
                 entries[-1].take(fragment.chunks)
             elif ahead or waiting or not entries or self._suits_next(fragment, entries[-1], following):
+                opened_by = opened_by if waiting else fragment.opened_by
                 waiting += fragment.chunks
             else:
                 entries[-1].take(fragment.chunks)
@@ -130,19 +106,9 @@ class EntryReader:
                 reaches_name = False
         return ahead
 
-    def _is_about_both(self, fragment: Fragment, last: Written) -> bool:
+    def _closes_a_list(self, fragment: Fragment) -> bool:
         """As in "a sock and a glove, both orange"."""
-        one_name = last.count == 1 and not (last.name and last.name.inflected and len(last.things()) > 1)
-        return one_name and any(each.word in self._grammar.both for each in fragment.chunks)
-
-    def _agrees_with_both(self, fragment: Fragment) -> bool:
-        """As in "una llave y un botón rojos", where the adjective is plural and its name is not."""
-        chunks = [each for each in fragment.chunks if each.role is not Role.ARTICLE]
-        if fragment.opened_by is not Role.JOINER or [each.kind for each in chunks] != [Kind.NAME, Kind.TRAIT]:
-            return False
-        name, trait = chunks
-        plurals = self._grammar.plural_traits
-        return trait.word.endswith(plurals) and name.word[-1] not in {ending[-1] for ending in plurals}
+        return any(each.word in self._grammar.both or each.word in self._grammar.all for each in fragment.chunks)
 
     def _is_another(self, fragment: Fragment, last: Written) -> bool:
         """As in "a red button and a green one", which is two buttons."""
@@ -175,13 +141,12 @@ class EntryReader:
             return 1
         return self._grammar.counts.get(number, 1)
 
-    @staticmethod
-    def _ruled_out(name: Chunk, chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
+    def _ruled_out(self, name: Chunk, chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
         """A "ticket" may be the bus ticket, but "train ticket" says that it is not."""
         kinds = [
             each.readings
             for each in takewhile(lambda each: each.role is not Role.WITH, chunks)
-            if each.kind is Kind.DESCRIPTION and each.role is Role.LINK
+            if each.kind is Kind.DESCRIPTION and each.role is Role.LINK and each.word not in self._grammar.modifiers
         ]
         return frozenset(
             thing

@@ -66,6 +66,8 @@ class NameFinder:
         self._separated = names.count(1) >= 2
         """Whether this writer puts separators between entries."""
         self._runs_on = not self._separated and max(names, default=0) > 1
+        self._governed = False
+        """Whether the last name followed a link of its own, as in "me acuerdo del coche, de la pera"."""
 
     def settle(self, fragment: Fragment, previous: Chunk | None) -> None:
         """`previous` is the last name before the fragment."""
@@ -75,6 +77,10 @@ class NameFinder:
         self._settle_ambiguous(fragment, previous)
         self._merge_repeats(fragment)
         self._settle_unknown(fragment, previous)
+        if names := fragment.of_kind(Kind.NAME):
+            self._governed = any(
+                each.role is Role.LINK for each in fragment.chunks[: names[0]] if not _is_content(each)
+            )
 
     def _drop_negated(self, fragment: Fragment) -> None:
         for place, each in enumerate(fragment.chunks):
@@ -102,6 +108,7 @@ class NameFinder:
     def _drop_complements(self, fragment: Fragment, previous: Chunk | None) -> None:
         """After "of" or "with", a word says more about the name before it: "funda de gafas", "de corcho"."""
         named = previous is not None and fragment.opened_by is not Role.STOP
+        named = named and not (self._governed and fragment.chunks[0].role is Role.LINK)
         for place, each in enumerate(fragment.chunks):
             if each.kind is Kind.NAME_OR_TRAIT and fragment.follows(place, Role.LINK):
                 each.kind = Kind.TRAIT

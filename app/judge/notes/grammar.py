@@ -54,6 +54,7 @@ class Grammar:
         self.modifiers = frozenset(listed("modifiers"))
         self.both = frozenset(listed("both"))
         self.all = frozenset(listed("all"))
+        self.plural_verbs = frozenset(listed("plural_verbs"))
         self.parts = frozenset(listed("parts"))
         self.counts = {
             word: count
@@ -66,8 +67,9 @@ class Grammar:
         self._accented = {
             word: role for name, role in _LISTS.items() for word in table.get(name, "").split() if not word.isascii()
         }
+        self._accented.update(dict.fromkeys(table.get("not_small", "").split(), Role.CONTENT))
         self.verb_endings = tuple(listed("verb_endings"))
-        self.plural_traits = tuple(listed("plural_traits"))
+        self._plural_traits = tuple(listed("plural_traits"))
         self._descriptions = frozenset(listed("descriptions"))
         self._description_endings = tuple(listed("description_endings"))
         self._trait_endings = listed("trait_endings")
@@ -87,6 +89,10 @@ class Grammar:
     def describes(self, word: str) -> bool:
         """Does an unknown word look like an adjective, rather than the name of something?"""
         return word in self._descriptions or (len(word) > 4 and word.endswith(self._description_endings))
+
+    def is_plural_beside(self, trait: str, name: str) -> bool:
+        """Is the adjective plural, and the name not? The first ending listed is the one that plural names have."""
+        return trait.endswith(self._plural_traits) and name[-1:] not in (trait[-1], self._plural_traits[0][-1])
 
     def bases(self, word: str) -> Iterator[str]:
         """What the word may be a plural or a diminutive of."""

@@ -1,4 +1,4 @@
-"""Traits that are written once for several objects: "red: key, cup", "two blue things, a lolly and a tack"."""
+"""Traits that open a list: "red: key, cup", "two blue things, a lolly and a tack"."""
 
 import re
 from collections.abc import Sequence
@@ -28,12 +28,9 @@ def take_headings(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> tuple
     clauses = _clauses(chunks, text)
     kept: list[Chunk] = []
     headings: list[Heading] = []
-    sentence = 0
     for place, clause in enumerate(clauses):
-        if clause[0].role is Role.STOP:
-            sentence = clause[-1].end
         following = next((each[0] for each in clauses[place + 1 : place + 3] if not _separates(each[0])), None)
-        if heading := _heading(clause, following, text, sentence, grammar):
+        if heading := _heading(clause, following, text, grammar):
             if headings:
                 headings[-1] = headings[-1]._replace(end=min(headings[-1].end, clause[0].start))
             headings.append(heading)
@@ -58,14 +55,11 @@ def _clauses(chunks: Sequence[Chunk], text: str) -> list[list[Chunk]]:
     return clauses
 
 
-def _heading(
-    clause: Sequence[Chunk], following: Chunk | None, text: str, sentence: int, grammar: Grammar
-) -> Heading | None:
+def _heading(clause: Sequence[Chunk], following: Chunk | None, text: str, grammar: Grammar) -> Heading | None:
     traits = [each.traits for each in clause if each.traits]
     if not traits or any(each.kind in (Kind.NAME, Kind.UNKNOWN) for each in clause):
         return None
-    start, end = clause[0].start, clause[-1].end
-    words = {each.word for each in clause}
+    end = clause[-1].end
     if colon := _COLON.match(text, end):
         # "Cork: small" is an entry.
         if any(each.things for each in clause) or (
@@ -80,7 +74,4 @@ def _heading(
     if count and following and any(each.role is Role.PLACEHOLDER for each in clause):
         close = _END_OF_LIST.search(text, end)
         return Heading(traits, end, close.start() if close else len(text), count)
-    # "Key, cup and sock, all red". With one name before it, "all red" is an ordinary trait.
-    if words & grammar.all and not words & grammar.both and re.search(r"\w", text[sentence:start]):
-        return Heading(traits, sentence, start) if "," in text[sentence:start].rstrip(", ") else None
     return None

@@ -52,6 +52,7 @@ class Lexicon:
         """The word game's words: things in their own right, and so never a slip for another."""
         self.familiar = frozenset(plain(word) for facts in vocabulary.words for word in facts.associations)
         names = {self._phrase(terms.name) for terms in vocabulary.objects}
+        self.dealt_names = frozenset(self._phrase(terms.name) for terms in vocabulary.objects if terms.dealt)
         for terms in vocabulary.objects:
             self._add_object(terms, names)
         for trait in vocabulary.traits:

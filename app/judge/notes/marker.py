@@ -10,12 +10,13 @@ from app.judge.notes.assignment import best_pairing
 from app.judge.notes.bowl import Bowl
 from app.judge.notes.chunks import Chunk, chunk, copied
 from app.judge.notes.credit import Claim
-from app.judge.notes.entries import EntryReader, Written
+from app.judge.notes.entries import EntryReader
 from app.judge.notes.grammar import Grammar
 from app.judge.notes.headings import take_headings
 from app.judge.notes.lexicon import Fit, Lexicon
 from app.judge.notes.spelling import Speller
 from app.judge.notes.tokens import tokenise
+from app.judge.notes.written import Written
 from app.judge.words import WordJudge
 
 _CACHED_BOWLS = 64
@@ -30,7 +31,7 @@ class NoteMarker:
 
     def mark(self, text: str, things: Sequence[Thing]) -> tuple[Entry, ...]:
         bowl = self._index(tuple(things))
-        entries = self._read(text, bowl)
+        entries = self._read(text, bowl, may_be_cut=True)
         places = len(things)
         options = [self._options(entry, bowl) for entry in entries[:places]]
         # The most points first; then the closest names; then the earliest entries.
@@ -67,20 +68,22 @@ class NoteMarker:
     def _build_index(self, things: tuple[Thing, ...]) -> Bowl:
         return Bowl(things, self._lexicon)
 
-    def _read(self, text: str, bowl: Bowl) -> list[Written]:
-        chunks, headings = take_headings(self._chunks(text, bowl), text, self._lexicon.grammar)
+    def _read(self, text: str, bowl: Bowl, *, may_be_cut: bool = False) -> list[Written]:
+        chunks, headings = take_headings(self._chunks(text, bowl, may_be_cut), text, self._lexicon.grammar)
         entries = self._reader.read(chunks, bowl)
         for heading in headings:
             for entry in [each for each in entries if heading.start <= each.start < heading.end][: heading.most]:
                 entry.traits += heading.traits
         return entries
 
-    def _chunks(self, text: str, bowl: Bowl) -> list[Chunk]:
+    def _chunks(self, text: str, bowl: Bowl, may_be_cut: bool) -> list[Chunk]:
         copies = bowl.copies.find(text)
         rest = text
         for copy in copies:
             rest = rest[: copy.start] + " " * (copy.end - copy.start) + rest[copy.end :]
         words = self._speller.read(tokenise(rest, numbered=bowl.numbered), bowl)
+        if may_be_cut and words and words[-1].token.end == len(text):
+            words[-1] = self._speller.completed(words[-1], bowl)
         chunks: list[Chunk] = []
         done = 0
         for copy in copies:

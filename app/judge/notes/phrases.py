@@ -11,6 +11,7 @@ Sense = TypeVar("Sense")
 MAX_WORDS = 12
 """A longer name is known by its first words."""
 _MAX_SKIPPED = 6
+_TAKE_ARTICLES = (Role.WITH, Role.NEGATION, Role.FILLER)  # "senza il tappo", "corn on the cob"
 
 
 class Word(NamedTuple):
@@ -110,7 +111,7 @@ class Phrases(Generic[Sense]):
                         yield from self._extend(child, words, place + 1, skipped, was_linked or linked)
             if followed:
                 return
-            if word.role is Role.LINK:
+            if word.role is Role.LINK or (word.role is Role.ARTICLE and words[place - 1].role in _TAKE_ARTICLES):
                 linked = True
             elif word.is_trait or (word.role is Role.JOINER and self._between_traits(words, place)):
                 skipped += (place,)

@@ -85,6 +85,17 @@ class Speller:
             words.append(word)
         return words
 
+    def completed(self, word: Word, bowl: Bowl) -> Word:
+        """The last word of a note, which the end of the time may have cut short: "green pep", "cepillo de di"."""
+        typed = word.token.plain
+        endings = tuple(each for each in bowl.words if each.startswith(typed) and each != typed)
+        if word.token.mark is not Mark.WORD or not endings or not bowl.phrases.words.isdisjoint(word.readings):
+            return word
+        is_whole = typed in self._known or typed in self._lexicon.concrete or self._words.frequency(typed) >= FREQUENT
+        if is_whole or word.role is not Role.CONTENT or len(typed) < _SHORTEST_LOOKUP or len(endings) > 1:
+            return word._replace(in_phrase=word.in_phrase + endings)
+        return Word(word.token, word.role, endings, endings, self._is_trait(endings[0], bowl))
+
     def _is_trait(self, word: str, bowl: Bowl) -> bool:
         return word in self._lexicon.trait_words or bool((own := bowl.phrases.get([word])) and own.traits)
 
