@@ -14,6 +14,7 @@ from app.engine.judge import Thing
 from app.judge.notes.copies import Copies
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import SHADE, SIZE, Fit, Lexicon
+from app.judge.notes.other_names import other_names
 from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
 from app.judge.notes.slips import Slips
 from app.judge.notes.tokens import Mark, Token, tokenise
@@ -129,56 +130,11 @@ class Bowl:
                 self._add_phrase([base], index, Fit.LOOSE)
                 self._link_to_objects([base], index, Fit.LOOSE)
             return
-        if (real := [word for word in phrase if word not in self._grammar.modifiers]) and len(real) < len(phrase):
-            # A toy cow is a cow.
-            self._add_phrase(real, index, Fit.SYNONYM)
-            self._link_to_objects(real, index, Fit.SYNONYM)
         if len(phrase) == 2:
             self._add_phrase(phrase[::-1], index, Fit.SYNONYM)
-        for singular in self._singulars(phrase):
-            self._link_to_objects(singular, index, Fit.SYNONYM)
-        self._link_to_objects(self._without_origin(name, tokens), index, Fit.SYNONYM)
-        self._add_shorter_names(index, tokens, is_listed)
-
-    def _singulars(self, phrase: tuple[str, ...]) -> list[tuple[str, ...]]:
-        head = 0 if self._grammar.head_first else len(phrase) - 1
-        return [(*phrase[:head], base, *phrase[head + 1 :]) for base in self._grammar.bases(phrase[head])]
-
-    def _without_origin(self, name: str, tokens: list[Token]) -> tuple[str, ...]:
-        """A "magnet from Venice" is any magnet, where a "house key" is only one kind of key."""
-        for place, (link, word) in enumerate(pairwise(tokens)):
-            if self._grammar.role(link) is Role.LINK and name[word.start : word.end].istitle():
-                return essential(tokens[:place], self._grammar)
-        return ()
-
-    def _add_shorter_names(self, index: int, tokens: list[Token], is_listed: bool) -> None:
-        """An "old house key" is also "house key" and "key"; a "bag of marbles" is also "marbles"."""
-        grammar = self._grammar
-        groups: list[list[str]] = [[]]
-        for token in tokens:
-            role = grammar.role(token)
-            if role in (Role.LINK, Role.WITH) and groups[-1]:
-                groups.append([])
-            elif role is Role.CONTENT:
-                groups[-1].append(token.plain)
-        main = [word for word in groups[0] if not self._is_only_a_trait(word)]
-        if not main or (not grammar.head_first and self._is_only_a_trait(groups[0][-1])):
-            # A "tea light" is neither tea nor, in a note, "light".
-            return
-        head = main[0 if grammar.head_first else -1]
-        rest = [word for group in groups[1:] for word in group]
-        shorter = [[head], main, main + rest[:3], main + rest[:1]]
-        shorter.append(main[:2] if grammar.head_first else main[-2:])
-        contents = rest or [word for word in main if word != head]
-        # Where the vocabulary lists both, they are two things: a "pencil pot" is no "pencil".
-        if head in grammar.portions and not (is_listed and self._lexicon.phrases.get(contents)):
-            shorter.append(contents)
-        for phrase in filter(None, shorter):
-            self._add_phrase(phrase, index, Fit.LOOSE)
-            self._link_to_objects(phrase, index, Fit.LOOSE)
-
-    def _is_only_a_trait(self, word: str) -> bool:
-        return word in self._lexicon.trait_words and word not in self._lexicon.object_words
+        for other, closeness in other_names(name, tokens, self._lexicon, is_listed):
+            self._add_phrase(other, index, closeness)
+            self._link_to_objects(other, index, closeness)
 
     def _add_phrase(self, phrase: Sequence[str], index: int, fit: Fit) -> None:
         things = self.phrases.add(phrase).things

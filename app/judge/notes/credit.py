@@ -30,7 +30,7 @@ class Claim:
         for mention, dimension in self._mentions.items():
             if right := mention & own_keys:
                 # "Gold" earns yellow or metal, not both.
-                said.add(min(right - said or right))
+                said.add(min(right - said or right, key=lambda key: (self._dimensions.get(key) != COLOUR, key)))
             elif dimension:
                 wrong.setdefault(dimension, []).append(mention)
         said |= self._implied & own_keys

@@ -1,5 +1,6 @@
 """The small words of one language, read from its `notes.toml`."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -55,6 +56,7 @@ class Grammar:
         self.both = frozenset(listed("both"))
         self.all = frozenset(listed("all"))
         self.plural_verbs = frozenset(listed("plural_verbs"))
+        self.negations = tuple(listed("negations"))
         self.parts = frozenset(listed("parts"))
         self.counts = {
             word: count
@@ -73,7 +75,7 @@ class Grammar:
         self._descriptions = frozenset(listed("descriptions"))
         self._description_endings = tuple(listed("description_endings"))
         self._trait_endings = listed("trait_endings")
-        self._sounds: dict[str, str] = table.get("sounds", {})
+        self._sounds = [(re.compile(letters), sound) for letters, sound in table.get("sounds", {}).items()]
         self._endings = [
             (plain(ending), [plain(base) for base in bases]) for ending, bases in table.get("endings", {}).items()
         ]
@@ -103,8 +105,8 @@ class Grammar:
 
     def sound(self, word: str) -> str:
         """The same for a word and for its spelling by ear: "aniyo" and "anillo"."""
-        for letters, sound in self._sounds.items():
-            word = word.replace(letters, sound)
+        for letters, sound in self._sounds:
+            word = letters.sub(sound, word)
         return "".join(letter for letter, _ in groupby(word))
 
     def trait_stem(self, word: str) -> str:

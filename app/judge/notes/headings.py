@@ -9,6 +9,7 @@ from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.grammar import Grammar, Role
 
 _COLON = re.compile(r"\s*:\s*")
+_DASH = re.compile(r" *[-–—=]+ ")
 _END_OF_LIST = re.compile(r"[\n;.]")
 _END_OF_BLOCK = re.compile(r"\n\s*\n")
 _SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
@@ -25,7 +26,7 @@ class Heading(NamedTuple):
 
 def take_headings(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> tuple[list[Chunk], list[Heading]]:
     """The chunks that are left, and the headings."""
-    clauses = _clauses(chunks, text)
+    clauses = _clauses(chunks, text, grammar)
     kept: list[Chunk] = []
     headings: list[Heading] = []
     for place, clause in enumerate(clauses):
@@ -43,16 +44,23 @@ def _separates(chunk: Chunk) -> bool:
     return chunk.kind is Kind.SMALL and chunk.role in _SEPARATORS
 
 
-def _clauses(chunks: Sequence[Chunk], text: str) -> list[list[Chunk]]:
+def _clauses(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> list[list[Chunk]]:
     clauses: list[list[Chunk]] = []
     for _, group in groupby(chunks, _separates):
         run = list(group)
         clauses.append(run[:1])
         for before, each in pairwise(run):
-            if ":" in text[before.end : each.start]:
+            if ":" in text[before.end : each.start] or _is_predicate(clauses[-1], grammar):
                 clauses.append([])
             clauses[-1].append(each)
     return clauses
+
+
+def _is_predicate(clause: Sequence[Chunk], grammar: Grammar) -> bool:
+    """As in "rojos eran el jabón y la taza"."""
+    if clause[-1].word not in grammar.plural_verbs:
+        return False
+    return any(each.traits for each in clause) and not any(each.kind in (Kind.NAME, Kind.UNKNOWN) for each in clause)
 
 
 def _heading(clause: Sequence[Chunk], following: Chunk | None, text: str, grammar: Grammar) -> Heading | None:
@@ -71,7 +79,9 @@ def _heading(clause: Sequence[Chunk], following: Chunk | None, text: str, gramma
         close = (_END_OF_BLOCK if "\n" in colon.group() else _END_OF_LIST).search(text, colon.end())
         return Heading(traits, end, close.start() if close else len(text))
     count = next((grammar.counts[each.word] for each in clause if each.word in grammar.counts), None)
-    if count and following and any(each.role is Role.PLACEHOLDER for each in clause):
+    has_placeholder = any(each.role is Role.PLACEHOLDER for each in clause)
+    is_label = (has_placeholder or clause[-1].word in grammar.another) and _DASH.match(text, end)
+    if following and ((count and has_placeholder) or is_label or _is_predicate(clause, grammar)):
         close = _END_OF_LIST.search(text, end)
         return Heading(traits, end, close.start() if close else len(text), count)
     return None

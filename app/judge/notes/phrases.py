@@ -11,7 +11,8 @@ Sense = TypeVar("Sense")
 MAX_WORDS = 12
 """A longer name is known by its first words."""
 _MAX_SKIPPED = 6
-_TAKE_ARTICLES = (Role.WITH, Role.NEGATION, Role.FILLER)  # "senza il tappo", "corn on the cob"
+# Small words that a phrase may hold unlisted, each after certain others: "senza IL tappo", "no TENÍA pilas".
+_MAY_FOLLOW = {Role.ARTICLE: (Role.WITH, Role.NEGATION, Role.FILLER), Role.FILLER: (Role.NEGATION, Role.FILLER)}
 
 
 class Word(NamedTuple):
@@ -88,7 +89,7 @@ class Phrases(Generic[Sense]):
             second = words[start + 1]
             # "tooth brush" for "toothbrush"; but "pen e" or "sal a" are two words.
             if second.role is Role.CONTENT or len(second.token.plain) > 2:
-                for reading in second.in_phrase:
+                for reading in second.in_phrase if second.role is Role.CONTENT else second.readings:
                     node = self._root.next.get(first.token.plain + reading)
                     if node and node.sense is not None:
                         yield Found(node.sense, start + 2, (), joined=True)
@@ -111,7 +112,7 @@ class Phrases(Generic[Sense]):
                         yield from self._extend(child, words, place + 1, skipped, was_linked or linked)
             if followed:
                 return
-            if word.role is Role.LINK or (word.role is Role.ARTICLE and words[place - 1].role in _TAKE_ARTICLES):
+            if word.role is Role.LINK or words[place - 1].role in _MAY_FOLLOW.get(word.role, ()):
                 linked = True
             elif word.is_trait or (word.role is Role.JOINER and self._between_traits(words, place)):
                 skipped += (place,)

@@ -80,6 +80,8 @@ class Speller:
                         words += self.read(halves, bowl)
                         continue
                     lemmas = tuple(bowl.slips.within_name(token.plain))
+            elif role is Role.NEGATION:
+                lemmas = self._grammar.negations  # "no tenía pilas" is "sin pilas"
             is_trait = any(self._is_trait(reading, bowl) for reading in readings)
             word = seen[token.spelt] = Word(token, role, readings, tuple(dict.fromkeys(readings + lemmas)), is_trait)
             words.append(word)
@@ -113,7 +115,9 @@ class Speller:
         if token.plain in self._lexicon.trait_words:
             return ()
         if token.plain in self._lexicon.object_words:
-            return tuple(word for word in lemmas if self._lexicon.name_one_object(token.plain, word))
+            same = tuple(word for word in lemmas if self._lexicon.name_one_object(token.plain, word))
+            own_trait = bowl.trait_stems.get(self._grammar.trait_stem(token.plain))
+            return (*same, own_trait) if own_trait else same
         if token.plain.endswith(self._grammar.verb_endings):
             return ()
         return tuple(word for word in lemmas if word in bowl.phrases.words or word in self._lexicon.object_words)
@@ -173,6 +177,7 @@ class Speller:
 
     def _nearest(self, typed: str, bowl: Bowl) -> list[str]:
         slips = _slips(typed, bowl.words) + self._built_in_slips(typed)
+        slips += [(1, word) for word in bowl.slips.by_ear(typed)]
         fewest = min((distance for distance, _ in slips), default=0)
         return list(dict.fromkeys(word for distance, word in slips if distance == fewest))
 

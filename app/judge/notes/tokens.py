@@ -40,6 +40,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _MARKS = {"stop": Mark.STOP, "pause": Mark.PAUSE, "word": Mark.WORD, "number": Mark.NUMBER}
+_SHORTEST_BARE_LIST = 3
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 
 
@@ -64,4 +65,13 @@ def tokenise(text: str, most: int | None = None, numbered: Container[str] = ()) 
             spelt, bare = fold(written), plain(written)
         if bare:
             tokens.append(Token(mark, bare, spelt, found.start(), found.end()))
-    return tokens
+    return _with_list_numbers(tokens)
+
+
+def _with_list_numbers(tokens: list[Token]) -> list[Token]:
+    """In "1 key 2 button 3 cork", the numbers count nothing."""
+    numbers = [token.plain for token in tokens if token.mark is Mark.NUMBER]
+    in_order = numbers == [str(place + 1) for place in range(len(numbers))]
+    if len(numbers) < _SHORTEST_BARE_LIST or not in_order or tokens[0].mark is not Mark.NUMBER:
+        return tokens
+    return [token._replace(mark=Mark.STOP) if token.mark is Mark.NUMBER else token for token in tokens]
