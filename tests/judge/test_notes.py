@@ -164,6 +164,8 @@ def test_wrong_entries_use_up_places(wrong, separator):
         ("ro", "vacă de cauciuc", "o vaca de jucarie", "1"),
         ("en", "snail shell | teething ring | pencil pot", "shell, ring, pencil", "1 2"),
         ("it", "macchinina Ferrari: rossa | bustina di camomilla", "ferrari rossa, camomilla", "1a 2"),
+        ("en", "jar of Marmite | tin of Nivea", "jar of jam, nivea", "2"),
+        ("it", "cubo di Rubik", "cubo di ghiaccio", ""),
         ("en", "Red Wine Cork | key", "wine", ""),
         ("es", "mando: sin pilas | pila", "el mando, que no tenía pilas", "1a"),
         ("es", "tirita: de dinosaurios", "tirita dinosaurio", "1a"),

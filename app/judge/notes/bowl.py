@@ -14,7 +14,7 @@ from app.engine.judge import Thing
 from app.judge.notes.copies import Copies
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import SHADE, SIZE, Fit, Lexicon
-from app.judge.notes.other_names import other_names
+from app.judge.notes.other_names import other_names, without_origin
 from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
 from app.judge.notes.slips import Slips
 from app.judge.notes.tokens import Mark, Token, tokenise
@@ -132,6 +132,7 @@ class Bowl:
             return
         if len(phrase) == 2:
             self._add_phrase(phrase[::-1], index, Fit.SYNONYM)
+        self._link_to_objects(without_origin(name, tokens, self._grammar), index, Fit.SYNONYM)
         for other, closeness in other_names(name, tokens, self._lexicon, is_listed):
             self._add_phrase(other, index, closeness)
             self._link_to_objects(other, index, closeness)

@@ -15,7 +15,7 @@ def other_names(name: str, tokens: Sequence[Token], lexicon: Lexicon, is_listed:
     grammar = lexicon.grammar
     phrase = essential(tokens, grammar)
     without_modifiers = tuple(word for word in phrase if word not in grammar.modifiers)  # a toy cow is a cow
-    same = [without_modifiers, _without_origin(name, tokens, grammar), *_singulars(phrase, grammar)]
+    same = [without_modifiers, *_singulars(phrase, grammar)]
     loose = [*_shorter(tokens, lexicon, is_listed), *_brand(name, tokens, grammar)]
     fits = [(each, Fit.SYNONYM) for each in same if each != phrase]
     return [(each, fit) for each, fit in (*fits, *((each, Fit.LOOSE) for each in loose)) if any(each)]
@@ -26,11 +26,12 @@ def _singulars(phrase: Phrase, grammar: Grammar) -> list[Phrase]:
     return [(*phrase[:head], base, *phrase[head + 1 :]) for base in grammar.bases(phrase[head])]
 
 
-def _without_origin(name: str, tokens: Sequence[Token], grammar: Grammar) -> Phrase:
-    """A "magnet from Venice" is any magnet, where a "house key" is only one kind of key."""
+def without_origin(name: str, tokens: Sequence[Token], grammar: Grammar) -> Phrase:
+    """A "magnet from Venice" is any magnet, but a "jar of Nutella" is not any jar."""
     for place, (link, word) in enumerate(pairwise(tokens)):
         if grammar.role(link) is Role.LINK and name[word.start : word.end].istitle() and not name.istitle():
-            return essential(tokens[:place], grammar)
+            phrase = essential(tokens[:place], grammar)
+            return phrase if grammar.portions.isdisjoint(phrase) else ()
     return ()
 
 
