@@ -166,6 +166,8 @@ def test_wrong_entries_use_up_places(wrong, separator):
         ("it", "macchinina Ferrari: rossa | bustina di camomilla", "ferrari rossa, camomilla", "1a 2"),
         ("en", "jar of Marmite | tin of Nivea", "jar of jam, nivea", "2"),
         ("it", "cubo di Rubik", "cubo di ghiaccio", ""),
+        ("es", "rodillo: grande", "pues había lo de amasar, grande", "1a"),
+        ("ro", "zar: mare", "zar urias", "1a"),
         ("en", "Red Wine Cork | key", "wine", ""),
         ("es", "mando: sin pilas | pila", "el mando, que no tenía pilas", "1a"),
         ("es", "tirita: de dinosaurios", "tirita dinosaurio", "1a"),
@@ -235,7 +237,7 @@ def test_a_language_without_data_still_has_its_notes_marked():
     assert marked == (Entry("knopf grun", 1, ("grün",)), Entry("korken", 0))
 
 
-@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.94), ("fresh", 0.95)])
+@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.95), ("ordinary", 0.98), ("demanding", 0.7)])
 def test_labelled_notes_are_marked_no_worse(folder, exact):
     counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob(f"{folder}/*.txt")), Counter())
     assert counts["exact notes"] / counts["notes"] >= exact

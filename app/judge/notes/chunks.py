@@ -74,7 +74,8 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
     token = word.token
     built_in = list(lexicon.phrases.find(words, place))
     own = list(bowl.phrases.find(words, place))
-    if not (built_in or own) or (_is_verb(words, place) and all(found.end == place + 1 for found in own)):
+    ends = {found.end for found in built_in} | {found.end for found in own}
+    if not ends or (ends == {place + 1} and _is_verb(words, place)):
         if word.role is not Role.CONTENT:
             kind = Kind.SMALL
         elif lexicon.grammar.describes(token.plain) or len(token.plain) == 1:

@@ -89,7 +89,8 @@ class Phrases(Generic[Sense]):
             second = words[start + 1]
             # "tooth brush" for "toothbrush"; but "pen e" or "sal a" are two words.
             if second.role is Role.CONTENT or len(second.token.plain) > 2:
-                for reading in second.in_phrase if second.role is Role.CONTENT else second.readings:
+                is_noun = second.role is Role.CONTENT and not second.is_trait
+                for reading in second.in_phrase if is_noun else second.readings[:1]:
                     node = self._root.next.get(first.token.plain + reading)
                     if node and node.sense is not None:
                         yield Found(node.sense, start + 2, (), joined=True)
