@@ -16,6 +16,7 @@ import typer
 
 from app.cli.database import migrated_database
 from app.cli.errors import CommandError, load_settings
+from app.cli.loading import lasting_imports
 from app.settings import Settings, is_loopback
 
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -28,7 +29,8 @@ def serve(
     workers: Annotated[int, typer.Option(help="How many processes serve.", min=1)] = 1,
 ) -> None:
     """Migrate the database of PARLOUR_DATABASE_URL, and serve the API."""
-    from app.api.server import listen
+    with lasting_imports():
+        from app.api.server import listen
 
     # Through the environment, so that every worker has the same settings.
     os.environ.update({f"PARLOUR_{k}": str(v) for k, v in (("HOST", host), ("PORT", port)) if v is not None})
@@ -82,7 +84,8 @@ def _welcome(settings: Settings, port: int) -> str:
 
 
 def _work(listener: socket.socket, metrics_folder: Path | None = None) -> None:
-    from app.api.server import serve_on
+    with lasting_imports():
+        from app.api.server import serve_on
 
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(parent,), daemon=True).start()

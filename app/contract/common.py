@@ -2,7 +2,7 @@
 
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import AfterValidator, ConfigDict, SerializerFunctionWrapHandler, WithJsonSchema, model_serializer
+from pydantic import AfterValidator, ConfigDict, Field, SerializerFunctionWrapHandler, WithJsonSchema, model_serializer
 
 from app.content.languages import LANGUAGES
 from app.engine.model import Model
@@ -31,9 +31,11 @@ class Sparse(Model):
 
 
 class Page(Model, Generic[ItemT]):
+    # `Page[Item]` has no source, and pydantic's vain search for it would slow every start.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[ItemT]
-    next: str | None
-    """Pass it as `after` for the next page. Null on the last."""
+    next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
 
 
 class FieldError(Model):
