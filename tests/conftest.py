@@ -1,11 +1,17 @@
 import gc
 import os
 import sys
+from contextlib import closing
 
 import pytest
 
-from tests.support import postgres
-from tests.support.servers import ThreadServer
+from app.cli.loading import lasting_imports
+
+with lasting_imports():
+    from app.store.database import Database
+    from app.store.schema import migrate
+    from tests.support import postgres
+    from tests.support.servers import ThreadServer
 
 DATABASES = ("sqlite", "postgresql")
 
@@ -51,6 +57,15 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
+@pytest.fixture(scope="module")
+def brisk_polling():
+    """Webhooks and grades go out sooner, in the servers that start after it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("outbox", "deliveries"):
+            patch.setattr(f"app.classroom.{module}._POLL_SECONDS", 0.04)
+        yield
+
+
 @pytest.fixture(scope="session")
 def cluster():
     if postgres.binaries() is None:
@@ -59,12 +74,21 @@ def cluster():
         yield running
 
 
+@pytest.fixture(scope="session")
+def new_postgres(cluster):
+    """Makes the URL of a database with no rows. Copying the tables costs less than migrating to them."""
+    model = cluster.new_database()
+    with closing(Database(model)) as database:
+        migrate(database)
+    return lambda tables=True: cluster.new_database(model if tables else None)
+
+
 @pytest.fixture(scope="module", params=DATABASES)
 def new_database(request, tmp_path_factory):
-    """Makes the URL of an empty database. Whatever uses it runs on both kinds."""
+    """Makes the URL of a database with no rows, and with `tables=False` surely no tables. It runs on both kinds."""
     if request.param == "postgresql":
-        return request.getfixturevalue("cluster").new_database
-    return lambda: f"sqlite:///{tmp_path_factory.mktemp('database')}/parlour.db"
+        return request.getfixturevalue("new_postgres")
+    return lambda tables=True: f"sqlite:///{tmp_path_factory.mktemp('database')}/parlour.db"
 
 
 @pytest.fixture(scope="module")

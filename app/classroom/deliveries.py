@@ -120,6 +120,8 @@ class _Courier:
 
     async def _send_due(self) -> bool:
         runtime, now = self._runtime, self._runtime.clock.now()
+        if not await runtime.lane.has_deliveries(now):
+            return False
         open_calls = Counter(delivery.target for delivery in self._sending.values())
         under_way = {delivery.id for delivery in self._sending.values()}
         busy = [target for target, count in open_calls.items() if count >= PER_TARGET]

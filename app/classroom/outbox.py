@@ -54,7 +54,7 @@ class _Drain:
         self._held: dict[str, int] = {}  # sessions whose notices failed, and until when, so that they block no other
 
     async def run(self) -> None:
-        while await self._drain_some():
+        while await self._runtime.lane.has_notices() and await self._drain_some():
             pass
 
     async def stop(self) -> None:

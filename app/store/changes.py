@@ -72,7 +72,7 @@ OnChange = Callable[[Mapping[str, int] | None], None]
 
 
 class Lane(Protocol):
-    """The few statements that run for every move, on the driver itself. Each may raise `Unavailable`."""
+    """The statements of every move and of the frequent polls, on the driver itself. Each may raise `Unavailable`."""
 
     async def commit(self, changes: Sequence[Change]) -> Collection[str]:
         """Write, in one durable transaction, the changes that hold. Returns their sessions' ids."""
@@ -80,6 +80,10 @@ class Lane(Protocol):
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]: ...
 
     async def due(self, now: int, limit: int) -> Sequence[str]: ...
+
+    async def has_notices(self) -> bool: ...
+
+    async def has_deliveries(self, due_by: int) -> bool: ...
 
     async def time(self) -> float | None:
         """The database server's Unix time, where it has a clock of its own."""

@@ -156,6 +156,13 @@ class PostgresLane:
         )
         return [row[0] for row in rows]
 
+    async def has_notices(self) -> bool:
+        return bool(await self._reader.fetch("SELECT 1 FROM outbox ORDER BY session_id LIMIT 1"))
+
+    async def has_deliveries(self, due_by: int) -> bool:
+        query = "SELECT 1 FROM deliveries WHERE due_at <= %s ORDER BY due_at LIMIT 1"
+        return bool(await self._reader.fetch(query, [due_by]))
+
     async def time(self) -> float:
         return float((await self._reader.fetch("SELECT extract(epoch FROM clock_timestamp())"))[0][0])
 

@@ -114,6 +114,12 @@ class SqliteLane:
     async def due(self, now: int, limit: int) -> Sequence[str]:
         return [session_id for (session_id,) in self._read(_DUE, now, limit)]
 
+    async def has_notices(self) -> bool:
+        return bool(self._read("SELECT 1 FROM outbox LIMIT 1"))
+
+    async def has_deliveries(self, due_by: int) -> bool:
+        return bool(self._read("SELECT 1 FROM deliveries WHERE due_at <= ? LIMIT 1", due_by))
+
     async def time(self) -> None:
         return None
 

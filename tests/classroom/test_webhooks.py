@@ -10,6 +10,7 @@ from standardwebhooks.webhooks import Webhook
 from app.classroom import outbox
 from app.classroom.deliveries import BACKOFF_SECONDS, LEASE_SECONDS, PER_TARGET
 from app.store import keys
+from app.store.database import connect_sqlite
 from app.store.delivery_tables import DELIVERIES
 from app.store.tables import OUTBOX
 from tests.classroom.support import Hook, Receiver, quiz, take_turn
@@ -17,14 +18,7 @@ from tests.support.servers import ForkedServer, ManualClock, ThreadServer, event
 from tests.support.table import Table, bearer, fresh_key, ok, refused
 
 SETTINGS = {"rate_limits": "off", "allow_private_targets": True}
-
-
-@pytest.fixture(scope="module", autouse=True)
-def brisk_polling():
-    with pytest.MonkeyPatch.context() as patch:
-        for module in ("outbox", "deliveries"):
-            patch.setattr(f"app.classroom.{module}._POLL_SECONDS", 0.04)
-        yield
+pytestmark = pytest.mark.usefixtures("brisk_polling")
 
 
 @pytest.fixture(scope="module")
@@ -212,9 +206,16 @@ def test_a_notice_that_a_consumer_fails_on_is_kept_and_blocks_no_other(server, r
         assert len(delivered(hook, 2)) == 2
 
 
-def test_an_idle_queue_only_reads(tmp_path):
+def test_an_idle_queue_only_reads(tmp_path, monkeypatch):
+    statements = []
+
+    def traced(path):
+        connection = connect_sqlite(path)
+        connection.set_trace_callback(statements.append)
+        return connection
+
+    monkeypatch.setattr("app.store.sqlite_lane.connect_sqlite", traced)
     with ThreadServer(f"sqlite:///{tmp_path}/parlour.db") as idle:
-        statements = []
         engine = idle.app.state.runtime.database.engine
         event.listen(engine, "before_cursor_execute", lambda *sent: statements.append(sent[2]))
         eventually(

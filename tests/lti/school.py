@@ -1,25 +1,23 @@
 """A course on a platform, as people meet it, with HTTP in place of a browser."""
 
 import re
-import ssl
 from html import unescape
 
-import httpx
 from sqlalchemy import text
 
 from app.classroom.lti import tickets
 from app.runtime.keys import create_key
 from tests.support.servers import eventually
 from tests.support.table import Table, bearer, ok
+from tests.support.transport import Client
 
 QUESTIONS = "".join(f"Question {n}?\nA) right {n}\nB) no {n}a\nC) no {n}b\nD) no {n}c\nANSWER: A\n\n" for n in range(5))
 HOMEWORK = {"suit-quiz.mode": "homework"}
 TOGETHER = {"suit-quiz.pace": "together"}
-_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # the default takes longer to make than a launch does
 
 
 def browser():
-    return httpx.Client(verify=_NO_TLS, timeout=60)
+    return Client()
 
 
 def fields_of(page):

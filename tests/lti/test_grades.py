@@ -14,6 +14,7 @@ from tests.lti.strict_platform import AGS, SCORE, StrictPlatform
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, ok, refused
 
+pytestmark = pytest.mark.usefixtures("brisk_polling")
 both_families = pytest.mark.parametrize("school", ["moodle", "canvas"], indirect=True)
 
 

@@ -22,8 +22,8 @@ OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg
 
 
 @pytest.fixture
-def url(cluster):
-    return cluster.new_database()
+def url(new_postgres):
+    return new_postgres()
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ migrate(database)
 
 
 def test_nodes_that_start_together_migrate_once(new_database):
-    command = [sys.executable, "-c", MIGRATE_ON_CUE, new_database()]
+    command = [sys.executable, "-c", MIGRATE_ON_CUE, new_database(tables=False)]
     with ExitStack() as stack:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         starts = [stack.enter_context(subprocess.Popen(command, **pipes)) for _ in range(2)]
@@ -45,7 +45,7 @@ def test_nodes_that_start_together_migrate_once(new_database):
 
 def test_kill_9_in_any_phase_keeps_state_tokens_and_deadline(new_database):
     phases = {game.id: game.options_type().timers.model_dump() for game in REGISTERED}
-    with ForkedServer(new_database(), rate_limits="off") as first:
+    with ForkedServer(new_database(tables=False), rate_limits="off") as first:
         tables = [Table(first, "one-word", 3, start=False), Table(first, "suit-quiz", 1)]
         ok(tables[1].post("pause"))
         for game, players in GAMES:

@@ -16,7 +16,7 @@ def differences(connection):
 
 
 def test_the_migrations_and_the_models_agree(new_database):
-    with closing(Database(new_database())) as database:
+    with closing(Database(new_database(tables=False))) as database:
         migrate(database)
         with database.transaction(writing=True) as connection:
             assert differences(connection) == []
@@ -25,7 +25,7 @@ def test_the_migrations_and_the_models_agree(new_database):
 
 
 def test_a_database_from_a_newer_release_is_left_alone(new_database):
-    with closing(Database(new_database())) as database:
+    with closing(Database(new_database(tables=False))) as database:
         migrate(database)
         with database.transaction(writing=True) as connection:
             connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))

@@ -27,7 +27,7 @@ def kept(request):
 @pytest.fixture(scope="module")
 def upgraded(kept, new_database):
     """A server on that release's rows, in that release's tables, migrated as it starts."""
-    url, rows = new_database(), dict(kept["rows"])
+    url, rows = new_database(tables=False), dict(kept["rows"])
     with closing(Database(url)) as database:
         migrate(database, rows.pop("alembic_version")[0]["version_num"])
         with database.transaction(writing=True) as connection:

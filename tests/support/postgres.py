@@ -33,7 +33,10 @@ def free_port():
 
 
 class Cluster:
-    """With `durable=False` commits skip the disk, which no test but a crash of the machine could tell."""
+    """With `durable=False` commits skip the disk, which no test but a crash of the machine could tell.
+
+    Nor is such a cluster vacuumed: that would visit every finished test's database once a minute.
+    """
 
     def __init__(self, durable=False):
         self.folder = Path(tempfile.mkdtemp(prefix="parlour-pg-"))
@@ -52,7 +55,7 @@ class Cluster:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c max_connections=200"
-        options += "" if self._durable else " -c fsync=off"
+        options += "" if self._durable else " -c fsync=off -c autovacuum=off"
         self._run("pg_ctl", "start", "-D", "data", "-w", "-l", "log", "-o", options)
 
     def stop(self, mode="immediate"):
@@ -61,10 +64,12 @@ class Cluster:
     def url(self, name):
         return f"postgresql://parlour@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, copy_of=None):
+        """The URL of an empty database, or of a copy of the one at that URL, to which nobody may be connected."""
+        template = copy_of.rpartition("/")[2] if copy_of else "template1"
         name = f"test{next(self._names)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def __enter__(self):

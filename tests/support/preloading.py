@@ -1,16 +1,12 @@
 """Imported by the process that commands fork from, so that a hundred starts do not each pay for the same loading."""
 
-import gc
+from app.cli.loading import lasting_imports
 
-gc.disable()
+with lasting_imports():
+    import app.api.server
+    import app.cli.main
+    import app.store.postgres_lane  # noqa: F401
+    from app.runtime.library import _load_language
 
-import app.api.server  # noqa: E402
-import app.cli.main  # noqa: E402
-import app.store.postgres_lane  # noqa: E402, F401
-from app.runtime.library import _load_language  # noqa: E402
-
-for code in ("en", "es"):
-    _load_language(code)
-
-gc.freeze()
-gc.enable()
+    for code in ("en", "es"):
+        _load_language(code)

@@ -7,10 +7,8 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import cache
-
-import httpx
 
 from app.api.app import ROUTERS, create_app
 from app.api.routes import matches
@@ -22,15 +20,16 @@ from app.settings import Settings
 from app.store.database import Database
 from app.store.schema import migrate
 from tests.support.forks import Forked
-from tests.support.transport import Transport
+from tests.support.transport import Client
 
 
 def eventually(check, seconds=30):
     """Wait for background work. The limit only ends a test that has failed."""
-    give_up = time.monotonic() + seconds
+    give_up, pause = time.monotonic() + seconds, 0.01
     while not (result := check()):
         assert time.monotonic() < give_up, "it never happened"
-        time.sleep(0.01)
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.05)  # most checks are requests, which take the CPU from what they wait for
     return result
 
 
@@ -53,12 +52,23 @@ class ManualClock(Clock):
 class _Reachable:
     url: str
     database_url: str
+    _kept = None
 
     def _connect(self):
-        self.http = httpx.Client(base_url=self.url, timeout=60, transport=Transport())
+        self.http = Client(self.url)
+        # Each PostgreSQL connection is a new process. One left open on SQLite would change what becomes of its files.
+        if self.database_url.startswith("postgres"):
+            self._kept = Database(self.database_url)
+
+    def _disconnect(self):
+        self.http.close()
+        if self._kept:
+            self._kept.close()
+            self._kept = None
 
     def transaction(self, work, writing=False):
-        with closing(Database(self.database_url)) as database, database.transaction(writing=writing) as connection:
+        opened = nullcontext(self._kept) if self._kept else closing(Database(self.database_url))
+        with opened as database, database.transaction(writing=writing) as connection:
             return work(connection)
 
     def new_key(self, name="school"):
@@ -106,7 +116,7 @@ class ThreadServer(_Reachable):
     def stop(self):
         self._server.should_exit = True
         self._thread.join(30)
-        self.http.close()
+        self._disconnect()
 
 
 class ProcessServer(_Reachable):
@@ -154,7 +164,7 @@ class ProcessServer(_Reachable):
             self.process.wait()
             self._log.close()
             if self.http:
-                self.http.close()
+                self._disconnect()
 
 
 class ForkedServer(ProcessServer):

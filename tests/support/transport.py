@@ -4,6 +4,7 @@ import http.client
 import select
 import time
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 
 import httpx
 
@@ -84,3 +85,29 @@ class Transport(httpx.BaseTransport):
         for idle in self._idle.values():
             while idle:
                 idle.pop()[0].close()
+
+
+_parsed = lru_cache(maxsize=1024)(httpx.URL)
+
+
+class _Cookies(httpx.Cookies):
+    def extract_cookies(self, response):
+        if "set-cookie" in response.headers:
+            super().extract_cookies(response)
+
+
+class Client(httpx.Client):
+    """Spares httpx parsing each URL three times, and searching each reply for cookies: half of a request's cost."""
+
+    def __init__(self, base_url=""):
+        super().__init__(base_url=base_url, timeout=60, transport=Transport())
+        self._origin, self._jar = base_url, _Cookies()
+
+    @property
+    def cookies(self):
+        return self._jar
+
+    def build_request(self, method, url, *, params=None, **options):
+        if isinstance(url, str) and url.startswith("/v1/"):
+            url = _parsed(self._origin + url)
+        return super().build_request(method, url, params=params or None, **options)
