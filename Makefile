@@ -14,10 +14,10 @@ demo: .venv/.run  ## Play the three games over HTTP
 	$(BIN)/parlour demo
 
 # One more than two cores, since tests also wait. Each further one loads everything again.
+# Bytecode is written whatever the environment says, since dozens of processes load the same code.
 test: WORKERS ?= 3
 test: .venv/.dev  ## Run every test
-	@$(BIN)/python -m compileall -q app  # dozens of servers start, even where Python may write no bytecode
-	$(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
 		-n $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and the direction of imports

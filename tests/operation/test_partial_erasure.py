@@ -3,7 +3,7 @@
 from sqlalchemy import text
 
 from tests.operation.test_erasure import Pupil
-from tests.support.servers import ProcessServer
+from tests.support.servers import ForkedServer
 from tests.support.table import refused
 
 
@@ -11,7 +11,7 @@ def test_on_sqlite_the_sound_sessions_are_gone_from_the_files_too(tmp_path):
     def files():
         return b"".join(path.read_bytes() for path in tmp_path.iterdir())
 
-    with ProcessServer(f"sqlite:///{tmp_path}/parlour.db") as server:
+    with ForkedServer(f"sqlite:///{tmp_path}/parlour.db") as server:
         pupil, namesake, key = Pupil(), Pupil(), server.new_key()
         pupil.external_id = pupil.seat["external_id"] = namesake.external_id
         damaged = namesake.table(server, "one-word", key)
