@@ -253,7 +253,7 @@ def test_an_agent_has_a_limited_number_of_polls_and_its_moves_pay_for_them(tmp_p
             return f"/v1/matches/{created['match']['id']}/turns", created["agents"][0]["token"]
 
         bots = [{"bot": "random"}] * 2
-        path, token = new_agent(game="one-word", games=5, players=[{"name": "Mine"}, *bots])
+        path, token = new_agent(game="one-word", games=5, seed="polls", players=[{"name": "Mine"}, *bots])
         polls = 0
         while (page := ok(server.http.get(path, params={"wait": 30}, headers=bearer(token))))["status"] != "finished":
             polls += 1
