@@ -10,7 +10,7 @@ const AFTER_DEADLINE_MS = 3000;
 export class TurnFeed {
   #source = null;
   #streaming = false;
-  #checking = false;
+  #checking = null;
   #stopped = false;
   #failures = 0;
   #timer;
@@ -33,7 +33,9 @@ export class TurnFeed {
   }
 
   // A hidden page lets go of its stream: a browser has six connections to a server, for all of its tabs.
+  // A read that was under way when the phone locked may never be answered, so nothing waits for it.
   #wake = () => {
+    this.#checking = null;
     this.#hangUp();
     if (!document.hidden) this.#check();
   };
@@ -58,22 +60,24 @@ export class TurnFeed {
 
   async #check() {
     if (this.#checking || this.#stopped) return;
-    this.#checking = true;
+    const check = (this.#checking = Symbol());
     try {
       const turn = await this.#call("GET", "/turn");
+      if (this.#checking !== check) return;
       if (this.#streaming && turn.version > this.#turn.version && turn.cursor !== this.#turn.cursor) this.#hangUp();
       this.#deliver(turn);
       this.#ticket ??= await this.#call("POST", "/stream-tickets");
+      if (this.#checking !== check) return;
       if (!this.#source && !document.hidden && !this.#stopped) this.#listen();
       this.#checkIn(this.#patience());
     } catch (problem) {
-      if (this.#stopped) return;
+      if (this.#stopped || this.#checking !== check) return;
       if (["unauthenticated", "not_found"].includes(problem.code)) return this.listener.onGone();
       if (problem.status === undefined) reportError(problem);
       this.listener.onLink(false);
       this.#checkIn(Math.max(backoff(++this.#failures), (problem.retryAfter ?? 0) * 1000));
     } finally {
-      this.#checking = false;
+      if (this.#checking === check) this.#checking = null;
     }
   }
 
