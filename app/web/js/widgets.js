@@ -9,6 +9,9 @@ import { language, languageNames, t } from "./text.js";
 /** Props for a box where a game word is typed: a phone must neither suggest nor remember one. */
 export const UNAIDED = { autocomplete: "off", autocapitalize: "none", autocorrect: "off", spellcheck: "false" };
 
+/** Props for a box where a person's name is typed, which a phone would "correct" into a word. */
+export const NAME_BOX = { ...UNAIDED, autocapitalize: "words", required: true, maxlength: 80 };
+
 /** Props that keep a control and `state[name]` the same. */
 export function bound(state, name) {
   return { name, value: String(state[name] ?? ""), oninput: (event) => (state[name] = event.target.value) };

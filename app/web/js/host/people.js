@@ -6,7 +6,7 @@ import { tableFor } from "../games/index.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { figure, known, plain, t } from "../text.js";
-import { bound, checkbox, field, form, person, select } from "../widgets.js";
+import { NAME_BOX, bound, checkbox, field, form, person, select } from "../widgets.js";
 
 const TIME_FACTORS = [1, 1.25, 1.5, 2, 3, 5, 10];
 const BOT_NAMES = ["Pip", "Bolt", "Nova", "Gizmo", "Pixel", "Echo", "Ziggy", "Tinker", "Widget", "Cosmo", "Dot"];
@@ -88,7 +88,7 @@ function openPerson(seat, player) {
       form(
         ".stack",
         save,
-        field(t("person.name"), h("input", { ...bound(typed, "name"), required: true, maxlength: 80 })),
+        field(t("person.name"), h("input", { ...bound(typed, "name"), ...NAME_BOX })),
         plays && field(t("person.time"), select(bound(typed, "time_factor"), choices)),
         plays && h("p.note", t("person.time.hint")),
         h("button.primary", t("save")),
@@ -138,7 +138,7 @@ export function openPeople(seat) {
       form(
         ".row.bottom",
         seatSomeone,
-        field(t("players.seat"), h("input", { ...bound(typed, "name"), required: true, maxlength: 80 })),
+        field(t("players.seat"), h("input", { ...bound(typed, "name"), ...NAME_BOX })),
         h("button", icon("plus"), t("add")),
       ),
       checkbox(t("players.joining"), joining === "open", (on) => configure({ joining: on ? "open" : "closed" })),

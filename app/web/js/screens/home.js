@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { explain } from "../overlays.js";
 import { forgetSeat, go, place, recentSeats, rememberSeat } from "../places.js";
 import { t } from "../text.js";
-import { UNAIDED, bar, bound, dots, field, form, heading, languagePicker } from "../widgets.js";
+import { NAME_BOX, UNAIDED, bar, bound, dots, field, form, heading, languagePicker } from "../widgets.js";
 
 const typed = { code: "", name: "", linkedCode: null, fault: null, busy: false };
 
@@ -29,7 +29,7 @@ async function join(role) {
 
 function joinForm() {
   const code = { ...bound(typed, "code"), ...UNAIDED, autocapitalize: "characters", required: true, maxlength: 12 };
-  const name = { ...bound(typed, "name"), required: true, maxlength: 80, pattern: ".*\\S.*", autocomplete: "off" };
+  const name = { ...bound(typed, "name"), ...NAME_BOX, pattern: ".*\\S.*" };
   return form(
     ".paper.stack",
     (event) => join(event.submitter?.value || "player"),

@@ -9,7 +9,7 @@ import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { forgetSeat, go } from "../places.js";
 import { gameRules, gameTitle, t } from "../text.js";
-import { bar, bound, dots, field, form, heading, languagePicker, person, warnings } from "../widgets.js";
+import { NAME_BOX, bar, bound, dots, field, form, heading, languagePicker, person, warnings } from "../widgets.js";
 import { ending } from "./ending.js";
 import { invitation, lobby } from "./lobby.js";
 
@@ -101,7 +101,7 @@ function openMenu(seat) {
       form(
         ".row.bottom",
         () => rename(close),
-        field(t("join.name"), h("input", { ...bound(typed, "name"), required: true, maxlength: 80 })),
+        field(t("join.name"), h("input", { ...bound(typed, "name"), ...NAME_BOX })),
         h("button", t("save")),
       ),
     h("button", { onclick: () => go() }, t("home")),
