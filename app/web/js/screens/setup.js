@@ -54,6 +54,7 @@ function gameChoice(plan) {
   const oninput = () => Object.assign(state, { chosen: plan, fault: null });
   return h(
     "label.game-choice",
+    { class: { chosen: plan === state.chosen } },
     h("input", { type: "radio", name: "game", value: game.id, checked: plan === state.chosen, oninput }),
     emblem(game.id),
     h(
