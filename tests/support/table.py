@@ -4,6 +4,8 @@ import json
 import uuid
 from contextlib import contextmanager
 
+from tests.support.servers import eventually
+
 
 def bearer(token):
     return {"Authorization": f"Bearer {token}"} if token else {}
@@ -98,12 +100,22 @@ class Table:
 
     def play(self, choose=None, until=lambda turn: False):
         """Play on with legal moves, each made from its caller's own turn, until the game is over."""
-        while (now := self.turn())["status"] == "playing" and not until(now):
+        bots = {player["player_id"] for player in ok(self.get())["players"] if player["bot"]}
+        while (now := self._turn_after(bots))["status"] == "playing" and not until(now):
             for who in [each for each in now["waiting_for"] if self.tokens.get(each)] or self.players:
-                if (turn := self.turn(who))["actions"]:
+                if (turn := self._turn_after(bots, who))["actions"]:
                     action = (choose or legal_move)(turn)
                     ok(self.post("submissions", {"step": turn["step"], "action": action}, who))
         return now
+
+    def _turn_after(self, bots, who="host"):
+        """House bots move in the background. Until they have, they may take what a turn offers, or close its step."""
+
+        def settled():
+            turn = self.turn(who)
+            return turn if turn["status"] != "playing" or bots.isdisjoint(turn["waiting_for"]) else None
+
+        return eventually(settled)
 
 
 def legal_move(turn):
