@@ -38,10 +38,6 @@ def _bring(turn: BotTurn, view: v.GatherView) -> Bring:
     return Bring(objects=list(islice(free, view.needed)))
 
 
-def _any_name(turn: BotTurn) -> str:
-    return turn.random.choice(_names(turn))
-
-
 def _note(lines: Iterable[str]) -> WriteNote:
     return WriteNote(text="\n".join(lines)[:MAX_PROSE])
 
@@ -53,11 +49,12 @@ def play_at_random(turn: BotTurn) -> Action:
         case v.PickView():
             return Take(object_ids=[each.id for each in turn.random.sample(view.table, view.needed)])
         case v.RecallView():
-            return _note(_any_name(turn) for _ in range(RANDOM_ENTRIES))
+            names = _names(turn)
+            return _note(turn.random.choice(names) for _ in range(RANDOM_ENTRIES))
         case v.OwnerHideView():
             return Hide(object_id=turn.random.choice(view.bowl).id)
         case v.GuessMissingView():
-            return GuessObject(text=_any_name(turn))
+            return GuessObject(text=turn.random.choice(_names(turn)))
     return Ready()
 
 

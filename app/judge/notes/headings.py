@@ -56,17 +56,19 @@ def _clauses(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> list[list[
     return clauses
 
 
-def _is_predicate(clause: Sequence[Chunk], grammar: Grammar) -> bool:
-    """As in "rojos eran el jabón y la taza"."""
-    if clause[-1].word not in grammar.plural_verbs:
-        return False
+def _has_traits_and_no_name(clause: Sequence[Chunk]) -> bool:
     return any(each.traits for each in clause) and not any(each.kind in (Kind.NAME, Kind.UNKNOWN) for each in clause)
 
 
+def _is_predicate(clause: Sequence[Chunk], grammar: Grammar) -> bool:
+    """As in "rojos eran el jabón y la taza"."""
+    return clause[-1].word in grammar.plural_verbs and _has_traits_and_no_name(clause)
+
+
 def _heading(clause: Sequence[Chunk], following: Chunk | None, text: str, grammar: Grammar) -> Heading | None:
-    traits = [each.traits for each in clause if each.traits]
-    if not traits or any(each.kind in (Kind.NAME, Kind.UNKNOWN) for each in clause):
+    if not _has_traits_and_no_name(clause):
         return None
+    traits = [each.traits for each in clause if each.traits]
     end = clause[-1].end
     if colon := _COLON.match(text, end):
         # "Cork: small" is an entry.

@@ -17,8 +17,8 @@ def other_names(name: str, tokens: Sequence[Token], lexicon: Lexicon, is_listed:
     without_modifiers = tuple(word for word in phrase if word not in grammar.modifiers)  # a toy cow is a cow
     same = [without_modifiers, *_singulars(phrase, grammar)]
     loose = [*_shorter(tokens, lexicon, is_listed), *_brand(name, tokens, grammar)]
-    fits = [(each, Fit.SYNONYM) for each in same if each != phrase]
-    return [(each, fit) for each, fit in (*fits, *((each, Fit.LOOSE) for each in loose)) if any(each)]
+    fits = [(each, Fit.SYNONYM) for each in same if each != phrase] + [(each, Fit.LOOSE) for each in loose]
+    return [(each, fit) for each, fit in fits if any(each)]
 
 
 def _singulars(phrase: Phrase, grammar: Grammar) -> list[Phrase]:
