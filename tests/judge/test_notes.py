@@ -237,7 +237,7 @@ def test_a_language_without_data_still_has_its_notes_marked():
     assert marked == (Entry("knopf grun", 1, ("grün",)), Entry("korken", 0))
 
 
-@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.95), ("ordinary", 0.98), ("demanding", 0.7)])
+@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.96), ("ordinary", 0.98), ("demanding", 0.7)])
 def test_labelled_notes_are_marked_no_worse(folder, exact):
     counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob(f"{folder}/*.txt")), Counter())
     assert counts["exact notes"] / counts["notes"] >= exact
