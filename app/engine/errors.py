@@ -86,6 +86,10 @@ class Unavailable(TryLater):
     code = "unavailable"
 
 
+class Unsupported(Unavailable):
+    """This node lacks the session's game, rules or language, as in a rolling upgrade. Another may have them."""
+
+
 class Damaged(Refusal):
     """The session's stored state cannot be read."""
 

@@ -134,13 +134,26 @@ class Draft:
                 bot for bot, kept in live.memories.items() if base.memories.get(bot) != kept and bot not in changed
             ]
         seats = [
-            SeatUpdate(live.version, live.memories.get(player), codec.seat_text(live.table, player), live.id, player)
+            SeatUpdate(
+                live.version,
+                live.memories.get(player),
+                live.budgets_spent.get(player, 0),
+                codec.seat_text(live.table, player),
+                live.id,
+                player,
+            )
             for player in changed
             if player in base.people.by_id
         ]
         state = codec.shared_text(live.table)
         update = SessionRowUpdate(
-            live.version, live.move_count, live.event_count, live.due_at(self._idle), state, live.ended_at
+            live.version,
+            live.move_count,
+            live.event_count,
+            live.log_bytes,
+            live.due_at(self._idle),
+            state,
+            live.ended_at,
         )
         return Change(live.id, base.version, self.unused_keys, update, seats, self._moves, self.receipts, self._notices)
 

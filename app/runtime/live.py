@@ -35,6 +35,7 @@ class Person(Record, frozen=True):
     name: str
     external_id: str | None = None
     token_hash: str | None = None
+    name_locked: bool = False
 
 
 class People:
@@ -61,10 +62,12 @@ class Live(Struct, frozen=True):
     version: int = 0
     move_count: int = 0
     event_count: int = 0
+    log_bytes: int = 0
     code: str | None = None
     owner: str | None = None
     match_id: str | None = None
     memories: Mapping[PlayerId, str] = {}  # the house bots', as JSON
+    budgets_spent: Mapping[PlayerId, int] = {}
 
     @property
     def ended_at(self) -> int | None:

@@ -47,7 +47,7 @@ class Loader:
             raise Damaged("This session's stored state cannot be read. The host can delete it.") from error
 
         people = known.people if known else People({})
-        changed = {each.id: Person(each.name, each.external_id, each.token_hash) for each in players}
+        changed = {each.id: Person(each.name, each.external_id, each.token_hash, each.name_locked) for each in players}
         if any(people.by_id.get(player) != person for player, person in changed.items()):
             people = People({**people.by_id, **changed})
         return Live(
@@ -59,10 +59,15 @@ class Loader:
             version=row.version,
             move_count=row.move_count,
             event_count=row.event_count,
+            log_bytes=row.log_bytes,
             code=row.code,
             owner=row.owner,
             match_id=row.match_id,
             memories={**(known.memories if known else {}), **{p.id: p.memory for p in players if p.memory}},
+            budgets_spent={
+                **(known.budgets_spent if known else {}),
+                **{each.id: each.budget_spent for each in players if each.budget_spent},
+            },
         )
 
     def _rules(self, connection: Connection, config: Config) -> Rules:

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 
 from app.engine.errors import Unavailable
 from app.engine.game import AnyGame
+from app.runtime.budget import TimeBudget
 from app.runtime.clock import Clock
 from app.runtime.deadlines import SWEEP_SECONDS, Sweeper
 from app.runtime.library import Library
@@ -46,6 +47,7 @@ class Runtime:
         self.loader = loader = Loader(self.games, library)
         self.sessions = sessions = Sessions(database, lane, loader, library, settings.cached_sessions)
         self.writer = Writer(settings, node, clock, database, lane, loader, library, sessions)
+        self.budget = TimeBudget(self.writer.people_are_playing)
         self._sweeper = Sweeper(clock, database, lane, sessions, self.writer)
         self._chores: list[asyncio.Task[None]] = []
 

@@ -7,6 +7,7 @@ fails, or a job changes more than the game, its session is locked, read and appl
 import asyncio
 import logging
 from collections.abc import Callable, Collection, Mapping
+from time import monotonic
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -24,7 +25,7 @@ from app.runtime.sessions import Sessions, no_such_session
 from app.settings import Settings
 from app.store import sessions as stored
 from app.store.changes import Change, Lane, Receipt
-from app.store.database import Database, Deadlocked, announce
+from app.store.database import Database, RolledBack, announce
 
 log = logging.getLogger("parlour.runtime")
 
@@ -32,6 +33,7 @@ Work = Callable[[Draft], bytes | None]
 """Changes a draft, and may give a reply for a retry to repeat. It can be run more than once, and in a thread."""
 Receipts = Mapping[tuple[str, str], Receipt]
 _JOBS_A_BATCH = 500
+_PLAYING_SECONDS = 30.0
 
 
 class Done(NamedTuple):
@@ -61,7 +63,7 @@ def dead_token() -> Unauthenticated:
 
 def _may_have_landed(error: Exception) -> bool:
     """Then the work must not be applied again: only the caller's retry, with its key, can tell."""
-    return isinstance(error, Unavailable) and not isinstance(error, Deadlocked)
+    return isinstance(error, Unavailable) and not isinstance(error, RolledBack)
 
 
 class Writer:
@@ -89,6 +91,11 @@ class Writer:
         self._queued = asyncio.Event()
         self._ticks: dict[str, asyncio.Future[Done]] = {}
         self._draining = False
+        self._person_moved_at = -_PLAYING_SECONDS
+
+    def people_are_playing(self) -> bool:
+        """Has this process lately taken a change to a session that is no game of a match?"""
+        return monotonic() - self._person_moved_at < _PLAYING_SECONDS
 
     @property
     def queue_length(self) -> int:
@@ -112,6 +119,8 @@ class Writer:
             raise Unavailable("This server is shutting down. Retry with the same Idempotency-Key.")
         if len(self._queue) >= self._settings.max_queued_moves:
             raise Unavailable("The server's queue is full. Retry with the same Idempotency-Key.")
+        if live.match_id is None and work is not play_bots:
+            self._person_moved_at = monotonic()
         job = _Job(live.id, work, self._clock.now() if at is None else at, token_hash, retry)
         self._queue.append(job)
         self._queued.set()
@@ -191,7 +200,7 @@ class Writer:
             if len(batch) > 1:  # one session's trouble must not fail the others
                 for session_id, jobs in batch.items():
                     await self._write_locked({session_id: jobs})
-            elif retries and isinstance(error, IntegrityError | Deadlocked):  # a racing request got in the way
+            elif retries and isinstance(error, IntegrityError | RolledBack):  # a racing request got in the way
                 await self._write_locked(batch, retries - 1)
             else:
                 self._fail(batch, error)

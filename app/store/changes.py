@@ -10,6 +10,7 @@ class SessionRowUpdate(NamedTuple):
     version: int
     move_count: int
     event_count: int
+    log_bytes: int
     due_at: int | None
     state: str
     ended_at: int | None
@@ -18,6 +19,7 @@ class SessionRowUpdate(NamedTuple):
 class SeatUpdate(NamedTuple):
     version: int
     memory: str | None
+    budget_spent: int
     state: str
     session_id: str
     id: str
@@ -79,7 +81,8 @@ class Lane(Protocol):
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]: ...
 
-    async def due(self, now: int, limit: int) -> Sequence[str]: ...
+    async def due(self, now: int, limit: int) -> Sequence[str]:
+        """The sessions that are due, latest first, so that no backlog of bots' moves can hide a deadline."""
 
     async def has_notices(self) -> bool: ...
 

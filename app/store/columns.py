@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, ForeignKey, Index, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Text, false, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -31,6 +31,15 @@ def text_column(*, nullable: bool = False) -> Any:
 def number_column(*, primary: bool = False, nullable: bool = False) -> Any:
     column = Column(BigInteger, primary_key=primary, nullable=nullable, autoincrement=False)
     return Field(default=None, sa_column=column) if nullable else Field(sa_column=column)
+
+
+def counter_column() -> Any:
+    """A number that starts at 0."""
+    return Field(default=0, sa_column=Column(BigInteger, nullable=False, server_default="0"))
+
+
+def flag_column() -> Any:
+    return Field(default=False, sa_column=Column(Boolean, nullable=False, server_default=false()))
 
 
 def index_where(name: str, *columns: str, where: str, unique: bool = False) -> Index:

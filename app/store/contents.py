@@ -13,7 +13,7 @@ _HOLD = select(CONTENTS.c.hash).where(CONTENTS.c.hash == bindparam("hash")).with
 def keep(connection: Connection, content_hash: str, body: str) -> None:
     """See that content is stored, and stays so until this transaction has referred to it."""
     while connection.scalar(_HOLD, {"hash": content_hash}) is None:
-        connection.execute(insert_new(connection, CONTENTS), {"hash": content_hash, "body": body})
+        connection.execute(insert_new(connection, CONTENTS), {"hash": content_hash, "body": body, "size": len(body)})
 
 
 def read_body(connection: Connection, content_hash: str) -> str | None:

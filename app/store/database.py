@@ -28,15 +28,19 @@ class BadDatabaseUrl(ValueError):
     pass
 
 
-class Deadlocked(Unavailable):
-    """The database broke a deadlock by rolling this transaction back, so it is safe to run again."""
+class RolledBack(Unavailable):
+    """The transaction was surely not committed, as after a deadlock, so it is safe to run again."""
+
+
+class Locked(RolledBack):
+    """A wait for a lock ran out."""
 
 
 def unavailable(error: BaseException) -> Unavailable:
     """Logged by its first line alone: the rest of a driver's message can quote a row."""
     cause = getattr(error, "orig", None) or error
     log.warning("database unavailable: %s: %s", type(cause).__name__, str(cause).partition("\n")[0])
-    kind = Deadlocked if getattr(cause, "sqlstate", None) == "40P01" else Unavailable
+    kind = RolledBack if getattr(cause, "sqlstate", None) == "40P01" else Unavailable
     return kind("The database is unavailable. Retry with the same Idempotency-Key.")
 
 
@@ -130,7 +134,7 @@ class Database:
     async def read(self, work: Callable[[Connection], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, self._run, work, False)
 
-    async def write(self, work: Callable[[Connection], T]) -> T:
+    async def write(self, work: Callable[[Connection], T], *, wait_for_locks: bool = True) -> T:
         async with self.write_lock:
             return await asyncio.get_running_loop().run_in_executor(self._threads, self._run, work, True)
 

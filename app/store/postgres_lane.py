@@ -22,7 +22,7 @@ _COMMIT = f"""
 WITH change AS MATERIALIZED (
     SELECT * FROM json_to_recordset(%(changes)s::json) AS c(
         id text COLLATE "C", expected bigint, version bigint, move_count bigint, event_count bigint,
-        due_at bigint, state text, ended_at bigint)
+        log_bytes bigint, due_at bigint, state text, ended_at bigint)
 ), used AS MATERIALIZED (
     SELECT k.id FROM json_to_recordset(%(keys)s::json) AS k(id text, scope text, key text),
     LATERAL (SELECT FROM receipts r WHERE r.scope = k.scope AND r.key = k.key LIMIT 1) found
@@ -31,11 +31,11 @@ WITH change AS MATERIALIZED (
     LATERAL (SELECT FROM sessions s WHERE s.id = c.id AND s.version = c.expected FOR NO KEY UPDATE) locked
 ), updated AS (
     UPDATE sessions s SET version = c.version, move_count = c.move_count, event_count = c.event_count,
-        due_at = c.due_at, state = c.state, ended_at = c.ended_at,
+        log_bytes = c.log_bytes, due_at = c.due_at, state = c.state, ended_at = c.ended_at,
         code = CASE WHEN c.ended_at IS NULL THEN s.code END
     FROM held c WHERE s.id = c.id AND c.version IS NOT NULL
 ), seats AS (
-    UPDATE players p SET version = c.version, memory = c.memory, state = c.state
+    UPDATE players p SET version = c.version, memory = c.memory, budget_spent = c.budget_spent, state = c.state
     FROM json_populate_recordset(NULL::players, %(seats)s::json) c
     WHERE p.session_id = c.session_id AND p.id = c.id AND c.session_id IN (SELECT id FROM held)
 ), logged AS (
@@ -152,7 +152,7 @@ class PostgresLane:
 
     async def due(self, now: int, limit: int) -> Sequence[str]:
         rows = await self._reader.fetch(
-            "SELECT id FROM sessions WHERE due_at <= %s ORDER BY due_at LIMIT %s", [now, limit]
+            "SELECT id FROM sessions WHERE due_at <= %s ORDER BY due_at DESC LIMIT %s", [now, limit]
         )
         return [row[0] for row in rows]
 

@@ -101,10 +101,9 @@ def write(connection: Connection, change: Change) -> None:
         freed = {} if change.update.ended_at is None else {"code": None}
         update_session(connection, change.session_id, **change.update._asdict(), **freed)
     if change.seats:
-        rows = [
-            {"session": s.session_id, "player": s.id, "version": s.version, "memory": s.memory, "state": s.state}
-            for s in change.seats
-        ]
+        rows = [seat._asdict() for seat in change.seats]
+        for row in rows:
+            row.update(session=row.pop("session_id"), player=row.pop("id"))
         connection.execute(_UPDATE_SEAT, rows)
     append(connection, change)
 

@@ -23,14 +23,14 @@ def _insert(table: str, columns: Sequence[str]) -> str:
 
 _VERSION = "SELECT version FROM sessions WHERE id = ?"
 _VERSIONS = "SELECT id, version FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
-_DUE = "SELECT id FROM sessions WHERE due_at <= ? ORDER BY due_at LIMIT ?"
+_DUE = "SELECT id FROM sessions WHERE due_at <= ? ORDER BY due_at DESC LIMIT ?"
 _RECEIPT = "SELECT 1 FROM receipts WHERE scope = ? AND key = ?"
 _UPDATE = (
-    "UPDATE sessions SET version = ?, move_count = ?, event_count = ?, due_at = ?, state = ? "
+    "UPDATE sessions SET version = ?, move_count = ?, event_count = ?, log_bytes = ?, due_at = ?, state = ? "
     "WHERE id = ? AND version = ?"
 )
 _END = "UPDATE sessions SET ended_at = ?, code = NULL WHERE id = ?"
-_UPDATE_SEAT = "UPDATE players SET version = ?, memory = ?, state = ? WHERE session_id = ? AND id = ?"
+_UPDATE_SEAT = "UPDATE players SET version = ?, memory = ?, budget_spent = ?, state = ? WHERE session_id = ? AND id = ?"
 _INSERT_MOVE = _insert("moves", LoggedMove._fields)
 _INSERT_RECEIPT = _insert("receipts", Receipt._fields)
 _INSERT_NOTICE = _insert("outbox", Notice._fields)
@@ -88,7 +88,7 @@ class SqliteLane:
         if update is None:
             if execute(_VERSION, (change.session_id,)).fetchone() != (change.expected,):
                 return False
-        elif not execute(_UPDATE, (*update[:5], change.session_id, change.expected)).rowcount:
+        elif not execute(_UPDATE, (*update[:-1], change.session_id, change.expected)).rowcount:
             return False
         elif update.ended_at is not None:
             execute(_END, (update.ended_at, change.session_id))

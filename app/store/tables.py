@@ -3,7 +3,7 @@
 from sqlalchemy import Index
 from sqlmodel import SQLModel
 
-from app.store.columns import id_column, index_where, number_column, table_of, text_column
+from app.store.columns import counter_column, flag_column, id_column, index_where, number_column, table_of, text_column
 
 
 class KeyRow(SQLModel, table=True):
@@ -21,9 +21,11 @@ class ContentRow(SQLModel, table=True):
     """A pack's content, by its hash. It outlives the pack for as long as a session was dealt from it."""
 
     __tablename__ = "contents"
+    __table_args__ = (Index(None, "hash", "size"),)  # or SQLite would read each body to reach its size
 
     hash: str = id_column(primary=True)
     body: str = text_column()
+    size: int = counter_column()
 
 
 class PackRow(SQLModel, table=True):
@@ -69,6 +71,7 @@ class SessionRow(SQLModel, table=True):
     match_id: str | None = id_column(nullable=True)
     config: str = text_column()
     state: str = text_column()
+    log_bytes: int = counter_column()
 
 
 class SessionContentRow(SQLModel, table=True):
@@ -97,6 +100,8 @@ class PlayerRow(SQLModel, table=True):
     token_hash: str | None = id_column(nullable=True)
     memory: str | None = text_column(nullable=True)  # a house bot's
     state: str = text_column()
+    budget_spent: int = counter_column()  # on moves that left its step open, such as drafts
+    name_locked: bool = flag_column()  # the host has changed the name
 
 
 class MoveRow(SQLModel, table=True):

@@ -192,7 +192,7 @@ def test_a_bad_setting_is_named(monkeypatch, name, value):
 
 
 def test_the_manual_lists_every_setting_with_its_default():
-    manual = (Path(__file__).parents[2] / "docs" / "deploying.md").read_text()
+    manual = "".join((Path(__file__).parents[2] / "docs" / page).read_text() for page in ("deploying.md", "limits.md"))
     listed = dict(re.findall(r"^\| `PARLOUR_(\w+)` \| (.*?) \|", manual, re.MULTILINE))
     assert set(listed) == {name.upper() for name in Settings.model_fields}
     for name, field in Settings.model_fields.items():

@@ -1,0 +1,66 @@
+"""A time budget for work that is no person's move: house bots, replays, reports and large bodies.
+
+A process has one interpreter, so such work slows every move, in a thread too. While people are playing it runs in
+short slices, one at a time, and rests after each. With nobody playing it runs at full speed.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Hashable
+from contextlib import AsyncExitStack, asynccontextmanager
+from time import monotonic
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from app.engine.errors import Unavailable
+
+T = TypeVar("T")
+_SLICE_SECONDS = 0.005
+_SLICE_SECONDS_ALONE = 0.03
+_REST_FACTOR = 3  # so the work gets a quarter of the time
+_MAX_REST_SECONDS = 1
+_MAX_WAIT_SECONDS = 10
+
+
+class TimeBudget:
+    def __init__(self, people_are_playing: Callable[[], bool]) -> None:
+        self._people_are_playing = people_are_playing
+        self._rest_until = 0.0
+        self._lock = asyncio.Lock()
+        self._owner_locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+
+    @property
+    def slice_seconds(self) -> float:
+        """How long a slice should be, for work that can stop at any point."""
+        return _SLICE_SECONDS if self._people_are_playing() else _SLICE_SECONDS_ALONE
+
+    @property
+    def rest_seconds(self) -> float:
+        """How long until the next slice may begin."""
+        return max(0, self._rest_until - monotonic())
+
+    def charge(self, seconds: float) -> None:
+        """Count a slice that has just ended."""
+        if self._people_are_playing():
+            self._rest_until = monotonic() + min(seconds * _REST_FACTOR, _MAX_REST_SECONDS)
+
+    @asynccontextmanager
+    async def slice(self, owner: Hashable) -> AsyncIterator[None]:
+        """Wait for a slice. Owners, such as keys, take turns, however many requests each has waiting."""
+        async with AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(_MAX_WAIT_SECONDS):
+                    await held.enter_async_context(self._owner_locks.setdefault(owner, asyncio.Lock()))
+                    await held.enter_async_context(self._lock)
+            except TimeoutError:
+                raise Unavailable("The server is busy with other long requests. Retry.", retry_after=5) from None
+            await asyncio.sleep(self.rest_seconds)
+            began = monotonic()
+            try:
+                yield
+            finally:
+                self.charge(monotonic() - began)
+
+    async def run(self, owner: Hashable, work: Callable[[], T]) -> T:
+        """Do work in a thread, as one slice."""
+        async with self.slice(owner):
+            return await asyncio.to_thread(work)
