@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app import __version__
 from app.api.cors import Cors
 from app.api.gate import Gate
+from app.api.head import HeadMiddleware
 from app.api.listening import OpenRequests, watch_revocations
 from app.api.metrics import SHARE_SECONDS, Metrics
 from app.api.openapi.document import DESCRIPTION, build_document
@@ -122,6 +123,7 @@ def create_app(
         app.include_router(router, dependencies=a_poll_for_each_lane if router is matches.router else None)
     app.webhooks.include_router(webhooks.outgoing)
     answer_with_problems(app)
-    app.front = Cors(Gate(Shortcut(app.framework, turns.DIRECT), settings, clock, metrics), settings.cors_origins)
+    routes = HeadMiddleware(Shortcut(app.framework, turns.DIRECT))
+    app.front = Cors(Gate(routes, settings, clock, metrics), settings.cors_origins)
     app.openapi = cache(lambda: build_document(app, games))  # type: ignore[method-assign]
     return app

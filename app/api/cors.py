@@ -9,7 +9,7 @@ class Cors(CORSMiddleware):
         super().__init__(
             app,
             allow_origins=[origin.strip() for origin in origins.split(",")],
-            allow_methods=["GET", "POST", "PATCH", "DELETE"],
+            allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
             allow_headers=["*"],
             expose_headers=["Retry-After", "Content-Disposition", "X-Request-Id"],
             max_age=7200,

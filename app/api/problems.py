@@ -84,7 +84,7 @@ async def _on_no_route(request: Request, error: Any) -> Response:
     if error.status_code != 405:
         return refusal_response(InvalidRequest(str(error.detail)))
     allowed = ", ".join(
-        method
+        "GET, HEAD" if method == "GET" else method
         for method in _METHODS
         if any(route.matches({**request.scope, "method": method})[0] == Match.FULL for route in request.app.routes)
     )

@@ -134,7 +134,7 @@ def test_errors_outside_any_route_are_problems_too(sqlite_server):
     refused(sqlite_server.http.get("/v1/nothing"), 404, "not_found")
     wrong_method = sqlite_server.http.put("/v1/sessions")
     refused(wrong_method, 405, "method_not_allowed")
-    assert wrong_method.headers["allow"] == "GET, POST"
+    assert wrong_method.headers["allow"] == "GET, HEAD, POST"
     refused(sqlite_server.http.post("/v1/sessions", content=b"{nope"), 422, "invalid_request")
     refused(sqlite_server.http.post("/v1/sessions"), 422, "invalid_request")
 
