@@ -55,6 +55,12 @@ class Settings(BaseSettings):
     """Let webhooks and LTI platforms be at private or loopback addresses, as on a school's own network."""
     max_match_games: int = Field(default=10_000, ge=1)
 
+    @field_validator("port", mode="before")
+    @classmethod
+    def _ignore_service_link(cls, port: object) -> object:
+        """Use the default in place of `tcp://ADDRESS:PORT`, which Kubernetes sets for a Service named `parlour`."""
+        return cls.model_fields["port"].default if str(port).startswith("tcp://") else port
+
     @field_validator("trusted_proxies")
     @classmethod
     def _networks(cls, listed: str) -> str:
