@@ -3,6 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.api.gathering import Gatherer, GatheringTransport
@@ -33,6 +34,8 @@ class Connection(HttpToolsProtocol):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self.transport = GatheringTransport(transport, self._gatherer)  # type: ignore[assignment]
+        if self.client and "." in self.client[0]:  # on `::` IPv4 arrives mapped, and would match no trusted proxy
+            self.client = self.client[0].removeprefix("::ffff:"), self.client[1]
         if len(self.connections) > self._max_connections:
             self._refuse(503, "unavailable", "This server has all the connections that it takes. Retry.")
 
@@ -45,13 +48,39 @@ class Connection(HttpToolsProtocol):
         if self._patience is None:
             self._patience = self._timeout
         self._head_bytes += len(data)
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        try:
+            self._parse(data)
+        except HttpParserError:
+            self._refuse(400, "invalid_request", "This is not a valid HTTP request.")
         if self._head_bytes > MAX_HEAD_BYTES:
             self._refuse(431, "too_large", f"The request's headers are over the limit of {MAX_HEAD_BYTES} bytes.")
         elif len(self.pipeline) > _MAX_PIPELINED:
             self.transport.abort()
 
+    def _parse(self, data: bytes | memoryview) -> None:
+        """Parse what has arrived, ignoring any offer to upgrade.
+
+        The parser takes what follows such a request's head for another protocol, and so skips its body.
+        A new parser is therefore given the head again, without the offer.
+        """
+        while data:
+            try:
+                self.parser.feed_data(data)
+                return
+            except HttpParserUpgrade as offer:
+                data = memoryview(data)[offer.args[0] :]
+            method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+            if method == b"CONNECT":
+                raise HttpParserError("a tunnel is no offer that could be ignored")
+            headers = b"".join(b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade")
+            self.parser = HttpRequestParser(self)
+            self.parser.set_dangerous_leniencies(lenient_data_after_close=True)  # as uvicorn sets its own
+            self.parser.feed_data(b"%b %b HTTP/%b\r\n%b\r\n" % (method, self.url, version, headers))
+
     def on_headers_complete(self) -> None:
+        if self.parser.should_upgrade():
+            return
         self._head_bytes, self._patience = 0, self._timeout
         super().on_headers_complete()
 
@@ -62,12 +91,11 @@ class Connection(HttpToolsProtocol):
         super().on_body(body)
 
     def on_message_complete(self) -> None:
+        if self.parser.should_upgrade():
+            return
         # After a reply that came before the body's end, uvicorn sets no limit on idling.
         self._head_bytes, self._patience = 0, self.timeout_keep_alive if self.cycle.response_complete else None
         super().on_message_complete()
-
-    def send_400_response(self, msg: str) -> None:
-        self._refuse(400, "invalid_request", "This is not a valid HTTP request.")
 
     def shutdown(self) -> None:
         self._timeout = min(self._timeout, _PATIENCE_AT_SHUTDOWN)

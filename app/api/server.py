@@ -83,7 +83,8 @@ class Server(uvicorn.Server):
 def listen(settings: Settings) -> socket.socket:
     """Connections inherit its options."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    listener = socket.create_server((settings.host, settings.port), family=family, backlog=4096)
+    both = settings.host == "::" and socket.has_dualstack_ipv6()
+    listener = socket.create_server((settings.host, settings.port), family=family, backlog=4096, dualstack_ipv6=both)
     # Or the kernel would keep megabytes for each reader that has stalled, and a lost phone's stream for minutes.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
     if sys.platform == "linux":

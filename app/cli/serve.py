@@ -62,8 +62,8 @@ def _network_addresses(host: str) -> list[str]:
         return [host]
     adapters = [each for each in ifaddr.get_adapters() if not each.nice_name.startswith(_VIRTUAL_INTERFACES)]
     found = [ip_address(ip.ip if isinstance(ip.ip, str) else ip.ip[0]) for each in adapters for ip in each.ips]
-    version = ip_address(host).version
-    return [str(each) for each in found if each.version == version and not (each.is_loopback or each.is_link_local)]
+    served = [each for each in found if each.version == 4 or host == "::"]
+    return [str(each) for each in served if not (each.is_loopback or each.is_link_local)]
 
 
 def _welcome(settings: Settings, port: int) -> str:

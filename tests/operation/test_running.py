@@ -181,14 +181,21 @@ def test_the_welcome_gives_the_address_that_phones_can_reach(monkeypatch):
     assert "no network address" in _welcome(Settings(host="0.0.0.0"), 8000)
     adapters.append(adapter("wlan0", "192.0.2.14", ("fe80::1", 0, 3)))
     assert "open http://192.0.2.14:8000/play (" in _welcome(Settings(host="0.0.0.0"), 8000)
+    assert "open http://192.0.2.14:8000/play (" in _welcome(Settings(host="::"), 8000)
     assert "192.0.2.14" not in _welcome(Settings(), 8000)
 
 
-@pytest.mark.parametrize(("name", "value"), [("TRUSTED_PROXIES", "*"), ("RETENTION_DAYS", "0")])
+@pytest.mark.parametrize(("name", "value"), [("TRUSTED_PROXIES", "*"), ("RETENTION_DAYS", "0"), ("PORT", "http")])
 def test_a_bad_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"PARLOUR_{name}", value)
     with pytest.raises(CommandError, match=f"^PARLOUR_{name}: "):
         load_settings()
+
+
+def test_the_port_that_kubernetes_sets_for_a_service_is_ignored(monkeypatch, tmp_path):
+    monkeypatch.setenv("PARLOUR_PORT", "tcp://127.0.0.1:80")
+    assert load_settings().port == 8000
+    assert "up to date" in parlour(f"sqlite:///{tmp_path}/parlour.db", "migrate")
 
 
 def test_the_manual_lists_every_setting_with_its_default():
