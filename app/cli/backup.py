@@ -34,22 +34,22 @@ def backup(target: Annotated[Path, typer.Argument(help="The file to write. It mu
 
 
 def _sqlite_file() -> Path:
-    from app.store.database import BadDatabaseUrl, parse_url
+    from app.store.urls import BadDatabaseUrl, parse_url
 
     try:
-        url = parse_url(load_settings().database_url)
+        path = parse_url(load_settings().database_url).path
     except BadDatabaseUrl as error:
         raise CommandError(str(error)) from None
-    if url.drivername != "sqlite":
+    if path is None:
         raise CommandError("This command backs up SQLite. For PostgreSQL, use pg_dump.")
-    if not (path := Path(str(url.database)).resolve()).is_file():
+    if not path.is_file():
         raise CommandError(f"There is no database at {path}. Set PARLOUR_DATABASE_URL as the server has it.")
     return path
 
 
 def _copy(source: Path, draft: Path) -> int:
     """VACUUM INTO reads one snapshot, holds up no writer, and copies no deleted data."""
-    from app.store.database import connect_sqlite
+    from app.store.sqlite import connect_sqlite
 
     with closing(connect_sqlite(source)) as live:
         live.execute("VACUUM INTO ?", [str(draft)])

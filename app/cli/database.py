@@ -17,7 +17,9 @@ def migrated_database() -> Iterator["Database"]:
 
     from app.engine.errors import Unavailable
     from app.store import schema
-    from app.store.database import BadDatabaseUrl, Database
+    from app.store.database import Database
+    from app.store.faults import UnsupportedDatabase, reason
+    from app.store.urls import BadDatabaseUrl
 
     try:
         with closing(Database(load_settings().database_url)) as database:
@@ -25,10 +27,8 @@ def migrated_database() -> Iterator["Database"]:
                 schema.migrate(database)
                 yield database
             except (Unavailable, DBAPIError) as error:
-                cause = error.__cause__ or error
-                reason = str(getattr(cause, "orig", cause)).partition("\n")[0]
-                raise CommandError(f"Cannot use the database {database.url}: {reason}") from None
-    except (BadDatabaseUrl, schema.NewerDatabase) as error:
+                raise CommandError(f"Cannot use the database {database.url}: {reason(error)}") from None
+    except (BadDatabaseUrl, UnsupportedDatabase, schema.NewerDatabase) as error:
         raise CommandError(str(error)) from None
 
 

@@ -74,10 +74,19 @@ OnChange = Callable[[Mapping[str, int] | None], None]
 
 
 class Lane(Protocol):
-    """The statements of every move and of the frequent polls, on the driver itself. Each may raise `Unavailable`."""
+    """The statements of every move and of the frequent polls, on the driver itself.
+
+    Each may raise `Unavailable`, and does so once it has waited for `DEADLINE_SECONDS`.
+    """
 
     async def commit(self, changes: Sequence[Change]) -> Collection[str]:
-        """Write, in one durable transaction, the changes that hold. Returns their sessions' ids."""
+        """Write, in one durable transaction, the changes that hold. Returns their sessions' ids.
+
+        On PostgreSQL a session whose row is locked is left out, and any other lock soon gives `Locked`.
+        """
+
+    async def probe(self, padding: str) -> None:
+        """Store a row that holds `padding`, on the connection that stores moves, and delete it again."""
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]: ...
 

@@ -1,145 +1,124 @@
 """The database, and transactions that run off the event loop. One rolls back unless it ends normally."""
 
 import asyncio
-import logging
-import sqlite3
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
-from pathlib import Path
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from concurrent import futures
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Insert, create_engine, event, exc, func, make_url, select
+from sqlalchemy import Connection, Insert, exc, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from app.engine.errors import Unavailable
+from app.store import deadline as deadlines
+from app.store.deadline import Deadline, server_timeouts_ms, set_timeouts, thread_deadline
+from app.store.faults import Faults, Locked, RolledBack, timed_out
+from app.store.locks import LockRetries, WriteLock
+from app.store.sqlite import connect_sqlite, sqlite_engine
+from app.store.urls import parse_url
+
+__all__ = ["CHANNEL", "DELETED", "Database", "Locked", "RolledBack", "announce", "connect_sqlite", "insert_new"]
 
 T = TypeVar("T")
-log = logging.getLogger("parlour.store")
 
 CHANNEL = "parlour_changes"
 DELETED = 2**62  # announced as a deleted session's version, so that every copy of it is out of date
-BUSY_SECONDS = 10
 ABANDONED_SECONDS = 15
 _THREADS = 8
-
-
-class BadDatabaseUrl(ValueError):
-    pass
-
-
-class RolledBack(Unavailable):
-    """The transaction was surely not committed, as after a deadlock, so it is safe to run again."""
-
-
-class Locked(RolledBack):
-    """A wait for a lock ran out."""
-
-
-def unavailable(error: BaseException) -> Unavailable:
-    """Logged by its first line alone: the rest of a driver's message can quote a row."""
-    cause = getattr(error, "orig", None) or error
-    log.warning("database unavailable: %s: %s", type(cause).__name__, str(cause).partition("\n")[0])
-    kind = RolledBack if getattr(cause, "sqlstate", None) == "40P01" else Unavailable
-    return kind("The database is unavailable. Retry with the same Idempotency-Key.")
-
-
-def parse_url(text: str) -> URL:
-    hint = "Set PARLOUR_DATABASE_URL to sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."
-    try:
-        url = make_url(text)
-    except (exc.ArgumentError, ValueError):
-        raise BadDatabaseUrl(f"The database URL cannot be read. {hint}") from None
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite":
-        raise BadDatabaseUrl(f"{url.get_backend_name()!r} is not a supported database. {hint}")
-    if url.database in (None, "", ":memory:"):
-        raise BadDatabaseUrl(f"SQLite needs a file, so that no move is lost. {hint}")
-    return url.set(drivername="sqlite")
-
-
-def connect_sqlite(path: Path) -> sqlite3.Connection:
-    """A connection that begins no transaction by itself, and whose commits reach the disk."""
-    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-    for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {pragma}")
-    return connection
-
-
-POSTGRES_OPTIONS: dict[str, Any] = {
-    "connect_timeout": 5,
-    # A server that vanishes without closing its socket must not hold a request for ever.
-    "keepalives_idle": 10,
-    "keepalives_interval": 5,
-    "keepalives_count": 3,
-    "tcp_user_timeout": 20_000,
-    "client_encoding": "utf8",
-}
-BACKEND_PID = "SELECT pg_backend_pid()"  # a pooler gives its clients another, made-up one when they connect
+_GRACE_SECONDS = 0.25  # for a thread to notice its deadline by itself
 
 
 class Database:
+    """`read` and `write` raise `Unavailable` once they have waited for `DEADLINE_SECONDS` in all.
+
+    On PostgreSQL their `work` is run again after it has met a lock, so it must change nothing but the database.
+    """
+
     def __init__(self, url: str) -> None:
         self.url = parse_url(url)
-        self.path = Path(str(self.url.database)).resolve() if self.url.drivername == "sqlite" else None
-        self.engine = self._sqlite_engine(self.path) if self.path else self._postgres_engine()
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="database")
-        # SQLite has one writer. Queueing here is fair, where its own busy handler sleeps and polls.
-        self.write_lock: AbstractAsyncContextManager[None] = asyncio.Lock() if self.path else nullcontext()
+        self.path = self.url.path
+        self.faults = Faults()
+        if self.path:
+            self.engine = sqlite_engine(self.path, _THREADS)
+        else:
+            from app.store.postgres import postgres_engine  # the driver takes a tenth of a second to import
 
-    def _sqlite_engine(self, path: Path) -> Engine:
-        engine = create_engine(self.url, creator=lambda: connect_sqlite(path), pool_size=_THREADS, hide_parameters=True)
-
-        @event.listens_for(engine, "begin")
-        def begin(connection: Connection) -> None:
-            writing = connection.get_execution_options().get("writing")
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
-
-        return engine
-
-    def _postgres_engine(self) -> Engine:
-        engine = create_engine(
-            self.url, connect_args=POSTGRES_OPTIONS, pool_size=_THREADS, pool_pre_ping=True, hide_parameters=True
-        )
-
-        @event.listens_for(engine, "connect")
-        def prepare_nothing_behind_a_pooler(driver: Any, record: object) -> None:
-            if driver.execute(BACKEND_PID).fetchone() != (driver.info.backend_pid,):
-                driver.prepare_threshold = None
-            driver.rollback()
-
-        return engine
+            self.engine = postgres_engine(self.url.parameters, self.faults, _THREADS)
+        self.write_lock = WriteLock()  # taken on SQLite alone
+        self._lock_retries = LockRetries()
+        self._threads = futures.ThreadPoolExecutor(_THREADS, thread_name_prefix="database")
+        self._unfinished: set[futures.Future[Any]] = set()
 
     @contextmanager
     def transaction(self, *, writing: bool) -> Iterator[Connection]:
-        """A blocking transaction. One that only reads sees a single snapshot."""
+        """A blocking transaction, which may wait and run long. One that only reads sees a single snapshot."""
         options: dict[str, Any] = {"writing": writing}
         if not self.path and not writing:
             options["isolation_level"] = "REPEATABLE READ"
         try:
             with self.engine.connect() as connection, connection.execution_options(**options).begin():
-                if writing and not self.path:  # or a node that froze or lost power would keep its locks for hours
-                    connection.exec_driver_sql(
-                        f"SET LOCAL idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
-                    )
+                if not self.path:
+                    self._set_timeouts(connection, writing)
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
-            raise unavailable(error) from error
+            raise self.faults.unavailable(error) from error
 
-    def _run(self, work: Callable[[Connection], T], writing: bool) -> T:
-        with self.transaction(writing=writing) as connection:
-            return work(connection)
+    def _set_timeouts(self, connection: Connection, writing: bool) -> None:
+        timeouts_ms = server_timeouts_ms(self._lock_retries.lock_timeout_ms) if thread_deadline.get() else {}
+        if writing:  # or a node that froze or lost power would keep its locks for hours
+            timeouts_ms["idle_in_transaction_session_timeout"] = round(1000 * ABANDONED_SECONDS)
+        if timeouts_ms:
+            connection.exec_driver_sql(set_timeouts(timeouts_ms))
 
     async def read(self, work: Callable[[Connection], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, self._run, work, False)
+        deadline = Deadline()
+        return await self._lock_retries.run(lambda: self._in_thread(work, False, deadline), deadline)
 
     async def write(self, work: Callable[[Connection], T], *, wait_for_locks: bool = True) -> T:
-        async with self.write_lock:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, self._run, work, True)
+        """Without `wait_for_locks`, a row or table that PostgreSQL has locked gives `Locked` after one short try."""
+        deadline = Deadline()
+
+        def attempt() -> Awaitable[T]:
+            return self._in_thread(work, True, deadline)
+
+        if not self.path:
+            return await (self._lock_retries.run(attempt, deadline) if wait_for_locks else attempt())
+        await self.write_lock.acquire(deadline)
+        try:
+            return await attempt()
+        finally:
+            self.write_lock.release()
+
+    async def _in_thread(self, work: Callable[[Connection], T], writing: bool, deadline: Deadline) -> T:
+        """The caller is freed at the deadline even where the thread cannot be, as in a name's look-up or an fsync."""
+        job = self._threads.submit(self._run, work, writing, deadline)
+        self._unfinished.add(job)
+        job.add_done_callback(self._unfinished.discard)
+        result = asyncio.wrap_future(job)
+        try:
+            while not result.done():
+                await asyncio.wait([result], timeout=deadline.seconds_left + _GRACE_SECONDS)
+                if not job.done() and not deadline.seconds_left:
+                    raise timed_out("a transaction" if job.running() else "a thread")
+            return result.result()
+        finally:
+            result.cancel()  # and with it a job that has not begun
+
+    def _run(self, work: Callable[[Connection], T], writing: bool, deadline: Deadline) -> T:
+        thread_deadline.set(deadline)
+        if not deadline.seconds_left:
+            raise timed_out("a thread")
+        with self.transaction(writing=writing) as connection:
+            if not deadline.seconds_left:  # its caller may have been told so already
+                raise timed_out("a connection")
+            deadline.pause()
+            try:
+                return work(connection)
+            finally:
+                deadline.resume()
 
     def close(self) -> None:
-        self._threads.shutdown()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        futures.wait(self._unfinished.copy(), timeout=deadlines.DEADLINE_SECONDS)
         self.engine.dispose()
 
 

@@ -1,8 +1,9 @@
 """The path of a move on PostgreSQL: a whole batch is one statement, and so one round trip."""
 
 import asyncio
-import time
+import secrets
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -10,14 +11,16 @@ import psycopg
 
 from app.engine.errors import Unavailable
 from app.store.changes import Change, OnChange
-from app.store.database import BACKEND_PID, CHANNEL, POSTGRES_OPTIONS, Database, unavailable
+from app.store.database import CHANNEL, Database
+from app.store.deadline import Deadline
+from app.store.locks import LockRetries
+from app.store.postgres import Link
 
 _RECONNECT_SECONDS = 0.25
 _POOLED_POLL_SECONDS = 0.1
-_REPLAN_SECONDS = 1
+_LISTEN_AGAIN_SECONDS = 2
 
-# Rows are locked in the order of their ids, as everywhere, so that two nodes' batches cannot deadlock.
-# A lock that had to wait is checked again against the row's new version, and is then passed over.
+# A session whose row is locked is passed over, so that it holds up no other in its batch.
 _COMMIT = f"""
 WITH change AS MATERIALIZED (
     SELECT * FROM json_to_recordset(%(changes)s::json) AS c(
@@ -27,8 +30,8 @@ WITH change AS MATERIALIZED (
     SELECT k.id FROM json_to_recordset(%(keys)s::json) AS k(id text, scope text, key text),
     LATERAL (SELECT FROM receipts r WHERE r.scope = k.scope AND r.key = k.key LIMIT 1) found
 ), held AS MATERIALIZED (
-    SELECT c.* FROM (SELECT * FROM change WHERE id NOT IN (SELECT id FROM used) ORDER BY id) c,
-    LATERAL (SELECT FROM sessions s WHERE s.id = c.id AND s.version = c.expected FOR NO KEY UPDATE) locked
+    SELECT c.* FROM (SELECT * FROM change WHERE id NOT IN (SELECT id FROM used)) c,
+    LATERAL (SELECT FROM sessions s WHERE s.id = c.id AND s.version = c.expected FOR NO KEY UPDATE SKIP LOCKED) locked
 ), updated AS (
     UPDATE sessions s SET version = c.version, move_count = c.move_count, event_count = c.event_count,
         log_bytes = c.log_bytes, due_at = c.due_at, state = c.state, ended_at = c.ended_at,
@@ -53,55 +56,11 @@ WITH change AS MATERIALIZED (
 SELECT id, CASE WHEN version IS NOT NULL THEN pg_notify('{CHANNEL}', %(node)s || ' ' || id || ' ' || version) END
 FROM held
 """
-
-
-def _is_open(connection: psycopg.AsyncConnection[Any]) -> bool:
-    """A server that hung up while we were idle is noticed now, while it is certain that nothing was sent."""
-    try:
-        connection.pgconn.consume_input()  # its last words
-        connection.pgconn.consume_input()
-    except psycopg.OperationalError:
-        return False
-    return True
-
-
-class _Link:
-    """One connection, opened when it is first needed and again after it fails."""
-
-    def __init__(self, conninfo: str) -> None:
-        self._conninfo = conninfo
-        self._connection: psycopg.AsyncConnection[Any] | None = None
-        self._lock = asyncio.Lock()
-        self._planned_at = 0.0
-        self.pooled = False
-
-    async def connection(self) -> psycopg.AsyncConnection[Any]:
-        if self._connection is None or not _is_open(self._connection):
-            await self.close()
-            self._connection = new = await psycopg.AsyncConnection.connect(
-                self._conninfo, autocommit=True, **POSTGRES_OPTIONS
-            )
-            self.pooled = await (await new.execute(BACKEND_PID)).fetchone() != (new.info.backend_pid,)
-            if self.pooled:
-                new.prepare_threshold = None
-        return self._connection
-
-    async def fetch(self, statement: str, parameters: Any = None) -> list[Any]:
-        async with self._lock:
-            try:
-                connection = await self.connection()
-                # A plan made for a small table scans all of it, and is kept however much the table grows.
-                if not self.pooled and time.monotonic() > self._planned_at + _REPLAN_SECONDS:
-                    await connection.execute("DISCARD PLANS")
-                    self._planned_at = time.monotonic()
-                return await (await connection.execute(statement, parameters)).fetchall()
-            except (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError) as error:
-                await self.close()
-                raise unavailable(error) from error
-
-    async def close(self) -> None:
-        if self._connection is not None:
-            await self._connection.close()
+# It notifies as a move does, since that takes a lock which all notifying transactions share.
+_PROBE = f"""
+INSERT INTO receipts (scope, key, fingerprint, created_at) VALUES ('probe', %s, %s, 0)
+RETURNING pg_notify('{CHANNEL}', '')
+"""
 
 
 def _json(rows: list[Any]) -> str:
@@ -110,9 +69,9 @@ def _json(rows: list[Any]) -> str:
 
 class PostgresLane:
     def __init__(self, database: Database, node: str) -> None:
-        conninfo = database.url.set(drivername="postgresql").render_as_string(hide_password=False)
         self._node = node
-        self._writer, self._reader, self._listener = _Link(conninfo), _Link(conninfo), _Link(conninfo)
+        self._writer, self._reader, self._listener = (Link(database.url.parameters, database.faults) for _ in range(3))
+        self._lock_retries = LockRetries()
         self._asked: set[str] = set()
         self._next_answer: asyncio.Task[Mapping[str, int]] | None = None
         self._asking = asyncio.Lock()
@@ -133,55 +92,73 @@ class PostgresLane:
             "notices": _json([notice._asdict() for c in changes for notice in c.notices]),
         }
         try:
-            return {row[0] for row in await self._writer.fetch(_COMMIT, parameters)}
+            return {row[0] for row in await self._writer.fetch(Deadline(), _COMMIT, parameters)}
         except psycopg.IntegrityError:
             return ()  # another node stored one of these keys after this statement's snapshot
+
+    async def probe(self, padding: str) -> None:
+        await self.commit([])
+        deadline, key = Deadline(), secrets.token_hex(16)
+        await self._writer.fetch(deadline, _PROBE, [key, padding])
+        await self._writer.fetch(deadline, "DELETE FROM receipts WHERE scope = 'probe' AND key = %s", [key])
+
+    async def _read(self, statement: str, parameters: Any = None, deadline: Deadline | None = None) -> list[Any]:
+        until = deadline or Deadline()
+        return await self._lock_retries.run(lambda: self._reader.fetch(until, statement, parameters), until)
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]:
         """Callers share the next query. One already on its way could miss a commit that they have heard of."""
         self._asked.update(session_ids)
         if self._next_answer is None:
-            self._next_answer = asyncio.create_task(self._ask_versions())
+            self._next_answer = asyncio.create_task(self._ask_versions(Deadline()))
             self._next_answer.add_done_callback(lambda task: task.cancelled() or task.exception())
         return await asyncio.shield(self._next_answer)
 
-    async def _ask_versions(self) -> Mapping[str, int]:
+    async def _ask_versions(self, deadline: Deadline) -> Mapping[str, int]:
         async with self._asking:
             asked, self._asked, self._next_answer = list(self._asked), set(), None
-            return dict(await self._reader.fetch("SELECT id, version FROM sessions WHERE id = ANY(%s)", [asked]))
+            return dict(await self._read("SELECT id, version FROM sessions WHERE id = ANY(%s)", [asked], deadline))
 
     async def due(self, now: int, limit: int) -> Sequence[str]:
-        rows = await self._reader.fetch(
+        rows = await self._read(
             "SELECT id FROM sessions WHERE due_at <= %s ORDER BY due_at DESC LIMIT %s", [now, limit]
         )
         return [row[0] for row in rows]
 
     async def has_notices(self) -> bool:
-        return bool(await self._reader.fetch("SELECT 1 FROM outbox ORDER BY session_id LIMIT 1"))
+        return bool(await self._read("SELECT 1 FROM outbox ORDER BY session_id LIMIT 1"))
 
     async def has_deliveries(self, due_by: int) -> bool:
         query = "SELECT 1 FROM deliveries WHERE due_at <= %s ORDER BY due_at LIMIT 1"
-        return bool(await self._reader.fetch(query, [due_by]))
+        return bool(await self._read(query, [due_by]))
 
     async def time(self) -> float:
-        return float((await self._reader.fetch("SELECT extract(epoch FROM clock_timestamp())"))[0][0])
+        return float((await self._read("SELECT extract(epoch FROM clock_timestamp())"))[0][0])
 
     async def watch(self, on_change: OnChange) -> None:
         while True:
-            try:
-                connection = await self._listener.connection()
-                while self._listener.pooled:  # LISTEN would stay behind on a connection that others then use
-                    on_change(None)
-                    await asyncio.sleep(_POOLED_POLL_SECONDS)
-                await connection.execute(f"LISTEN {CHANNEL}")
-                on_change(None)  # for whatever was announced while nobody listened
-                async for notice in connection.notifies():
-                    match notice.payload.split(" "):
-                        case [node, session_id, version] if node != self._node and version.isdecimal():
-                            on_change({session_id: int(version)})
-            except (psycopg.Error, Unavailable):
-                await self._listener.close()
-                await asyncio.sleep(_RECONNECT_SECONDS)
+            with suppress(psycopg.Error, Unavailable):
+                await self._listen(on_change)
+            await self._listener.close()
+            await asyncio.sleep(_RECONNECT_SECONDS)
+
+    async def _listen(self, on_change: OnChange) -> None:
+        """Listen until the connection fails or is replaced. LISTEN is repeated, to tell silence from a stall."""
+        connection = await self._listener.connection(Deadline())
+        while self._listener.pooled:  # LISTEN would stay behind on a connection that others then use
+            on_change(None)
+            await asyncio.sleep(_POOLED_POLL_SECONDS)
+        await connection.execute(f"LISTEN {CHANNEL}")
+        on_change(None)  # for whatever was announced while nobody listened
+        while True:
+            connection.deadline = None
+            async for notice in connection.notifies(timeout=_LISTEN_AGAIN_SECONDS):
+                match notice.payload.split(" "):
+                    case [node, session_id, version] if node != self._node and version.isdecimal():
+                        on_change({session_id: int(version)})
+            if await self._listener.connection(Deadline()) is not connection:
+                return
+            await connection.execute(f"LISTEN {CHANNEL}")
 
     async def close(self) -> None:
         for link in (self._writer, self._reader, self._listener):

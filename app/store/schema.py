@@ -13,11 +13,15 @@ from sqlalchemy import Connection, func, select
 from sqlmodel import SQLModel
 
 from app.store import delivery_tables, lti_tables, match_tables, tables
-from app.store.database import BUSY_SECONDS, Database, unavailable
+from app.store.database import Database
+from app.store.faults import UnsupportedDatabase
+from app.store.sqlite import BUSY_SECONDS
 
 TABLE_MODULES = (tables, match_tables, delivery_tables, lti_tables)
 METADATA = SQLModel.metadata
 _MIGRATION_LOCK = 0x7061726C
+_OLDEST_SQLITE = (3, 35)  # for RETURNING
+_OLDEST_POSTGRES = 12  # for MATERIALIZED
 
 
 class NewerDatabase(Exception):
@@ -36,9 +40,14 @@ def alembic_config(connection: Connection | None = None) -> Config:
 def migrate(database: Database, revision: str = "head") -> None:
     """Nodes that start together take turns here, so the first migrates and the others find nothing to do."""
     if database.path:
-        _use_write_ahead_log(database.path)
+        _check_sqlite()
+        try:
+            _use_write_ahead_log(database.path)
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise database.faults.unavailable(error) from error
     with database.transaction(writing=True) as connection:
         if not database.path:
+            _check_postgres(connection)
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         config = alembic_config(connection)
         current = MigrationContext.configure(connection).get_current_revision()
@@ -46,6 +55,26 @@ def migrate(database: Database, revision: str = "head") -> None:
         if current is not None and current not in known:
             raise NewerDatabase(f"The database is at revision {current}, from a newer release. Upgrade Parlour.")
         command.upgrade(config, revision)
+
+
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found, oldest = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, _OLDEST_SQLITE))
+        raise UnsupportedDatabase(
+            f"This Python has SQLite {found}, and Parlour needs {oldest} or later. Use a newer Python, or PostgreSQL."
+        )
+
+
+def _check_postgres(connection: Connection) -> None:
+    query = select(func.current_setting("server_version_num"), func.current_setting("server_encoding"))
+    version, encoding = connection.execute(query).one()
+    if (major := int(version) // 10_000) < _OLDEST_POSTGRES:
+        raise UnsupportedDatabase(f"The server is PostgreSQL {major}, and Parlour needs {_OLDEST_POSTGRES} or later.")
+    if encoding != "UTF8":
+        raise UnsupportedDatabase(
+            f"The database's encoding is {encoding}, and Parlour needs UTF8. "
+            "Make one with `createdb --encoding UTF8 --template template0 NAME`, and restore any data into it."
+        )
 
 
 def _use_write_ahead_log(path: Path) -> None:
@@ -57,7 +86,7 @@ def _use_write_ahead_log(path: Path) -> None:
             with closing(sqlite3.connect(path)) as connection:
                 connection.execute("PRAGMA journal_mode = WAL")
             return
-        except (sqlite3.DatabaseError, OSError) as error:
+        except sqlite3.DatabaseError as error:
             if "locked" not in str(error) or time.monotonic() > give_up:
-                raise unavailable(error) from error
+                raise
             time.sleep(0.05)

@@ -7,13 +7,20 @@ the commit's fsync, and another process's write lock. A thread would queue for t
 import asyncio
 import json
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from app.store.changes import Change, LoggedMove, Notice, OnChange, Receipt
-from app.store.database import BUSY_SECONDS, Database, connect_sqlite, unavailable
+from app.store.database import Database
+from app.store.deadline import Deadline
+from app.store.faults import timed_out
+from app.store.sqlite import busy_timeout, connect_sqlite
 
+T = TypeVar("T")
+
+_READER_BUSY_MS = 100  # it waits on the event loop
+_GRACE_SECONDS = 0.25  # for SQLite to end its own wait, and say why
 _WATCH_SECONDS = 0.025
 
 
@@ -40,41 +47,78 @@ class SqliteLane:
     def __init__(self, database: Database) -> None:
         assert database.path is not None
         self._lock = database.write_lock
+        self._faults = database.faults
         self._reader = connect_sqlite(database.path)
+        self._reader.execute(f"PRAGMA busy_timeout = {_READER_BUSY_MS}")
         self._writer = connect_sqlite(database.path)
         self._writer.execute("PRAGMA busy_timeout = 0")
         self._writer.execute("PRAGMA cache_size = -16384")
         # Each move dirties the same few pages of its session, so a longer log copies fewer of them into the file.
         self._writer.execute("PRAGMA wal_autocheckpoint = 4000")
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="commit")
+        self._job: Future[None] | None = None  # the thread's latest
         self._committing = False
         self._data_version = 0
         self._changed_elsewhere = False
 
     async def commit(self, changes: Sequence[Change]) -> Collection[str]:
-        loop = asyncio.get_running_loop()
-        async with self._lock:
-            self._committing = True
-            try:
-                try:
-                    self._writer.execute("BEGIN IMMEDIATE")
-                except sqlite3.OperationalError:
-                    await loop.run_in_executor(self._thread, self._wait_to_begin)
-                self._look_for_other_writers()
-                held = {change.session_id for change in changes if self._write(change)}
-                await loop.run_in_executor(self._thread, self._writer.commit)
-            except sqlite3.IntegrityError:
-                return ()  # two sessions of the batch were sent one key
-            except sqlite3.DatabaseError as error:
-                raise unavailable(error) from error
-            else:
-                return held
-            finally:
-                self._writer.rollback()
-                self._committing = False
+        try:
+            return await self._transact(lambda: {change.session_id for change in changes if self._write(change)})
+        except sqlite3.IntegrityError:
+            return ()  # two sessions of the batch were sent one key
 
-    def _wait_to_begin(self) -> None:
-        self._writer.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    async def probe(self, padding: str) -> None:
+        def write() -> None:
+            self._writer.execute(_INSERT_RECEIPT, Receipt("probe", "", padding, 0, None, None))
+            self._writer.execute("DELETE FROM receipts WHERE scope = 'probe'")
+
+        await self._transact(write)
+
+    async def _transact(self, write: Callable[[], T]) -> T:
+        deadline = Deadline()
+        await self._lock.acquire(deadline)
+        self._committing = True
+        try:
+            try:
+                self._writer.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError:
+                await self._in_thread(lambda: self._wait_to_begin(deadline), deadline)
+            self._look_for_other_writers()
+            written = write()
+            await self._in_thread(self._writer.commit, deadline)
+        except sqlite3.IntegrityError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise self._faults.unavailable(error) from error
+        else:
+            return written
+        finally:
+            if self._job is None or self._job.done():
+                self._end_transaction()
+            else:  # the connection is the thread's until it returns, and to touch it would block the event loop
+                asyncio.wrap_future(self._job).add_done_callback(self._end_transaction)
+
+    async def _in_thread(self, call: Callable[[], None], deadline: Deadline) -> None:
+        self._job = job = self._thread.submit(call)
+        try:
+            async with asyncio.timeout(deadline.seconds_left + _GRACE_SECONDS):
+                await asyncio.wrap_future(job)
+        except TimeoutError:
+            if job.cancelled() or not job.done():
+                raise timed_out("SQLite's lock or disk") from None
+            job.result()  # it was the event loop that was late
+
+    def _end_transaction(self, abandoned: asyncio.Future[None] | None = None) -> None:
+        try:
+            if abandoned is not None:
+                abandoned.exception()  # its caller has had an error already
+            self._writer.rollback()
+        finally:
+            self._committing = False
+            self._lock.release()
+
+    def _wait_to_begin(self, deadline: Deadline) -> None:
+        self._writer.execute(busy_timeout(deadline))
         try:
             self._writer.execute("BEGIN IMMEDIATE")
         finally:
@@ -106,7 +150,7 @@ class SqliteLane:
         try:
             return self._reader.execute(statement, parameters).fetchall()
         except sqlite3.DatabaseError as error:
-            raise unavailable(error) from error
+            raise self._faults.unavailable(error) from error
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]:
         return dict(self._read(_VERSIONS, json.dumps(session_ids)))
@@ -142,6 +186,7 @@ class SqliteLane:
                 on_change(None)
 
     async def close(self) -> None:
-        self._thread.shutdown()
+        self._thread.shutdown(wait=False)
         self._reader.close()
-        self._writer.close()
+        if not self._committing:  # or this would wait for the thread; the connection then closes when it is collected
+            self._writer.close()

@@ -12,7 +12,7 @@ import pytest
 
 from app.engine.errors import Unavailable
 from app.runtime import clock, service
-from app.store import database, postgres_lane
+from app.store import database, locks, postgres, postgres_lane
 from app.store import sessions as stored
 from tests.nodes.support import is_unavailable, logged, through
 from tests.support.servers import ThreadServer, eventually
@@ -133,11 +133,17 @@ def finished_with_rematch(node, table=None):
     return table, rematch
 
 
+@pytest.fixture
+def long_lock_waits(monkeypatch):
+    """A transaction keeps its locks while it waits for another, for long enough that a test can arrange a race."""
+    monkeypatch.setattr(locks, "LOCK_TIMEOUT_MS", 30_000)
+
+
 def waiting_for_locks(sql, count):
     eventually(lambda: sql(f"SELECT count(*) {OTHERS} AND wait_event_type = 'Lock'").fetchone() == (count,))
 
 
-def test_a_deadlock_is_not_the_callers_problem(url, sql):
+def test_a_deadlock_is_not_the_callers_problem(url, sql, long_lock_waits):
     with ThreadServer(url) as node, ThreadPoolExecutor(1) as pool, psycopg.connect(url) as rival:
         old, new = finished_with_rematch(node)
         rival.execute("SET deadlock_timeout = '1min'")  # so that the node is the one that loses
@@ -151,7 +157,7 @@ def test_a_deadlock_is_not_the_callers_problem(url, sql):
         assert [table.get("turn", "p1").status_code for table in (old, new)] == [401, 401]
 
 
-def test_a_token_dies_in_a_rematch_that_is_made_at_the_same_moment(url, sql):
+def test_a_token_dies_in_a_rematch_that_is_made_at_the_same_moment(url, sql, long_lock_waits):
     with ThreadServer(url) as a, ThreadServer(url, clock=a.clock) as b, ThreadPoolExecutor(2) as pool:
         first, second = finished_with_rematch(a)
         ok(second.post("abort"))
@@ -184,6 +190,6 @@ def test_a_move_scans_no_table_that_has_grown_since_its_plan_was_made(url, sql, 
             "INSERT INTO players SELECT session_id, 'copy' || n, n, 0, name, NULL, NULL, NULL, state "
             "FROM players, generate_series(1, 30000) n WHERE id = 'p1'"
         )
-        monkeypatch.setattr(postgres_lane, "_REPLAN_SECONDS", 0)
+        monkeypatch.setattr(postgres, "_REPLAN_SECONDS", 0)
         table.move("p20", "ready")
     assert rows_scanned() < 30_000
