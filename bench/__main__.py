@@ -8,9 +8,7 @@ import resource
 import signal
 import sys
 import tempfile
-import time
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,10 +17,12 @@ from typing import Any
 import uvloop
 
 from bench import processes, report
-from bench.measuring import Figures
+from bench.isolation.scenario import LOADS, measure_loads
+from bench.isolation.trial import SMALL_LOADS, LoadSizes
+from bench.measuring import Figures, step
 from bench.profiling import Profile
 from bench.sides import GROUPS, SMALL, Sides, Sizes
-from bench.targets import SCENARIOS, TARGETS, spread
+from bench.targets import SCENARIOS, TARGETS, spread, worst_figures
 from bench.wire import Failed
 
 _MOST_MEMORY_ROUNDS = 3
@@ -34,12 +34,16 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     add = parser.add_argument
     add("--only", action="append", choices=SCENARIOS, metavar="NAME", help=f"{', '.join(SCENARIOS)}; may be repeated")
+    add("--load", action="append", choices=LOADS, metavar="NAME", help=f"of isolation: {', '.join(LOADS)}")
+    add("--database", choices=("sqlite", "postgres"), default="sqlite", help="for isolation (default: sqlite)")
     add("--rounds", type=int, default=5, help="rounds for each side (default: 5)")
     add("--seconds", type=float, default=3, help="the length of a round (default: 3)")
     add("--json", type=Path, metavar="FILE", help="save every round's figures, with the hardware")
     add("--profile", type=Path, metavar="FILE", help="run py-spy on Parlour in one scenario, and save folded stacks")
     add("--small", action="store_true", help="tiny sizes, to try the benchmark itself")
     arguments = parser.parse_args()
+    if arguments.load:
+        arguments.only = list({*(arguments.only or ()), "isolation"})
     if arguments.rounds < 1 or not 0 < arguments.seconds <= 600:
         parser.error("--rounds must be 1 or more, and --seconds above 0 and at most 600")
     if arguments.profile and len(arguments.only or ()) != 1:
@@ -50,20 +54,6 @@ def parse_arguments() -> argparse.Namespace:
     if sys.platform != "linux":
         parser.error("the benchmark reads CPU and memory from /proc, so it needs Linux")
     return arguments
-
-
-@asynccontextmanager
-async def step(text: str, seconds: float) -> AsyncIterator[None]:
-    """Shows progress, and bounds the wait: a move that is dropped would otherwise be waited for for ever."""
-    start = time.monotonic()
-    try:
-        async with asyncio.timeout(seconds):
-            yield
-    except TimeoutError:
-        raise Failed(f"{text}: a reply or a listener's update never came.") from None
-    except (Failed, ConnectionError) as error:
-        raise Failed(f"{text}: {error}") from None
-    print(f"{text} ({time.monotonic() - start:.1f} s)", file=sys.stderr)
 
 
 def schedule(group: str, rounds: int, seconds: float) -> list[float]:
@@ -116,15 +106,23 @@ async def measure(arguments: argparse.Namespace, profile: Profile | None) -> dic
             lengths = schedule(group, arguments.rounds, arguments.seconds)
             sides |= await measure_group(names, lengths, sizes, profiles, notes)
     rounds = {name: side["rounds"] for name, side in sides.items()}
+    loads, isolation = {}, None
+    if "isolation" in wanted:
+        names = [name for name in LOADS if name in (arguments.load or LOADS)]
+        load_sizes = SMALL_LOADS if arguments.small else LoadSizes()
+        loads = await measure_loads(names, arguments.database, load_sizes, profile)
+        isolation = {"method": {"database": arguments.database, **asdict(load_sizes)}, "loads": loads}
+        rounds["isolation"] = [worst_figures([load["figures"] for load in loads.values()])]
     unjudged = {"met": None} if arguments.small or profile else {}
     return {
         "began": began.isoformat(timespec="seconds"),
         "machine": machine,
         "method": {"rounds": arguments.rounds, "seconds": arguments.seconds, **asdict(sizes)},
         "sides": sides,
+        "isolation": isolation,
         "targets": [target.judge(rounds) | unjudged for target in targets],
         "notes": notes,
-        "warnings": report.warnings(sides),
+        "warnings": report.warnings(sides, loads),
     }
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import sys
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
@@ -9,7 +10,7 @@ from typing import Protocol
 
 from bench.processes import Server, cpu_seconds, machine_cpu_seconds
 from bench.profiling import Profile
-from bench.wire import require
+from bench.wire import Failed, require
 
 Figures = dict[str, float]
 _NAP_SECONDS = 0.05
@@ -26,6 +27,20 @@ class Load(Protocol):
 
     async def check(self) -> str:
         """After the last round: fail unless all that was counted took place, and say what was checked."""
+
+
+@asynccontextmanager
+async def step(text: str, seconds: float) -> AsyncIterator[None]:
+    """Shows progress, and bounds the wait: a move that is dropped would otherwise be waited for for ever."""
+    start = time.monotonic()
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise Failed(f"{text}: a reply or a listener's update never came.") from None
+    except (Failed, ConnectionError) as error:
+        raise Failed(f"{text}: {error}") from None
+    print(f"{text} ({time.monotonic() - start:.1f} s)", file=sys.stderr)
 
 
 def percentile(values: Sequence[float], share: float) -> float:

@@ -63,7 +63,7 @@ class Games:
         self.games: list[Game] = []
         self._server = server
         self._new_table = new_table
-        self._places = [self._play(random.Random(place)) for place in range(places)]
+        self.places = [self._play(random.Random(place)) for place in range(places)]
 
     async def _play(self, chance: random.Random) -> AsyncIterator[float]:
         """Gives the latency of each move."""
@@ -84,18 +84,18 @@ class Games:
             for _ in range(count):
                 await anext(place)
 
-        await asyncio.gather(*(play(place, moves(index)) for index, place in enumerate(self._places)))
+        await asyncio.gather(*(play(place, moves(index)) for index, place in enumerate(self.places)))
 
     async def warm_up(self) -> None:
         """Spread the places evenly through a game, so that even a slow side's round holds beginnings and ends."""
-        await self.advance(lambda place: 1 + _USUAL_MOVES_A_GAME * place // len(self._places))
+        await self.advance(lambda place: 1 + _USUAL_MOVES_A_GAME * place // len(self.places))
 
     def _pushed_bytes(self) -> int:
         return sum(listener.pushed_bytes for game in self.games for listener in game.table.listeners)
 
     async def round(self, seconds: float, profile: Profile | None) -> Figures:
         pushed, begun = self._pushed_bytes(), len(self.games)
-        figures = await _closed_loop(Meter(self._server, profile), self._places, seconds)
+        figures = await _closed_loop(Meter(self._server, profile), self.places, seconds)
         pushed = self._pushed_bytes() - pushed
         return figures | {"games_begun": len(self.games) - begun, "pushed_bytes_a_move": pushed / figures["moves"]}
 

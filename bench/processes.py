@@ -9,12 +9,13 @@ import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from app.content import builtin
 from bench.wire import Failed, decode, encode, require
+from tests.support import postgres
 
 ROOT = Path(__file__).resolve().parent.parent
 PEER = ROOT / "bench" / "peer"
@@ -49,6 +50,15 @@ def resident_bytes(root: int) -> int:
     return pages * os.sysconf("SC_PAGE_SIZE")
 
 
+def peak_resident_bytes(root: int) -> int:
+    """The sum of each living process's own peak, which the kernel keeps, so that no spike is missed."""
+    kibibytes = 0
+    for pid, _ in _family(root):
+        with suppress(OSError):
+            kibibytes += sum(map(int, re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())))
+    return 1024 * kibibytes
+
+
 def machine_cpu_seconds() -> float:
     """What all processes have used, and what the hypervisor has taken away."""
     user, nice, system, _, _, irq, softirq, steal = map(int, Path("/proc/stat").read_text().split()[1:9])
@@ -62,13 +72,17 @@ class Server:
     database_pid: int | None = None
 
 
+def _environment(**variables: str) -> dict[str, str]:
+    """Without the user's own settings, which would change what is measured."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PARLOUR_", "FLATFILE_"))}
+    return inherited | variables
+
+
 @asynccontextmanager
 async def _serving(command: list[str], database_pid: int | None = None, **variables: str) -> AsyncIterator[Server]:
-    # The user's own settings would change what is measured.
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PARLOUR_", "FLATFILE_"))}
     with tempfile.TemporaryFile("a+") as log:
         process = await asyncio.create_subprocess_exec(
-            *command, cwd=ROOT, env=inherited | variables, stdout=log.fileno(), stderr=log.fileno()
+            *command, cwd=ROOT, env=_environment(**variables), stdout=log.fileno(), stderr=log.fileno()
         )
 
         def output() -> str:
@@ -93,10 +107,27 @@ async def _serving(command: list[str], database_pid: int | None = None, **variab
                 await process.wait()
 
 
-def parlour(database_url: str, database_pid: int | None = None) -> AbstractAsyncContextManager[Server]:
-    """`parlour serve`, with every setting but the database at its default."""
+def parlour(database_url: str, database_pid: int | None = None, **settings: str) -> AbstractAsyncContextManager[Server]:
+    """`parlour serve`, with every other setting at its default."""
+    variables = {f"PARLOUR_{name.upper()}": value for name, value in settings.items()}
     command = [sys.executable, "-m", "app", "serve", "--port", "0"]
-    return _serving(command, database_pid, PARLOUR_DATABASE_URL=database_url)
+    return _serving(command, database_pid, PARLOUR_DATABASE_URL=database_url, **variables)
+
+
+async def create_key(database_url: str) -> str:
+    command, pipe = [sys.executable, "-m", "app", "keys", "create", "bench"], asyncio.subprocess.PIPE
+    environment = _environment(PARLOUR_DATABASE_URL=database_url)
+    process = await asyncio.create_subprocess_exec(*command, cwd=ROOT, env=environment, stdout=pipe, stderr=pipe)
+    key, errors = await process.communicate()
+    require(process.returncode == 0, f"No key was made: {errors.decode()[-1500:]}")
+    return key.decode().strip()
+
+
+def start_postgres(stack: AsyncExitStack) -> tuple[postgres.Cluster, int]:
+    """A cluster that lasts as long as the stack, and its process id."""
+    require(postgres.binaries(), f"{postgres.MISSING}.")
+    cluster = stack.enter_context(postgres.Cluster(durable=True))
+    return cluster, int((cluster.folder / "data" / "postmaster.pid").read_text().split()[0])
 
 
 def do_nothing() -> AbstractAsyncContextManager[Server]:

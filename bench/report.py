@@ -30,6 +30,15 @@ _COLUMNS = {
     "elsewhere_percent": "elsewhere %",
     "pushed_bytes_a_move": "B pushed a move",
 }
+_LOAD_COLUMNS = {
+    "seconds": "seconds",
+    "moves": "moves",
+    "p50_ms": "p50 ms",
+    "worst_ms": "worst ms",
+    "peak_mb": "peak MB",
+    "server_percent": "server %",
+}
+_VERDICTS = {True: "met", False: "MISSED", None: "not judged"}
 _WITH_SPREAD = ("moves_a_second", "cpu_ms")
 _NOT_PRINTED = ("moves", "games_begun")
 
@@ -71,10 +80,10 @@ def machine() -> dict[str, Any]:
     }
 
 
-def warnings(sides: dict[str, Any]) -> list[str]:
+def warnings(sides: dict[str, Any], loads: dict[str, Any]) -> list[str]:
     found = []
-    for name, side in sides.items():
-        shares = {figure: values["median"] for figure, values in side["figures"].items()}
+    medians = {name: {key: each["median"] for key, each in side["figures"].items()} for name, side in sides.items()}
+    for name, shares in (medians | {name: load["figures"] for name, load in loads.items()}).items():
         if shares.get("generator_percent", 0) > _BUSY_GENERATOR_PERCENT:
             found.append(f"{name}: the load generator may have been the bottleneck")
         if shares.get("elsewhere_percent", 0) > _BUSY_ELSEWHERE_PERCENT:
@@ -96,6 +105,25 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
+def _listed(facts: dict[str, Any]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in facts.items())
+
+
+def _isolation_as_text(isolation: dict[str, Any], targets: Sequence[dict[str, Any]]) -> str:
+    """A row for each load, with the targets' verdict on that load alone."""
+    limits = {
+        each["figure"]: each["limit"] for each in targets if each["side"] == "isolation" and each["met"] is not None
+    }
+    rows = [["load", *_LOAD_COLUMNS.values(), "", "the load got"]]
+    for name, load in isolation["loads"].items():
+        figures = load["figures"]
+        met = all(figures[figure] <= limit for figure, limit in limits.items()) if limits else None
+        got = {key: value if isinstance(value, str) else _number(value) for key, value in load["outcome"].items()}
+        got |= {f"refused ({code})": _number(count) for code, count in load["refusals"].items()}
+        rows.append([name, *(_number(figures[key]) for key in _LOAD_COLUMNS), _VERDICTS[met], _listed(got)])
+    return f"Isolation: {_listed(isolation['method'])}\n\n{_table(rows)}"
+
+
 def as_text(run: dict[str, Any]) -> str:
     rows, remarks = [["side", *_COLUMNS.values()]], []
     for name, side in run["sides"].items():
@@ -107,17 +135,17 @@ def as_text(run: dict[str, Any]) -> str:
             rows.append([name, *(cells.get(key, "") for key in _COLUMNS)])
         if others := [f"{key} {_ranged(figures[key])}" for key in figures if key not in (*_COLUMNS, *_NOT_PRINTED)]:
             remarks.append(f"{name}: {', '.join(others)}")
-    verdicts = {True: "met", False: "MISSED", None: "not judged"}
     targets = [
-        [each["scenario"], each["text"], _ranged(each), f"{each['bound']} {each['limit']}", verdicts[each["met"]]]
+        [each["scenario"], each["text"], _ranged(each), f"{each['bound']} {each['limit']}", _VERDICTS[each["met"]]]
         for each in run["targets"]
     ]
     parts = [
-        "\n".join(", ".join(f"{key} {value}" for key, value in run[part].items()) for part in ("machine", "method")),
-        "Medians of the rounds, with the least and the most. Percentages are of one core.",
+        "\n".join(_listed(run[part]) for part in ("machine", "method")),
+        "Medians of the rounds, with the least and the most. Percentages are of one core." if run["sides"] else "",
         _table(rows) if len(rows) > 1 else "",
         "\n".join([*remarks, *run["notes"]]),
         "\n".join(f"Checked {name}: {side['checked']}." for name, side in run["sides"].items()),
+        _isolation_as_text(run["isolation"], run["targets"]) if run["isolation"] else "",
         _table([["scenario", "figure", "measured", "target", ""], *targets]),
         "\n".join(f"Warning: {each}." for each in run["warnings"]),
     ]

@@ -13,8 +13,6 @@ from bench.idling import IdleStreams
 from bench.measuring import Load
 from bench.playing import Games, Posts
 from bench.tables import ParlourTable, PeerTable
-from bench.wire import require
-from tests.support import postgres
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,7 @@ class Sides:
 
     @cached_property
     def _cluster(self) -> tuple[Any, int]:
-        require(postgres.binaries(), f"{postgres.MISSING}.")
-        cluster = self._stack.enter_context(postgres.Cluster(durable=True))
-        return cluster, int((cluster.folder / "data" / "postmaster.pid").read_text().split()[0])
+        return processes.start_postgres(self._stack)
 
     def _sqlite(self, name: str) -> str:
         return f"sqlite:///{self._folder / name}.db"

@@ -38,15 +38,27 @@ class Session(NamedTuple):
     tokens: list[str]
 
     @classmethod
-    async def create(cls, http: Http, game: str, seats: int, options: dict[str, Any]) -> "Session":
-        players = [{"name": f"Player {n + 1}"} for n in range(seats)]
-        made = await http.post("/v1/sessions", body={"game": game, "options": options, "players": players})
+    def from_reply(cls, made: dict[str, Any]) -> "Session":
         ids, tokens = ([seat[field] for seat in made["seats"]] for field in ("player_id", "token"))
         return cls(f"/v1/sessions/{made['session']['id']}", made["host_token"], ids, tokens)
 
     @classmethod
-    async def of_word_game(cls, http: Http, timer: float = UNHURRIED_SECONDS) -> "Session":
-        return await cls.create(http, "one-word", SEATS, {"timers": dict.fromkeys(OneWordTimers.model_fields, timer)})
+    async def create(
+        cls, http: Http, game: str, seats: int, options: dict[str, Any], key: str | None = None
+    ) -> "Session":
+        players = [{"name": f"Player {n + 1}"} for n in range(seats)]
+        return cls.from_reply(
+            await http.post("/v1/sessions", key, {"game": game, "options": options, "players": players})
+        )
+
+    @classmethod
+    async def of_word_game(cls, http: Http, timer: float = UNHURRIED_SECONDS, key: str | None = None) -> "Session":
+        options = {"timers": dict.fromkeys(OneWordTimers.model_fields, timer)}
+        return await cls.create(http, "one-word", SEATS, options, key)
+
+    @property
+    def id(self) -> str:
+        return self.path.rpartition("/")[2]
 
     async def start(self, http: Http) -> None:
         await http.post(f"{self.path}/start", self.host)
@@ -67,14 +79,15 @@ class Session(NamedTuple):
 class ParlourTable:
     """Each player has a connection for moves and, if they listen, a stream."""
 
-    def __init__(self, port: int, listening: bool = True) -> None:
+    def __init__(self, port: int, listening: bool = True, key: str | None = None) -> None:
+        self._key = key
         self._port = port
         self._connections = [Http(port) for _ in range(SEATS)]
         self.listeners = [EventStream() for _ in range(SEATS if listening else 0)]
         self._turn, self._turn_seat = b"", -1
 
     async def open(self) -> None:
-        self.session = session = await Session.of_word_game(self._connections[0])
+        self.session = session = await Session.of_word_game(self._connections[0], key=self._key)
         self.players = session.players
         await session.start(self._connections[0])
         seated = zip(self.listeners, session.tokens, strict=False)

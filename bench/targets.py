@@ -11,6 +11,10 @@ def spread(values: Sequence[float]) -> dict[str, float]:
     return {"median": median(values), "least": min(values), "most": max(values)}
 
 
+def worst_figures(loads: Sequence[Figures]) -> Figures:
+    return {name: max(load[name] for load in loads) for name in loads[0]}
+
+
 class Target(NamedTuple):
     """A figure of `side`, divided round by round by the same figure of `against`, if there is one."""
 
@@ -49,6 +53,12 @@ TARGETS = (
            "kb_a_stream", "idle_streams", None, "at most", 40),
     Target("deadlines", "Milliseconds that a deadline is late, p99",
            "p99_ms", "deadlines", None, "at most", 250),
+    Target("isolation", "Milliseconds of another key's median move, under the worst load",
+           "p50_ms", "isolation", None, "at most", 25),
+    Target("isolation", "Milliseconds of another key's worst move",
+           "worst_ms", "isolation", None, "at most", 150),
+    Target("isolation", "MB of the server's peak memory",
+           "peak_mb", "isolation", None, "at most", 500),
 )
 # fmt: on
 SCENARIOS = list(dict.fromkeys(target.scenario for target in TARGETS))

@@ -40,7 +40,7 @@ def request_bytes(method: str, path: str, token: str | None, body: bytes = b"") 
     head = f"{method} {path} HTTP/1.1\r\nHost: {HOST}\r\n"
     if token:
         head += f"Authorization: Bearer {token}\r\n"
-    if method == "POST":
+    if method in ("POST", "PATCH"):
         head += f"Idempotency-Key: {getrandbits(128):032x}\r\n"
         head += f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n"
     return head.encode() + b"\r\n" + body
@@ -76,33 +76,40 @@ class _Connection(asyncio.Protocol):
 
 
 class Http(_Connection):
-    """One request at a time on a connection that is kept alive. Any refusal fails the run."""
+    """One request at a time on a connection that is kept alive."""
 
     def __init__(self, port: int) -> None:
         self._port = port
         self._parser = httptools.HttpResponseParser(self)
-        self._body, self._status = b"", 0
+        self._parts: list[bytes] = []
+        self._status = 0
 
     def data_received(self, data: bytes) -> None:
         self._parser.feed_data(data)
 
     def on_body(self, part: bytes) -> None:
-        self._body += part
+        self._parts.append(part)
 
     def on_message_complete(self) -> None:
         self._status = self._parser.get_status_code()
         self._wake()
 
-    async def send(self, method: str, path: str, token: str | None = None, body: bytes = b"") -> bytes:
+    async def request(self, method: str, path: str, token: str | None = None, body: bytes = b"") -> tuple[int, bytes]:
+        """The status and the body."""
         if self.closed:
             await self._connect(self._port)
-        self._body, self._status = b"", 0
+        self._parts, self._status = [], 0
         self.transport.write(request_bytes(method, path, token, body))
         while not self._status:
             await self._news()
-        if self._status >= 300:
-            raise Failed(f"{method} {path} gave {self._status}: {self._body[:300]!r}")
-        return self._body
+        return self._status, b"".join(self._parts)
+
+    async def send(self, method: str, path: str, token: str | None = None, body: bytes = b"") -> bytes:
+        """Any refusal fails the run."""
+        status, reply = await self.request(method, path, token, body)
+        if status >= 300:
+            raise Failed(f"{method} {path} gave {status}: {reply[:300]!r}")
+        return reply
 
     async def get(self, path: str, token: str | None = None) -> Any:
         return decode(await self.send("GET", path, token))

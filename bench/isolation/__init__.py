@@ -1,0 +1,1 @@
+"""One key loads a server, while moves are timed at the tables of another."""
