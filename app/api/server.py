@@ -6,9 +6,11 @@ import logging
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import uvicorn
@@ -19,10 +21,12 @@ from app.api.app import create_app
 from app.api.connections import Connection
 from app.api.gathering import Gatherer
 from app.api.logs import log_to_stderr
+from app.api.shutdown import ShutdownDeadline
 from app.settings import Settings
 
 log = logging.getLogger("parlour.server")
 _SHUTDOWN_SECONDS = 10
+_HEARTBEAT_SECONDS = 0.25
 _SEND_BUFFER_BYTES = 128 * 1024
 _SPARE_FILES = 1024
 _LOST_PEER_SECONDS = 30
@@ -104,12 +108,41 @@ def _allow_open_files(wanted: int) -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
 
 
-def serve_on(listener: socket.socket, metrics_folder: Path | None = None) -> None:
+class _WatchedServer(Server):
+    """The server of a whole process: it stops by a deadline, and shows a supervisor that its event loop turns."""
+
+    def __init__(
+        self, app: FastAPI, settings: Settings, deadline: ShutdownDeadline, heartbeat: Callable[[], None]
+    ) -> None:
+        super().__init__(app, settings)
+        self._deadline = deadline
+        self._heartbeat = heartbeat
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._deadline.watch_signals()
+        await super().startup(sockets)
+        self._beat()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._deadline.start()
+        super().handle_exit(sig, frame)
+
+    def _beat(self) -> None:
+        self._heartbeat()
+        asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._beat)
+
+
+def serve_on(
+    listener: socket.socket,
+    deadline: ShutdownDeadline,
+    metrics_folder: Path | None = None,
+    heartbeat: Callable[[], None] = lambda: None,
+) -> None:
     """Serve in this process until it is told to stop."""
     settings = Settings()
     log_to_stderr(settings.log_level)
     _allow_open_files(settings.max_connections + _SPARE_FILES)
-    server = Server(create_app(settings, metrics_folder=metrics_folder), settings)
+    server = _WatchedServer(create_app(settings, metrics_folder=metrics_folder), settings, deadline, heartbeat)
     # uvicorn raises the signal again once it has stopped, which would make a clean stop look like a failure.
     signal.signal(signal.SIGTERM, server.handle_exit)
     # What is loaded by now lives for ever, so the collector need not walk it again.

@@ -1,24 +1,28 @@
 """`parlour serve`."""
 
-import multiprocessing
+import logging
 import os
 import signal
 import socket
+import sqlite3
+import sys
 import tempfile
-import threading
-import time
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from app.api.shutdown import ShutdownDeadline
 from app.cli.database import migrated_database
 from app.cli.errors import CommandError, load_settings
 from app.cli.loading import lasting_imports
+from app.cli.supervisor import Heartbeat, Supervisor
 from app.settings import Settings, is_loopback
 
+log = logging.getLogger("parlour.server")
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _VIRTUAL_INTERFACES = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
 
@@ -29,12 +33,17 @@ def serve(
     workers: Annotated[int, typer.Option(help="How many processes serve.", min=1)] = 1,
 ) -> None:
     """Migrate the database of PARLOUR_DATABASE_URL, and serve the API."""
-    with lasting_imports():
-        from app.api.server import listen
-
     # Through the environment, so that every worker has the same settings.
     os.environ.update({f"PARLOUR_{k}": str(v) for k, v in (("HOST", host), ("PORT", port)) if v is not None})
     settings = load_settings()
+    _refuse_what_windows_cannot_do(settings, workers)
+    deadline = ShutdownDeadline(settings.shutdown_delay_seconds)
+    # Until the server runs. As a container's first process, this one would ignore a signal that has no handler.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with lasting_imports():
+        from app.api.logs import log_to_stderr
+        from app.api.server import listen, serve_on
+
     with migrated_database():
         pass
     try:
@@ -44,10 +53,34 @@ def serve(
     with listener:
         print(_welcome(settings, listener.getsockname()[1]), flush=True)
         if workers == 1:
-            _work(listener)
+            with suppress(KeyboardInterrupt):
+                serve_on(listener, deadline)
         else:
-            with tempfile.TemporaryDirectory(prefix="parlour-metrics-") as folder:
-                _supervise(listener, workers, Path(folder))
+            log_to_stderr(settings.log_level)
+            if _uses_sqlite(settings) and _has_wal_reset_bug(sqlite3.sqlite_version_info):
+                log.warning(
+                    "SQLite %s has the WAL-reset bug, which on rare occasions corrupts a database that several "
+                    "processes write. Use one worker, PostgreSQL, or SQLite 3.51.3 or later.",
+                    sqlite3.sqlite_version,
+                )
+            _supervise(listener, workers, settings, deadline)
+
+
+def _uses_sqlite(settings: Settings) -> bool:
+    return settings.database_url.startswith("sqlite")
+
+
+def _has_wal_reset_bug(version: tuple[int, int, int]) -> bool:
+    """Whether this SQLite is older than the fix, which two earlier branches were given too."""
+    return version < {(3, 44): (3, 44, 6), (3, 50): (3, 50, 7)}.get(version[:2], (3, 51, 3))
+
+
+def _refuse_what_windows_cannot_do(settings: Settings, workers: int) -> None:
+    if sys.platform == "win32":
+        if workers > 1:
+            raise CommandError("--workers does not work on Windows. Serve with one worker, or use WSL or Docker.")
+        if settings.database_url.startswith("postgres"):
+            raise CommandError("Parlour cannot serve from PostgreSQL on Windows. Use SQLite, or WSL or Docker.")
 
 
 def _url(host: str, port: int) -> str:
@@ -83,36 +116,23 @@ def _welcome(settings: Settings, port: int) -> str:
     return "\n".join(lines)
 
 
-def _work(listener: socket.socket, metrics_folder: Path | None = None) -> None:
-    with lasting_imports():
-        from app.api.server import serve_on
-
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=_stop_after, args=(parent,), daemon=True).start()
+def _work(listener: socket.socket, metrics_folder: Path, delay_seconds: float, heartbeat: Heartbeat) -> None:
+    """What each of several workers runs."""
     with suppress(KeyboardInterrupt):
-        serve_on(listener, metrics_folder)
+        deadline = ShutdownDeadline(delay_seconds)
+        with lasting_imports():
+            from app.api.server import serve_on
+
+        serve_on(listener, deadline, metrics_folder, heartbeat)
 
 
-def _stop_after(parent: multiprocessing.process.BaseProcess) -> None:
-    """A worker whose supervisor was killed must not keep the port."""
-    parent.join()
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
-def _supervise(listener: socket.socket, count: int, metrics_folder: Path) -> None:
-    """Keep `count` workers on one socket. uvicorn's own supervisor would not run our shutdown in them."""
-    spawn, stopping = multiprocessing.get_context("spawn"), threading.Event()
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: stopping.set())
-    workers: list[multiprocessing.process.BaseProcess] = []
-    while not stopping.is_set():
-        workers = [worker for worker in workers if worker.is_alive()]
-        while len(workers) < count:
-            workers.append(spawn.Process(target=_work, args=(listener, metrics_folder)))
-            workers[-1].start()
-        time.sleep(0.2)
-    listener.close()  # or connections would queue here, for nobody, while the workers finish
-    for worker in workers:
-        worker.terminate()
-    for worker in workers:
-        worker.join()
+def _supervise(listener: socket.socket, count: int, settings: Settings, deadline: ShutdownDeadline) -> None:
+    with tempfile.TemporaryDirectory(prefix="parlour-metrics-") as folder:
+        supervisor = Supervisor(partial(_work, listener, Path(folder), settings.shutdown_delay_seconds), count)
+        try:
+            supervisor.run()
+        finally:
+            listener.close()  # or connections would queue here, for nobody, while the workers finish
+            in_good_order = supervisor.stop(deadline.seconds - 1)  # before this process's own deadline
+    if not in_good_order:
+        raise typer.Exit(1)
