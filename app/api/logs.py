@@ -11,10 +11,24 @@ from typing import Any
 
 from starlette.types import Scope
 
+from app.engine.errors import Unavailable
+from app.store.faults import reason
+
 REQUEST_ID = "parlour.request_id"
 current_request: ContextVar[Scope] = ContextVar("current_request")
 
-_TOKEN = re.compile(r"(?:key|pack|seat)_[\w-]{32}(?![\w-])|\b[0-9a-f]{64}\b")
+_SECRET = re.compile(
+    r"""
+    (?:key|pack|seat|match|agent)_(?![0-9a-f]{35}(?![\w-]))[\w-]{32,}  # a token, but not an id with the same prefix
+    | whsec_[\w+/=]+
+    | [0-9a-f]{48,}  # a stream's ticket, a token's hash, and LTI's tickets, nonces and seeds
+    | eyJ[\w-]+\.[\w-]+\.[\w-]*  # a signed LTI message
+    | -----BEGIN[ ][A-Z ]*PRIVATE[ ]KEY-----[^"]*
+    """,
+    re.VERBOSE,
+)
+_SEED = re.compile(r"\b[0-9a-f]{32}\b")  # in messages alone: many a caller's request id looks the same
+_PASSWORD = re.compile(r"(://[^:/\s]*:).*(?=@)|(password=).*")
 _QUOTED_VALUE = re.compile(r"""[\n(<'"].*""", re.DOTALL)
 _MAX_CAUSES = 5
 _REPEAT_SECONDS = 10
@@ -31,24 +45,34 @@ def _causes(error: BaseException | None) -> list[dict[str, Any]]:
     return causes
 
 
+def _message_and_error(record: logging.LogRecord) -> tuple[str, BaseException | None]:
+    message, error = record.getMessage(), record.exc_info[1] if record.exc_info else None
+    if record.name.startswith("parlour"):
+        return message, error
+    # uvicorn logs a failure to start or stop as a traceback's text, while its exception is still being handled.
+    if message.startswith(("Traceback", "  + Exception Group")) and (error := error or sys.exception()):
+        if isinstance(error, Unavailable):
+            return f"cannot use the database: {reason(error)}", error
+        message = f"{type(error).__qualname__}: {error}"
+    return _QUOTED_VALUE.sub("", message).strip(), error  # libraries quote the values that they were given
+
+
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        message = record.getMessage()
-        if not record.name.startswith("parlour"):  # libraries quote the values that they were given
-            message = _QUOTED_VALUE.sub("", message).strip()
+        message, error = _message_and_error(record)
         line: dict[str, Any] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
             "level": record.levelname.lower(),
             "logger": record.name,
             "pid": record.process,
-            "message": message,
+            "message": _PASSWORD.sub(r"\1\2[password]", _SEED.sub("[token]", message)),
             **getattr(record, "fields", {}),
         }
         if (request := current_request.get(None)) is not None:
             line["request_id"] = request[REQUEST_ID].decode()
-        if record.exc_info:
-            line["errors"] = _causes(record.exc_info[1])
-        return _TOKEN.sub("[token]", json.dumps(line))
+        if error is not None:
+            line["errors"] = _causes(error)
+        return _SECRET.sub("[token]", json.dumps(line))
 
 
 class _WithoutRepeats(logging.Filter):
