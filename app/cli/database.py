@@ -1,5 +1,6 @@
 """Commands that work on the database itself."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
@@ -8,6 +9,8 @@ from app.cli.errors import CommandError, load_settings
 
 if TYPE_CHECKING:
     from app.store.database import Database
+
+_SILENT = logging.NullHandler()
 
 
 @contextmanager
@@ -21,6 +24,8 @@ def migrated_database() -> Iterator["Database"]:
     from app.store.faults import UnsupportedDatabase, reason
     from app.store.urls import BadDatabaseUrl
 
+    # A failure is explained below. Without a handler, its log line would be printed as well.
+    logging.getLogger("parlour.store").addHandler(_SILENT)
     try:
         with closing(Database(load_settings().database_url)) as database:
             try:

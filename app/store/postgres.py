@@ -15,7 +15,7 @@ from psycopg.abc import PQGen
 from sqlalchemy import Engine, create_engine, event, exc
 
 from app.store.deadline import Deadline, server_timeouts_ms, set_timeouts, thread_deadline
-from app.store.faults import Faults, timed_out
+from app.store.faults import Faults, RolledBack, timed_out
 from app.store.locks import LOCK_TIMEOUT_MS
 
 T = TypeVar("T")
@@ -40,7 +40,8 @@ def _options(parameters: Mapping[str, str]) -> dict[str, Any]:
 
 
 class _Stalled(psycopg.OperationalError):
-    pass
+    def __init__(self) -> None:
+        super().__init__("timed out waiting for the server's answer")
 
 
 def _until(deadline: Deadline | None, exchange: PQGen[T]) -> PQGen[T]:
@@ -56,7 +57,7 @@ def _until(deadline: Deadline | None, exchange: PQGen[T]) -> PQGen[T]:
             if paused:
                 deadline.pause()
             if not ready and not deadline.seconds_left:
-                raise _Stalled("timed out waiting for the server's answer")
+                raise _Stalled
             wanted = exchange.send(ready)
     except StopIteration as finished:
         result: T = finished.value
@@ -80,7 +81,7 @@ class _PoolConnection(psycopg.Connection[Any]):
 def postgres_engine(parameters: Mapping[str, str], faults: Faults, pool_size: int) -> Engine:
     def connect() -> _PoolConnection:
         if (deadline := thread_deadline.get()) and not deadline.seconds_left:
-            raise _Stalled("timed out waiting for the server's answer")
+            raise _Stalled
         generation = faults.generation
         new = _PoolConnection.connect(**_options(parameters))
         new.faults, new.generation = faults, generation
@@ -113,7 +114,11 @@ class _LinkConnection(psycopg.AsyncConnection[Any]):
     async def wait(self, gen: PQGen[T], *arguments: Any, **options: Any) -> T:
         """Unlike psycopg's, it ends at once when its task is cancelled, and waits for no word from the server."""
         options["interval"] = _CHECK_SECONDS
-        return await waiting.wait_async(_until(self.deadline, gen), self.pgconn.socket, **options)
+        try:
+            return await waiting.wait_async(_until(self.deadline, gen), self.pgconn.socket, **options)
+        except (asyncio.CancelledError, _Stalled):
+            self.pgconn.finish()  # the answer may yet come, and must not pass for the next statement's
+            raise
 
     def is_open(self) -> bool:
         """A server that hung up while we were idle is noticed now, while it is certain that nothing was sent."""
@@ -180,11 +185,9 @@ class Link:
             except (psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError) as error:
                 if isinstance(error, _Stalled):
                     self._faults.drop_connections()
-                raise self._faults.unavailable(error) from error
-            finally:
-                # A statement that was cut short may yet be answered, and that must not pass for the next one's answer.
-                if self._connection and self._connection.pgconn.transaction_status != psycopg.pq.TransactionStatus.IDLE:
+                if not isinstance(failure := self._faults.unavailable(error), RolledBack):
                     await self._disconnect()
+                raise failure from error
 
     async def _execute(self, connection: _LinkConnection, statement: str, parameters: Any) -> psycopg.AsyncCursor[Any]:
         if self.pooled:

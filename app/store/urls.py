@@ -13,7 +13,8 @@ _SCHEME = re.compile(r"(\w+)(?:\+\w+)?://(.*)", re.DOTALL)
 _USER = r"(?:(?P<user>[^:/]*)(?::(?P<password>.*))?@)?"
 _WITH_NAME = re.compile(_USER + r"(?P<hosts>[^/@?]*)/(?P<dbname>[^?]*)(?P<query>\?.*)?", re.DOTALL)
 _WITHOUT_NAME = re.compile(_USER + r"(?P<hosts>[^/@?]*)(?P<query>\?.*)?", re.DOTALL)
-_HOST_AND_PORT = re.compile(r"(?:\[(.*)\]|([^:/]*))(?::([^:]*))?")
+_HOST_AND_PORT = re.compile(r"(?:\[(.*)\]|([^:/]*))(?::(.*))?")
+_BARE_IPV6 = re.compile(r"[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*(%\w+)?", re.IGNORECASE)
 
 
 class BadDatabaseUrl(ValueError):
@@ -78,6 +79,6 @@ def _postgres_url(rest: str) -> DatabaseUrl:
 
 
 def _host_and_port(text: str) -> tuple[str, str]:
-    if found := _HOST_AND_PORT.fullmatch(text):
+    if not _BARE_IPV6.fullmatch(text) and (found := _HOST_AND_PORT.fullmatch(text)):
         return found[1] or found[2] or "", found[3] or ""
     return text, ""  # a socket's folder, or an IPv6 address without brackets

@@ -25,6 +25,7 @@ def test_without_its_database_a_server_is_healthy_and_not_ready(cluster):
     with postgres.Cluster() as own, ThreadServer(own.new_database()) as server:
         ok(server.http.get("/readyz"))
         own.stop()
+        eventually(lambda: not server.http.get("/readyz").is_success)
         refused(server.http.get("/readyz"), 503, "unavailable")
         ok(server.http.head("/healthz"))
         own.start()

@@ -38,7 +38,7 @@ class Cluster:
     Nor is such a cluster vacuumed: that would visit every finished test's database once a minute.
     """
 
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, standby_of=None):
         self.folder = Path(tempfile.mkdtemp(prefix="parlour-pg-"))
         self.port = free_port()
         self._names = itertools.count(1)
@@ -47,7 +47,10 @@ class Cluster:
         if os.geteuid() == 0:  # the server refuses to run as root
             self._user = "nobody"
             shutil.chown(self.folder, self._user)
-        self._run("initdb", "-D", "data", "-U", "parlour", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        if standby_of:
+            self._run("pg_basebackup", "-D", "data", "-d", standby_of.url("postgres"), "-R", "-N", "-c", "fast")
+        else:
+            self._run("initdb", "-D", "data", "-U", "parlour", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
 
     def _run(self, program, *arguments):
         command = [binaries() / program, *arguments]
@@ -60,6 +63,9 @@ class Cluster:
 
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "stop", "-D", "data", "-w", "-m", mode)
+
+    def promote(self):
+        self._run("pg_ctl", "promote", "-D", "data", "-w")
 
     def url(self, name):
         return f"postgresql://parlour@127.0.0.1:{self.port}/{name}"

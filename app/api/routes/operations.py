@@ -1,6 +1,5 @@
 """Health, readiness and metrics."""
 
-import asyncio
 from hmac import compare_digest
 
 from fastapi import APIRouter, Request, Response
@@ -10,10 +9,10 @@ from app.api import auth
 from app.api.auth import Service
 from app.api.bodies import reply
 from app.engine.errors import Unauthenticated, Unavailable
+from app.store.readiness import Readiness
 
 router = APIRouter(include_in_schema=False)
 _OK = b'{"status":"ok"}'
-_READY_SECONDS = 2
 
 
 @router.api_route("/healthz", methods=["GET", "HEAD"])
@@ -24,16 +23,13 @@ async def get_health() -> Response:
 
 @router.api_route("/readyz", methods=["GET", "HEAD"])
 async def get_readiness(request: Request, runtime: Service) -> Response:
-    """The database answers, and this process is not on its way out."""
-    if request.app.state.stopping:
+    """Moves can be stored, and this process is not on its way out."""
+    state = request.app.state
+    if state.stopping:
         raise Unavailable("This server is shutting down. Use another.")
-    try:
-        # Shielded: cancelling a query would disturb the connection that moves share.
-        asking = asyncio.ensure_future(runtime.lane.versions([""]))
-        asking.add_done_callback(lambda done: done.cancelled() or done.exception())
-        await asyncio.wait_for(asyncio.shield(asking), _READY_SECONDS)
-    except TimeoutError:
-        raise Unavailable("The database does not answer.") from None
+    if not hasattr(state, "readiness"):
+        state.readiness = Readiness(runtime.database, runtime.lane)
+    await state.readiness.check()
     return reply(_OK)
 
 

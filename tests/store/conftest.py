@@ -1,0 +1,36 @@
+import psycopg
+import pytest
+
+from app.store import deadline, postgres_lane, readiness
+
+
+@pytest.fixture
+def url(new_postgres):
+    return new_postgres()
+
+
+@pytest.fixture
+def sql(url):
+    with psycopg.connect(url, autocommit=True) as connection:
+        yield connection.execute
+
+
+@pytest.fixture
+def short_deadline(monkeypatch):
+    monkeypatch.setattr(deadline, "DEADLINE_SECONDS", 1)
+    monkeypatch.setattr(postgres_lane, "_LISTEN_AGAIN_SECONDS", 0.1)
+
+
+@pytest.fixture
+def brisk_readiness(monkeypatch):
+    monkeypatch.setattr(readiness, "_ANSWER_SECONDS", 0.5)
+    monkeypatch.setattr(readiness, "_REUSE_SECONDS", 0)
+    monkeypatch.setattr(readiness, "_FULL_SECONDS", 0)
+
+
+@pytest.fixture(params=["direct", "pooled"])
+def direct_and_pooled(request, monkeypatch):
+    """A pooler is known by a process id that differs from the one given on connecting."""
+    if request.param == "pooled":
+        monkeypatch.setattr("app.store.postgres.BACKEND_PID", "SELECT 0")
+    return request.param

@@ -1,0 +1,112 @@
+"""A lock on PostgreSQL delays those who need it, and nobody else."""
+
+import asyncio
+from contextlib import closing
+
+import psycopg
+import pytest
+from sqlalchemy import text
+
+from app.store import sessions as stored
+from app.store.changes import Change, SeatUpdate
+from app.store.database import Database, Locked
+from app.store.postgres_lane import PostgresLane
+from tests.store.support import run
+from tests.support.servers import ThreadServer
+from tests.support.table import Table
+
+
+@pytest.fixture(scope="module")
+def url(new_postgres):
+    """A database with two sessions, and no server."""
+    with ThreadServer(new_postgres()) as node:
+        for _ in range(2):
+            Table(node, "suit-quiz", 1)
+    return node.database_url
+
+
+@pytest.fixture
+def changes(sql):
+    seat = SeatUpdate(**dict.fromkeys(SeatUpdate._fields, 0))._replace(id="p1", memory=None, state="{}")
+    rows = sql("SELECT id, version FROM sessions ORDER BY id")
+    return [Change(each, version, seats=[seat._replace(session_id=each)]) for each, version in rows]
+
+
+@pytest.fixture
+def rival(url):
+    with psycopg.connect(url) as connection:
+        yield connection
+
+
+@pytest.fixture
+def database(url):
+    with closing(Database(url)) as opened:
+        yield opened
+
+
+def on_lane(database, steps):
+    async def with_lane():
+        lane = PostgresLane(database, "node")
+        try:
+            return await steps(lane)
+        finally:
+            await lane.close()
+
+    return run(with_lane())
+
+
+def test_a_batch_passes_over_a_locked_session(database, rival, changes, direct_and_pooled):
+    rival.execute("SELECT FROM sessions WHERE id = %s FOR UPDATE", [changes[0].session_id])
+    assert on_lane(database, lambda lane: lane.commit(changes)) == {changes[1].session_id}
+
+
+@pytest.mark.parametrize("lock", ["SELECT FROM players FOR UPDATE", "LOCK moves"])
+def test_any_other_lock_rolls_a_batch_back(database, rival, changes, lock, direct_and_pooled):
+    async def commit_twice(lane):
+        with pytest.raises(Locked):
+            await lane.commit(changes)
+        rival.rollback()
+        return await lane.commit(changes)
+
+    rival.execute(lock)
+    assert on_lane(database, commit_twice) == {change.session_id for change in changes}
+
+
+def test_reads_wait_for_a_locked_table(database, rival, changes, direct_and_pooled):
+    async def read(lane):
+        asyncio.get_running_loop().call_later(0.3, rival.rollback)
+        count = database.read(lambda connection: connection.scalar(text("SELECT count(*) FROM sessions")))
+        return await asyncio.gather(lane.versions([changes[0].session_id]), count)
+
+    rival.execute("LOCK sessions")
+    assert on_lane(database, read) == [{changes[0].session_id: changes[0].expected}, 2]
+
+
+@pytest.mark.parametrize("wait_for_locks", [False, True])
+def test_a_write_gives_up_after_one_try_or_at_its_deadline(database, rival, changes, short_deadline, wait_for_locks):
+    tries = []
+
+    def work(connection):
+        tries.append(connection.scalar(text("SELECT pg_backend_pid()")))
+        stored.lock(connection, [changes[0].session_id])
+
+    rival.execute("SELECT FROM sessions FOR UPDATE")
+    with pytest.raises(Locked):
+        run(database.write(work, wait_for_locks=wait_for_locks))
+    assert (len(tries) > 1, len(set(tries))) == (wait_for_locks, 1)
+
+
+def test_many_waiters_leave_threads_for_others_and_all_go_on_once_the_row_is_free(database, rival, changes):
+    def lock(change):
+        return database.write(lambda connection: stored.lock(connection, [change.session_id]))
+
+    async def crowd():
+        waiters = [asyncio.create_task(lock(changes[0])) for _ in range(60)]
+        for _ in range(20):
+            assert await asyncio.create_task(lock(changes[1])) == {changes[1].session_id: changes[1].expected}
+        assert not any(each.done() for each in waiters)
+        rival.rollback()
+        return await asyncio.gather(*waiters)
+
+    rival.execute("SELECT FROM sessions WHERE id = %s FOR UPDATE", [changes[0].session_id])
+    assert run(crowd()) == [{changes[0].session_id: changes[0].expected}] * 60
