@@ -33,10 +33,14 @@ class Stream:
 
     def below(self, bound: int) -> int:
         """A whole number from 0 to `bound - 1`. Draws past the last whole multiple would bias it."""
-        limit = _WORD - _WORD % bound
-        while (word := self._word()) >= limit:
-            pass
-        return word % bound
+        if bound < 1:
+            raise ValueError(f"the bound of a draw must be 1 or more, not {bound}")
+        while True:
+            draw, span = self._word(), _WORD
+            while span < bound:
+                draw, span = draw * _WORD + self._word(), span * _WORD
+            if draw < span - span % bound:
+                return draw % bound
 
     def chance(self, probability: float) -> bool:
         return self._word() < probability * _WORD

@@ -14,6 +14,21 @@ MAX_PROSE = 2000
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 # Zero-width and direction marks would let two equal-looking words differ. Joiners stay, for emoji.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# Characters that take up room and draw nothing: the Hangul fillers, the blank Braille cell and their like.
+_FILLERS = r"\u115f\u1160\u2800\u3164\uffa0\ufffc\U00016fe4\U0001d159"
+# Joiners, variation selectors and tags, which can change how an emoji or some scripts' letters are drawn.
+_SHAPERS = r"\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0020-\U000e007f\U000e0100-\U000e01ef"
+# The rest of Unicode's Default_Ignorable_Code_Point, and the format controls that it leaves out.
+_IGNORABLES = (
+    r"\u00ad\u034f\u061c\u17b4\u17b5\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ufff0-\ufffb"
+    r"\U00013430-\U0001343f\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+    r"\U000e0000-\U000e001f\U000e0080-\U000e00ff\U000e01f0-\U000e0fff"
+)
+_FILLER = re.compile(f"[{_FILLERS}]")
+_IGNORABLE = re.compile(f"[{_IGNORABLES}]")
+_NO_GLYPH = re.compile(rf"[\s{_FILLERS}{_SHAPERS}{_IGNORABLES}]")
+# Shapers do nothing at the start of a word, or after Latin, Greek or Cyrillic. Keycaps, (c) and (r) are emoji.
+_IDLE_SHAPERS = re.compile(rf"(?<![^\x00-\xa8\xaa-\xad\xaf-\u052f\u1e00-\u1fff])(?!\ufe0f\u20e3)[{_SHAPERS}]+")
 
 
 def clean(text: str) -> str:
@@ -23,8 +38,26 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
 
 
+def refuse_blank(text: str) -> str:
+    """Raise ValueError for text that shows nothing. A combining mark needs something to stand on."""
+    if all(unicodedata.category(each).startswith("M") for each in _NO_GLYPH.sub("", text)):
+        raise ValueError("must not be blank")
+    return text
+
+
 def clean_line(text: str) -> str:
     """As `clean`, on one line and not blank."""
+    return refuse_blank(_one_line(text))
+
+
+def clean_name(text: str) -> str:
+    """As `clean_line`, less the characters that show nothing, so that they cannot disguise a name that is taken."""
+    spaced = " ".join(_FILLER.sub(" ", _IGNORABLE.sub("", clean(text))).split())
+    return clean_line(_IDLE_SHAPERS.sub("", spaced))
+
+
+def _one_line(text: str) -> str:
+    """The rule for text that is validated again when it is read back. What 1.0 stored must always pass it."""
     line = " ".join(clean(text).split())
     if not line:
         raise ValueError("must not be blank")
@@ -47,8 +80,8 @@ def cleaned(cleaner: Callable[[str], str], limit: int) -> AfterValidator:
     return AfterValidator(validate)
 
 
-Name = Annotated[str, StringConstraints(min_length=1, max_length=80), cleaned(clean_line, 80)]
-Word = Annotated[str, StringConstraints(min_length=1, max_length=60), cleaned(clean_line, 60)]
-Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LINE), cleaned(clean_line, MAX_LINE)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=80), cleaned(clean_name, 80)]
+Word = Annotated[str, StringConstraints(min_length=1, max_length=60), cleaned(_one_line, 60)]
+Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LINE), cleaned(_one_line, MAX_LINE)]
 Prose = Annotated[str, StringConstraints(max_length=MAX_PROSE), cleaned(clean, MAX_PROSE)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_.:-]+$")]

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from app.classroom.outgoing import TargetRefused, parse_url
 from app.contract.sessions import ExternalId
-from app.engine.text import clean_line
+from app.engine.text import clean_name
 
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -41,7 +41,7 @@ def one_line(text: str | None, longest: int) -> str | None:
     """A platform's text as Parlour can keep it, or None where nothing is left."""
     kept = "".join(each if each.isprintable() or each in "\u200c\u200d" else " " for each in text or "")
     try:
-        return clean_line(clean_line(kept)[:longest])
+        return clean_name(clean_name(kept)[:longest])
     except ValueError:
         return None
 
