@@ -19,8 +19,13 @@ _TITLE_LENGTH = 31
 _NOT_IN_TITLES = re.compile(r"[\\/*?:\[\]\x00-\x1f]")
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
-# After a semicolon too, since that starts a cell wherever it is the list separator.
-_FORMULA_START = re.compile(r"(?:^|(?<=;))(?=\s*+[=+\-@＝＋－＠]|[\t\r])")
+_SIGN = r"[=+\-@＝＋－＠]"
+_FORMULA_START = re.compile(rf'^(?=[\s"]*+{_SIGN}|[\t\r])')
+# A reader that splits on another separator overlooks our quotes, and starts cells and rows inside the text.
+# A signed number in a list, as in "(2, -3)", is left alone: alone in a cell, it is only a number.
+_INNER_FORMULA_START = re.compile(
+    rf'(?:[;\t\r\n]|,(?! *+[+-][0-9.]++[)\]]?(?:,|\Z)))(?:"|[^\S\t\r\n])*+(?={_SIGN})',
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Sheet:
 
 
 def write_csv(rows: Iterable[Sequence[Value]]) -> bytes:
-    """UTF-8 with a BOM. CSV has no types, so text that would run as a formula gets a leading apostrophe."""
+    """UTF-8 with a BOM. CSV has no types, so an apostrophe goes before whatever could run as a formula."""
     output = io.StringIO()
     csv.writer(output).writerows([_csv_value(value) for value in row] for row in rows)
     return output.getvalue().encode("utf-8-sig")
@@ -61,7 +66,9 @@ def _storable(text: str) -> str:
 def _csv_value(value: Value) -> Value:
     if isinstance(value, bool):
         return str(value).upper()
-    return _FORMULA_START.sub("'", _storable(value)) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return _INNER_FORMULA_START.sub(r"\g<0>'", _FORMULA_START.sub("'", _storable(value)))
 
 
 def _title(wanted: str, taken: list[str]) -> str:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from itertools import product
 
 import openpyxl
 import pytest
@@ -63,6 +65,18 @@ def test_csv_text_never_runs_as_a_formula():
     assert data.startswith(b"\xef\xbb\xbf")
     (row,) = csv.reader(io.StringIO(data.decode("utf-8-sig")))
     assert row == ["'=1+1", "' @x", "'-y", "a;'=1+1", 'Ș, "x"', "-3", "0.5", "", "TRUE"]
+
+
+def test_no_way_of_splitting_a_csv_finds_a_formula():
+    texts = ["".join(each) for size in range(1, 6) for each in product('x,;\t\n" =', repeat=size)]
+    written = write_csv(["p1", text + "1+1", text] for text in texts).decode("utf-8-sig")
+    cells = re.split("[,;\t\r\n]", written.replace('"', ""))
+    assert [cell for cell in cells if cell.lstrip().startswith("=")] == []
+
+
+def test_ordinary_text_is_written_as_it_is():
+    row = ["Anne-Marie O'Neil", 'Pop, "Ana"', "ana@school.example", "(2, -3)", "1,-2.5,+3", "a; b", "2+2=4"]
+    assert list(csv.reader(io.StringIO(write_csv([row]).decode("utf-8-sig")))) == [row]
 
 
 def test_text_that_was_kept_from_running_imports_as_it_was():
