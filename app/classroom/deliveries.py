@@ -3,18 +3,19 @@
 Call `register(runtime, kind, sender)` from a chore's `start`, and `enqueue(connection, ...)` in any write transaction.
 A sender is an async function of the `DeliveryRow`. It returns `delivered(detail)`, `try_again(detail)` or
 `failed(detail)`; if it raises, or takes over `SEND_SECONDS`, it is tried again. Tries back off by `runtime.clock` for
-about three days. Deliveries are not ordered.
+about three days. If it raises `Unsupported`, the delivery is left to other nodes and no try is counted. Deliveries are
+not ordered.
 
-A node leases a delivery before sending it, so only one sends, and another takes over if it dies. Each node has at
-most `PER_TARGET` calls open to one `target`, so a slow receiver delays only its own. The rows are the log
+A node leases a delivery before sending it, so only one sends, and another takes over if it dies. `SendingSlots`
+decides whose turn it is; a delivery belongs to the key that owns its session. The rows are the log
 (`app.store.deliveries` reads them), and go with their session or webhook.
 """
 
 import asyncio
 import itertools
 import logging
+import random
 import secrets
-from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -22,9 +23,10 @@ from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection
 
-from app.classroom.outgoing import CallFailed
+from app.classroom.outgoing import CallFailed, retry_after_seconds
+from app.classroom.sending_slots import ALL_SLOTS, SendingSlots
 from app.classroom.shutdown import at_shutdown
-from app.engine.errors import Unavailable
+from app.engine.errors import Unavailable, Unsupported
 from app.runtime.service import Runtime
 from app.store import deliveries as stored
 from app.store.delivery_tables import DeliveryRow
@@ -33,9 +35,9 @@ log = logging.getLogger("parlour.deliveries")
 
 SEND_SECONDS = 25
 LEASE_SECONDS = 30
-PER_TARGET = 4
 BACKOFF_SECONDS = (5, 30, 300, 1800, *(hours * 3600 for hours in (2, 5, 10, 14, 20, 24)))
-_AT_ONCE = 64
+JITTER = 0.2  # the share by which a wait may be shorter, so that calls that failed together do not return together
+_LEAVE_TO_OTHERS_MS = 60_000
 _POLL_SECONDS = 0.2
 _LONGEST_DETAIL = 500
 _serial = itertools.count()  # in ids, so that the log keeps the order of one millisecond's events
@@ -105,10 +107,17 @@ def start(runtime: Runtime) -> None:
     at_shutdown(runtime, courier.stop)
 
 
+class _Call(NamedTuple):
+    delivery: DeliveryRow
+    backlog: stored.Backlog
+
+
 class _Courier:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._sending: dict[asyncio.Task[None], DeliveryRow] = {}
+        self._sending: dict[asyncio.Task[None], _Call] = {}
+        self._slots = SendingSlots(rest_seconds=_POLL_SECONDS)
+        self._unsupported: dict[str, int] = {}  # sessions that are left to other nodes, and until when
         self._freed = asyncio.Event()
 
     async def run(self) -> None:
@@ -120,23 +129,19 @@ class _Courier:
 
     async def _send_due(self) -> bool:
         runtime, now = self._runtime, self._runtime.clock.now()
-        if not await runtime.lane.has_deliveries(now):
+        if len(self._sending) >= ALL_SLOTS or not await runtime.lane.has_deliveries(now):
             return False
-        open_calls = Counter(delivery.target for delivery in self._sending.values())
-        under_way = {delivery.id for delivery in self._sending.values()}
-        busy = [target for target, count in open_calls.items() if count >= PER_TARGET]
-        kinds = list(_senders.get(runtime, ()))
-        chosen: list[str] = []
-        for delivery_id, target in await runtime.database.read(lambda c: stored.due(c, now, kinds, busy, 2 * _AT_ONCE)):
-            if delivery_id not in under_way and open_calls[target] < PER_TARGET and open_calls.total() < _AT_ONCE:
-                open_calls[target] += 1
-                chosen.append(delivery_id)
-        if not chosen:
+        self._unsupported = {session: until for session, until in self._unsupported.items() if until > now}
+        due = stored.Due(now, [call.delivery.id for call in self._sending.values()], list(self._unsupported))
+        backlogs = {each.target: each for each in await runtime.database.read(lambda c: stored.backlogs(c, due))}
+        self._slots.keep_only(backlogs)
+        sendable = (each for each in backlogs.values() if each.kind in _senders.get(runtime, ()))
+        if not (slots := self._slots.allot(sendable, (call.backlog for call in self._sending.values()))):
             return False
-        leased = await runtime.database.write(lambda c: stored.lease(c, chosen, now, now + LEASE_SECONDS * 1000))
+        leased = await runtime.database.write(lambda c: stored.lease(c, due, slots, now + LEASE_SECONDS * 1000))
         for delivery in leased:
             task = asyncio.create_task(self._send(delivery))
-            self._sending[task] = delivery
+            self._sending[task] = _Call(delivery, backlogs[delivery.target])
             task.add_done_callback(self._free)
         return bool(leased)
 
@@ -145,16 +150,33 @@ class _Courier:
         self._freed.set()
 
     async def _send(self, delivery: DeliveryRow) -> None:
-        status, detail, not_before = await self._try(delivery)
+        with suppress(Unavailable):  # the lease runs out, and it is sent again
+            try:
+                outcome = await self._try(delivery)
+            except Unsupported:
+                await self._leave_to_others(delivery)
+            else:
+                await self._settle(delivery, outcome)
+
+    async def _leave_to_others(self, delivery: DeliveryRow) -> None:
+        now = self._runtime.clock.now()
+        self._unsupported[str(delivery.session_id)] = now + _LEAVE_TO_OTHERS_MS
+        await self._runtime.database.write(lambda connection: stored.release(connection, delivery, now))
+
+    async def _settle(self, delivery: DeliveryRow, outcome: Outcome) -> None:
+        status, detail, not_before = outcome
+        if status == "delivered":
+            self._slots.succeeded(delivery.target)
+        elif status == "pending":
+            self._slots.failed(delivery.target)
         due_at = None
         if status == "pending" and delivery.attempts > len(BACKOFF_SECONDS):
             status = "failed"
         elif status == "pending":
-            wait = min(max(BACKOFF_SECONDS[delivery.attempts - 1], not_before), BACKOFF_SECONDS[-1])
-            due_at = self._runtime.clock.now() + int(1000 * wait)
+            backoff = BACKOFF_SECONDS[delivery.attempts - 1] * random.uniform(1 - JITTER, 1)
+            due_at = self._runtime.clock.now() + round(1000 * min(max(backoff, not_before), BACKOFF_SECONDS[-1]))
         printable = "".join(each if each.isprintable() else " " for each in detail[:_LONGEST_DETAIL])
-        with suppress(Unavailable):  # the lease runs out, and it is sent again
-            await self._runtime.database.write(lambda c: stored.settle(c, delivery, status, printable, due_at))
+        await self._runtime.database.write(lambda c: stored.settle(c, delivery, status, printable, due_at))
 
     async def _try(self, delivery: DeliveryRow) -> Outcome:
         try:
@@ -162,8 +184,13 @@ class _Courier:
                 return await _senders[self._runtime][delivery.kind](delivery)
         except TimeoutError:
             return try_again(f"There was no answer in {SEND_SECONDS} seconds.")
-        except (CallFailed, Unavailable) as error:
+        except Unsupported:
+            raise
+        except Unavailable as error:
             return try_again(str(error))
+        except CallFailed as error:
+            wait = retry_after_seconds(error.reply, self._runtime.clock.now()) if error.reply else 0
+            return try_again(str(error), not_before_seconds=wait)
         except Exception:
             log.exception("delivery %s could not be sent", delivery.id)
             return try_again("The server failed to send it. Its log has the cause.")
@@ -177,7 +204,7 @@ class _Courier:
         _senders.pop(self._runtime, None)  # they may refer to the runtime, and so keep it alive
 
         def hand_back(connection: Connection) -> None:
-            for delivery in cut_short.values():
+            for delivery, _ in cut_short.values():
                 stored.settle(connection, delivery, "pending", "The server stopped before the answer came.", now)
 
         if cut_short:

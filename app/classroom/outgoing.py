@@ -14,7 +14,10 @@ import re
 import socket
 import ssl
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from functools import cache, partial
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
@@ -29,19 +32,40 @@ _CONNECT_SECONDS = 4
 _HOST = re.compile(rb"[\w.:-]{1,253}")
 _NAT64 = ip_network("64:ff9b::/96")
 _HEADERS = {"User-Agent": f"Parlour/{__version__}", "Accept-Encoding": "identity"}
+# A DNS look-up cannot be cancelled, and keeps its thread until it ends, so these threads do nothing else.
+# The delivery queue bounds each key's calls. Nothing bounds its checks, so they are kept apart.
+_CALL_LOOKUPS = ThreadPoolExecutor(512, thread_name_prefix="dns-call")
+_CHECK_LOOKUPS = ThreadPoolExecutor(16, thread_name_prefix="dns-check")
 
 
 class CallFailed(Exception):
-    """There is no reply to give. The message says why."""
+    """The call gave nothing usable. The message says why, and `reply` is the refusal if one came."""
+
+    def __init__(self, message: str, reply: httpx.Response | None = None) -> None:
+        super().__init__(message)
+        self.reply = reply
 
 
 class TargetRefused(CallFailed):
     """The address is malformed, or not allowed."""
 
 
-async def resolve(host: str, port: int) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+async def _resolve(threads: ThreadPoolExecutor, host: str, port: int) -> list[str]:
+    look_up = partial(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
+    found = await asyncio.get_running_loop().run_in_executor(threads, look_up)
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def retry_after_seconds(reply: httpx.Response, now: int) -> float:
+    """The wait that `Retry-After` asks for, in seconds or as a date. It is 0 if there is none that can be read."""
+    asked = reply.headers.get("retry-after", "")
+    if asked.isdecimal():
+        return float(asked)
+    try:
+        date = parsedate_to_datetime(asked)
+    except (ValueError, OverflowError):
+        return 0
+    return max(0.0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - now / 1000)
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
@@ -75,10 +99,15 @@ def _trusted_certificates() -> ssl.SSLContext:
 
 class Outgoing:
     def __init__(
-        self, *, allow_private: bool, resolver: Resolver = resolve, transport: httpx.AsyncBaseTransport | None = None
+        self,
+        *,
+        allow_private: bool,
+        resolver: Resolver | None = None,
+        transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         self._allow_private = allow_private
-        self._resolver = resolver
+        self._call_resolver = resolver or partial(_resolve, _CALL_LOOKUPS)
+        self._check_resolver = resolver or partial(_resolve, _CHECK_LOOKUPS)
         self._transport = transport
 
     async def check(self, url: str) -> None:
@@ -88,7 +117,7 @@ class Outgoing:
             return
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
-                await self._addresses(parsed)
+                await self._addresses(parsed, self._check_resolver)
         except TargetRefused:
             raise
         except (CallFailed, TimeoutError):
@@ -123,13 +152,13 @@ class Outgoing:
         except (httpx.HTTPError, OSError) as error:
             raise CallFailed(f"The connection to {parsed.host} failed: {str(error) or type(error).__name__}.") from None
 
-    async def _addresses(self, url: httpx.URL) -> Sequence[str]:
+    async def _addresses(self, url: httpx.URL, resolver: Resolver) -> Sequence[str]:
         host = url.raw_host.decode()
         try:
             addresses: Sequence[str] = [str(ip_address(host))]
         except ValueError:
             try:
-                addresses = await self._resolver(host, url.port or (443 if url.scheme == "https" else 80))
+                addresses = await resolver(host, url.port or (443 if url.scheme == "https" else 80))
             except (OSError, UnicodeError):
                 addresses = []
         if not addresses:
@@ -139,7 +168,7 @@ class Outgoing:
         return addresses
 
     async def _send(self, request: httpx.Request, max_bytes: int) -> httpx.Response:
-        *others, last = await self._addresses(request.url)
+        *others, last = await self._addresses(request.url, self._call_resolver)
         for address in others:
             try:
                 return await self._send_to(address, request, max_bytes)

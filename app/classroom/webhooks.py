@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from standardwebhooks.webhooks import Webhook as Signer
 
 from app.classroom import deliveries, outbox
-from app.classroom.outgoing import Outgoing
+from app.classroom.outgoing import Outgoing, retry_after_seconds
 from app.contract.times import timestamp
 from app.contract.webhooks import PlayerFinishedCall, SessionFinishedCall, SessionStartedCall
 from app.runtime.service import Runtime
@@ -20,6 +20,7 @@ from app.store.changes import Notice
 from app.store.delivery_tables import DeliveryRow
 
 KIND = "webhook"
+TIMEOUT_SECONDS = 20
 Call = SessionStartedCall | PlayerFinishedCall | SessionFinishedCall
 _CALL: TypeAdapter[Call] = TypeAdapter(Call)
 
@@ -38,13 +39,14 @@ def _queue_calls(runtime: Runtime, connection: Connection, notice: Notice) -> No
     player_id = notice.player_id if notice.topic == outbox.PLAYER_FINISHED else None
     subject = {"session_id": notice.session_id, "player_id": player_id}
     call = _CALL.validate_python({"type": notice.topic, "timestamp": timestamp(notice.at), "data": subject})
+    payload = call.model_dump_json()
     for webhook_id in stored.listening(connection, notice.owner, notice.topic):
         deliveries.enqueue(
             connection,
             kind=KIND,
             target=webhook_id,
             topic=notice.topic,
-            payload=call.model_dump_json(),
+            payload=payload,
             now=runtime.clock.now(),
             session_id=notice.session_id,
             player_id=player_id,
@@ -64,7 +66,14 @@ async def _send(runtime: Runtime, outgoing: Outgoing, delivery: DeliveryRow) -> 
         "webhook-timestamp": str(now // 1000),
         "webhook-signature": Signer(webhook.secret).sign(delivery.id, sent_at, delivery.payload),
     }
-    reply = await outgoing.request("POST", webhook.url, headers=headers, content=delivery.payload.encode(), max_bytes=0)
+    reply = await outgoing.request(
+        "POST",
+        webhook.url,
+        headers=headers,
+        content=delivery.payload.encode(),
+        max_bytes=0,
+        timeout_seconds=TIMEOUT_SECONDS,
+    )
     answered = f"The receiver answered {reply.status_code}"
     if reply.is_success:
         return deliveries.delivered(f"{answered}.")
@@ -73,5 +82,4 @@ async def _send(runtime: Runtime, outgoing: Outgoing, delivery: DeliveryRow) -> 
         return deliveries.failed(f"{answered}, so the webhook is switched off.")
     if reply.is_redirect:
         return deliveries.try_again(f"{answered}. Redirects are not followed: give the webhook the final address.")
-    wait = reply.headers.get("retry-after", "")
-    return deliveries.try_again(f"{answered}.", not_before_seconds=int(wait[:9]) if wait.isdecimal() else 0)
+    return deliveries.try_again(f"{answered}.", not_before_seconds=retry_after_seconds(reply, runtime.clock.now()))

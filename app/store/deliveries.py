@@ -1,38 +1,94 @@
 """The SQL of the delivery queue."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, Select, Update, bindparam, delete, func, insert, select, update
 
 from app.store.delivery_tables import DELIVERIES, DeliveryRow
+from app.store.tables import SESSIONS
 
 _C = DELIVERIES.c
+
+
+class Backlog(NamedTuple):
+    """A target that has pending deliveries. If none of them is due, the other fields are None."""
+
+    target: str
+    kind: str | None
+    owner: str | None
+    due_at: int | None
+
+
+class Due(NamedTuple):
+    """Which deliveries a node can send now."""
+
+    now: int
+    except_ids: Collection[str] = ()
+    except_sessions: Collection[str] = ()
+
+
+def _oldest_due(field: Any, target: Any) -> Select[Any]:
+    """Its parameters are the fields of a `Due`."""
+    wanted = (
+        _C.due_at <= bindparam("now"),
+        _C.id.not_in(bindparam("except_ids", expanding=True)),
+        func.coalesce(_C.session_id, "").not_in(bindparam("except_sessions", expanding=True)),
+    )
+    return select(field).where(_C.target == target, *wanted).order_by(_C.due_at, _C.id)
+
+
+def _backlogs_query() -> Select[Any]:
+    """A loose index scan: it seeks from each target to the next, so the length of a backlog costs nothing.
+
+    It has no joins, since PostgreSQL plans those as a scan of the whole table.
+    """
+    first = select(_C.target).where(_C.due_at.is_not(None)).order_by(_C.target).limit(1)
+    targets = select(first.scalar_subquery().label("target")).cte("targets", recursive=True)
+    following = first.where(_C.target > targets.c.target).correlate(targets).scalar_subquery()
+    targets = targets.union_all(select(following).where(targets.c.target.is_not(None)))
+    kind, session_id, due_at = (
+        _oldest_due(field, targets.c.target).limit(1).correlate(targets).scalar_subquery()
+        for field in (_C.kind, _C.session_id, _C.due_at)
+    )
+    owner = select(SESSIONS.c.owner).where(SESSIONS.c.id == session_id).scalar_subquery()
+    return select(targets.c.target, kind, owner, due_at).where(targets.c.target.is_not(None))
+
+
+_BACKLOGS = _backlogs_query()
+_FREE_IDS = _oldest_due(_C.id, bindparam("target")).limit(bindparam("count")).with_for_update(skip_locked=True)
 
 
 def add(connection: Connection, delivery: DeliveryRow) -> None:
     connection.execute(insert(DELIVERIES), delivery.model_dump())
 
 
-def due(
-    connection: Connection, now: int, kinds: Collection[str], busy_targets: Collection[str], limit: int
-) -> list[tuple[str, str]]:
-    """The ids and targets of what has waited longest."""
-    query = select(_C.id, _C.target).where(_C.due_at <= now, _C.kind.in_(kinds), _C.target.not_in(busy_targets))
-    return [(row.id, row.target) for row in connection.execute(query.order_by(_C.due_at, _C.id).limit(limit))]
+def backlogs(connection: Connection, due: Due) -> list[Backlog]:
+    return [Backlog._make(row) for row in connection.execute(_BACKLOGS, due._asdict())]
 
 
-def lease(connection: Connection, ids: Collection[str], now: int, until: int) -> list[DeliveryRow]:
-    """Take those that no other node has taken meanwhile."""
-    free = select(_C.id).where(_C.id.in_(ids), _C.due_at <= now).with_for_update(skip_locked=True)
-    taking = update(DELIVERIES).where(_C.id.in_(free)).values(due_at=until, attempted_at=now, attempts=_C.attempts + 1)
+def lease(connection: Connection, due: Due, slots: Mapping[str, int], until: int) -> list[DeliveryRow]:
+    """Take up to so many of each target's deliveries, of those that no other node has taken meanwhile."""
+    ids: list[str] = []
+    for target, count in slots.items():
+        ids += connection.scalars(_FREE_IDS, {**due._asdict(), "target": target, "count": count})
+    taking = update(DELIVERIES).where(_C.id.in_(ids))
+    taking = taking.values(due_at=until, attempted_at=due.now, attempts=_C.attempts + 1)
     return sorted(_rows(connection, taking.returning(DELIVERIES)), key=lambda delivery: delivery.id)
 
 
 def settle(connection: Connection, leased: DeliveryRow, status: str, detail: str, due_at: int | None) -> None:
     """Record how a try ended, unless the lease has passed to another."""
-    ours = (_C.id == leased.id, _C.attempts == leased.attempts, _C.status == "pending")
-    connection.execute(update(DELIVERIES).where(*ours).values(status=status, detail=detail, due_at=due_at))
+    connection.execute(_update_leased(leased).values(status=status, detail=detail, due_at=due_at))
+
+
+def release(connection: Connection, leased: DeliveryRow, now: int) -> None:
+    """Give up a lease without counting a try."""
+    connection.execute(_update_leased(leased).values(due_at=now, attempts=leased.attempts - 1))
+
+
+def _update_leased(leased: DeliveryRow) -> Update:
+    return update(DELIVERIES).where(_C.id == leased.id, _C.attempts == leased.attempts, _C.status == "pending")
 
 
 def read(connection: Connection, delivery_id: str) -> DeliveryRow | None:
@@ -56,6 +112,12 @@ def of_webhook(
 def reopen(connection: Connection, delivery_id: str, now: int) -> None:
     """Make a delivery due now, whatever became of it."""
     connection.execute(update(DELIVERIES).where(_C.id == delivery_id).values(status="pending", due_at=now))
+
+
+def remove_of_webhook(connection: Connection, webhook_id: str, limit: int) -> int:
+    """Delete some of a webhook's deliveries, and give their number."""
+    some = select(_C.id).where(_C.webhook_id == webhook_id).order_by(_C.id).limit(limit)
+    return connection.execute(delete(DELIVERIES).where(_C.id.in_(some))).rowcount
 
 
 def _rows(connection: Connection, statement: Any) -> list[DeliveryRow]:

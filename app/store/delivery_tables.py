@@ -4,6 +4,7 @@ from sqlalchemy import Index
 from sqlmodel import SQLModel
 
 from app.store.columns import id_column, index_where, number_column, table_of, text_column
+from app.store.tables import OUTBOX
 
 
 class WebhookRow(SQLModel, table=True):
@@ -27,6 +28,7 @@ class DeliveryRow(SQLModel, table=True):
     __tablename__ = "deliveries"
     __table_args__ = (
         index_where("ix_deliveries_due_at", "due_at", where="due_at IS NOT NULL"),
+        index_where("ix_deliveries_target", "target", "due_at", "id", where="due_at IS NOT NULL"),
         index_where("ix_deliveries_session_id", "session_id", "id", where="session_id IS NOT NULL"),
         index_where("ix_deliveries_webhook_id", "webhook_id", "id", where="webhook_id IS NOT NULL"),
     )
@@ -49,3 +51,4 @@ class DeliveryRow(SQLModel, table=True):
 
 WEBHOOKS = table_of(WebhookRow)
 DELIVERIES = table_of(DeliveryRow)
+Index("ix_outbox_owner", OUTBOX.c.owner, OUTBOX.c.session_id, OUTBOX.c.seq)  # keys take turns in the outbox

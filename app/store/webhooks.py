@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from app.store.database import Locked
 from app.store.delivery_tables import WEBHOOKS, WebhookRow
 from app.store.tables import KEYS
 
@@ -35,9 +36,18 @@ def read_active(connection: Connection, webhook_id: str) -> WebhookRow | None:
 
 
 def listening(connection: Connection, owner: str, topic: str) -> list[str]:
-    """The ids of those that want this topic. They cannot be deleted until the transaction ends."""
-    query = _ACTIVE.where(_C.owner == owner).with_for_update(read=True, key_share=True, of=WEBHOOKS)
-    return [row.id for row in connection.execute(query) if topic in row.topics.split()]
+    """The ids of those that want this topic. They cannot be deleted until the transaction ends.
+
+    Raises `Locked` instead of waiting for one that is locked.
+    """
+    active = _ACTIVE.where(_C.owner == owner)
+    wanted = {row.id for row in connection.execute(active) if topic in row.topics.split()}
+    if not wanted:
+        return []
+    locking = select(_C.id).where(_C.id.in_(wanted)).with_for_update(read=True, key_share=True, skip_locked=True)
+    if wanted != set(connection.scalars(locking)):
+        raise Locked("A webhook is locked, or has been deleted.")
+    return sorted(wanted)
 
 
 def change(connection: Connection, webhook_id: str, **values: Any) -> None:

@@ -2,11 +2,13 @@
 
 import asyncio
 import gzip
+import socket
+import threading
 
 import httpx
 import pytest
 
-from app.classroom.outgoing import CallFailed, Outgoing, TargetRefused
+from app.classroom.outgoing import CallFailed, Outgoing, TargetRefused, retry_after_seconds
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "2606:2800:220:1::1"
 NOT_PUBLIC = [
@@ -118,3 +120,42 @@ def test_silence_and_an_unknown_host_end_in_a_clear_message():
         Stubs([PUBLIC], reply=lambda request: asyncio.Event().wait()).post(timeout_seconds=0.01)
     with pytest.raises(CallFailed, match="was not found"):
         Stubs(OSError()).post()
+
+
+def test_slow_look_ups_leave_threads_for_other_work_and_other_calls(monkeypatch):
+    answer_now = threading.Event()
+
+    def getaddrinfo(host, port, *others, **named):
+        if host.startswith("slow"):
+            answer_now.wait(30)
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (PUBLIC, port))]
+
+    async def meanwhile():
+        outgoing = Outgoing(allow_private=False, transport=httpx.MockTransport(lambda request: httpx.Response(204)))
+        checks = [asyncio.create_task(outgoing.check(f"https://slow{n}.example/")) for n in range(600)]
+        calls = [asyncio.create_task(outgoing.request("GET", f"https://slow{n}.example/")) for n in range(64)]
+        await asyncio.sleep(0)
+        try:
+            async with asyncio.timeout(10):
+                return await asyncio.to_thread(int), (await outgoing.request("GET", "https://a.example/")).status_code
+        finally:
+            answer_now.set()
+            await asyncio.gather(*checks, *calls, return_exceptions=True)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    assert asyncio.run(meanwhile()) == (0, 204)
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [
+        ("120", 120),
+        ("Thu, 01 Jan 1970 00:02:00 GMT", 110),
+        ("Thursday, 01-Jan-70 00:02:00 GMT", 110),
+        ("Thu Jan  1 00:02:00 1970", 110),
+        ("Thu, 01 Jan 1970 00:00:01 GMT", 0),
+        *((junk, 0) for junk in ("", "-5", "soon", "Thu, 41 Jan 1970 00:02:00 GMT", f"1 Jan {'9' * 30} 00:00 GMT")),
+    ],
+)
+def test_retry_after_is_read_as_seconds_or_as_any_http_date(header, seconds):
+    assert retry_after_seconds(httpx.Response(503, headers={"Retry-After": header}), now=10_000) == seconds

@@ -2,13 +2,15 @@
 
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from email.utils import formatdate
 
 import pytest
 from sqlalchemy import event, func, select
 from standardwebhooks.webhooks import Webhook
 
 from app.classroom import outbox
-from app.classroom.deliveries import BACKOFF_SECONDS, LEASE_SECONDS, PER_TARGET
+from app.classroom.deliveries import BACKOFF_SECONDS, JITTER, LEASE_SECONDS
+from app.classroom.sending_slots import PER_TARGET
 from app.store import keys
 from app.store.database import connect_sqlite
 from app.store.delivery_tables import DELIVERIES
@@ -108,13 +110,16 @@ def test_a_failing_receiver_is_tried_for_three_days_and_then_by_hand(server, rec
     with hooked(server, receiver.url, events=["session.started"]) as hook:
         receiver.status, receiver.headers = 307, {"Location": receiver.url + "/moved"}
         Table(server, "suit-quiz", 1, key=hook.key)
+        shares = set()
         for attempt, wait in enumerate(BACKOFF_SECONDS, start=1):
             delivery = answered(hook, receiver, receiver.status, attempt)
-            assert (delivery["status"], wait_of(delivery)) == ("pending", wait)
+            assert delivery["status"] == "pending"
+            shares.add(wait_of(delivery) / wait)
             receiver.status = 500 + attempt
             server.clock.advance(wait)
         delivery = answered(hook, receiver, receiver.status, len(BACKOFF_SECONDS) + 1)
         assert (delivery["status"], delivery["next_attempt_at"]) == ("failed", None)
+        assert 1 - JITTER <= min(shares) < max(shares) <= 1
         assert round(sum(BACKOFF_SECONDS) / 86400) == 3
 
         receiver.status = 200
@@ -130,9 +135,13 @@ def test_retry_after_is_honoured_and_410_switches_a_webhook_off(server, receiver
         receiver.status, receiver.headers = 429, {"Retry-After": "120"}
         Table(server, "suit-quiz", 1, key=hook.key)
         assert wait_of(answered(hook, receiver, 429, 1)) == 120
-        receiver.status = 410
+        receiver.status = 503
+        receiver.headers = {"Retry-After": formatdate(server.clock.now() // 1000 + 120 + 900, usegmt=True)}
         server.clock.advance(120)
-        assert answered(hook, receiver, 410, 2)["status"] == "failed"
+        assert wait_of(answered(hook, receiver, 503, 2)) == pytest.approx(900, abs=1)
+        receiver.status = 410
+        server.clock.advance(900)
+        assert answered(hook, receiver, 410, 3)["status"] == "failed"
         assert ok(hook.call("GET"))["enabled"] is False
         Table(server, "suit-quiz", 1, key=hook.key)
         eventually(lambda: count(server, OUTBOX) == 0)

@@ -1,6 +1,7 @@
 """Grades on their way to the gradebook."""
 
 from datetime import datetime
+from email.utils import formatdate
 
 import pytest
 
@@ -144,6 +145,29 @@ def test_a_platform_that_gives_no_access_token_is_told_to_check_our_keys(school,
     host = school.teacher()
     ok(host.post("finish"))
     assert "can fetch /lti/jwks" in waiting(host, "Ana")["detail"]
+
+
+@pytest.mark.parametrize("service", ["token", "score"])
+def test_retry_after_is_honoured_as_a_date(school, service):
+    school.add(HOMEWORK)
+    until = school.server.clock.now() // 1000 + 900
+    busy = answer(503, **{"Retry-After": formatdate(until, usegmt=True)})
+    if service == "token":
+        school.platform.on_token = lambda call: busy
+    school.platform.score_replies = [busy]
+    school.pupil("Ana").move("host", "ready")
+    host = school.teacher()
+    ok(host.post("finish"))
+    assert waiting(host, "Ana")["next_attempt_at"] == timestamp(until * 1000)
+
+
+@pytest.mark.parametrize("name", ["\u3164", "\u2800\u200d", "\u0301"])
+def test_a_pupil_whose_name_shows_nothing_gets_a_seat_and_a_grade(school, name):
+    school.add(HOMEWORK)
+    school.pupil("Ana", change={"name": name, "given_name": name, "family_name": name}).move("host", "ready")
+    host = school.teacher()
+    ok(host.post("finish"))
+    host.delivery("Pupil 1", "delivered")
 
 
 @pytest.mark.parametrize("has_column", [True, False])

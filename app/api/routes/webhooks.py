@@ -12,7 +12,7 @@ from app.api.bodies import json_router, reply, to_json
 from app.api.no_body import NO_BODY
 from app.api.retries import retry_of
 from app.classroom.outgoing import Outgoing, TargetRefused
-from app.classroom.webhooks import new_secret
+from app.classroom.webhooks import TIMEOUT_SECONDS, new_secret
 from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import Conflict, InvalidRequest, NotFound
@@ -26,6 +26,7 @@ from app.store.delivery_tables import DeliveryRow, WebhookRow
 router = json_router("Webhooks")
 outgoing = json_router("Webhooks", "")
 MOST_WEBHOOKS = 10
+_DELETES_PER_TRANSACTION = 250  # on SQLite, moves wait for each
 
 
 def _describe(row: WebhookRow) -> wire.Webhook:
@@ -127,7 +128,15 @@ async def update_webhook(runtime: Service, webhook: OwnWebhook, body: wire.Webho
 @router.delete("/webhooks/{webhook_id}", status_code=204)
 async def delete_webhook(runtime: Service, webhook: OwnWebhook) -> None:
     """Delete a webhook, with its log and whatever is still to be sent."""
-    await runtime.database.write(lambda connection: stored.remove(connection, webhook.id))
+
+    def remove_some(connection: Connection) -> bool:
+        done = deliveries.remove_of_webhook(connection, webhook.id, _DELETES_PER_TRANSACTION) < _DELETES_PER_TRANSACTION
+        if done:
+            stored.remove(connection, webhook.id)
+        return done
+
+    while not await runtime.database.write(remove_some):
+        pass
 
 
 @router.get("/webhooks/{webhook_id}/deliveries")
@@ -172,7 +181,7 @@ def _signed(
 _CALL: dict[str, Any] = {
     "dependencies": [Depends(_signed)],
     "response_class": Response,
-    "response_description": "Any 2xx within 10 seconds. Otherwise it is tried again, for about three days.",
+    "response_description": f"Any 2xx within {TIMEOUT_SECONDS} seconds. Otherwise it is retried for about three days.",
     "responses": {410: {"description": "Switches the webhook off."}},
 }
 

@@ -1,7 +1,9 @@
 """Assignment and Grade Services: a finished player's grade goes from the outbox, by the queue, to the gradebook."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
+from weakref import WeakKeyDictionary
 
 import httpx
 import msgspec
@@ -10,11 +12,13 @@ from sqlalchemy import Connection
 from app.classroom import deliveries, outbox
 from app.classroom.deliveries import Outcome, delivered, failed, try_again
 from app.classroom.lti import activities, claims, links, services
+from app.classroom.outgoing import retry_after_seconds
 from app.contract.grades import GradeDelivery
 from app.contract.times import optional_timestamp, timestamp
 from app.engine import sight
 from app.engine.errors import Damaged, NotFound
 from app.engine.model import Record
+from app.engine.shapes import SeatResult
 from app.runtime.live import Live
 from app.runtime.service import Runtime
 from app.store import deliveries as queue
@@ -56,6 +60,28 @@ class _Gradebook(NamedTuple):
     link: LinkRow
 
 
+class _Marked(NamedTuple):
+    live: Live
+    seats: Mapping[str, SeatResult]
+
+
+_last_marked: WeakKeyDictionary[Runtime, _Marked] = WeakKeyDictionary()
+
+
+def _marked(runtime: Runtime, connection: Connection, notice: Notice) -> _Marked | None:
+    """A session's results as of a notice, or later. The last are kept, since a whole class can finish at once."""
+    last = _last_marked.get(runtime)
+    if last and last.live.id == notice.session_id and last.live.event_count >= notice.seq:
+        return last
+    live = runtime.sessions.cached(notice.session_id)
+    if live is None or live.event_count < notice.seq:
+        live = runtime.loader.load(connection, notice.session_id, live)
+    if live is None:
+        return None
+    _last_marked[runtime] = marked = _Marked(live, sight.results(live.table, live.people.names).seats)
+    return marked
+
+
 def _earned(payload: str) -> Earned:
     return msgspec.json.decode(payload, type=Earned)
 
@@ -74,12 +100,9 @@ def queue_grade(runtime: Runtime, connection: Connection, notice: Notice) -> Non
     if origin is None or book is None or book.platform.owner != notice.owner:
         return
     activity = activities.read(connection, origin.activity_id, notice.owner)
-    live = runtime.sessions.cached(notice.session_id)
-    if live is None or live.event_count < notice.seq:
-        live = runtime.loader.load(connection, notice.session_id)
-    if activity is None or not activity.graded or live is None:
+    if activity is None or not activity.graded or (marked := _marked(runtime, connection, notice)) is None:
         return
-    result = sight.results(live.table, live.people.names).seats.get(player := str(notice.player_id))
+    live, result = marked.live, marked.seats.get(player := str(notice.player_id))
     if result is None or result.grade is None or not result.out_of or not live.people.by_id[player].external_id:
         return
     aborted = live.table.head.status == "aborted" and notice.seq > lti_links.events_before_move(
@@ -127,7 +150,7 @@ async def send_grade(runtime: Runtime, delivery: DeliveryRow) -> Outcome:
         reply = await services.call(runtime, book.platform, claims.SCORE_SCOPE, _scores_url(column), _SCORE, score)
     except services.NotGranted as error:
         return failed(str(error))
-    return _outcome(reply, user_id)
+    return _outcome(reply, user_id, runtime.clock.now())
 
 
 def _score(earned: Earned, user_id: str, now: int) -> dict[str, object]:
@@ -148,7 +171,7 @@ def _scores_url(line_item: str) -> str:
     return urlunsplit(parts._replace(path=parts.path.rstrip("/") + "/scores"))
 
 
-def _outcome(reply: httpx.Response, user_id: str) -> Outcome:
+def _outcome(reply: httpx.Response, user_id: str, now: int) -> Outcome:
     status, words = reply.status_code, services.complaint(reply)
     said = f"{status}: {words}" if words and user_id not in words else str(status)  # the log outlives an erasure
     if reply.is_success:
@@ -164,8 +187,7 @@ def _outcome(reply: httpx.Response, user_id: str) -> Outcome:
         return failed(f"The platform no longer has this gradebook column or course ({said}).")
     if status in (401, 403) and "rate limit" not in words.lower():
         return try_again(f"The platform did not let Parlour write the score ({said}). Check the tool's services.")
-    wait = reply.headers.get("retry-after", "")
-    seconds = int(wait) if wait.isdecimal() and len(wait) < 10 else 0
+    seconds = retry_after_seconds(reply, now)
     return try_again(f"The platform could not take the score now ({said}).", not_before_seconds=seconds)
 
 

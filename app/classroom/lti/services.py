@@ -30,9 +30,9 @@ class NotGranted(CallFailed):
 
 
 class Declined(CallFailed):
-    def __init__(self, what: str, status: int) -> None:
-        super().__init__(f"The platform answered {status} when asked for {what}.")
-        self.status = status
+    def __init__(self, what: str, reply: httpx.Response) -> None:
+        super().__init__(f"The platform answered {reply.status_code} when asked for {what}.", reply)
+        self.status = reply.status_code
 
 
 class _Granted(Said):
@@ -67,7 +67,7 @@ def gateway(runtime: Runtime) -> Gateway:
 
 def parsed(reply: httpx.Response, shape: type[T], what: str) -> T:
     if not reply.is_success:
-        raise Declined(what, reply.status_code)
+        raise Declined(what, reply)
     try:
         return TypeAdapter(shape).validate_json(reply.content.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
@@ -108,7 +108,8 @@ async def _new_access(runtime: Runtime, platform: PlatformRow, scope: str) -> _A
             raise NotGranted(scope)
         raise CallFailed(
             f"The platform refused an access token ({reply.status_code}: {complaint(reply) or 'no reason given'}). "
-            "Its administrator can check that the tool is active, and that the platform can fetch /lti/jwks."
+            "Its administrator can check that the tool is active, and that the platform can fetch /lti/jwks.",
+            reply,
         )
     granted = parsed(reply, _Granted, "an access token")
     if granted.scope is not None and scope not in granted.scope.split():
