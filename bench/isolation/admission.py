@@ -77,7 +77,7 @@ async def _flood(
 
     async with trial.measured():
         await asyncio.gather(*map(spend, flooders))
-        require(is_spent() or sizes.flood_requests <= allowance, "The flood was never refused for its rate.")
+        require(is_spent() or sizes.flood_requests <= allowance, f"The flood never got a 429: {dict(trial.refusals)}.")
         arriving = asyncio.gather(*(_arrive(trial, requests) for requests in ways.values()))
         await asyncio.gather(arriving, *(keep_spent(http, arriving) for http in flooders))
     return dict(zip(ways, arriving.result(), strict=True))
