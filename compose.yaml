@@ -3,12 +3,17 @@ name: parlour
 
 x-node: &node
   build: .
+  env_file: # every PARLOUR_* setting in it reaches the nodes
+    - path: .env
+      required: false
   environment:
-    PARLOUR_DATABASE_URL: postgresql://parlour@database/parlour
+    PARLOUR_HOST: 0.0.0.0 # fixed, since the balancer relies on both
+    PARLOUR_PORT: "8000"
+    PARLOUR_DATABASE_URL: ${PARLOUR_DATABASE_URL:-postgresql://parlour@database/parlour}
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD, here or in a file named .env}
     PARLOUR_PUBLIC_URL: ${PARLOUR_PUBLIC_URL:-}
-    PARLOUR_TRUSTED_PROXIES: 172.29.84.2
-    PARLOUR_SHUTDOWN_DELAY_SECONDS: "3"
+    PARLOUR_TRUSTED_PROXIES: 172.29.84.2,${PARLOUR_TRUSTED_PROXIES:-}
+    PARLOUR_SHUTDOWN_DELAY_SECONDS: ${PARLOUR_SHUTDOWN_DELAY_SECONDS:-3}
   depends_on:
     database:
       condition: service_healthy
@@ -62,8 +67,8 @@ configs:
         option redispatch 1
       listen parlour
         bind :8000
-        http-request set-header X-Forwarded-For %[src]
-        http-request set-header X-Forwarded-Proto http
+        # Appends the peer's address. A node reads the list from its end, and stops at the first that it does not trust.
+        option forwardfor
         option httpchk GET /readyz
         default-server check inter 1s fall 2 rise 1 resolvers local init-addr last,libc,none
         server node1 node1:8000
@@ -74,6 +79,7 @@ networks:
     ipam:
       config:
         - subnet: 172.29.84.0/24
+          gateway: 172.29.84.1
           ip_range: 172.29.84.128/25
 
 volumes:
