@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from time import monotonic
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ T = TypeVar("T")
 
 LOCK_TIMEOUT_MS = 100
 _SHORTEST_LOCK_TIMEOUT_MS = 5
+_RETRIES_AT_ONCE = 2
 _FIRST_PAUSE_SECONDS = 0.02
 _PAUSE_SECONDS_PER_WAITER = 0.02
 _LAST_TRY_SECONDS = 0.4  # one that began later would run into its deadline, and lose its connection
@@ -23,15 +25,22 @@ class WriteLock:
 
     def __init__(self) -> None:
         self._lock = asyncio.Lock()
+        self._takers = 0  # its holder and those who wait
 
     async def acquire(self, deadline: Deadline) -> None:
+        self._takers += 1
         try:
-            async with asyncio.timeout(deadline.seconds_left):
+            # A timer costs every move something, so there is none unless there is a wait.
+            async with asyncio.timeout(deadline.seconds_left) if self._takers > 1 else nullcontext():
                 await self._lock.acquire()
-        except TimeoutError:
-            raise timed_out("the write lock") from None
+        except BaseException as error:
+            self._takers -= 1
+            if isinstance(error, TimeoutError):
+                raise timed_out("the write lock") from None
+            raise
 
     def release(self) -> None:
+        self._takers -= 1
         self._lock.release()
 
     async def __aenter__(self) -> None:
@@ -44,11 +53,12 @@ class WriteLock:
 class LockRetries:
     """Runs again what met a lock on PostgreSQL.
 
-    The more operations are waiting, the shorter and rarer their tries, so that together they cost about the same.
+    Few retries run at once, which leaves the threads to others. The more are waiting, the shorter and rarer they are.
     """
 
     def __init__(self) -> None:
         self._waiters = 0
+        self._slots = asyncio.Semaphore(_RETRIES_AT_ONCE)
 
     @property
     def lock_timeout_ms(self) -> int:
@@ -56,18 +66,30 @@ class LockRetries:
 
     async def run(self, attempt: Callable[[], Awaitable[T]], deadline: Deadline) -> T:
         """Our own code's time in tries that failed counts too: it was spent on waiting."""
-        tries, give_up_at = 0, monotonic() + deadline.seconds_left - _LAST_TRY_SECONDS
+        give_up_at = monotonic() + deadline.seconds_left - _LAST_TRY_SECONDS
         try:
-            while True:
+            return await attempt()
+        except Locked as error:
+            locked = error
+        self._waiters += 1
+        try:
+            pause = _FIRST_PAUSE_SECONDS
+            while await self._take_slot(pause * random.uniform(1, 2), give_up_at):
                 try:
                     return await attempt()
                 except Locked:
-                    if monotonic() >= give_up_at:
-                        log.warning("database unavailable: timed out waiting for a locked row or table")
-                        raise
-                self._waiters += tries == 0
-                pause = min(_FIRST_PAUSE_SECONDS * 2**tries, _PAUSE_SECONDS_PER_WAITER * self._waiters)
-                tries += 1
-                await asyncio.sleep(min(pause * random.uniform(1, 2), give_up_at - monotonic()))
+                    pause = min(2 * pause, _PAUSE_SECONDS_PER_WAITER * self._waiters)
+                finally:
+                    self._slots.release()
         finally:
-            self._waiters -= tries > 0
+            self._waiters -= 1
+        log.warning("database unavailable: timed out waiting for a locked row or table")
+        raise locked
+
+    async def _take_slot(self, pause_seconds: float, give_up_at: float) -> bool:
+        try:
+            async with asyncio.timeout(give_up_at - monotonic()):
+                await asyncio.sleep(pause_seconds)
+                return await self._slots.acquire()
+        except TimeoutError:
+            return False

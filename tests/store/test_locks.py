@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import closing
+from functools import partial
 
 import psycopg
 import pytest
@@ -96,17 +97,28 @@ def test_a_write_gives_up_after_one_try_or_at_its_deadline(database, rival, chan
     assert (len(tries) > 1, len(set(tries))) == (wait_for_locks, 1)
 
 
-def test_many_waiters_leave_threads_for_others_and_all_go_on_once_the_row_is_free(database, rival, changes):
-    def lock(change):
-        return database.write(lambda connection: stored.lock(connection, [change.session_id]))
+def test_many_waiters_take_two_threads_and_all_go_on_once_the_row_is_free(database, rival, changes):
+    locked, free = (change.session_id for change in changes)
+    tried, retrying, at_once = set(), set(), []
+
+    def lock(waiter, connection):
+        if waiter in tried:
+            retrying.add(waiter)
+            at_once.append(len(retrying))
+        tried.add(waiter)
+        try:
+            return list(stored.lock(connection, [locked]))
+        finally:
+            retrying.discard(waiter)
 
     async def crowd():
-        waiters = [asyncio.create_task(lock(changes[0])) for _ in range(60)]
-        for _ in range(20):
-            assert await asyncio.create_task(lock(changes[1])) == {changes[1].session_id: changes[1].expected}
+        waiters = [asyncio.create_task(database.write(partial(lock, number))) for number in range(30)]
+        while len(at_once) < 30:
+            assert list(await database.write(lambda connection: stored.lock(connection, [free]))) == [free]
         assert not any(each.done() for each in waiters)
         rival.rollback()
         return await asyncio.gather(*waiters)
 
-    rival.execute("SELECT FROM sessions WHERE id = %s FOR UPDATE", [changes[0].session_id])
-    assert run(crowd()) == [{changes[0].session_id: changes[0].expected}] * 60
+    rival.execute("SELECT FROM sessions WHERE id = %s FOR UPDATE", [locked])
+    assert run(crowd()) == [[locked]] * 30
+    assert max(at_once) <= 2
