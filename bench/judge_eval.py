@@ -10,6 +10,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +19,12 @@ from rapidfuzz.distance import OSA
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from app.content import builtin
+from app.content.languages import LANGUAGES
 from app.engine.judge import Verdict
 from app.engine.text import fold
 from app.judge.words import WordJudge
+from bench.contrived import Contriver, Timed, slowest
 
 DEFAULT_FOLDER = Path(__file__).parent.parent / "tests" / "judge" / "fixtures" / "pairs"
 COLUMNS = ("language", "a", "b", "same", "kind")
@@ -114,12 +118,25 @@ def judge_all(pairs: Sequence[Pair]) -> tuple[dict[Pair, Verdict], str]:
     return verdicts, f"CPU time: {spent / len(pairs) * 1e6:.0f} µs a pair; loading {', '.join(loads)}"
 
 
+def print_worst(language: str) -> None:
+    """The cost of contrived pairs."""
+    judge = WordJudge(language, builtin.vocabulary(language).words)
+    pairs = list(Contriver(language).pairs())
+    for verdict in (judge.compare, judge.check_guess, judge.check_clue):
+        print(f"{language}, {verdict.__name__}: {slowest(Timed(kind, partial(verdict, a, b)) for kind, a, b in pairs)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=DEFAULT_FOLDER)
     parser.add_argument("--half", choices=["a", "b"], help="score one half of the pairs, split by hash")
     parser.add_argument("--errors", action="store_true", help="list the pairs that the judge gets wrong")
+    parser.add_argument("--worst", action="store_true", help="time contrived pairs instead")
     options = parser.parse_args()
+    if options.worst:
+        for language in LANGUAGES:
+            print_worst(language)
+        return
     pairs = [pair for pair in read_pairs(options.folder) if options.half in (None, pair.half)]
     if not pairs:
         sys.exit(f"{options.folder}: no pairs found in *.tsv")

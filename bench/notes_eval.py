@@ -1,6 +1,7 @@
 """Marks labelled notes, and prints how often the judge agrees with the labels.
 
     python bench/notes_eval.py [--misses] [FOLDER ...]
+    python bench/notes_eval.py --worst
 
 A folder holds a file for each language, such as `en.txt`, with three kinds of line:
 
@@ -12,18 +13,24 @@ A folder holds a file for each language, such as `en.txt`, with three kinds of l
 import argparse
 import re
 import statistics
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
+from itertools import count
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
 from app.content import builtin
-from app.content.languages import split_list
+from app.content.languages import LANGUAGES, split_list
 from app.engine.judge import Thing
+from app.engine.text import MAX_LINE
 from app.judge.language import LanguageJudge
+from bench.contrived import Contriver, Timed, slowest
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "judge" / "fixtures" / "notes"
 
@@ -101,11 +108,36 @@ def row(name: str, counts: Counter[str]) -> str:
     return f"{name:8}" + "".join(f"{cell:>20}" for cell in cells)
 
 
+def print_worst(language: str) -> None:
+    """The cost of contrived notes, guesses and bowls."""
+    marker, contriver = judge(language), Contriver(language)
+    serials = count()
+
+    def first_note(bowl: tuple[Thing, ...]) -> None:
+        marker.mark_note("qqqq", (Thing(f"thing {next(serials)}"), *bowl[1:]))
+
+    notes, guesses, bowls = [], [], []
+    for kind_of_bowl, bowl in contriver.bowls():
+        bowls.append(Timed(kind_of_bowl, partial(first_note, bowl)))
+        index = partial(marker.mark_note, "qqqq", bowl)
+        for kind, text in contriver.notes(bowl, 1):
+            label = f"{kind}; bowl of {kind_of_bowl}"
+            notes.append(Timed(label, partial(marker.mark_note, text, bowl), index))
+            guesses.append(Timed(label, partial(marker.identify, text[:MAX_LINE], bowl), index))
+    for name, cases in (("note", notes), ("guess", guesses), ("new bowl", bowls)):
+        print(f"{language}, a {name}: {slowest(cases)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path, default=sorted(FIXTURES.iterdir()))
     parser.add_argument("--misses", action="store_true", help="print each case that differs from its label")
+    parser.add_argument("--worst", action="store_true", help="time contrived notes and bowls instead")
     arguments = parser.parse_args()
+    if arguments.worst:
+        for language in LANGUAGES:
+            print_worst(language)
+        return
     for folder in arguments.folders:
         milliseconds: list[float] = []
         files = sorted(folder.glob("*.txt"))

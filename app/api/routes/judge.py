@@ -1,6 +1,6 @@
 """The judge, on its own."""
 
-import asyncio
+from time import monotonic
 
 from app.api.auth import Service
 from app.api.bodies import json_router
@@ -8,7 +8,8 @@ from app.content import builtin
 from app.contract.games import CompareRequest, Comparison, Verdict
 
 router = json_router("Judge")
-_PAIRS_AT_A_TIME = 20
+_MOST_PAIRS_AT_ONCE = 10
+"""A larger request waits for slices of the time budget."""
 
 
 @router.post("/judge/compare")
@@ -16,12 +17,20 @@ async def compare_words(runtime: Service, body: CompareRequest) -> Comparison:
     """Would these words cancel each other as clues?"""
     judge = (await runtime.library.language(body.language)).judge
     explanations = builtin.phrases(body.language).topics["likeness"]
-    verdicts = []
-    for count, (a, b) in enumerate(body.pairs, start=1):
-        found = judge.compare(a, b)
-        verdicts.append(
-            Verdict(same=found.same, sure=found.sure, reason=found.reason, explanation=explanations[found.reason])
-        )
-        if count % _PAIRS_AT_A_TIME == 0:
-            await asyncio.sleep(0)  # let running games move
+
+    def verdict(pair: list[str]) -> Verdict:
+        found = judge.compare(*pair)
+        return Verdict(same=found.same, sure=found.sure, reason=found.reason, explanation=explanations[found.reason])
+
+    if len(body.pairs) <= _MOST_PAIRS_AT_ONCE:
+        return Comparison(verdicts=[verdict(pair) for pair in body.pairs])
+    verdicts: list[Verdict] = []
+    while len(verdicts) < len(body.pairs):
+        # The route takes no key, so all its callers share one turn.
+        async with runtime.budget.slice("judge"):
+            deadline = monotonic() + runtime.budget.slice_seconds
+            for pair in body.pairs[len(verdicts) :]:
+                verdicts.append(verdict(pair))
+                if monotonic() >= deadline:
+                    break
     return Comparison(verdicts=verdicts)

@@ -16,7 +16,7 @@ from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import SHADE, SIZE, Fit, Lexicon
 from app.judge.notes.other_names import other_names, without_origin
 from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
-from app.judge.notes.slips import Slips
+from app.judge.notes.slips import SHORTEST
 from app.judge.notes.tokens import Mark, Token, tokenise
 
 _POSSESSIVE = re.compile(r"['’]s\b")
@@ -24,7 +24,12 @@ _LONGEST_KNOWN_PHRASE = 3
 # These keep the largest bowl that a pack can hold quick to index and to search.
 _LONGEST_ANALYSED_ALIAS = 5
 _MOST_ALIAS_LETTERS = 2000
-_MOST_WORDS_FOR_SLIPS = 600
+_MOST_WORDS_FOR_SLIPS = 400
+_MOST_WORDS_WITH_SYNONYMS = 1200
+# A rough measure of the memory that an index holds, fitted to what tracemalloc reports.
+_BYTES_PER_BOWL = 80_000
+_BYTES_PER_NODE = 900
+_BYTES_PER_CHARACTER = 10
 
 
 @dataclass(slots=True)
@@ -67,15 +72,21 @@ class Bowl:
         """Each thing's trait keys."""
         self.words = list(self.spellings)[:_MOST_WORDS_FOR_SLIPS]
         """Those that a slip may stand for: names first, then traits, then aliases."""
+        self.estimated_bytes = (
+            _BYTES_PER_BOWL
+            + _BYTES_PER_NODE * self.phrases.node_count
+            + _BYTES_PER_CHARACTER * sum(len("".join((each.name, *each.traits, *each.aliases))) for each in things)
+        )
 
     @cached_property
-    def slips(self) -> Slips:
+    def slip_words(self) -> list[str]:
+        """Its words, and the built-in synonyms of its things and traits."""
         words = dict.fromkeys(self.words)
         for key in self.by_object:
             words.update(self._lexicon.words_of_object[key])
         for key in sorted(frozenset[str]().union(*self.keys)):
             words.update(self._lexicon.words_of_trait.get(key, {}))
-        return Slips(words, self._grammar)
+        return [word for word in words if len(word) >= SHORTEST][:_MOST_WORDS_WITH_SYNONYMS]
 
     def traits_in_name(self, name: str) -> frozenset[str]:
         """Whoever writes "rubber duck" has said what it is made of."""

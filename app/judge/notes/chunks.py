@@ -1,6 +1,6 @@
 """Groups a note's words into names, traits, small words and the unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -44,14 +44,12 @@ class Chunk:
     """It is a thing's name, but perhaps in the plural."""
 
 
-def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> list[Chunk]:
+def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> Iterator[Chunk]:
     """Reads from the left, and takes the longest phrase: "key ring" is not "key"."""
-    chunks = []
     place = 0
     while place < len(words):
         found, place = _chunk_at(words, place, lexicon, bowl)
-        chunks.append(found)
-    return chunks
+        yield found
 
 
 def copied(copy: Copy, bowl: Bowl) -> list[Chunk]:

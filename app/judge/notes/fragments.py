@@ -1,5 +1,6 @@
 """Cuts a note at its separators, and settles which words of each fragment name something."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
@@ -148,19 +149,20 @@ class NameFinder:
         if not places:
             return
         chunks, head_first = fragment.chunks, self._grammar.head_first
-        names = fragment.of_kind(Kind.NAME)
+        names, unknown = fragment.of_kind(Kind.NAME), fragment.of_kind(Kind.UNKNOWN)
         head_side_first = places if head_first else places[::-1]
         for place in sorted(head_side_first, key=lambda place: not chunks[place].things):
             each = chunks[place]
-            earlier = max((name for name in names if name < place), default=None)
-            later = min((name for name in names if name > place), default=None)
+            rank = bisect(names, place)
+            earlier = names[rank - 1] if rank else None
+            later = names[rank] if rank < len(names) else None
             one_entry = len(names) == 1 and not self._runs_on
             noun = earlier if head_first else later
             one_entry = one_entry and (self._separated or noun in (place - 1, place + 1))
             if head_first and fragment.follows(place, Role.ARTICLE):
                 is_name = True
             elif not names:
-                is_name = self._names_alone(fragment, place, previous)
+                is_name = self._names_alone(fragment, place, unknown, previous)
             elif noun is not None and one_entry and not self._opener_between(fragment, place, noun):
                 is_name = False
             else:
@@ -168,16 +170,15 @@ class NameFinder:
                 is_name = bool(each.things) and not self._has_trait(None if other is None else chunks[other], each)
             each.kind = Kind.NAME if is_name else Kind.TRAIT
             if is_name:
-                names.append(place)
+                names.insert(rank, place)
 
     @staticmethod
     def _opener_between(fragment: Fragment, one: int, other: int) -> bool:
         return any(each.role in _OPENERS for each in fragment.chunks[min(one, other) : max(one, other)])
 
-    def _names_alone(self, fragment: Fragment, place: int, previous: Chunk | None) -> bool:
+    def _names_alone(self, fragment: Fragment, place: int, unknown: Sequence[int], previous: Chunk | None) -> bool:
         each = fragment.chunks[place]
-        unknown = fragment.of_kind(Kind.UNKNOWN)
-        if any(other < place if self._grammar.head_first else other > place for other in unknown):
+        if unknown and (unknown[0] < place if self._grammar.head_first else unknown[-1] > place):
             return False
         if each.traits & self._colours and not each.things:
             return len(fragment.chunks) == place + 1 and fragment.follows(place, Role.ARTICLE)

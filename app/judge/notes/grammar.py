@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from app.judge.notes.tokens import Mark, Token, plain
 
 _DATA = Path(__file__).parent.parent / "data"
 _SHORTEST_STEM = 3
+_CACHED_SOUNDS = 1024
 
 
 class Role(Enum):
@@ -79,6 +81,7 @@ class Grammar:
         self._endings = [
             (plain(ending), [plain(base) for base in bases]) for ending, bases in table.get("endings", {}).items()
         ]
+        self.sound = lru_cache(_CACHED_SOUNDS)(self._sound)
 
     def role(self, token: Token) -> Role:
         if token.mark is not Mark.WORD:
@@ -103,10 +106,11 @@ class Grammar:
                 stem = word[: -len(ending)]
                 yield from (stem + base for base in bases if len(stem + base[1:]) >= _SHORTEST_STEM)
 
-    def sound(self, word: str) -> str:
+    def _sound(self, word: str) -> str:
         """The same for a word and for its spelling by ear: "aniyo" and "anillo"."""
         for letters, sound in self._sounds:
-            word = letters.sub(sound, word)
+            if letters.search(word):
+                word = letters.sub(sound, word)
         return "".join(letter for letter, _ in groupby(word))
 
     def trait_stem(self, word: str) -> str:

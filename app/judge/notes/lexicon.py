@@ -1,5 +1,6 @@
 """The built-in names and traits of one language, as phrases to look for."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -63,9 +64,9 @@ class Lexicon:
                     self.trait_words.add(phrase[0])
                     self.words_of_trait.setdefault(trait.key, {})[phrase[0]] = None
 
-    def bases(self, spelt: str) -> list[str]:
+    def bases(self, spelt: str, besides: Container[str] = ()) -> list[str]:
         """What a word is a plural or diminutive of. A real word must be related: "biglietto" is no "biglia"."""
-        bases = list(self.grammar.bases(plain(spelt)))
+        bases = [base for base in self.grammar.bases(plain(spelt)) if base not in besides]
         if not bases or not self._words.is_word(spelt):
             return bases
         return [base for base in bases if self._is_related(spelt, self.spellings.get(base, base))]

@@ -1,25 +1,33 @@
 """Marks a note, or a guess, against a bowl."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from app.engine.judge import Entry, Thing
 from app.engine.vocabulary import Vocabulary
 from app.judge.notes.assignment import best_pairing
 from app.judge.notes.bowl import Bowl
-from app.judge.notes.chunks import Chunk, chunk, copied
+from app.judge.notes.chunks import Chunk, Kind, chunk, copied
+from app.judge.notes.copies import Copy
 from app.judge.notes.credit import Claim
 from app.judge.notes.entries import EntryReader
 from app.judge.notes.grammar import Grammar
 from app.judge.notes.headings import take_headings
 from app.judge.notes.lexicon import Fit, Lexicon
+from app.judge.notes.phrases import Word
 from app.judge.notes.spelling import Speller
-from app.judge.notes.tokens import tokenise
+from app.judge.notes.tokens import end_of_tokens, tokenise
 from app.judge.notes.written import Written
 from app.judge.words import WordJudge
 
-_CACHED_BOWLS = 64
+_CACHED_BOWL_BYTES = 6 * 1024 * 1024
+# How much of a note is read. A full bowl has 24 places.
+_MOST_TOKENS = 400
+_MOST_NAMES = 96
+_MAY_NAME = (Kind.NAME, Kind.NAME_OR_TRAIT, Kind.UNKNOWN)
 
 
 class NoteMarker:
@@ -27,7 +35,8 @@ class NoteMarker:
         self._lexicon = Lexicon(vocabulary, Grammar(vocabulary.language), words)
         self._speller = Speller(self._lexicon, words)
         self._reader = EntryReader(self._lexicon)
-        self._index = lru_cache(_CACHED_BOWLS)(self._build_index)
+        bowls: LRUCache[object, Bowl] = LRUCache(_CACHED_BOWL_BYTES, getsizeof=_cache_weight)
+        self._index = cached(bowls, lock=Lock())(self._build_index)
 
     def mark(self, text: str, things: Sequence[Thing]) -> tuple[Entry, ...]:
         bowl = self._index(tuple(things))
@@ -69,28 +78,27 @@ class NoteMarker:
         return Bowl(things, self._lexicon)
 
     def _read(self, text: str, bowl: Bowl, *, may_be_cut: bool = False) -> list[Written]:
-        chunks, headings = take_headings(self._chunks(text, bowl, may_be_cut), text, self._lexicon.grammar)
+        """The entries. Whatever lies past the part that is read is one more, which names nothing."""
+        copies, prose = _copies_and_prose(text, bowl)
+        words = self._speller.read(tokenise(prose, numbered=bowl.numbered), bowl)
+        if may_be_cut and words and words[-1].token.end == len(text):
+            words[-1] = self._speller.completed(words[-1], bowl)
+        chunks, end = _up_to_most_names(self._chunks(words, copies, bowl), len(prose))
+        chunks, headings = take_headings(chunks, text, self._lexicon.grammar)
         entries = self._reader.read(chunks, bowl)
         for heading in headings:
             for entry in [each for each in entries if heading.start <= each.start < heading.end][: heading.most]:
-                entry.traits += heading.traits
-        return entries
+                entry.add_traits(heading.traits)
+        return [*entries, Written(None, end, len(text))] if text[end:].strip() else entries
 
-    def _chunks(self, text: str, bowl: Bowl, may_be_cut: bool) -> list[Chunk]:
-        copies = bowl.copies.find(text)
-        rest = text
-        for copy in copies:
-            rest = rest[: copy.start] + " " * (copy.end - copy.start) + rest[copy.end :]
-        words = self._speller.read(tokenise(rest, numbered=bowl.numbered), bowl)
-        if may_be_cut and words and words[-1].token.end == len(text):
-            words[-1] = self._speller.completed(words[-1], bowl)
-        chunks: list[Chunk] = []
+    def _chunks(self, words: Sequence[Word], copies: Sequence[Copy], bowl: Bowl) -> Iterator[Chunk]:
         done = 0
         for copy in copies:
             reached = bisect_left(words, copy.start, key=lambda word: word.token.start)
-            chunks += chunk(words[done:reached], self._lexicon, bowl) + copied(copy, bowl)
+            yield from chunk(words[done:reached], self._lexicon, bowl)
+            yield from copied(copy, bowl)
             done = reached
-        return chunks + chunk(words[done:], self._lexicon, bowl)
+        yield from chunk(words[done:], self._lexicon, bowl)
 
     def _options(self, entry: Written, bowl: Bowl) -> dict[int, tuple[Fit, tuple[str, ...]]]:
         """The things that the entry can name, with how well, and the traits that it would earn."""
@@ -104,6 +112,33 @@ class NoteMarker:
             if traits or fit is Fit.EXACT or not has_exact:
                 options[thing] = fit, traits
         return options
+
+
+def _cache_weight(bowl: Bowl) -> int:
+    """Never more than the cache takes, or the largest bowls would be indexed again for every note."""
+    return min(bowl.estimated_bytes, _CACHED_BOWL_BYTES)
+
+
+def _copies_and_prose(text: str, bowl: Bowl) -> tuple[list[Copy], str]:
+    """The part of a note that is read: its exact copies, and its text with spaces in their place."""
+    copies = bowl.copies.find(text)
+    prose = text
+    for copy in copies:
+        prose = prose[: copy.start] + " " * (copy.end - copy.start) + prose[copy.end :]
+    end = end_of_tokens(prose, _MOST_TOKENS)
+    return [copy for copy in copies if copy.start < end], prose[:end]
+
+
+def _up_to_most_names(chunks: Iterable[Chunk], end: int) -> tuple[list[Chunk], int]:
+    """The chunks that are read, and where reading stops: at the first name too many, or else at `end`."""
+    kept: list[Chunk] = []
+    names = 0
+    for each in chunks:
+        names += each.kind in _MAY_NAME
+        if names > _MOST_NAMES:
+            return kept, each.start
+        kept.append(each)
+    return kept, end
 
 
 def _excerpt(text: str, entry: Written) -> str:

@@ -56,6 +56,7 @@ class Phrases(Generic[Sense]):
         self._blank = blank
         self._root: _Node[Sense] = _Node()
         self.words: set[str] = set()
+        self.node_count = 0
 
     def add(self, phrase: Sequence[str]) -> Sense:
         """The sense of the phrase, for the caller to fill in."""
@@ -63,6 +64,7 @@ class Phrases(Generic[Sense]):
         for word in phrase:
             if word not in node.next:
                 node.next[word] = _Node()
+                self.node_count += 1
             node = node.next[word]
         self.words.update(phrase)
         if node.sense is None:

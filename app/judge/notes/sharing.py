@@ -25,7 +25,7 @@ def share_traits(entries: Sequence[Written], grammar: Grammar, dimensions: Mappi
         else:
             continue
         for other in others:
-            other.traits += shared
+            other.add_traits(shared)
 
 
 def _listed_before(entries: Sequence[Written], place: int) -> Iterator[Written]:

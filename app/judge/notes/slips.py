@@ -1,64 +1,65 @@
 """With the bowl in view, a person reads slips that a dictionary alone would not: "spunge", "tasa", "umbre"."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from app.judge.notes.grammar import Grammar
 
 # On the Zipf scale, where 3 is once in a million words.
 RARE = 2.6
 FREQUENT = 4.0
-_SHORTEST = 4
+SHORTEST = 4
 _LONG = 6
 _VOWELS = re.compile(r"(?<=.)[aeiouy]")
 
 
 class Slips:
-    """The words that name or describe something in one bowl."""
+    """What one typed word may be a slip for, among the words that name or describe something in a bowl."""
 
-    def __init__(self, words: Iterable[str], grammar: Grammar) -> None:
+    def __init__(self, typed: str, words: Sequence[str], grammar: Grammar) -> None:
+        self._typed = typed
+        self._words = words
         self._grammar = grammar
-        self._words = [word for word in words if len(word) >= _SHORTEST]
+        self._nearest = process.extract(typed, words, scorer=OSA.distance, score_cutoff=3, limit=8)
 
-    def _near(self, typed: str, most: int) -> list[str]:
-        found = process.extract(typed, self._words, scorer=OSA.distance, score_cutoff=most, limit=8)
-        return [word for word, _, _ in found]
+    def _near(self, most: int) -> list[str]:
+        return [word for word, distance, _ in self._nearest if distance <= most]
 
-    def by_ear(self, typed: str) -> list[str]:
-        sound = self._grammar.sound(typed)
-        return [word for word in self._near(typed, 3) if self._grammar.sound(word) == sound]
+    def by_ear(self) -> list[str]:
+        return [word for word in self._near(3) if self._grammar.sound(word) == self._grammar.sound(self._typed)]
 
-    def one_away(self, typed: str) -> list[str]:
-        return [word for word in self._near(typed, 1) if word[0] == typed[0]]
+    def one_away(self) -> list[str]:
+        return [word for word in self._near(1) if word[0] == self._typed[0]]
 
-    def swapped(self, typed: str) -> list[str]:
-        return [word for word in self.one_away(typed) if len(word) > _SHORTEST and sorted(word) == sorted(typed)]
+    def swapped(self) -> list[str]:
+        return [word for word in self.one_away() if len(word) > SHORTEST and sorted(word) == sorted(self._typed)]
 
-    def dropped(self, typed: str) -> list[str]:
+    def dropped(self) -> list[str]:
         """A short word less a letter is too often another: "crow" is no crown."""
-        return [word for word in self.one_away(typed) if len(word) >= max(_LONG, len(typed) + 1)]
+        return [word for word in self.one_away() if len(word) >= max(_LONG, len(self._typed) + 1)]
 
-    def within_name(self, typed: str) -> list[str]:
+    def within_name(self) -> list[str]:
         """Beside the rest of a name, a wider slip is plain to see: "fortune cooky"."""
-        return self.one_away(typed) or [word for word in self._near(typed, 2) if word[:_SHORTEST] == typed[:_SHORTEST]]
+        return self.one_away() or [word for word in self._near(2) if word[:SHORTEST] == self._typed[:SHORTEST]]
 
-    def far_away(self, typed: str) -> list[str]:
+    def far_away(self) -> list[str]:
         """For what is no word at all: cut short, with the wrong vowels, or with two slips in seven letters."""
-        if len(typed) < _SHORTEST:
+        typed = self._typed
+        if len(typed) < SHORTEST:
             return []
-        if found := self.by_ear(typed) or [word for word in self._words if word.startswith(typed)]:
-            return found
+        if longer := process.extract(typed, self._words, scorer=Prefix.similarity, score_cutoff=len(typed), limit=None):
+            return [word for word, _, _ in longer]
         consonants = self._consonants(typed)
         return [
             word
-            for word in self._near(typed, 3)
+            for word in self._near(3)
             if word[0] == typed[0]
             and len(word) >= _LONG
             and (
-                (len(consonants) >= _SHORTEST and self._consonants(word) == consonants)
+                (len(consonants) >= SHORTEST and self._consonants(word) == consonants)
                 or (len(word) > _LONG and len(typed) >= _LONG and OSA.distance(typed, word) <= 2)
             )
         ]

@@ -1,7 +1,10 @@
 """Which known words does a typed word stand for?"""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -10,16 +13,26 @@ from app.judge.notes.bowl import Bowl
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import Lexicon
 from app.judge.notes.phrases import Word
-from app.judge.notes.slips import FREQUENT, RARE
+from app.judge.notes.slips import FREQUENT, RARE, Slips
 from app.judge.notes.tokens import Mark, Token, plain
 from app.judge.words import WordJudge
 
-_MAX_LOOKUPS = 36
-"""Unknown words of one note that get the slow search. A fair note has a handful."""
 _SHORTEST_LOOKUP = 3
 _LONGEST_WORD = 30
 _TWO_SLIPS_FROM = 9
-_CACHED_WORDS = 8192
+_CACHED_WORDS = 2048
+
+
+@dataclass(slots=True)
+class _Allowance:
+    """The slow steps that one note has left. Without them, a word is taken as it is written."""
+
+    words: int = 64
+    """Different words to look for in the dictionary."""
+    searches: int = 24
+    """Unknown words to search for slips."""
+    comparisons: int = 8
+    """Pairs for the general word comparison."""
 
 
 def _is_slip(typed: str, meant: str, distance: int) -> bool:
@@ -31,9 +44,17 @@ def _is_slip(typed: str, meant: str, distance: int) -> bool:
     return len(meant) >= 3 and typed[0] == meant[0] and (set(typed) == set(meant) or len(meant) > len(typed))
 
 
+def _edges(word: str) -> tuple[str, str]:
+    """A slip keeps a word's first letter, or else its last two."""
+    return f"{word[:1]}-", f"-{word[-2:]}"
+
+
+def _most_slips(typed: str) -> int:
+    return 2 if len(typed) >= _TWO_SLIPS_FROM - 1 else 1
+
+
 def _slips(typed: str, known: Sequence[str]) -> list[tuple[int, str]]:
-    most = 2 if len(typed) >= _TWO_SLIPS_FROM - 1 else 1
-    near = process.extract(typed, known, scorer=OSA.distance, score_cutoff=most, limit=6)
+    near = process.extract(typed, known, scorer=OSA.distance, score_cutoff=_most_slips(typed), limit=6)
     return [(distance, word) for word, distance, _ in near if _is_slip(typed, word, distance)]
 
 
@@ -43,26 +64,30 @@ class Speller:
         self._grammar = lexicon.grammar
         self._words = words
         self._known = lexicon.phrases.words
-        self._by_length = [
-            sorted(word for word in self._known if abs(len(word) - length) <= 2) for length in range(_LONGEST_WORD + 1)
-        ]
+        self._by_edge: dict[tuple[int, str], list[str]] = {}
+        for word in self._known:
+            for edge in _edges(word):
+                self._by_edge.setdefault((len(word), edge), []).append(word)
         self._by_sound = {self._grammar.sound(word): word for word in sorted(self._known) if len(word) > 3}
         self._is_word = lru_cache(_CACHED_WORDS)(self._find_is_word)
         self._lemmas = lru_cache(_CACHED_WORDS)(self._find_lemmas)
         self._built_in_slips = lru_cache(_CACHED_WORDS)(self._find_built_in_slips)
 
     def read(self, tokens: Iterable[Token], bowl: Bowl) -> list[Word]:
+        allowance = _Allowance()
         seen: dict[str, Word] = {}
         words = []
-        lookups = 0
-        for token in tokens:
+        pending = deque(tokens)
+        while pending:
+            token = pending.popleft()
             if word := seen.get(token.spelt):
-                words.append(Word(token, *word[1:]))
+                words.append(Word(token, word.role, word.readings, word.in_phrase, word.is_trait))
                 continue
             role = self._grammar.role(token)
             readings: tuple[str, ...] = (token.plain,)
             lemmas: tuple[str, ...] = ()
-            if token.mark is Mark.WORD and role is Role.CONTENT and len(token.plain) <= _LONGEST_WORD:
+            if role is Role.CONTENT and len(token.plain) <= _LONGEST_WORD and allowance.words:
+                allowance.words -= 1
                 own = bowl.spellings.get(token.plain, token.spelt)
                 # A missing accent is only haste, but one that was typed is meant.
                 if token.spelt != token.plain and self._lexicon.accents_matter(token.spelt, own):
@@ -73,13 +98,14 @@ class Speller:
                 elif token.plain in bowl.phrases.words:
                     lemmas = self._lemmas(token.spelt)
                     readings += lemmas
-                elif lookups < _MAX_LOOKUPS:
-                    lookups += 1
-                    readings += self._look_up(token, bowl)
+                elif allowance.searches:
+                    allowance.searches -= 1
+                    slips = Slips(token.plain, bowl.slip_words, self._grammar)
+                    readings += self._look_up(token, bowl, slips, allowance)
                     if len(readings) == 1 and (halves := self._halves(token, bowl)):
-                        words += self.read(halves, bowl)
+                        pending.extendleft(reversed(halves))
                         continue
-                    lemmas = tuple(bowl.slips.within_name(token.plain))
+                    lemmas = tuple(slips.within_name())
             elif role is Role.NEGATION:
                 lemmas = self._grammar.negations  # "no tenía pilas" is "sin pilas"
             is_trait = any(self._is_trait(reading, bowl) for reading in readings)
@@ -102,13 +128,16 @@ class Speller:
         return word in self._lexicon.trait_words or bool((own := bowl.phrases.get([word])) and own.traits)
 
     def _find_lemmas(self, spelt: str) -> tuple[str, ...]:
-        bare = plain(spelt)
-        found = {*map(plain, self._words.lemmas(spelt)), *self._lexicon.bases(spelt)}
-        return tuple(sorted(found - {bare}))
+        found = set(map(plain, self._words.lemmas(spelt)))
+        found.update(self._lexicon.bases(spelt, besides=found))
+        return tuple(sorted(found - {plain(spelt)}))
 
     def _find_built_in_slips(self, typed: str) -> list[tuple[int, str]]:
         by_ear = self._by_sound.get(self._grammar.sound(typed))
-        return _slips(typed, self._by_length[len(typed)]) + ([(1, by_ear)] if by_ear else [])
+        lengths = range(len(typed) - _most_slips(typed), len(typed) + _most_slips(typed) + 1)
+        alike = [word for key in product(lengths, _edges(typed)) for word in self._by_edge.get(key, ())]
+        near = process.extract(typed, alike, scorer=OSA.distance, score_cutoff=_most_slips(typed), limit=None)
+        return _slips(typed, sorted({word for word, _, _ in near})) + ([(1, by_ear)] if by_ear else [])
 
     def _lemmas_of_known(self, token: Token, lemmas: tuple[str, ...], bowl: Bowl) -> tuple[str, ...]:
         """A known name or trait means itself: "glasses" is not a glass. Other known words may be inflected."""
@@ -122,7 +151,7 @@ class Speller:
             return ()
         return tuple(word for word in lemmas if word in bowl.phrases.words or word in self._lexicon.object_words)
 
-    def _look_up(self, token: Token, bowl: Bowl) -> tuple[str, ...]:
+    def _look_up(self, token: Token, bowl: Bowl, slips: Slips, allowance: _Allowance) -> tuple[str, ...]:
         typed = token.plain
         if len(typed) < _SHORTEST_LOOKUP:
             return ()
@@ -130,28 +159,28 @@ class Speller:
             return (own_trait,)
         is_word = self._is_word(token.spelt)
         found = [word for word in self._lemmas(token.spelt) if word in self._known or word in bowl.phrases.words]
-        found = found or self._own_relatives(token, bowl, is_word)
+        found = found or self._own_relatives(token, bowl, is_word, allowance)
         if not found and not is_word:
-            found = self._nearest(typed, bowl) or bowl.slips.far_away(typed)
+            found = self._nearest(typed, bowl, slips) or slips.far_away()
         elif not found:
-            found = self._meant_by_word(token, bowl)
+            found = self._meant_by_word(token, slips)
         if is_word and typed.endswith(self._grammar.verb_endings):
             # "Training" names no train.
             return tuple(word for word in found if self._is_trait(word, bowl))
         return tuple(found)
 
-    def _meant_by_word(self, token: Token, bowl: Bowl) -> list[str]:
+    def _meant_by_word(self, token: Token, slips: Slips) -> list[str]:
         """A real word that is no everyday thing may be a slip. The commoner it is, the closer it must be."""
         typed = token.plain
         forms = {typed, *self._lemmas(token.spelt)}
         frequency = max(map(self._words.frequency, self._words.lemmas(token.spelt)))
         if not forms.isdisjoint(self._lexicon.concrete) or self._grammar.is_description(typed):
             return []
-        if found := bowl.slips.by_ear(typed) or bowl.slips.swapped(typed):
+        if found := slips.by_ear() or slips.swapped():
             return found
         if len(typed) > _SHORTEST_LOOKUP and self._words.frequency(token.spelt) < RARE:
-            return bowl.slips.one_away(typed)
-        return bowl.slips.dropped(typed) if frequency < FREQUENT and forms.isdisjoint(self._lexicon.familiar) else []
+            return slips.one_away()
+        return slips.dropped() if frequency < FREQUENT and forms.isdisjoint(self._lexicon.familiar) else []
 
     def _halves(self, token: Token, bowl: Bowl) -> list[Token]:
         """A name and a trait with the space left out: "redkey"."""
@@ -175,20 +204,20 @@ class Speller:
             self._words.is_word(lemma) and plain(lemma) == plain(spelt) for lemma in self._words.lemmas(spelt)
         )
 
-    def _nearest(self, typed: str, bowl: Bowl) -> list[str]:
-        slips = _slips(typed, bowl.words) + self._built_in_slips(typed)
-        slips += [(1, word) for word in bowl.slips.by_ear(typed)]
-        fewest = min((distance for distance, _ in slips), default=0)
-        return list(dict.fromkeys(word for distance, word in slips if distance == fewest))
+    def _nearest(self, typed: str, bowl: Bowl, slips: Slips) -> list[str]:
+        near = _slips(typed, bowl.words) + self._built_in_slips(typed) + [(1, word) for word in slips.by_ear()]
+        fewest = min((distance for distance, _ in near), default=0)
+        return list(dict.fromkeys(word for distance, word in near if distance == fewest))
 
-    def _own_relatives(self, token: Token, bowl: Bowl, is_word: bool) -> list[str]:
+    def _own_relatives(self, token: Token, bowl: Bowl, is_word: bool, allowance: _Allowance) -> list[str]:
         """The bowl's word that the general comparison takes for this one. A trait's family counts too."""
         most = 2 if len(token.plain) < 6 else 4
         near = process.extract(token.plain, bowl.words, scorer=OSA.distance, score_cutoff=most, limit=2)
         for word, _, _ in near:
             # A built-in word's forms are listed, so nothing need be guessed about it.
             built_in = word in self._lexicon.trait_words or word in self._lexicon.object_words
-            if word[0] == token.plain[0] and not built_in:
+            if word[0] == token.plain[0] and not built_in and allowance.comparisons:
+                allowance.comparisons -= 1
                 judge = self._words.compare if self._is_trait(word, bowl) else self._words.check_guess
                 verdict = judge(token.spelt, bowl.spellings[word])
                 # A real word is no typo, but it may be another spelling: "sanitizer" and "sanitiser".

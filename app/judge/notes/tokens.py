@@ -41,12 +41,25 @@ _TOKEN = re.compile(
 )
 _MARKS = {"stop": Mark.STOP, "pause": Mark.PAUSE, "word": Mark.WORD, "number": Mark.NUMBER}
 _SHORTEST_BARE_LIST = 3
+_LONGEST_TOKEN = 40
+"""A longer word is known by its first letters, before folding and after: one letter may fold to 18."""
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 
 
 def plain(word: str) -> str:
     """Without case or accents, which people in a hurry leave out."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(word)))
+    return _without_accents(fold(word))
+
+
+def _without_accents(folded: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", folded))
+
+
+def end_of_tokens(text: str, most: int) -> int:
+    """Where the token after the first `most` begins, or the end of the text."""
+    if len(text) <= most:
+        return len(text)
+    return next((found.start() for found in islice(_TOKEN.finditer(text), most, None)), len(text))
 
 
 def tokenise(text: str, most: int | None = None, numbered: Container[str] = ()) -> list[Token]:
@@ -56,13 +69,14 @@ def tokenise(text: str, most: int | None = None, numbered: Container[str] = ()) 
         mark = _MARKS.get(found.lastgroup or "")
         if mark is None:
             continue
-        written = found.group()
+        written = found.group()[:_LONGEST_TOKEN]
         if mark is Mark.STOP and written[:-1].isdigit() and tokens and tokens[-1].plain in numbered:
             tokens.append(Token(Mark.NUMBER, written[:-1], written[:-1], found.start(), found.end() - 1))
-        if written.isascii() and written.isalnum():
+        if written.isascii() and "'" not in written:
             bare = spelt = written.lower()
         else:
-            spelt, bare = fold(written), plain(written)
+            spelt = fold(written)[:_LONGEST_TOKEN]
+            bare = _without_accents(spelt)
         if bare:
             tokens.append(Token(mark, bare, spelt, found.start(), found.end()))
     return _with_list_numbers(tokens)

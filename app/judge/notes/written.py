@@ -1,11 +1,15 @@
 """An entry of a note, as it was written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import Fit
+
+_MOST_TRAITS = 24
+"""Of one entry. A thing has six at most."""
 
 
 @dataclass(slots=True)
@@ -33,9 +37,12 @@ class Written:
         for each in chunks:
             self.start, self.end = min(self.start, each.start), max(self.end, each.end)
             if each.kind is Kind.TRAIT:
-                self.traits.append(each.traits)
+                self.add_traits([each.traits])
             self.traits.extend(each.inside)
             self.implied.extend(each.implied)
+
+    def add_traits(self, traits: Iterable[frozenset[str]]) -> None:
+        self.traits += islice(traits, max(0, _MOST_TRAITS - len(self.traits)))
 
     def things(self) -> dict[int, Fit]:
         things = self.name.things if self.name else {}

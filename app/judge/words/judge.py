@@ -1,11 +1,12 @@
 """The verdicts on clues and guesses, for any text that a player or a pack may hold."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from app.engine.judge import ClueFault, ClueVerdict, Verdict
 from app.engine.text import fold
 from app.engine.vocabulary import WordFacts
-from app.judge.words.comparison import LIKELY_FAMILY, Comparison
+from app.judge.words.comparison import LIKELY_DIFFERENT, LIKELY_FAMILY, Comparison
 from app.judge.words.letters import bare, split_words
 from app.judge.words.lexicon import Lexicon
 from app.judge.words.morphology import Morphology
@@ -14,10 +15,19 @@ from app.judge.words.tables import Tables
 
 _IDENTICAL = Verdict(same=True, sure=True, reason="identical")
 _LONGEST_ACRONYM = 6
+# These bound the work on one pair, and the size of what is cached. A clue has 60 characters, but one may fold to 18.
+_LONGEST_FOLDED = 80
+_MOST_DIFFERING_WORDS = 3
+_MOST_LOOKUPS = 6
+_DISTANCES = ("inflection", "misspelling", "family", "different")
 
 
 def _joined(text: str) -> str:
     return "".join(split_words(text))
+
+
+def _is_too_long(*texts: str) -> bool:
+    return any(len(fold(text)) > _LONGEST_FOLDED for text in texts)
 
 
 def _invalid(reason: ClueFault, *, sure: bool) -> ClueVerdict:
@@ -71,6 +81,8 @@ class WordJudge:
         verdict = self._compare(clue, word, b_is_right=True)
         if verdict.reason == "identical":
             return _invalid("the_word", sure=True)
+        if _is_too_long(clue, word):
+            return ClueVerdict(invalid=False, sure=False)
         facts = self._facts.get(fold(word)) or WordFacts(word)
         written = _joined(clue)
         if written in map(_joined, facts.homophones):
@@ -93,6 +105,8 @@ class WordJudge:
     def _compare(self, a: str, b: str, *, b_is_right: bool) -> Verdict:
         if fold(a) == fold(b):
             return _IDENTICAL
+        if _is_too_long(a, b):
+            return LIKELY_DIFFERENT
         words_a, words_b = split_words(a), split_words(b)
         if "".join(words_a) == "".join(words_b):
             return SURE_SLIP
@@ -101,17 +115,23 @@ class WordJudge:
             pairs = list(zip(words_a, words_b, strict=True))
         else:
             pairs = [("".join(words_a), "".join(words_b))]
-        verdicts = [self._comparison.compare(x, y, b_is_right=b_is_right) for x, y in pairs if x != y]
-        # A phrase is as close as its most distant word.
-        distances = ["inflection", "misspelling", "family", "different"]
-        return max(verdicts, key=lambda one: (distances.index(one.reason), not one.sure), default=SURE_SLIP)
+        return self._most_distant([(x, y) for x, y in pairs if x != y], b_is_right=b_is_right)
+
+    def _most_distant(self, pairs: list[tuple[str, str]], *, b_is_right: bool) -> Verdict:
+        """A phrase is as close as its most distant word. Only a few of its words may differ in more than accents."""
+        if len(pairs) > _MOST_DIFFERING_WORDS:
+            pairs = [(x, y) for x, y in pairs if bare(x) != bare(y)]
+        if len(pairs) > _MOST_DIFFERING_WORDS:
+            return LIKELY_DIFFERENT
+        verdicts = [self._comparison.compare(x, y, b_is_right=b_is_right) for x, y in pairs]
+        return max(verdicts, key=lambda one: (_DISTANCES.index(one.reason), not one.sure), default=SURE_SLIP)
 
     def _without_article(self, words: tuple[str, ...]) -> tuple[str, ...]:
         return words[1:] if len(words) > 1 and words[0] in self._tables.articles else words
 
     def _in_family(self, text: str, word: str) -> bool:
         """Is the text, or its lemma, in the family that the built-in content lists for the word?"""
-        if not (facts := self._facts.get(fold(word))):
+        if not (facts := self._facts.get(fold(word))) or _is_too_long(text):
             return False
         return not self._comparison.lemmas(_joined(text)).isdisjoint(map(_joined, facts.family))
 
@@ -122,10 +142,11 @@ class WordJudge:
     def _share_a_word(self, clue: str, word: str) -> bool:
         """Either may be several words: "cream" gives away "ice cream", and "sun-dried" gives away "sun"."""
         of_clue, of_word = split_words(clue), split_words(word)
-        return len(of_clue) + len(of_word) > 2 and any(
-            x == y or self._comparison.compare(x, y, b_is_right=True).same
-            for x in self._telling(of_clue)
-            for y in self._telling(of_word)
+        if len(of_clue) + len(of_word) <= 2:
+            return False
+        pairs = list(product(self._telling(of_clue), self._telling(of_word)))
+        return any(x == y for x, y in pairs) or any(
+            self._comparison.compare(x, y, b_is_right=True).same for x, y in pairs[:_MOST_LOOKUPS]
         )
 
     def _telling(self, words: Iterable[str]) -> list[str]:
@@ -134,7 +155,7 @@ class WordJudge:
     def _seems_invented(self, clue: str) -> bool:
         if clue.isupper() and len(clue) <= _LONGEST_ACRONYM:
             return False
-        return any(word.isalpha() and not self._is_attested(word) for word in split_words(clue))
+        return any(word.isalpha() and not self._is_attested(word) for word in split_words(clue)[:_MOST_LOOKUPS])
 
     def _is_attested(self, word: str) -> bool:
         return bool(self._lexicon.frequency(word)) or self.is_word(word) or len(self.lemmas(word)) > 1

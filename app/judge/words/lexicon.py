@@ -9,7 +9,7 @@ from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 from app.engine.text import fold
 from app.judge.words.letters import bare
 
-CACHE_SIZE = 4096
+CACHE_SIZE = 2048
 
 # Frequencies are on the Zipf scale: 3 is once in a million words, and each step is ten times as often.
 RAREST = 2.0
@@ -46,7 +46,8 @@ class Lexicon:
         for word in self._frequencies:
             if (plain := bare(word)) != word:
                 self._accented[plain] = (*self._accented.get(plain, ()), word)
-        self.lemma = lru_cache(maxsize=CACHE_SIZE * 4)(self._lemma)
+        self.lemma = lru_cache(maxsize=CACHE_SIZE * 2)(self._lemma)
+        self.is_name = lru_cache(maxsize=CACHE_SIZE)(self._is_name)
 
     def _lemma(self, word: str) -> str | None:
         """The dictionary's one lemma for the word; None if it lacks the word."""
@@ -54,7 +55,7 @@ class Lexicon:
             return fold(lemma)
         return word if word in self._extra else None
 
-    def is_name(self, word: str) -> bool:
+    def _is_name(self, word: str) -> bool:
         return word.isalpha() and word.capitalize() in self._dictionary
 
     def frequency(self, word: str) -> float:

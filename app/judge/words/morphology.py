@@ -104,6 +104,8 @@ class Morphology:
             return frozenset()
         for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
             start, end = word[:cut], word[cut:]
+            if not self._lexicon.frequency(end):
+                continue
             if start in tables.compound_starts:
                 is_compound = len(end) > _SHORTEST_PART and self._lexicon.in_use(end)
             else:
