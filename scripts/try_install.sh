@@ -9,6 +9,7 @@ TESTS=(
   tests/api/test_contract.py::test_a_page_on_another_origin_can_call_and_read_errors
   tests/classroom/test_import.py::test_a_form_is_retried_although_its_boundary_differs
   tests/classroom/test_webhooks.py::test_a_quiz_sends_signed_thin_calls_to_its_own_key_alone
+  tests/importers/test_tables.py::test_cells_arrive_as_the_teacher_sees_them
   tests/importers/test_template.py
   tests/lti/test_grades.py::test_each_grade_goes_as_it_is_earned_a_zero_too_and_the_absent_get_none
   tests/matches/test_matches.py::test_standings_follow_from_the_exported_games_and_repeat_byte_for_byte
