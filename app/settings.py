@@ -49,11 +49,16 @@ class Settings(BaseSettings):
     max_moves_per_session: int = Field(default=50_000, ge=1)
     max_queued_moves: int = Field(default=10_000, ge=1)
     cached_sessions: int = Field(default=5000, ge=1)
+    cache_megabytes: int = Field(default=256, ge=16)
+    """The memory for cached sessions and their content, half for each, in each process."""
     idle_hours: float = Field(default=24, gt=0)
     """A session without `closes_at` is aborted after this long with no move."""
     allow_private_targets: bool = False
     """Let webhooks and LTI platforms be at private or loopback addresses, as on a school's own network."""
     max_match_games: int = Field(default=10_000, ge=1)
+    max_open_sessions_per_key: int = Field(default=50_000, ge=1)
+    max_running_matches_per_key: int = Field(default=32, ge=1)
+    max_stored_megabytes_per_key: int = Field(default=20_000, ge=1)
 
     @field_validator("port", mode="before")
     @classmethod

@@ -23,6 +23,7 @@ LONG_FILES = (
     "release/test_stored_data_opens.py",
     "api/test_fuzzing.py",
     "web/test_seats.py",
+    "operation/test_stopping.py",
     "chaos/test_chaos.py",
     "nodes/test_processes.py",
     "operation/test_running.py",

@@ -71,6 +71,7 @@ ROUTERS = (
     web.router,
     docs.router,
 )
+HELD_OPEN = (matches.router, replays.router)  # their requests wait, or stream for as long as the reader takes
 CHORES = (watch_revocations, match_chores.start, retention.start, classroom_chores.start, lti_chores.start)
 
 
@@ -120,7 +121,7 @@ def create_app(
     app.state.metrics, app.state.stopping = metrics, False
     a_poll_for_each_lane = [Depends(OpenRequests(MAX_PARALLEL))]
     for router in ROUTERS:
-        app.include_router(router, dependencies=a_poll_for_each_lane if router is matches.router else None)
+        app.include_router(router, dependencies=a_poll_for_each_lane if router in HELD_OPEN else None)
     app.webhooks.include_router(webhooks.outgoing)
     answer_with_problems(app)
     routes = HeadMiddleware(Shortcut(app.framework, turns.DIRECT))

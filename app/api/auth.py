@@ -5,16 +5,17 @@ from typing import Annotated, NamedTuple
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 from sqlalchemy import Connection
+from starlette.types import Scope
 
 from app.api.bodies import runtime_of
 from app.api.rates import TOKEN_READ
 from app.engine.errors import Forbidden, Unauthenticated
 from app.engine.seats import HOST, PlayerId
 from app.runtime import tokens
+from app.runtime.jobs import dead_token
 from app.runtime.live import Live
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
-from app.runtime.writer import dead_token
 from app.store import contents, keys, matches
 from app.store import sessions as stored
 
@@ -75,18 +76,39 @@ async def key_id(runtime: Runtime, token: str) -> str | None:
     raise dead_key()
 
 
+def _is_alive(connection: Connection, token_hash: str) -> bool:
+    return (
+        stored.newest_seat(connection, token_hash) is not None
+        or contents.is_pack_token(connection, token_hash)
+        or matches.is_running_token(connection, token_hash)
+    )
+
+
 async def require_alive(runtime: Runtime, token_hash: str) -> None:
     """For a token that is no good here: one that is no good anywhere is unauthenticated."""
-
-    def is_alive(connection: Connection) -> bool:
-        return (
-            stored.newest_seat(connection, token_hash) is not None
-            or contents.is_pack_token(connection, token_hash)
-            or matches.is_running_token(connection, token_hash)
-        )
-
-    if not await runtime.database.read(is_alive):
+    if not await runtime.database.read(lambda connection: _is_alive(connection, token_hash)):
         raise dead_token()
+
+
+async def prove(scope: Scope, token: bytes, session_id: str) -> bytes | None:
+    """A request's token or stream ticket, if it is valid: in the session, where its path names one."""
+    request = Request(scope)
+    if ticket := request.query_params.get("ticket"):
+        token, token_hash = ticket.encode(), tokens.hash_ticket(ticket)
+    elif token:
+        token_hash = tokens.hash_token(token.decode("latin-1"))
+    else:
+        return None
+
+    def is_valid(connection: Connection) -> bool:
+        key = keys.live_key_id(connection, token_hash) if token.startswith(tokens.KEY_PREFIX.encode()) else None
+        if not session_id:
+            return key is not None or _is_alive(connection, token_hash)
+        if key is None:
+            return stored.newest_seat(connection, token_hash, session_id) is not None
+        return (row := stored.read(connection, session_id)) is not None and row.owner == key
+
+    return token if "\0" not in session_id and await runtime_of(request).database.read(is_valid) else None
 
 
 async def seated(runtime: Runtime, session_id: str, token_hash: str, *, fresh: bool = True) -> Caller:

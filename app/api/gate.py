@@ -7,6 +7,7 @@ from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.api.auth import prove
 from app.api.logs import REQUEST_ID, current_request
 from app.api.metrics import Metrics
 from app.api.problems import crash_response, refusal_response
@@ -26,7 +27,7 @@ class Gate:
     def __init__(self, app: ASGIApp, settings: Settings, clock: Clock, metrics: Metrics) -> None:
         self._app = app
         self._metrics = metrics
-        self._rates = Rates(settings, clock) if settings.rate_limits == "on" else None
+        self._rates = Rates(settings, clock, prove) if settings.rate_limits == "on" else None
         self._logs_all = settings.log_level == "debug"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -57,7 +58,7 @@ class Gate:
         current_request.set(scope)
         try:
             if self._rates is not None:
-                known = self._rates.admit(scope, token)
+                known = await self._rates.admit(scope, token)
             if "\0" in scope["path"] or b"%00" in scope["query_string"]:
                 raise InvalidRequest("The address must not hold the character NUL.")
             await self._app(scope, receive, send_with_headers)

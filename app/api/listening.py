@@ -13,12 +13,11 @@ from app.api.bodies import runtime_of
 from app.api.connections import ON_HANG_UP
 from app.api.logs import current_request
 from app.engine.errors import RateLimited, Unavailable
+from app.runtime.jobs import dead_token
 from app.runtime.live import Live
 from app.runtime.rooms import Listener
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
-from app.runtime.turns import render_turn
-from app.runtime.writer import dead_token
 from app.store import revocations
 
 _REVOCATION_SECONDS = 1
@@ -94,7 +93,7 @@ async def long_poll(runtime: Runtime, caller: Caller, after: str, seconds: float
         room, request[ON_HANG_UP] = listener.room, hang_up
         async with asyncio.timeout(seconds):
             while not (gone or rooms.closing or room.deleted) and _is_alive(caller, room.live):
-                if render_turn(rooms, room.live, caller.viewer).cursor != after:
+                if (await runtime.sessions.turn(room.live, caller.viewer)).cursor != after:
                     break
                 await listener.wait()
                 if caller.key and await _is_revoked(runtime, caller.key):
@@ -139,10 +138,11 @@ class TurnStream(Response):
         caller, room, rooms = self._caller, listener.room, self._runtime.sessions.rooms
         cursor, beats = None, rooms.beats
         while not (self._gone or rooms.closing or room.deleted) and _is_alive(caller, room.live):
-            turn = render_turn(rooms, room.live, caller.viewer)
+            live = room.live
+            turn = await self._runtime.sessions.turn(live, caller.viewer)
             if turn.cursor != cursor:
                 cursor = turn.cursor
-                body = b"data: %b\n\n" % turn.json(room.live.version, self._runtime.clock.now())
+                body = b"data: %b\n\n" % turn.json(live.version, self._runtime.clock.now())
                 await send({"type": "http.response.body", "body": body, "more_body": True})
             elif beats != rooms.beats:
                 await send({"type": "http.response.body", "body": b": heartbeat\n\n", "more_body": True})

@@ -3,7 +3,7 @@
 from fastapi import Depends, Request
 
 from app.api.auth import Service
-from app.api.bodies import parse_json, read_body, validated
+from app.api.bodies import parse_body, read_body, validated
 from app.engine.model import Input
 
 
@@ -13,7 +13,7 @@ class _Nothing(Input):
 
 async def _refuse_fields(request: Request, runtime: Service) -> None:
     body = await read_body(request, runtime.settings.max_json_bytes)
-    if body.strip() and (value := parse_json(body, runtime.settings.max_json_depth)) is not None:
+    if body.strip() and (value := await parse_body(request, body)) is not None:
         validated(_Nothing, value)
 
 

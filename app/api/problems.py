@@ -15,7 +15,9 @@ from starlette.routing import Match
 from app.engine.errors import InvalidRequest, Refusal, TryLater, Unauthenticated
 
 MEDIA_TYPE = "application/problem+json"
+CRASH_DETAIL = "Something went wrong on the server. A change may have been stored: retry with the same Idempotency-Key."
 _MAX_ERRORS = 20
+_MAX_ERRORS_READ = 20_000  # pydantic gives all or none, and holds up every thread while it does
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 log = logging.getLogger("parlour.api")
 
@@ -29,7 +31,15 @@ class InvalidFields(InvalidRequest):
 
     @classmethod
     def of(cls, error: ValidationError, within: str = "", tags: Sequence[str] = ()) -> "InvalidFields":
+        if (count := error.error_count()) > _MAX_ERRORS_READ:
+            return cls([{"loc": (), "msg": f"has {count} faults; send a part of it to see them", "type": ""}], within)
         return cls(error.errors(include_url=False, include_input=False), within, tags)
+
+
+def union_tags(body: object) -> list[str]:
+    """The tag by which a body chose its member of a union."""
+    kind = body.get("kind") if isinstance(body, dict) else None
+    return [kind] if isinstance(kind, str) else []
 
 
 def _describe(error: Mapping[str, Any], within: str, tags: Sequence[str]) -> dict[str, str]:
@@ -65,7 +75,7 @@ def refusal_response(refusal: Refusal) -> Response:
 
 
 def crash_response() -> Response:
-    return problem(500, "internal_error", "Something went wrong on the server. Nothing was changed.")
+    return problem(500, "internal_error", CRASH_DETAIL)
 
 
 async def _on_refusal(request: Request, error: Any) -> Response:
@@ -74,8 +84,7 @@ async def _on_refusal(request: Request, error: Any) -> Response:
 
 async def _on_invalid_request(request: Request, error: Any) -> Response:
     errors = [{**each, "loc": each["loc"][1:]} for each in error.errors()]  # without "body" or "query"
-    kind = error.body.get("kind") if isinstance(error.body, dict) else None
-    return refusal_response(InvalidFields(errors, tags=[kind] if isinstance(kind, str) else ()))
+    return refusal_response(InvalidFields(errors, tags=union_tags(error.body)))
 
 
 async def _on_no_route(request: Request, error: Any) -> Response:

@@ -2,9 +2,10 @@
 
 A token gets an allowance of its own only once a route has accepted it. Until then it spends its address's, so
 making tokens up gains nothing, and a pupil who is playing is safe from a classmate who floods.
+Once an address is over its limit, a token that proves valid still gets in, and so does a join with a QR code's invite.
 """
 
-from collections.abc import Hashable
+from collections.abc import Awaitable, Callable, Hashable
 from functools import lru_cache
 from ipaddress import IPv6Address, ip_address
 from math import ceil
@@ -17,12 +18,16 @@ from app.settings import Settings
 
 TOKEN_READ = "parlour.token"
 """Where a route notes, in the scope, the token that it checked."""
+OVER_LIMIT = "parlour.over_limit"
+"""Where a join finds, in the scope, the refusal that it must raise unless its invite is right."""
 MAX_CALLERS = 100_000
 _MINUTE, _HOUR = 60_000, 3_600_000
 _SESSIONS = "/v1/sessions/"
-_PROBES = ("/healthz", "/readyz")
-_FILES = ("/v1/pictures/", "/play")
-_FILE_COST = 0.1  # a page and its pictures are many requests, and cheap ones
+_JOIN = "/v1/join"
+_FREE = ("/healthz", "/readyz", "/play")  # answered from memory, at no more cost than a refusal
+_PICTURES = "/v1/pictures/"
+_PICTURE_COST = 0.1  # a page's pictures are many requests, and cheap ones
+_LTI = "/lti/"
 _READS_A_MOVE = 2
 
 
@@ -72,48 +77,75 @@ def _network(host: str) -> str:
     return host
 
 
-def _address(scope: Scope) -> str:
+def address_of(scope: Scope) -> str:
     client = scope.get("client")
     return _network(client[0][:64] if client else "")
 
 
+def _source(scope: Scope) -> tuple[str, str]:
+    """An address has three allowances, for pictures, LTI and the rest, so that a flood of one spares the others."""
+    return address_of(scope), next((each for each in (_PICTURES, _LTI) if scope["path"].startswith(each)), "")
+
+
+def _session_in(path: str) -> str:
+    return path.split("/", 4)[3] if path.startswith(_SESSIONS) else ""
+
+
 def _holder(token: bytes, path: str) -> tuple[bytes, str]:
     """A key or a match's agent is in many sessions at once, and has an allowance in each."""
-    return token, path.split("/", 4)[3] if path.startswith(_SESSIONS) else ""
+    return token, _session_in(path)
+
+
+Prover = Callable[[Scope, bytes, str], Awaitable[bytes | None]]
+"""Given a request, its token and its session's id: the token or ticket that it carries, if that is valid there."""
 
 
 class Rates:
-    def __init__(self, settings: Settings, clock: Clock) -> None:
+    def __init__(self, settings: Settings, clock: Clock, prove: Prover) -> None:
+        self._prove = prove
         self._now = clock.now
         self._tokens = Allowances(settings.token_requests_per_minute, _MINUTE)
         self._addresses = Allowances(settings.address_requests_per_minute, _MINUTE)
         self._wrong_codes = Allowances(settings.wrong_codes_per_hour, _HOUR)
 
-    def admit(self, scope: Scope, token: bytes) -> bool:
-        """Count a request, or refuse it. Gives whether its token is a known one."""
+    async def admit(self, scope: Scope, token: bytes) -> bool:
+        """Count a request, or refuse it. Gives whether it was counted against its token, and not its address."""
         path, now = scope["path"], self._now()
-        # A right code is refused too, or the refusals would tell which codes are wrong.
-        if path == "/v1/join" and (wait := self._wrong_codes.wait(_address(scope), now)):
-            raise RateLimited(f"Too many wrong join codes from this address. Retry in {wait} s.", retry_after=wait)
+        if path == _JOIN and (wait := self._wrong_codes.wait(address_of(scope), now)):
+            scope[OVER_LIMIT] = _too_many("wrong join codes from this address", wait)
         if token and (holder := _holder(token, path)) in self._tokens:
-            if wait := self._tokens.spend(holder, 1, now):
-                raise RateLimited(f"Too many requests with this token. Retry in {wait} s.", retry_after=wait)
+            self._spend_token(holder, now)
             return True
-        cost = _FILE_COST if path.startswith(_FILES) else 1
-        if path not in _PROBES and (wait := self._addresses.spend(_address(scope), cost, now)):
-            raise RateLimited(f"Too many requests from this address. Retry in {wait} s.", retry_after=wait)
-        return False
+        cost = _PICTURE_COST if path.startswith(_PICTURES) else 1
+        if path in _FREE or path.startswith("/play/") or not (wait := self._addresses.spend(_source(scope), cost, now)):
+            return False
+        refusal = _too_many("requests from this address", wait)
+        if path == _JOIN:
+            scope.setdefault(OVER_LIMIT, refusal)
+            return False
+        if (proven := await self._prove(scope, token, _session_in(path))) is None:
+            raise refusal
+        self._spend_token(_holder(proven, path), now)
+        return True
+
+    def _spend_token(self, holder: Hashable, now: int) -> None:
+        if wait := self._tokens.spend(holder, 1, now):
+            raise _too_many("requests with this token", wait)
 
     def settle(self, scope: Scope, token: bytes, known: bool, status: int) -> None:
         """Learn from the reply to a request that was admitted."""
         path = scope["path"]
         if status >= 400:
-            if status == 404 and path == "/v1/join":
-                self._wrong_codes.spend(_address(scope), 1, self._now(), owed=True)
+            if status == 404 and path == _JOIN:
+                self._wrong_codes.spend(address_of(scope), 1, self._now(), owed=True)
             return
         if not known and token and scope.get(TOKEN_READ) == token.decode("latin-1"):
-            self._addresses.spend(_address(scope), -1, self._now(), owed=True)
+            self._addresses.spend(_source(scope), -1, self._now(), owed=True)
             self._tokens.spend(_holder(token, path), 1, self._now(), owed=True)
         # An agent asks its match where to move next, as often as it moves.
         if path.endswith("/submissions") and (token, "") in self._tokens:
             self._tokens.spend((token, ""), -_READS_A_MOVE, self._now(), owed=True)
+
+
+def _too_many(what: str, wait: int) -> RateLimited:
+    return RateLimited(f"Too many {what}. Retry in {wait} s.", retry_after=wait)

@@ -87,12 +87,19 @@ class Words(Input):
         _refuse_repeats(map(fold, words), "words")
         return words
 
+    def outline(self) -> dict[str, int]:
+        return {"size": len(self.words)}
+
 
 class Questions(Input):
     """Questions for the quiz."""
 
     kind: Literal["questions"] = "questions"
     questions: list[Question] = Field(min_length=1, max_length=MAX_ITEMS)
+
+    def outline(self) -> dict[str, int]:
+        """`short` counts those with fewer than four options."""
+        return {"size": len(self.questions), "short": sum(len(each.options) < 4 for each in self.questions)}
 
 
 class Objects(Input):
@@ -106,6 +113,9 @@ class Objects(Input):
     def _objects_differ(cls, objects: list[PackObject]) -> list[PackObject]:
         _refuse_repeats((identity(each.name, each.traits) for each in objects), "objects")
         return objects
+
+    def outline(self) -> dict[str, int]:
+        return {"size": len(self.objects)}
 
 
 class CatalogueTrait(Model):
@@ -129,12 +139,18 @@ class Catalogue(Model):
     kind: Literal["catalogue"] = "catalogue"
     objects: list[CatalogueObject]
 
+    def outline(self) -> dict[str, int]:
+        return {"size": len(self.objects)}
+
 
 class Phrases(Model):
     """The names and sentences that the games show, in one language, by topic and then by key."""
 
     kind: Literal["phrases"] = "phrases"
     topics: dict[str, dict[str, str]]
+
+    def outline(self) -> dict[str, int]:
+        return {"size": len(self.topics)}
 
 
 Content = Annotated[Words | Questions | Objects | Catalogue | Phrases, Field(discriminator="kind")]

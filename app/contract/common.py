@@ -47,7 +47,7 @@ class FieldError(Model):
 
 
 class Problem(Sparse):
-    """An error, as in RFC 9457. Nothing was changed."""
+    """An error, as in RFC 9457. With a status below 500, nothing was changed."""
 
     type: str
     title: str

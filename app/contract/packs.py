@@ -2,25 +2,40 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, RootModel
+from pydantic import Field, RootModel, field_validator
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.packs import Objects, PackObject, Question, Questions, Words
 from app.contract.common import GivenLanguage, Page, Sparse
 from app.contract.times import Timestamp
 from app.engine.model import Input
-from app.engine.text import Line
+from app.engine.text import Title, refuse_blank
 
 PackKind = Literal["words", "questions", "objects"]
 
 
+def _refuse_blank_in(place: int, *texts: str) -> None:
+    try:
+        for text in texts:
+            refuse_blank(text)
+    except ValueError:
+        raise ValueError(f"item {place} (counting from 0) has text that is blank") from None
+
+
 class _Labelled(Input):
     language: GivenLanguage = DEFAULT_LANGUAGE
-    title: Line = "Untitled"
+    title: Title = "Untitled"
 
 
 class WordsPackCreate(_Labelled, Words):
     """A new pack of 65 or more words."""
+
+    @field_validator("words")
+    @classmethod
+    def _words_show(cls, words: list[str]) -> list[str]:
+        for place, word in enumerate(words):
+            _refuse_blank_in(place, word)
+        return words
 
 
 class QuestionsPackCreate(_Labelled, Questions):
@@ -29,6 +44,13 @@ class QuestionsPackCreate(_Labelled, Questions):
 
 class ObjectsPackCreate(_Labelled, Objects):
     """A new pack of objects. A session needs twelve or more for each player."""
+
+    @field_validator("objects")
+    @classmethod
+    def _objects_show(cls, objects: list[PackObject]) -> list[PackObject]:
+        for place, each in enumerate(objects):
+            _refuse_blank_in(place, each.name, *each.traits, *each.aliases)
+        return objects
 
 
 class PackCreate(

@@ -60,7 +60,7 @@ class ReplayMove(Sparse):
     at: Timestamp
     type: str
     """`submit`, `timeout`, `skip`, `join`, `leave`, `time_factor`, `settings`, `referee`, `start`, `pause`, `resume`,
-    `finish` or `abort`. Expect new ones."""
+    `finish` or `abort`; or `rewind`, where the server's clock was set back. Expect new ones."""
     player_id: PlayerId | None = None
     step: str | None = None
     """For `submit` and `skip`."""
@@ -71,6 +71,8 @@ class ReplayMove(Sparse):
     """For `join`."""
     bot: str | None = None
     """For `join`."""
+    provisional: bool | None = None
+    """For `join`: a latecomer, who gets no row if they leave without a move."""
     time_factor: float | None = None
     settings: dict[str, Any] | None = None
     reason: EndReason | None = None

@@ -19,6 +19,7 @@ from app.engine.text import Id, Line, Name
 
 MAX_METADATA_BYTES = 4096
 Joining = Literal["open", "closed"]
+Naming = Literal["anyone", "host"]
 
 
 def _small(metadata: dict[str, Any]) -> dict[str, Any]:
@@ -52,6 +53,10 @@ class SessionCreate(Input):
     """Makes the deal repeatable, and sets `seeded` for all to see."""
     joining: Joining | None = None
     """Whether the code admits players. By default `closed` when `players` is given, and otherwise `open`."""
+    spectating: Joining = "open"
+    """Whether the code admits spectators."""
+    naming: Naming = "anyone"
+    """With `host`, only the host names people: whoever joins by the code gets a numbered name, whatever they typed."""
     closes_at: GivenTime | None = None
     """The session finishes then. Without it, it is aborted after an idle day."""
     metadata: Metadata = Field(default_factory=dict)
@@ -64,6 +69,8 @@ class SessionUpdate(Input):
     """Changes to a session. What is left out stays as it is."""
 
     joining: Joining | None = None
+    spectating: Joining | None = None
+    naming: Naming | None = None
     referee: Id | None = None
     """A player or a spectator, or null for the host."""
     closes_at: GivenTime | None = None
@@ -81,6 +88,8 @@ class Player(Sparse):
     """They left or were kicked. Their row stays in the scores."""
     time_factor: float | None = None
     """For the host and this player alone."""
+    name_locked: bool | None = None
+    """True where only the host may change the name, and otherwise absent. For the host and this player alone."""
     external_id: str | None = None
     """For the host alone."""
     settings: dict[str, Any] | None = None
@@ -98,8 +107,14 @@ class Session(Sparse):
     """Grows with every change, as in a turn."""
     code: str | None
     """What players type to join. Null after the end."""
+    join_url: str | None = None
+    """Opens the web client with the code and its `invite` in the fragment. Null after the end."""
     joining: Joining
-    """Whether the code admits players. It admits spectators either way."""
+    """Whether the code admits players."""
+    spectating: Joining = "open"
+    """Whether the code admits spectators."""
+    naming: Naming = "anyone"
+    """Who may choose and change names."""
     referee: PlayerId | None
     """Null where it is the host."""
     options: dict[str, Any]
@@ -159,12 +174,17 @@ class JoinRequest(Input):
     """Read whatever its case, spaces or dashes."""
     name: Name
     role: Literal["player", "spectator"] = "player"
+    invite: Annotated[str, StringConstraints(max_length=64)] | None = None
+    """From the session's `join_url`. With it, the code is taken even from an address that is over its limits."""
 
 
 class PlayerUpdate(Input):
     """Changes to a seat. What is left out stays as it is."""
 
     name: Name | None = None
+    """A name that the host changes becomes locked."""
+    name_locked: bool | None = None
+    """Host only. False lets the player change their name again."""
     time_factor: float | None = Field(default=None, ge=1, le=10)
     """Host only. It multiplies this player's time in every phase, and classmates are not told."""
     settings: dict[str, Any] | None = None

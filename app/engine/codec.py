@@ -17,7 +17,11 @@ _NULL = msgspec.Raw(b"null")
 
 
 class Unreadable(Exception):
-    """Stored text that is damaged, or that a newer release wrote."""
+    """Stored text that is damaged."""
+
+
+class NewerFormat(Unreadable):
+    """Stored text that a newer release wrote."""
 
 
 class _Shared(msgspec.Struct):
@@ -66,7 +70,7 @@ def read_move(text: str) -> Move:
 
 def _upgraded(game: AnyGame, raw: msgspec.Raw, stored_format: int, kind: Any, *, is_part: bool) -> Any:
     if stored_format > game.state_format:
-        raise Unreadable(f"state format {stored_format} was written by a newer release")
+        raise NewerFormat(f"state format {stored_format} was written by a newer release")
     if raw == _NULL:
         return None
     if stored_format == game.state_format:

@@ -12,6 +12,7 @@ class Join(Record, frozen=True, tag="join"):
     player_id: PlayerId
     role: Literal["player", "spectator"]
     bot: str | None = None
+    provisional: bool = False
 
 
 class Leave(Record, frozen=True, tag="leave"):
@@ -42,6 +43,10 @@ class Pause(Record, frozen=True, tag="pause"):
 
 class Resume(Record, frozen=True, tag="resume"):
     pass
+
+
+class Rewind(Record, frozen=True, tag="rewind"):
+    """The server's clock has been set back. Game time goes on from where it stood."""
 
 
 class Finish(Record, frozen=True, tag="finish"):
@@ -78,6 +83,7 @@ Command = (
     | Start
     | Pause
     | Resume
+    | Rewind
     | Finish
     | Abort
     | Timeout

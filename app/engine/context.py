@@ -11,6 +11,7 @@ from app.engine.shapes import Options, Status
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 ContentT = TypeVar("ContentT")
+Outline = Mapping[str, int]
 
 
 class PackRef(NamedTuple):
@@ -39,18 +40,30 @@ class Event(Record, frozen=True):
 
 
 class Scene(Generic[OptionsT]):
-    """All that a view may depend on, besides the state. It has no clock, seed or judge."""
+    """All that a view may depend on, besides the state. It has no clock, seed or judge.
 
-    __slots__ = ("_content", "options", "referee", "roster", "status")
+    `rules_version` is the one that the session began with. A mended rule branches on it, so that old logs replay.
+    """
+
+    __slots__ = ("_content", "_outlines", "options", "referee", "roster", "rules_version", "status")
 
     def __init__(
-        self, options: OptionsT, content: Mapping[str, Any], roster: Roster, referee: PlayerId, status: Status
+        self,
+        options: OptionsT,
+        content: Mapping[str, Any],
+        roster: Roster,
+        referee: PlayerId,
+        status: Status,
+        rules_version: int = 1,
+        outlines: Mapping[str, Outline] | None = None,
     ) -> None:
         self.options = options
         self.roster = roster
         self.referee = referee
         self.status = status
+        self.rules_version = rules_version
         self._content = content
+        self._outlines = outlines
 
     @property
     def over(self) -> bool:
@@ -60,6 +73,11 @@ class Scene(Generic[OptionsT]):
         content = self._content[ref.key]
         assert isinstance(content, expected)
         return content
+
+    def outline(self, ref: PackRef) -> Outline:
+        """A pack's counts. They are stored with the session, so that describing it need not load the pack."""
+        stored = self._outlines.get(ref.key) if self._outlines else None
+        return self._content[ref.key].outline() if stored is None else stored
 
     def seat_of(self, player: PlayerId, names: Mapping[PlayerId, str]) -> dict[str, Any]:
         """The fields that every score row starts with."""
@@ -75,7 +93,8 @@ class Context(Scene[OptionsT]):
     __slots__ = ("_seed", "events", "judge", "now")
 
     def __init__(self, scene: Scene[OptionsT], now: int, seed: str, judge: Judge) -> None:
-        super().__init__(scene.options, scene._content, scene.roster, scene.referee, scene.status)
+        options, roster, version = scene.options, scene.roster, scene.rules_version
+        super().__init__(options, scene._content, roster, scene.referee, scene.status, version, scene._outlines)
         self.now = now
         self.judge = judge
         self.events: list[Event] = []

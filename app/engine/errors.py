@@ -90,6 +90,13 @@ class Unsupported(Unavailable):
     """This node lacks the session's game, rules or language, as in a rolling upgrade. Another may have them."""
 
 
+class ReplyFailed(Refusal):
+    """The one exception: the change was stored, and then its reply could not be made."""
+
+    status = 500
+    code = "internal_error"
+
+
 class Damaged(Refusal):
     """The session's stored state cannot be read."""
 

@@ -67,6 +67,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     cooperative: ClassVar[bool] = False
     has_referee: ClassVar[bool] = False
     seats_late: ClassVar[bool] = False
+    drops_idle_latecomers: ClassVar[bool] = False
+    """Whoever joins late by the code and leaves without a move drops out of `roster.players`. `remove` must cope."""
     replay_for_players: ClassVar[bool] = True
 
     @abstractmethod

@@ -14,6 +14,7 @@ from app.engine.shapes import Status
 from app.engine.table import Table, changed_players, only_parts_changed
 
 MAX_SPECTATORS = 500
+_MAX_DEFAULT_MOVES = 1000  # for one leaver, in one command
 
 
 class Outcome(NamedTuple):
@@ -26,7 +27,7 @@ def apply(table: Table, command: c.Command, at: int, judge: Judge) -> Outcome:
     if not isinstance(command, c.Leave):
         require_not_over(table)
     # A clock that is behind the last writer's must not move a game's time backwards.
-    move = _Move(table, max(at, table.head.at), judge)
+    move = _Move(table, at if isinstance(command, c.Rewind) else max(at, table.head.at), judge)
     move.make(command)
     after = move.table
     if after is table:
@@ -83,6 +84,8 @@ class _Move:
                 self._pause()
             case c.Resume():
                 self._resume()
+            case c.Rewind():
+                self._rewind()
             case c.Finish(reason):
                 self._end("finished", reason)
             case c.Abort(reason):
@@ -105,11 +108,13 @@ class _Move:
 
     def _advance(self, state: Any, ctx: Context[Any]) -> None:
         """Take the game's new state, make the default moves of those who have left, and see if it is over."""
-        game, before = self.game, self.table.state
+        game, before, made = self.game, self.table.state, 0
         while not (over := game.is_over(state, ctx)):
             leavers = (each for each in ctx.roster.leavers if each in game.step(state, each, ctx).waiting)
             if (leaver := next(leavers, None)) is None:
                 break
+            if (made := made + 1) > _MAX_DEFAULT_MOVES * len(ctx.roster.leavers):
+                raise RuntimeError(f"The default moves of {game.id} never stop waiting for a player who has left.")
             state = game.expire(state, leaver, ctx)
         self.table = replace(self.table, state=state)
         if over:
@@ -148,6 +153,8 @@ class _Move:
         if state is not table.state:
             if not table.rules.apart and actor not in table.head.movers:
                 self._set(movers=(*table.head.movers, actor))
+            if (seat := table.roster.seats[actor]).provisional:
+                self._put(replace(seat, provisional=False))
             self._advance(state, ctx)
 
     def _make_default_moves(self, players: Iterable[PlayerId], event: str) -> None:
@@ -186,7 +193,7 @@ class _Move:
             raise Conflict("session_full", f"{game.id} takes {game.max_players} players at most.")
         if command.bot is not None and command.bot not in game.bots:
             raise InvalidRequest(f"{game.id} has these bots: {', '.join(game.bots) or 'none'}.", field="bot")
-        self._put(Seat(command.player_id, command.role, command.bot))
+        self._put(Seat(command.player_id, command.role, command.bot, provisional=command.provisional))
         self.events.append(Event(f"{command.role}_joined", command.player_id))
         self._seat_changed(command.player_id)
 
@@ -199,7 +206,7 @@ class _Move:
         seat = present_seat(self.table, player)
         if self.table.over:
             return  # the final scores stand as they are
-        self._put(replace(seat, left=True, withdrawn=self.table.state is None))
+        self._put(replace(seat, left=True, withdrawn=seat.provisional or self.table.state is None))
         self.events.append(Event(f"{seat.role}_left", player))
         if self.table.head.referee == player:
             self._delegate(HOST)
@@ -245,6 +252,11 @@ class _Move:
         if head.status == "paused":
             self._set(status="playing", origin=head.origin + self.at - head.paused_at, paused_at=0)
             self.events.append(Event("resumed"))
+
+    def _rewind(self) -> None:
+        head = self.table.head
+        back = head.at - self.at
+        self._set(origin=head.origin and head.origin - back, paused_at=head.paused_at and head.paused_at - back)
 
     def _end(self, status: Status, reason: c.EndReason) -> None:
         if self.table.state is not None:

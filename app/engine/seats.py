@@ -16,9 +16,10 @@ class Seat(Record, frozen=True):
     role: Role
     bot: str | None = None
     left: bool = False
-    withdrawn: bool = False  # left from the lobby, so was never in the game
+    withdrawn: bool = False  # left before taking any part, so was never in the game
     time_factor: float = 1
     settings: dict[str, Any] | None = None
+    provisional: bool = False  # came late by the code and has not moved, so leaving would withdraw them
 
 
 class Roster:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app.engine.commands import EndReason
-from app.engine.context import Scene
+from app.engine.context import Outline, Scene
 from app.engine.game import AnyGame, Step
 from app.engine.model import Record
 from app.engine.seats import HOST, PlayerId, Roster
@@ -20,7 +20,7 @@ NO_PARTS: Mapping[PlayerId, Any] = {}
 
 @dataclass(frozen=True)
 class Rules:
-    """What a session is played by. Only `content` changes, when a seat is given a pack of its own."""
+    """What a session is played by. Only `content` and `outlines` change, when a seat is given a pack of its own."""
 
     game: AnyGame
     options: Options
@@ -28,6 +28,9 @@ class Rules:
     content: Mapping[str, Any]
     patience: int | None = None
     """Milliseconds after which a step with no timer gets its default move. Scores never depend on it."""
+    version: int | None = None
+    """The `rules_version` that the session began with. By default, the game's newest."""
+    outlines: Mapping[str, Outline] | None = None
 
     @cached_property
     def apart(self) -> bool:
@@ -75,7 +78,9 @@ class Table(Struct, frozen=True):
         return replace(self.state, parts=NO_PARTS) if self.parts else self.state
 
     def scene(self) -> Scene[Any]:
-        return Scene(self.rules.options, self.rules.content, self.roster, self.head.referee, self.head.status)
+        rules, head = self.rules, self.head
+        version = rules.version or rules.game.rules_version
+        return Scene(rules.options, rules.content, self.roster, head.referee, head.status, version, rules.outlines)
 
     def step(self, viewer: PlayerId, scene: Scene[Any] | None = None) -> Step:
         """The viewer's step. Only for a game that is playing or paused."""

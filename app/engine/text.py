@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Callable
 from typing import Annotated
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, StringConstraints, ValidationInfo
 
 MAX_LINE = 200
 MAX_PROSE = 2000
+NEW = "new"  # the validation context of text that is coming in, as against text that is read back
 
 # Controls other than tab and line ends, lone surrogates and the two non-characters that XML refuses.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -69,6 +70,15 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("ş", "ș").replace("ţ", "ț")
 
 
+def fold_name(name: str) -> str:
+    """As `fold`, and blind to what shows nothing. Stored packs and logs depend on `fold` as it is."""
+    return fold(" ".join(filter(None, (_NO_GLYPH.sub("", word) for word in _FILLER.sub(" ", name).split()))))
+
+
+def _shown_if_new(text: str, info: ValidationInfo) -> str:
+    return refuse_blank(text) if info.context == NEW else text
+
+
 def cleaned(cleaner: Callable[[str], str], limit: int) -> AfterValidator:
     """Normalising makes some text longer, and what is stored must pass the same limit when it is read back."""
 
@@ -81,7 +91,15 @@ def cleaned(cleaner: Callable[[str], str], limit: int) -> AfterValidator:
 
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80), cleaned(clean_name, 80)]
-Word = Annotated[str, StringConstraints(min_length=1, max_length=60), cleaned(_one_line, 60)]
-Line = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LINE), cleaned(_one_line, MAX_LINE)]
+Word = Annotated[
+    str, StringConstraints(min_length=1, max_length=60), cleaned(_one_line, 60), AfterValidator(_shown_if_new)
+]
+Line = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=MAX_LINE),
+    cleaned(_one_line, MAX_LINE),
+    AfterValidator(_shown_if_new),
+]
+Title = Annotated[Line, AfterValidator(refuse_blank)]
 Prose = Annotated[str, StringConstraints(max_length=MAX_PROSE), cleaned(clean, MAX_PROSE)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_.:-]+$")]

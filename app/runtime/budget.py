@@ -5,7 +5,7 @@ short slices, one at a time, and rests after each. With nobody playing it runs a
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from time import monotonic
 from typing import TypeVar
@@ -14,6 +14,8 @@ from weakref import WeakValueDictionary
 from app.engine.errors import Unavailable
 
 T = TypeVar("T")
+SMALL_JSON_BYTES = 32 * 1024  # read and checked in a few milliseconds
+_PLAYING_SECONDS = 10
 _SLICE_SECONDS = 0.005
 _SLICE_SECONDS_ALONE = 0.03
 _REST_FACTOR = 3  # so the work gets a quarter of the time
@@ -21,9 +23,23 @@ _MAX_REST_SECONDS = 1
 _MAX_WAIT_SECONDS = 10
 
 
+class Activity:
+    """Whether people have lately moved in this process."""
+
+    def __init__(self) -> None:
+        self._until = 0.0
+
+    def note_move(self) -> None:
+        self._until = monotonic() + _PLAYING_SECONDS
+
+    @property
+    def people_are_playing(self) -> bool:
+        return monotonic() < self._until
+
+
 class TimeBudget:
-    def __init__(self, people_are_playing: Callable[[], bool]) -> None:
-        self._people_are_playing = people_are_playing
+    def __init__(self, activity: Activity) -> None:
+        self._activity = activity
         self._rest_until = 0.0
         self._lock = asyncio.Lock()
         self._owner_locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
@@ -31,7 +47,7 @@ class TimeBudget:
     @property
     def slice_seconds(self) -> float:
         """How long a slice should be, for work that can stop at any point."""
-        return _SLICE_SECONDS if self._people_are_playing() else _SLICE_SECONDS_ALONE
+        return _SLICE_SECONDS if self._activity.people_are_playing else _SLICE_SECONDS_ALONE
 
     @property
     def rest_seconds(self) -> float:
@@ -40,7 +56,7 @@ class TimeBudget:
 
     def charge(self, seconds: float) -> None:
         """Count a slice that has just ended."""
-        if self._people_are_playing():
+        if self._activity.people_are_playing:
             self._rest_until = monotonic() + min(seconds * _REST_FACTOR, _MAX_REST_SECONDS)
 
     @asynccontextmanager
@@ -60,7 +76,17 @@ class TimeBudget:
             finally:
                 self.charge(monotonic() - began)
 
-    async def run(self, owner: Hashable, work: Callable[[], T]) -> T:
-        """Do work in a thread, as one slice."""
+    async def run(self, owner: Hashable, work: Callable[[], T], *, size: int | None = None) -> T:
+        """Do work in a thread, as one slice. Work on a small `size` of JSON does not wait for one."""
+        if size is not None and size <= SMALL_JSON_BYTES:
+            return await asyncio.to_thread(work)
         async with self.slice(owner):
             return await asyncio.to_thread(work)
+
+    def timed(self, items: Iterable[T]) -> Iterator[T]:
+        """The items that fit in a slice, counting the time that their consumer takes. There is one at least."""
+        until = monotonic() + self.slice_seconds
+        for item in items:
+            yield item
+            if monotonic() >= until:
+                return

@@ -3,9 +3,11 @@
 import asyncio
 import logging
 from contextlib import suppress
+from functools import partial
 
-from app.engine.errors import NotFound, Unavailable
+from app.engine.errors import NotFound, Unavailable, Unsupported
 from app.runtime.clock import Clock
+from app.runtime.draft import REWIND_AFTER_MS
 from app.runtime.sessions import Sessions
 from app.runtime.writer import Writer
 from app.store import sessions as stored
@@ -14,8 +16,9 @@ from app.store.database import Database
 
 log = logging.getLogger("parlour.runtime")
 SWEEP_SECONDS = 0.05
-_SESSIONS_A_SWEEP = 1000
-_PUT_OFF_MILLISECONDS = 60_000
+_SESSIONS_PER_SWEEP = 1000
+_PUT_OFF_MS = 60_000
+_LEAVE_TO_OTHERS_SECONDS = 30
 
 
 class Sweeper:
@@ -26,12 +29,22 @@ class Sweeper:
         self._sessions = sessions
         self._writer = writer
         self._visits: dict[str, asyncio.Task[None]] = {}
+        self._left_to_others: set[str] = set()
+        self._was_steady = False
 
     async def sweep(self) -> None:
         """Start on each session that is due. One that is slow to load holds up no other."""
-        for session_id in await self._lane.due(self._clock.now(), _SESSIONS_A_SWEEP):
-            if session_id not in self._visits:
+        for session_id in await self._lane.due(self._clock.now(), _SESSIONS_PER_SWEEP):
+            if session_id not in self._visits and session_id not in self._left_to_others:
                 self._visits[session_id] = asyncio.create_task(self._visit(session_id))
+
+    async def find_sessions_ahead(self) -> None:
+        """Once the clock has been set, make due the sessions that were played under a later one, to be rewound."""
+        is_steady, now = self._clock.is_steady, self._clock.now()
+        if is_steady and not self._was_steady:
+            for session_id in await self._database.read(partial(stored.last_moved_after, at=now + REWIND_AFTER_MS)):
+                await self._database.write(partial(stored.reschedule, session_id=session_id, due_at=now))
+        self._was_steady = is_steady
 
     async def _visit(self, session_id: str) -> None:
         try:
@@ -42,14 +55,19 @@ class Sweeper:
 
     async def _advance(self, session_id: str) -> None:
         try:
-            before = self._sessions.cached(session_id) or await self._sessions.current(session_id)
-            after = (await asyncio.shield(self._writer.tick(before))).live
+            before = await self._sessions.current(session_id)
+            bots = None if before.is_overdue(self._writer.idle, self._clock.now()) else self._writer.wake_bots(before)
+            after = (await asyncio.shield(bots or self._writer.tick(before))).live
+        except Unsupported:  # it stays due, for a node that can play it
+            self._left_to_others.add(session_id)
+            asyncio.get_running_loop().call_later(_LEAVE_TO_OTHERS_SECONDS, self._left_to_others.discard, session_id)
+            return
         except (NotFound, Unavailable):
             return
         except Exception:
-            # A session that cannot be read or moved must not stay at the head of every sweep.
+            # A session that cannot be read or moved must not be in every sweep.
             log.warning("session %s is stuck, and will be tried again in a minute", session_id)
-            later = self._clock.now() + _PUT_OFF_MILLISECONDS
+            later = self._clock.now() + _PUT_OFF_MS
             await self._database.write(lambda connection: stored.reschedule(connection, session_id, later))
             return
         if after is before:  # nothing was due after all, as when the idle time has been raised since

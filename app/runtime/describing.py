@@ -9,10 +9,12 @@ from app.contract.sessions import Event, Player, Session
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
+from app.runtime import tokens
 from app.runtime.live import Live
 from app.store import sessions as stored
 
 HIDDEN_PACK = "custom"
+_NO_CLOSING_TIME = "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one."
 
 
 def describe_player(live: Live, player: PlayerId, viewer: PlayerId) -> Player:
@@ -20,6 +22,8 @@ def describe_player(live: Live, player: PlayerId, viewer: PlayerId) -> Player:
     private: dict[str, Any] = {}
     if viewer in (HOST, player):
         private.update(time_factor=seat.time_factor)
+        if person.name_locked:
+            private.update(name_locked=True)
     if viewer == HOST:
         private.update(external_id=person.external_id, settings=seat.settings)
     return Player(player_id=player, name=person.name, bot=seat.bot, left=seat.left, **private)
@@ -34,10 +38,22 @@ def visible_options(live: Live, viewer: PlayerId) -> dict[str, Any]:
     return options
 
 
-def describe_session(live: Live, viewer: PlayerId) -> Session:
+def join_url(live: Live, base_url: str) -> str | None:
+    """The link in a session's QR code. A fragment is never sent to a server, so the invite stays out of logs."""
+    if live.code is None or live.table.over:
+        return None
+    return f"{base_url}/play#code={live.code}&invite={tokens.invite_for(live.code, live.config.salt)}"
+
+
+def _warnings(live: Live, viewer: PlayerId) -> list[str]:
+    config = live.config
+    for_host = [config.host_warning, _NO_CLOSING_TIME if config.lost_closing_time and not config.closes_at else None]
+    return [*live.table.rules.game.warnings(live.table.scene()), *filter(None, for_host if viewer == HOST else ())]
+
+
+def describe_session(live: Live, viewer: PlayerId, base_url: str) -> Session:
     config, table = live.config, live.table
     private: dict[str, Any] = {"metadata": config.metadata} if viewer == HOST else {}
-    for_host = [config.host_warning] if viewer == HOST and config.host_warning else []
     return Session(
         id=live.id,
         game=config.game,
@@ -45,7 +61,10 @@ def describe_session(live: Live, viewer: PlayerId) -> Session:
         status=table.head.status,
         version=live.version,
         code=None if table.over else live.code,
+        join_url=join_url(live, base_url),
         joining=config.joining,
+        spectating=config.spectating,
+        naming=config.naming,
         referee=None if table.head.referee == HOST else table.head.referee,
         options=visible_options(live, viewer),
         players=[describe_player(live, player, viewer) for player in table.roster.players],
@@ -53,7 +72,7 @@ def describe_session(live: Live, viewer: PlayerId) -> Session:
         seed_hash=seed_hash(config.salt, config.seed),
         seeded=config.seeded,
         rules_version=config.rules_version,
-        warnings=[*table.rules.game.warnings(table.scene()), *for_host],
+        warnings=_warnings(live, viewer),
         created_at=timestamp(live.created_at),
         closes_at=optional_timestamp(config.closes_at),
         ended_at=optional_timestamp(live.ended_at),

@@ -11,12 +11,13 @@ from sqlalchemy import Connection
 from app.engine import codec, machine
 from app.engine import commands as c
 from app.engine.context import Event
-from app.engine.errors import Conflict
+from app.engine.errors import InvalidRequest, Unavailable
 from app.engine.replay import Move, RecordingJudge
 from app.engine.seats import PlayerId
 from app.engine.table import changed_players
-from app.runtime.library import Language, Snapshot
-from app.runtime.live import Live, People, Person
+from app.runtime import move_limits
+from app.runtime.library import Library, SessionContent, Snapshot
+from app.runtime.live import IdleLimit, Live, Person
 from app.store import sessions as stored
 from app.store.changes import Change, LoggedMove, Notice, Receipt, SeatUpdate, SessionRowUpdate
 
@@ -27,19 +28,23 @@ _TOPICS = {
     "finished": "session.finished",
     "aborted": "session.finished",
 }
+REWIND_AFTER_MS = 30_000
 Checkpoint = tuple[Live, int, int, int]
 
 
 class Draft:
-    def __init__(self, base: Live, language: Language, idle: int, max_moves: int) -> None:
+    def __init__(self, base: Live, library: Library, idle: IdleLimit, max_moves: int, may_rewind: bool) -> None:
         self.base = self.live = base
-        self.language = language
+        self.language = library.languages[base.config.language]
+        self.judge = self.language.judge
         self.at = base.table.head.at  # when the request being applied arrived
         self.receipts: list[Receipt] = []
         self.unused_keys: list[tuple[str, str]] = []
         self.writes: list[Callable[[Connection], None]] = []  # further SQL for the same transaction
+        self._library = library
         self._idle = idle
         self._max_moves = max_moves
+        self._may_rewind = may_rewind
         self._moves: list[LoggedMove] = []
         self._notices: list[Notice] = []
 
@@ -59,15 +64,20 @@ class Draft:
 
     def set_person(self, player: PlayerId, person: Person) -> None:
         if self.live.people.by_id.get(player) != person:
-            self.update(people=People({**self.live.people.by_id, player: person}))
+            self.update(people=self.live.people.with_changes({player: person}))
 
     def add_content(self, snapshots: Mapping[str, Snapshot]) -> None:
         live, rules = self.live, self.live.table.rules
         if not (new := {key: each for key, each in snapshots.items() if key not in live.config.content}):
             return
-        self.configure(content={**live.config.content, **{key: each.hash for key, each in new.items()}})
-        content = {**rules.content, **{key: each.content for key, each in new.items()}}
-        self.update(table=replace(live.table, rules=dataclasses.replace(rules, content=content)))
+        held = [*map(self._library.snapshot, live.config.content.values()), *new.values()]
+        if sum(each.memory_bytes for each in held) > self._library.max_session_bytes:
+            raise InvalidRequest("needs more content than one session can hold; use smaller packs", field="settings")
+        hashes = {**live.config.content, **{key: each.hash for key, each in new.items()}}
+        outlines = {**live.config.outlines, **{key: each.outline for key, each in new.items()}}
+        self.configure(content=hashes, outlines=outlines)
+        rules = dataclasses.replace(rules, content=SessionContent(self._library, hashes), outlines=outlines)
+        self.update(table=replace(live.table, rules=rules))
 
         def keep(connection: Connection) -> None:
             for snapshot in new.values():
@@ -78,20 +88,27 @@ class Draft:
 
     def apply(self, command: c.Command, at: int | None = None) -> None:
         """Apply a command and log it, with the verdicts that it took."""
-        live, judge = self.live, RecordingJudge(self.language.judge)
+        live, judge = self.live, RecordingJudge(self.judge)
         table, events = machine.apply(live.table, command, self.at if at is None else at, judge)
         if table is live.table:
             return
-        if live.move_count >= self._max_moves and isinstance(command, c.Submit | c.Join):
-            raise Conflict("too_many_moves", f"A session takes {self._max_moves} moves. The host can finish it.")
+        closes_at = live.config.closes_at
+        if closes_at is not None and closes_at <= self.at and isinstance(command, c.Submit | c.Join):
+            raise Unavailable("The closing time has passed by a clock that may be wrong. Retry.", retry_after=10)
+        move_limits.require_room(live, command, self._max_moves)
+        move = codec.to_text(Move(table.head.at, command, judge.verdicts or ()))
+        size, spent = len(move.encode()), live.budgets_spent
+        if isinstance(command, c.Submit):
+            spent = move_limits.charge(live, command, table, size, self._max_moves)
         self.live = after = replace(
             live,
             table=table,
             version=live.version + 1,
             move_count=live.move_count + 1,
             event_count=live.event_count + len(events),
+            log_bytes=live.log_bytes + size,
+            budgets_spent=spent,
         )
-        move = codec.to_text(Move(table.head.at, command, judge.verdicts or ()))
         public = codec.to_text(events) if events else None
         self._moves.append(
             LoggedMove(live.id, after.move_count, after.version, table.head.at, after.event_count, public, move)
@@ -107,9 +124,13 @@ class Draft:
 
     def catch_up(self, now: int) -> None:
         """Apply what was overdue when the request arrived. The next step's clock starts `now`."""
+        if self._may_rewind and self.live.table.head.at > now + REWIND_AFTER_MS and not self.live.table.over:
+            self.apply(c.Rewind(), now)
         live = self.live
-        due = live.clock_due_at(self._idle)
-        if due is None or due > self.at:
+        if move_limits.is_runaway(live, self._max_moves):
+            self.apply(c.Abort("idle"), now)
+            return
+        if not live.is_overdue(self._idle, self.at):
             return
         closed = live.closing_time(self._idle) <= self.at
         if closed and live.config.closes_at is not None:
@@ -129,10 +150,9 @@ class Draft:
         if live is base:
             return Change(live.id, base.version, self.unused_keys, receipts=self.receipts)
         changed = changed_players(base.table, live.table)
-        if live.memories is not base.memories:
-            changed += [
-                bot for bot, kept in live.memories.items() if base.memories.get(bot) != kept and bot not in changed
-            ]
+        for before, after in ((base.memories, live.memories), (base.budgets_spent, live.budgets_spent)):
+            if after is not before:
+                changed += [each for each, value in after.items() if before.get(each) != value and each not in changed]
         seats = [
             SeatUpdate(
                 live.version,

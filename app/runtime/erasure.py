@@ -1,7 +1,12 @@
-"""Erasing a person from a session: their name, their id and what they wrote. The game's results stand."""
+"""Erasing a person from a session: their name, their id and what they wrote. The game's results stand.
 
-import logging
-from collections.abc import Callable, Collection, Sequence
+It goes in short steps, between which the game and all others play on: unseat them, replay the log without their
+words, rewrite the rows that changed, and put the new state in place. The log replays after every step, and their
+`external_id` goes last, so an erasure that was cut short can be sent again.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -9,29 +14,38 @@ from sqlalchemy import Connection
 
 from app.engine import codec, machine, sight
 from app.engine import commands as c
-from app.engine.errors import Damaged, NotFound, Refusal
-from app.engine.game import ERASED, AnyGame
+from app.engine.errors import Conflict, Damaged, NotFound, Refusal, Unavailable, Unsupported
+from app.engine.game import ERASED
 from app.engine.replay import LoggedJudge, LogMismatch, Move, RecordingJudge
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
 from app.runtime import seating
 from app.runtime.draft import Draft
 from app.runtime.live import Live, Person
+from app.runtime.paged_reads import map_log
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
 from app.store import erasure
 from app.store import sessions as stored
 from app.store.database import announce
+from app.store.sessions import AnyRow
 
-log = logging.getLogger("parlour.runtime")
 Whom = Callable[[PlayerId, Person], bool]
 Seats = list[tuple[str, PlayerId]]
+_TRIES = 10
+
+
+class _Overtaken(Conflict):
+    """Someone else's erasure began meanwhile, and our rows would bring their words back."""
+
+    def __init__(self) -> None:
+        super().__init__("overtaken", "Read the log again.")
 
 
 async def erase_everywhere(runtime: Runtime, owner: str, external_id: str) -> Seats:
-    """From all of a key's sessions, a transaction each. One that is damaged holds up none of the others."""
+    """Erase someone from all of a key's sessions. One that cannot be read holds up none of the others."""
     erased: Seats = []
-    damaged = []
+    damaged, unsupported = [], None
     for session_id in await runtime.database.read(lambda each: erasure.sessions_of(each, owner, external_id)):
         try:
             erased += await erase(runtime, session_id, lambda _, person: person.external_id == external_id)
@@ -39,79 +53,107 @@ async def erase_everywhere(runtime: Runtime, owner: str, external_id: str) -> Se
             pass  # it has just been deleted
         except Damaged:
             damaged.append(session_id)
+        except Unsupported as error:
+            unsupported = error
+    if unsupported:
+        raise unsupported
     if damaged:
         raise Damaged(f"Erased, but not from these sessions, which are damaged: {', '.join(damaged)}. Delete them.")
     return erased
 
 
 async def erase(runtime: Runtime, session_id: str, whom: Whom) -> Seats:
-    """In a transaction of its own, since it replays the log. The row's version tells every writer and cache."""
-    known = await runtime.sessions.current(session_id)
-
-    def lock_and_erase(connection: Connection) -> tuple[Live, list[PlayerId]]:
-        stored.lock(connection, [session_id])
-        if (live := runtime.loader.load(connection, session_id, known)) is None:
-            raise no_such_session()
-        if not (seats := [seat for seat, person in live.people.by_id.items() if seat != HOST and whom(seat, person)]):
-            return live, seats
-        draft = runtime.writer.draft(live)
-        draft.at = runtime.clock.now()
-        _unseat(draft, seats)
-        draft.write(connection)  # first, since leaving can seal a draft note
-        live = _redact(connection, runtime.writer.draft(draft.live), seats)
-        erasure.delete_sealed_replies(connection, session_id)
-        announce(connection, {session_id: live.version})
-        return live, seats
-
-    live, seats = await runtime.database.write(lock_and_erase)
-    runtime.writer.wake_bots(runtime.sessions.install(live))
-    return [(session_id, seat) for seat in seats]
+    """Erase someone from one session."""
+    live = await runtime.sessions.current(session_id)
+    if not (seats := [seat for seat, person in live.people.by_id.items() if seat != HOST and whom(seat, person)]):
+        return []
+    await runtime.writer.submit(live, partial(_unseat, seats=seats))
+    for _ in range(_TRIES):
+        try:
+            await _erase_words(runtime, await runtime.sessions.current(session_id), seats)
+        except _Overtaken:
+            continue
+        return [(session_id, seat) for seat in seats]
+    raise Unavailable("Other erasures from this session got in the way. Send this one again.")
 
 
 def _unseat(draft: Draft, seats: Sequence[PlayerId]) -> None:
-    draft.catch_up(draft.at)
+    """It comes first, since leaving can seal a draft note."""
     for seat in seats:
         if not draft.live.table.roster.seats[seat].left:
             seating.remove(draft, seat)
-        draft.set_person(seat, Person(ERASED))
+        draft.set_person(seat, Person(ERASED, draft.live.people.by_id[seat].external_id))
+    draft.writes.append(partial(erasure.delete_sealed_replies, session_id=draft.live.id))
 
 
-def _redacted(move: Move, game: AnyGame, seats: Collection[PlayerId]) -> Move:
-    command = move.command
-    if not isinstance(command, c.Submit) or command.player_id not in seats:
-        return move
-    action = game.action_adapter.validate_python(command.action)
-    redacted = game.redact(action)
-    return move if redacted == action else replace(move, command=replace(command, action=redacted))
+def _erased_seats(live: Live) -> set[PlayerId]:
+    return {seat for seat, person in live.people.by_id.items() if person.name == ERASED and not person.token_hash}
 
 
-def _redact(connection: Connection, draft: Draft, seats: Collection[PlayerId]) -> Live:
-    """Store the log without their words, and the state that it then gives."""
-    live, rows = draft.live, stored.read_moves(connection, draft.live.id)
-    try:
-        logged = [codec.read_move(row.move) for row in rows]
-        moves = [_redacted(move, live.table.rules.game, seats) for move in logged]
-        if moves == logged:
-            return live
-        table, texts = _play_again(live, moves)
-    except (Refusal, LogMismatch, ValueError, msgspec.DecodeError) as error:
-        log.exception("the log of session %s does not replay", live.id)
-        raise Damaged("This session's log does not replay, so nobody can be erased from it. Delete it.") from error
-    draft.update(table=table)
-    draft.write(connection)
-    changed = {row.seq: text for row, text in zip(rows, texts, strict=True) if text != row.move}
-    erasure.rewrite_moves(connection, live.id, changed)
-    return draft.live
+async def _erase_words(runtime: Runtime, live: Live, seats: Sequence[PlayerId]) -> None:
+    # Racing erasures each take out the words of all, so that they write the same rows.
+    redaction = _Redaction(Table(live.table.rules), _erased_seats(live))
+    pages = [page async for page in map_log(runtime, live, live.tenant, redaction.read)]
+    redaction.require_same_game(live)
+
+    def rewrite(connection: Connection, texts: Mapping[int, str]) -> None:
+        if not stored.lock(connection, [live.id]):
+            raise no_such_session()
+        if erasure.seats_named(connection, live.id, ERASED) != redaction.seats:
+            raise _Overtaken
+        erasure.rewrite_moves(connection, live.id, texts)
+
+    for page in filter(None, pages):
+        await runtime.write_paced(live.tenant, partial(rewrite, texts=page))
+
+    def finish(connection: Connection) -> Live:
+        stored.lock(connection, [live.id])
+        if (latest := runtime.loader.load(connection, live.id, live)) is None:
+            raise no_such_session()
+        rest = _Redaction(replace(redaction.table, rules=latest.table.rules), redaction.seats)
+        rewrite(connection, rest.read(stored.read_moves(connection, live.id, after=live.move_count)))
+        rest.require_same_game(latest)
+        draft = runtime.writer.draft(latest)
+        draft.update(table=rest.table)
+        for seat in seats:
+            draft.set_person(seat, Person(ERASED))
+        draft.write(connection)
+        announce(connection, {live.id: draft.live.version})
+        return draft.live
+
+    runtime.writer.wake_bots(runtime.sessions.install(await runtime.write_paced(live.tenant, finish)))
 
 
-def _play_again(live: Live, moves: Sequence[Move]) -> tuple[Table, list[str]]:
-    """By the logged verdicts, which are recorded anew because those of a note quote it."""
-    table, texts = Table(live.table.rules), []
-    for move in moves:
+class _Redaction:
+    """Plays a log again without some seats' words, and keeps the table that it gives."""
+
+    def __init__(self, table: Table, seats: Collection[PlayerId]) -> None:
+        self.table = table
+        self.seats = seats
+
+    def read(self, rows: Sequence[AnyRow]) -> dict[int, str]:
+        """Play the next rows, and give the new text of those that change."""
+        try:
+            return {row.seq: text for row in rows if (text := self._play(codec.read_move(row.move))) != row.move}
+        except Unavailable:
+            raise
+        except (Refusal, LogMismatch, ValueError, msgspec.DecodeError) as error:
+            raise _does_not_replay() from error
+
+    def _play(self, move: Move) -> str:
+        """By the logged verdicts, which are recorded anew because those of a note quote it."""
+        command, game = move.command, self.table.rules.game
+        if isinstance(command, c.Submit) and command.player_id in self.seats:
+            command = replace(command, action=game.redact(game.action_adapter.validate_python(command.action)))
         judge = RecordingJudge(LoggedJudge(move.verdicts))
-        table = machine.apply(table, move.command, move.at, judge).table
-        texts.append(codec.to_text(Move(move.at, move.command, judge.verdicts or ())))
-    names = live.people.names
-    if table.head != live.table.head or sight.scores(table, HOST, names) != sight.scores(live.table, HOST, names):
-        raise LogMismatch("it gives another game")
-    return table, texts
+        self.table = machine.apply(self.table, command, move.at, judge).table
+        return codec.to_text(Move(move.at, command, judge.verdicts or ()))
+
+    def require_same_game(self, live: Live) -> None:
+        ours, theirs = (sight.scores(table, HOST, live.people.names) for table in (self.table, live.table))
+        if self.table.head != live.table.head or ours != theirs:
+            raise _does_not_replay()
+
+
+def _does_not_replay() -> Damaged:
+    return Damaged("This session's log does not replay, so nobody's words can be erased from it. Delete it.")

@@ -1,8 +1,9 @@
 """Making sessions, and what only their host does to them."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -11,14 +12,16 @@ from sqlalchemy import Connection
 from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest
 from app.engine.game import AnyGame
+from app.engine.machine import require_not_over
 from app.engine.seats import HOST
 from app.engine.shapes import Options
-from app.engine.table import Rules, Table
+from app.engine.table import Table
 from app.runtime import tokens
 from app.runtime.draft import Draft
 from app.runtime.library import Snapshot
 from app.runtime.live import Config, Live, People, Person
 from app.runtime.service import Runtime
+from app.store import deletion
 from app.store import sessions as stored
 
 
@@ -32,6 +35,8 @@ class Plan:
     owner: str | None = None
     seed: str | None = None
     joining: Literal["open", "closed"] = "open"
+    spectating: Literal["open", "closed"] = "open"
+    naming: Literal["anyone", "host"] = "anyone"
     closes_at: int | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     patience: int | None = None
@@ -51,12 +56,8 @@ async def gather_content(runtime: Runtime, plan: Plan) -> dict[str, Snapshot]:
     return content
 
 
-def new_session(
-    runtime: Runtime, connection: Connection, plan: Plan, content: Mapping[str, Snapshot], host_token_hash: str | None
-) -> Draft:
+def new_session(runtime: Runtime, plan: Plan, content: Mapping[str, Snapshot], host_token_hash: str | None) -> Draft:
     """A lobby with its host. Seat players in it, `insert` it, and after the commit pass it to `open_session`."""
-    for snapshot in content.values():
-        snapshot.keep(connection)
     config = Config(
         game=plan.game.id,
         rules_version=plan.game.rules_version,
@@ -70,16 +71,17 @@ def new_session(
         closes_at=plan.closes_at,
         metadata=plan.metadata,
         patience=plan.patience,
+        outlines={key: snapshot.outline for key, snapshot in content.items()},
+        spectating=plan.spectating,
+        naming=plan.naming,
     )
-    dealt = {key: snapshot.content for key, snapshot in content.items()}
     now = runtime.clock.now()
     live = Live(
         id=tokens.new_id("ses", now),
         config=config,
-        table=Table(Rules(plan.game, plan.options, config.seed, dealt, plan.patience)),
+        table=Table(runtime.loader.rules(config, plan.options)),
         people=People({}),
         created_at=now,
-        code=None if plan.match_id else _free_code(connection),
         owner=plan.owner,
         match_id=plan.match_id,
     )
@@ -87,6 +89,15 @@ def new_session(
     draft.at = now
     draft.set_person(HOST, Person("", token_hash=host_token_hash))
     return draft
+
+
+def insert(connection: Connection, draft: Draft, content: Mapping[str, Snapshot]) -> None:
+    """Store a new session with its content, and give it a join code unless it is a game of a match."""
+    for snapshot in content.values():
+        snapshot.keep(connection)
+    if draft.live.match_id is None:
+        draft.live = replace(draft.live, code=free_code(connection))
+    draft.insert(connection)
 
 
 def open_session(runtime: Runtime, draft: Draft) -> None:
@@ -98,17 +109,25 @@ def _new_secret() -> str:
     return secrets.token_hex(16)
 
 
-def _free_code(connection: Connection) -> str:
+def free_code(connection: Connection) -> str:
     while stored.id_by_code(connection, code := tokens.new_code()) is not None:
         pass
     return code
 
 
 def start(draft: Draft) -> None:
-    """Where all play at once, a newcomer by code could be a pupil who has seen the questions."""
+    """Start the game. A self-paced game also closes joining, so that nobody replays under a new name."""
     draft.apply(c.Start())
     if draft.live.table.rules.apart:
         draft.configure(joining="closed")
+
+
+def replace_code(draft: Draft, code: str) -> None:
+    """Give the session another join code. The old one dies, with its QR code."""
+    require_not_over(draft.live.table)
+    draft.update(code=code)
+    draft.configure(seats_before_code=len(draft.live.table.roster.seats))
+    draft.writes.append(partial(stored.update_session, session_id=draft.live.id, code=code))
 
 
 def rematch(runtime: Runtime, draft: Draft, deleted: str | None) -> None:
@@ -118,28 +137,30 @@ def rematch(runtime: Runtime, draft: Draft, deleted: str | None) -> None:
         raise Conflict("not_over", "The game is still on. Finish or abort it first.")
     if old.config.rematch not in (None, deleted):
         return
-    rules = old.table.rules
+    rules, closes_at = old.table.rules, old.config.closes_at
+    has_passed = closes_at is not None and closes_at <= now
     config = replace(
         old.config,
         rules_version=rules.game.rules_version,
         seed=_new_secret(),
         salt=_new_secret(),
         seeded=False,
-        closes_at=None,
+        closes_at=None if has_passed else closes_at,
+        lost_closing_time=has_passed or old.config.lost_closing_time,
+        rematch=None,
+        seats_before_code=0,
     )
-    table = Table(Rules(rules.game, rules.options, config.seed, rules.content, config.patience))
+    table = Table(runtime.loader.rules(config, rules.options))
     new_id = tokens.new_id("ses", max(now, old.created_at + 1))
     draft.configure(rematch=new_id)
 
-    def insert(connection: Connection) -> None:
-        new = runtime.writer.draft(
-            Live(new_id, config, table, People({}), now, code=_free_code(connection), owner=old.owner)
-        )
+    def create(connection: Connection) -> None:
+        new = runtime.writer.draft(Live(new_id, config, table, People({}), now, owner=old.owner))
         new.at = now
         _seat_again(new, old)
-        new.insert(connection)
+        insert(connection, new, {})
 
-    draft.writes.append(insert)
+    draft.writes.append(create)
 
 
 def _seat_again(new: Draft, old: Live) -> None:
@@ -159,5 +180,16 @@ def _seat_again(new: Draft, old: Live) -> None:
 
 
 async def delete(runtime: Runtime, session_id: str) -> None:
-    await runtime.database.write(lambda connection: stored.delete_sessions(connection, [session_id]))
+    """Delete a session. It is gone for everyone at the first commit, and the rest of a long log follows."""
+    left = await runtime.database.write(partial(deletion.delete_some, session_ids=[session_id]))
     runtime.sessions.forget(session_id)
+    await delete_all(runtime, left, session_id)
+
+
+async def delete_all(runtime: Runtime, session_ids: Sequence[str], tenant: str) -> None:
+    """Delete sessions in the time budget."""
+    left = session_ids
+    while left:
+        left = await runtime.write_paced(tenant, partial(deletion.delete_some, session_ids=left))
+    for session_id in session_ids:
+        runtime.sessions.forget(session_id)

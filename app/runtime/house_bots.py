@@ -1,22 +1,26 @@
 """The house bots' moves. They are made in the writer, so each is stored once, with the bot's memory."""
 
 import logging
+from time import monotonic
 
 import msgspec
 
 from app.engine import commands as c
 from app.engine.bot import BotTurn
-from app.engine.errors import Conflict
+from app.engine.errors import Conflict, Unavailable
 from app.engine.random import Stream
 from app.engine.seats import PlayerId
 from app.runtime.draft import Draft
+from app.runtime.paced_judge import OutOfTime
 
 log = logging.getLogger("parlour.runtime")
-_MOVES_A_BATCH = 16  # a table of bots must not keep the writer from people's moves
+_MOVES_PER_TURN = 16  # so that tables of bots take turns
 
 
-def play_bots(draft: Draft) -> None:
-    for _ in range(_MOVES_A_BATCH):
+def play_bots(draft: Draft, seconds: float) -> None:
+    """Make the bots' moves that are due: one at least, and no more once `seconds` have passed."""
+    until = monotonic() + seconds
+    for _ in range(_MOVES_PER_TURN):
         if (bot := draft.live.awaited_bot()) is None:
             return
         checkpoint = draft.checkpoint()
@@ -24,11 +28,15 @@ def play_bots(draft: Draft) -> None:
             _play(draft, bot)
         except Conflict:
             pass  # the session is at its limit of moves
+        except (Unavailable, OutOfTime):
+            raise
         except Exception:
             log.exception("a house bot failed in session %s", draft.live.id)
         if draft.live.table is checkpoint[0].table:
             draft.roll_back(checkpoint)
             draft.apply(c.Timeout((bot,)))
+        if monotonic() >= until:
+            return
 
 
 def _play(draft: Draft, player: PlayerId) -> None:

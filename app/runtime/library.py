@@ -1,29 +1,39 @@
-"""Content and judges, loaded off the event loop when first needed and then shared by all sessions."""
+"""Content and judges, loaded off the event loop when first needed and then shared by all sessions.
+
+A session names its content by hash and holds none of it, so the cache's bound in bytes covers every session.
+"""
 
 import asyncio
 import hashlib
+import logging
 import threading
-from collections import OrderedDict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
+from cachetools import LRUCache
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
 from app.content import builtin
 from app.content.packs import Content
-from app.engine.codec import Unreadable
 from app.engine.context import PackRef
-from app.engine.errors import InvalidRequest, NotFound
+from app.engine.errors import Damaged, InvalidRequest, NotFound, Unavailable
 from app.engine.judge import Judge
 from app.engine.vocabulary import Vocabulary
 from app.judge.language import LanguageJudge
+from app.runtime.budget import TimeBudget
 from app.store import contents
 from app.store.database import Database
 
+log = logging.getLogger("parlour.runtime")
 _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)
-_CACHED_BYTES = 32 * 1024 * 1024
+_BYTES_PER_ITEM = 900  # what a parsed question takes in memory, besides its text
+
+
+class NotLoaded(Unavailable):
+    """The event loop asked for content that has been evicted."""
 
 
 class Snapshot(NamedTuple):
@@ -32,11 +42,26 @@ class Snapshot(NamedTuple):
     hash: str
     body: str
     content: Content
+    outline: dict[str, int]
 
     @classmethod
     def of(cls, content: Content) -> "Snapshot":
         body = _CONTENT.dump_json(content)
-        return cls(hashlib.sha256(body).hexdigest(), body.decode(), content)
+        return cls(hashlib.sha256(body).hexdigest(), body.decode(), content, content.outline())
+
+    @classmethod
+    def read(cls, content_hash: str, body: str | None) -> "Snapshot":
+        try:
+            content = _CONTENT.validate_json(body or "")
+        except ValidationError as error:
+            log.error("stored content is %s", "unreadable" if body else "missing")
+            raise Damaged("The stored content cannot be read. Delete the session or the pack.") from error
+        return cls(content_hash, str(body), content, content.outline())
+
+    @property
+    def memory_bytes(self) -> int:
+        """An estimate."""
+        return 2 * len(self.body) + _BYTES_PER_ITEM * self.outline["size"]
 
     def keep(self, connection: Connection) -> None:
         contents.keep(connection, self.hash, self.body)
@@ -66,39 +91,95 @@ def _built_in(kind: str, language: str) -> Snapshot:
     return Snapshot.of(builtin.content(kind, language))
 
 
+def _on_event_loop() -> bool:
+    with suppress(RuntimeError):
+        return bool(asyncio.get_running_loop())
+    return False
+
+
+class SessionContent(Mapping[str, Content]):
+    """A session's packs by key, looked up in the library each time that one is used."""
+
+    def __init__(self, library: "Library", hashes: Mapping[str, str]) -> None:
+        self._library = library
+        self._hashes = hashes
+
+    def __getitem__(self, key: str) -> Content:
+        return self._library.snapshot(self._hashes[key]).content
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._hashes)
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+
 class Library:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, budget: TimeBudget, max_bytes: int) -> None:
+        self.max_session_bytes = max_bytes // 2  # all of a session's content must fit at once
+        self.languages: dict[str, Language] = {}
         self._database = database
-        self._snapshots: OrderedDict[str, Snapshot] = OrderedDict()
-        self._cached_bytes = 0
+        self._budget = budget
+        self._snapshots: LRUCache[str, Snapshot] = LRUCache(
+            max_bytes, lambda snapshot: min(snapshot.memory_bytes, self.max_session_bytes)
+        )
         self._lock = threading.Lock()
         self._built_in: dict[tuple[str, str], Snapshot] = {}
-        self._loads: dict[str, asyncio.Future[Language]] = {}
-        self.languages: dict[str, Language] = {}
+        self._pinned: dict[str, Snapshot] = {}  # the same, by hash
+        self._language_loads: dict[str, asyncio.Future[Language]] = {}
+        self._content_loads: dict[str, asyncio.Future[Snapshot]] = {}
 
     async def language(self, code: str) -> Language:
-        """Awaited before a session reaches the writer, so that no batch waits for a dictionary."""
+        """Load a language. It is awaited before a session reaches the writer, so no batch waits for a dictionary."""
         if code not in self.languages:
-            if code not in self._loads:
-                self._loads[code] = asyncio.ensure_future(asyncio.to_thread(_load_language, code))
-                self._loads[code].add_done_callback(lambda _: self._loads.pop(code))  # a failure is not for ever
-            self.languages[code] = await asyncio.shield(self._loads[code])
+            if code not in (loads := self._language_loads):
+                loads[code] = asyncio.ensure_future(asyncio.to_thread(_load_language, code))
+                loads[code].add_done_callback(lambda _: loads.pop(code))  # a failure is not for ever
+            self.languages[code] = await asyncio.shield(loads[code])
         return self.languages[code]
 
-    def snapshot(self, connection: Connection, content_hash: str) -> Snapshot:
+    def _cached(self, content_hash: str) -> Snapshot | None:
+        if pinned := self._pinned.get(content_hash):
+            return pinned
         with self._lock:
-            if found := self._snapshots.get(content_hash):
-                self._snapshots.move_to_end(content_hash)
-                return found
-        if (body := contents.read_body(connection, content_hash)) is None:
-            raise Unreadable("its content is missing")
-        snapshot = Snapshot(content_hash, body, _CONTENT.validate_json(body))
-        with self._lock:
-            if self._snapshots.setdefault(content_hash, snapshot) is snapshot:
-                self._cached_bytes += len(body)
-            while self._cached_bytes > _CACHED_BYTES:
-                self._cached_bytes -= len(self._snapshots.popitem(last=False)[1].body)
+            return self._snapshots.get(content_hash)
+
+    def _remember(self, snapshot: Snapshot) -> Snapshot:
+        if snapshot.hash not in self._pinned:
+            with self._lock:
+                self._snapshots[snapshot.hash] = snapshot
         return snapshot
+
+    def holds(self, hashes: Collection[str]) -> bool:
+        return all(map(self._cached, hashes))
+
+    def snapshot(self, content_hash: str) -> Snapshot:
+        """Content that has been loaded. If it was evicted since, a thread reads it, and the event loop refuses."""
+        if found := self._cached(content_hash):
+            return found
+        if _on_event_loop():
+            raise NotLoaded("The server is short of memory. Retry with the same Idempotency-Key.")
+        with self._database.transaction(writing=False) as connection:
+            body = contents.read_body(connection, content_hash)
+        return self._remember(Snapshot.read(content_hash, body))
+
+    async def load(self, content_hash: str, tenant: str | None) -> Snapshot:
+        """Bring stored content into the cache."""
+        if found := self._cached(content_hash):
+            return found
+        if content_hash not in (loads := self._content_loads):
+            loads[content_hash] = asyncio.ensure_future(self._read(content_hash, tenant))
+            loads[content_hash].add_done_callback(lambda _: loads.pop(content_hash))
+        return await asyncio.shield(loads[content_hash])
+
+    async def _read(self, content_hash: str, tenant: str | None) -> Snapshot:
+        body = await self._database.read(lambda connection: contents.read_body(connection, content_hash))
+        return await self.parse(content_hash, body, tenant)
+
+    async def parse(self, content_hash: str, body: str | None, tenant: str | None) -> Snapshot:
+        """Bring content into the cache from its JSON."""
+        parse = partial(Snapshot.read, content_hash, body)
+        return self._remember(await self._budget.run(tenant, parse, size=len(body or "")))
 
     async def gather(
         self, refs: Iterable[PackRef], language: str, owner: str | None, within: str = "options"
@@ -110,12 +191,13 @@ class Library:
                 gathered[ref.key] = await self._from_pack(ref, owner, f"{within}.{ref.field}")
                 continue
             if (ref.kind, language) not in self._built_in:
-                self._built_in[ref.kind, language] = await asyncio.to_thread(_built_in, ref.kind, language)
+                snapshot = await asyncio.to_thread(_built_in, ref.kind, language)
+                self._built_in[ref.kind, language] = self._pinned[snapshot.hash] = snapshot
             gathered[ref.key] = self._built_in[ref.kind, language]
         return gathered
 
     async def _from_pack(self, ref: PackRef, owner: str | None, field: str) -> Snapshot:
-        def read(connection: Connection) -> Snapshot:
+        def read(connection: Connection) -> Snapshot | tuple[str, str | None]:
             pack = contents.read_pack(connection, str(ref.id))
             if pack is None or pack.owner not in (None, owner):
                 raise NotFound("There is no pack with this id.", field=field)
@@ -123,6 +205,8 @@ class Library:
                 raise InvalidRequest(f"This needs a pack of {ref.kind}, and that is one of {pack.kind}.", field=field)
             if pack.size < ref.at_least:
                 raise InvalidRequest(f"This needs {ref.at_least} or more {ref.kind}, not {pack.size}.", field=field)
-            return self.snapshot(connection, pack.content_hash)
+            content_hash = pack.content_hash
+            return self._cached(content_hash) or (content_hash, contents.read_body(connection, content_hash))
 
-        return await self._database.read(read)
+        found = await self._database.read(read)
+        return found if isinstance(found, Snapshot) else await self.parse(*found, owner)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from app.engine.model import Record
 from app.engine.seats import PlayerId
 from app.engine.table import Table
+from app.engine.text import fold_name
 
 
 class Config(Record, frozen=True):
@@ -29,6 +30,11 @@ class Config(Record, frozen=True):
     patience: int | None = None
     rematch: str | None = None
     host_warning: str | None = None  # from outside the game, such as a roster that could not be read
+    outlines: dict[str, dict[str, int]] = {}  # of each pack; version 1.0 stored none
+    spectating: Literal["open", "closed"] = "open"
+    naming: Literal["anyone", "host"] = "anyone"
+    seats_before_code: int = 0  # how many had been taken when the join code was last replaced
+    lost_closing_time: bool = False  # it is the rematch of a session whose `closes_at` had passed
 
 
 class Person(Record, frozen=True):
@@ -39,10 +45,20 @@ class Person(Record, frozen=True):
 
 
 class People:
-    """Who is in each seat."""
+    """Who is in each seat. Immutable."""
 
     def __init__(self, by_id: Mapping[PlayerId, Person]) -> None:
         self.by_id = by_id
+
+    def with_changes(self, changed: Mapping[PlayerId, Person]) -> "People":
+        people = People({**self.by_id, **changed})
+        if "folded_names" in vars(self):  # or seating a class would fold every name again for each seat
+            people.folded_names = self.folded_names | People(changed).folded_names
+        return people
+
+    @cached_property
+    def folded_names(self) -> dict[PlayerId, str]:
+        return {player: fold_name(person.name) for player, person in self.by_id.items()}
 
     @cached_property
     def names(self) -> dict[PlayerId, str]:
@@ -51,6 +67,13 @@ class People:
     @cached_property
     def by_token(self) -> dict[str, PlayerId]:
         return {person.token_hash: player for player, person in self.by_id.items() if person.token_hash}
+
+
+class IdleLimit(NamedTuple):
+    """How long a session with no closing time may be idle, and from when the clock is trusted to end any."""
+
+    milliseconds: int
+    not_before: int
 
 
 class Live(Struct, frozen=True):
@@ -73,21 +96,31 @@ class Live(Struct, frozen=True):
     def ended_at(self) -> int | None:
         return self.table.head.at if self.table.over else None
 
-    def closing_time(self, idle: int) -> int:
-        if self.config.closes_at is not None:
-            return self.config.closes_at
-        return max(self.created_at, self.config.reopened_at, self.table.head.at) + idle
+    @property
+    def tenant(self) -> str:
+        """Whose share of the server's time it uses."""
+        return self.owner or self.match_id or self.id
 
-    def clock_due_at(self, idle: int) -> int | None:
+    def closing_time(self, idle: IdleLimit) -> int:
+        if self.config.closes_at is not None:
+            return max(self.config.closes_at, idle.not_before)
+        changed_at = max(self.created_at, self.config.reopened_at, self.table.head.at)
+        return max(changed_at + idle.milliseconds, idle.not_before)
+
+    def clock_due_at(self, idle: IdleLimit) -> int | None:
         """When time alone will next change this session."""
         if self.table.over:
             return None
         deadline, closing = self.table.next_deadline(), self.closing_time(idle)
         return closing if deadline is None else min(deadline, closing)
 
+    def is_overdue(self, idle: IdleLimit, now: int) -> bool:
+        due = self.clock_due_at(idle)
+        return due is not None and due <= now
+
     def awaited_bot(self) -> PlayerId | None:
         return next(filter(self.table.awaits, self.table.roster.bots), None)
 
-    def due_at(self, idle: int) -> int | None:
+    def due_at(self, idle: IdleLimit) -> int | None:
         """When some process must next look at this session. A house bot's move is due at once."""
         return self.table.head.at if self.awaited_bot() else self.clock_due_at(idle)

@@ -4,20 +4,28 @@ import logging
 from collections.abc import Mapping
 
 import msgspec
+from msgspec.structs import replace
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from app.content.languages import LANGUAGES
 from app.engine import codec
-from app.engine.errors import Damaged
+from app.engine.errors import Damaged, Unsupported
 from app.engine.game import AnyGame
+from app.engine.shapes import Options
 from app.engine.table import Rules
-from app.runtime.library import Library
+from app.runtime.library import Library, SessionContent
 from app.runtime.live import Config, Live, People, Person
 from app.store import sessions as stored
 
 log = logging.getLogger("parlour.runtime")
 _CONFIG = msgspec.json.Decoder(Config)
+_RETRY_SECONDS = 2
+
+
+def _unsupported(what: str) -> Unsupported:
+    detail = f"This node does not have {what}. It may be being upgraded: retry, and nothing is lost."
+    return Unsupported(detail, retry_after=_RETRY_SECONDS)
 
 
 class Loader:
@@ -37,19 +45,20 @@ class Loader:
         players = stored.read_players(connection, session_id, known.version if known else -1)
         try:
             config = _CONFIG.decode(row.config)
-            if known is not None and known.config.content == config.content:
-                rules = known.table.rules
-            else:
-                rules = self._rules(connection, config)
+            rules = known.table.rules if known and known.config.content == config.content else self.rules(config)
             table = codec.read_table(rules, row.state, [each.state for each in players], known.table if known else None)
+        except codec.NewerFormat as error:
+            raise _unsupported("the state format of this session") from error
         except (codec.Unreadable, msgspec.DecodeError, ValidationError) as error:
             log.error("session %s cannot be read: %s", session_id, type(error).__name__)
             raise Damaged("This session's stored state cannot be read. The host can delete it.") from error
+        if config.rematch and not table.over:  # version 1.0 could copy a deleted rematch's id into the next
+            config = replace(config, rematch=None)
 
         people = known.people if known else People({})
         changed = {each.id: Person(each.name, each.external_id, each.token_hash, each.name_locked) for each in players}
         if any(people.by_id.get(player) != person for player, person in changed.items()):
-            people = People({**people.by_id, **changed})
+            people = people.with_changes(changed)
         return Live(
             id=session_id,
             config=known.config if known and known.config == config else config,
@@ -70,10 +79,25 @@ class Loader:
             },
         )
 
-    def _rules(self, connection: Connection, config: Config) -> Rules:
-        game = self._games.get(config.game)
-        if game is None or config.rules_version > game.rules_version or config.language not in LANGUAGES:
-            raise codec.Unreadable("its game, rules or language are from another release")
-        options = game.options_type.model_validate(config.options)
-        content = {key: self._library.snapshot(connection, each).content for key, each in config.content.items()}
-        return Rules(game, options, config.seed, content, config.patience)
+    def rules(self, config: Config, options: Options | None = None) -> Rules:
+        """What a session is played by. Its content is loaded when it is used. `options` spares reading them again."""
+        game = self.game(config.game, config.language, config.rules_version)
+        options, content = options or self.options(game, config.options), SessionContent(self._library, config.content)
+        return Rules(game, options, config.seed, content, config.patience, config.rules_version, config.outlines)
+
+    def game(self, game_id: str, language: str, rules_version: int = 1) -> AnyGame:
+        """The game of something stored, which another release may have made."""
+        if (game := self._games.get(game_id)) is None:
+            raise _unsupported(f"the game {game_id}")
+        if rules_version > game.rules_version:
+            raise _unsupported(f"version {rules_version} of the rules of {game_id}")
+        if language not in LANGUAGES:
+            raise _unsupported(f"the language {language}")
+        return game
+
+    def options(self, game: AnyGame, stored_options: Mapping[str, object]) -> Options:
+        """Stored options. They were valid when they were stored, so only another release can explain a fault."""
+        try:
+            return game.options_type.model_validate(stored_options)
+        except ValidationError as error:
+            raise _unsupported(f"all the options of this {game.id}") from error

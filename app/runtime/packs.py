@@ -8,30 +8,45 @@ from app.content.packs import Content
 from app.contract.packs import PackSummary
 from app.contract.times import timestamp
 from app.runtime import tokens
+from app.runtime.creation import create_within_quota
 from app.runtime.library import Snapshot
+from app.runtime.receipts import Made, Retry
+from app.runtime.service import Runtime
 from app.store import contents
 from app.store.tables import PackRow
+from app.store.usage import Usage
 
 
-def store_pack(
-    connection: Connection, snapshot: Snapshot, *, language: str, title: str, owner: str | None, now: int
-) -> tuple[PackSummary, str]:
-    """Store a pack, and give it with its token."""
-    token, content = tokens.new_token(tokens.PACK_PREFIX), snapshot.content
-    pack = PackRow(
-        id=tokens.new_id("pak", now),
-        owner=owner,
-        token_hash=tokens.hash_token(token),
-        kind=content.kind,
-        language=language,
-        title=title,
-        size=len(getattr(content, content.kind)),
-        content_hash=snapshot.hash,
-        created_at=now,
+class NewPack:
+    """A pack that is ready to be stored. Making one reads all its content, so do that off the event loop."""
+
+    def __init__(self, content: Content, *, language: str, title: str, owner: str | None, now: int) -> None:
+        self.snapshot = snapshot = Snapshot.of(content)
+        self.token = tokens.new_token(tokens.PACK_PREFIX)
+        self.row = PackRow(
+            id=tokens.new_id("pak", now),
+            owner=owner,
+            token_hash=tokens.hash_token(self.token),
+            kind=content.kind,
+            language=language,
+            title=title,
+            size=snapshot.outline["size"],
+            content_hash=snapshot.hash,
+            created_at=now,
+        )
+
+
+async def store_pack(runtime: Runtime, pack: NewPack, retry: Retry | None, reply: bytes) -> bytes:
+    """Store a pack once, and give the reply that its first request got."""
+
+    def create(connection: Connection) -> Made:
+        pack.snapshot.keep(connection)
+        contents.insert_pack(connection, pack.row)
+        return Made(reply)
+
+    return await create_within_quota(
+        runtime, pack.row.owner, Usage(stored_bytes=len(pack.snapshot.body)), retry, create
     )
-    snapshot.keep(connection)
-    contents.insert_pack(connection, pack)
-    return summary(pack), token
 
 
 def summary(pack: PackRow) -> PackSummary:

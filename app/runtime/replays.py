@@ -1,7 +1,10 @@
-"""Writing the replay of a session that is over. The host has one copy, and everyone else shares another."""
+"""Writing the replay of a session that is over. The host has one copy, and everyone else shares another.
 
-import asyncio
-from collections.abc import Mapping, Sequence
+The moves are streamed a page at a time, so a replay's memory does not grow with its log.
+"""
+
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,25 +12,26 @@ from sqlalchemy import Connection
 
 from app.contract.replays import REPLAY_FORMAT
 from app.contract.times import timestamp
-from app.engine import codec, sight
+from app.engine import codec, machine, sight
 from app.engine import commands as c
-from app.engine.context import PackRef
 from app.engine.errors import Conflict, Forbidden
 from app.engine.random import seed_hash
-from app.engine.replay import Move, replay
+from app.engine.replay import LoggedJudge, Move
 from app.engine.seats import HOST, PlayerId
+from app.engine.table import Table
 from app.runtime import replay_checks as checks
 from app.runtime.describing import HIDDEN_PACK, describe_player
 from app.runtime.live import Live
+from app.runtime.paged_reads import map_log
 from app.runtime.service import Runtime
-from app.runtime.sessions import no_such_session
-from app.store import contents
 from app.store import sessions as stored
+from app.store.sessions import AnyRow
 
 _ANYONE = ""  # a viewer who is neither the host nor any player
 
 
-async def replay_json(runtime: Runtime, live: Live, viewer: PlayerId) -> bytes:
+async def stream_replay(runtime: Runtime, live: Live, viewer: PlayerId) -> AsyncIterator[bytes]:
+    """Refuse, or give the pieces of the replay's JSON."""
     if viewer != HOST and live.match_id:
         raise Forbidden("Other games of this match have the same deal, so only its host may read the replay.")
     if viewer != HOST and not live.table.rules.game.replay_for_players:
@@ -35,77 +39,105 @@ async def replay_json(runtime: Runtime, live: Live, viewer: PlayerId) -> bytes:
     if not live.table.over:
         raise Conflict("not_over", "The game is still on, and its replay holds its secrets. Ask again after the end.")
 
-    def read(connection: Connection) -> tuple[list[str], dict[str, str]]:
-        log = [row.move for row in stored.read_moves(connection, live.id)]
-        bodies = {key: contents.read_body(connection, each) or "" for key, each in live.config.content.items()}
-        if len(log) < live.move_count or not all(bodies.values()):
-            raise no_such_session()  # it has just been deleted
-        return log, bodies
+    def read(connection: Connection) -> tuple[Sequence[str], Sequence[str]]:
+        find = partial(stored.read_commands, connection, live.id)
+        return find("settings"), () if viewer == HOST else find("time_factor", limit=1)
 
-    log, bodies = await runtime.database.read(read)
-    return await asyncio.to_thread(lambda: msgspec.json.encode(_document(live, viewer == HOST, log, bodies)))
+    tenant = live.tenant if viewer == HOST else f"players of {live.tenant}"  # so they cannot crowd out their teachers
+    async with runtime.budget.slice(tenant):
+        settings, time_factors = await runtime.database.read(read)
+    if time_factors:
+        await _require_same_scores_without_time_factors(runtime, live, tenant)
+    bodies = {key: (await runtime.library.load(each, live.tenant)).body for key, each in live.config.content.items()}
+    replay = _Replay(live, viewer == HOST, settings)
+    head = await runtime.budget.run(tenant, partial(replay.head, bodies))
+    return _pieces(head, map_log(runtime, live, tenant, replay.moves))
 
 
-def _document(live: Live, for_host: bool, log: Sequence[str], bodies: Mapping[str, str]) -> dict[str, Any]:
-    config, table = live.config, live.table
-    moves = [codec.read_move(text) for text in log]
-    if not for_host:
-        moves = _without_time_factors(live, moves)
-    packs = _packs(live, moves)
-    custom = dict.fromkeys(ref.id for ref in packs if ref.id)
-    ids = {pack: pack if for_host else _stand_in(number) for number, pack in enumerate(custom, start=1)}
-    fields = {ref.field for ref in packs}
+async def _pieces(head: bytes, pages: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    yield head
+    async for page in pages:
+        yield page
+    yield b"]}"
 
-    def renamed(given: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: ids.get(value, value) if name in fields else value for name, value in given.items()}
 
-    viewer = HOST if for_host else _ANYONE
-    dealt = {ref.key: (ids.get(ref.id or ""), msgspec.json.decode(bodies[ref.key])) for ref in packs}
-    document: dict[str, Any] = {
-        "format": REPLAY_FORMAT,
-        "session_id": live.id,
-        "game": config.game,
-        "rules_version": config.rules_version,
-        "language": config.language,
-        "status": table.head.status,
-        "end_reason": table.head.end_reason,
-        "seed": config.seed,
-        "salt": config.salt,
-        "seed_hash": seed_hash(config.salt, config.seed),
-        "seeded": config.seeded,
-        **({"metadata": config.metadata} if for_host else {}),
-        "options": renamed(config.options),
-        "players": [describe_player(live, each, viewer).model_dump(mode="json") for each in table.roster.players],
-        "scores": sight.scores(table, HOST, live.people.names).model_dump(mode="json"),
-        "content": [{"pack_id": name, "digest": checks.digest(pack), "pack": pack} for name, pack in dealt.values()],
-    }
-    document["checks"] = checks.part_checks(document)
-    document["moves"], check = [], checks.first_check(document)
-    for seq, move in enumerate(moves, start=1):
-        line = {"seq": seq, "at": timestamp(move.at), **msgspec.to_builtins(move.command), "verdicts": move.verdicts}
-        if isinstance(move.command, c.SetSettings):
-            line["settings"] = renamed(move.command.settings)
-        line["check"] = check = checks.next_check(check, line)
-        document["moves"].append(line)
-    return document
+class _Replay:
+    """One copy of a replay, written in order: its head, and then its moves, each chained to the one before."""
+
+    def __init__(self, live: Live, for_host: bool, logged_settings: Sequence[str]) -> None:
+        self._live = live
+        self._for_host = for_host
+        # The session's content, and that of every seat that was ever given its own.
+        rules, commands = live.table.rules, (codec.read_move(text).command for text in logged_settings)
+        settings = [each.settings for each in commands if isinstance(each, c.SetSettings)]
+        self._packs = [ref for each in (None, *settings) for ref in rules.game.packs(rules.options, each)]
+        custom = enumerate(dict.fromkeys(ref.id for ref in self._packs if ref.id), start=1)
+        self._ids = {pack: pack if for_host else _stand_in(number) for number, pack in custom}
+        self._fields = {ref.field for ref in self._packs}
+        self._seq, self._check = 0, ""
+
+    def _renamed(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: self._ids.get(value, value) if name in self._fields else value for name, value in given.items()}
+
+    def head(self, bodies: Mapping[str, str]) -> bytes:
+        """All that comes before the first move."""
+        live, config, table = self._live, self._live.config, self._live.table
+        viewer, pack_ids = HOST if self._for_host else _ANYONE, {ref.key: ref.id for ref in self._packs}
+        dealt = [(self._ids.get(each or ""), msgspec.json.decode(bodies[key])) for key, each in pack_ids.items()]
+        document: dict[str, Any] = {
+            "format": REPLAY_FORMAT,
+            "session_id": live.id,
+            "game": config.game,
+            "rules_version": config.rules_version,
+            "language": config.language,
+            "status": table.head.status,
+            "end_reason": table.head.end_reason,
+            "seed": config.seed,
+            "salt": config.salt,
+            "seed_hash": seed_hash(config.salt, config.seed),
+            "seeded": config.seeded,
+            **({"metadata": config.metadata} if self._for_host else {}),
+            "options": self._renamed(config.options),
+            "players": [describe_player(live, each, viewer).model_dump(mode="json") for each in table.roster.players],
+            "scores": sight.scores(table, HOST, live.people.names).model_dump(mode="json"),
+            "content": [{"pack_id": name, "digest": checks.digest(pack), "pack": pack} for name, pack in dealt],
+        }
+        document["checks"] = checks.part_checks(document)
+        self._check = checks.first_check(document)
+        return msgspec.json.encode({**document, "moves": []}).removesuffix(b"]}")
+
+    def moves(self, rows: Sequence[AnyRow]) -> bytes:
+        return b"".join(map(self._line, _read(rows, with_time_factors=self._for_host)))
+
+    def _line(self, move: Move) -> bytes:
+        self._seq += 1
+        command = move.command
+        line = {"seq": self._seq, "at": timestamp(move.at), **msgspec.to_builtins(command), "verdicts": move.verdicts}
+        if isinstance(command, c.SetSettings):
+            line["settings"] = self._renamed(command.settings)
+        line["check"] = self._check = checks.next_check(self._check, line)
+        return (b"," if self._seq > 1 else b"") + msgspec.json.encode(line)
 
 
 def _stand_in(number: int) -> str:
     return HIDDEN_PACK if number == 1 else f"{HIDDEN_PACK}-{number}"
 
 
-def _packs(live: Live, moves: Sequence[Move]) -> list[PackRef]:
-    """The session's content, and that of every seat that was ever given its own."""
-    rules = live.table.rules
-    settings = [move.command.settings for move in moves if isinstance(move.command, c.SetSettings)]
-    return [ref for each in (None, *settings) for ref in rules.game.packs(rules.options, each)]
+def _read(rows: Sequence[AnyRow], *, with_time_factors: bool) -> Iterator[Move]:
+    moves = (codec.read_move(row.move) for row in rows)
+    return (move for move in moves if with_time_factors or not isinstance(move.command, c.SetTimeFactor))
 
 
-def _without_time_factors(live: Live, moves: list[Move]) -> list[Move]:
+async def _require_same_scores_without_time_factors(runtime: Runtime, live: Live, tenant: str) -> None:
     """Who had more time is private. Timeouts are logged, so it matters only to a game that scores unused time."""
-    kept = [move for move in moves if not isinstance(move.command, c.SetTimeFactor)]
-    if len(kept) < len(moves):
-        names = live.people.names
-        if sight.scores(replay(live.table.rules, kept), HOST, names) != sight.scores(live.table, HOST, names):
-            raise Forbidden("These scores depend on settings that are private, so only the host may read the replay.")
-    return kept
+    table, names = Table(live.table.rules), live.people.names
+
+    def play(rows: Sequence[AnyRow]) -> None:
+        nonlocal table
+        for move in _read(rows, with_time_factors=False):
+            table = machine.apply(table, move.command, move.at, LoggedJudge(move.verdicts)).table
+
+    async for _ in map_log(runtime, live, tenant, play):
+        pass
+    if sight.scores(table, HOST, names) != sight.scores(live.table, HOST, names):
+        raise Forbidden("These scores depend on settings that are private, so only the host may read the replay.")

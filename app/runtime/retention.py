@@ -5,17 +5,19 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from app.runtime import hosting
 from app.runtime.service import Runtime
 from app.store import retention
 from app.store.database import Database
-from app.store.sessions import delete_sessions
+from app.store.sessions import BEING_DELETED
 
 log = logging.getLogger("parlour.runtime")
-_DAY = 86_400_000
-_LOOK_EVERY = 60_000
-_SESSIONS_A_BATCH = 10
-_RECEIPTS_A_BATCH = 1000
-_BETWEEN_BATCHES_SECONDS = 0.02  # so that moves get the database, another process's too
+_TENANT = "purge"
+_DAY_MS = 86_400_000
+_POLL_SECONDS = 0.5
+_LOOK_EVERY_MS = 60_000
+_SESSIONS_PER_BATCH = 10
+_RECEIPTS_PER_BATCH = 1000
 
 
 def start(runtime: Runtime) -> None:
@@ -23,53 +25,45 @@ def start(runtime: Runtime) -> None:
 
 
 def every_minute(runtime: Runtime, purge: Callable[[Runtime], Awaitable[None]]) -> None:
-    """By the service's clock, which can jump either way."""
+    """Run a purge once a minute by the service's clock, and never while that may be wrong."""
     looked_at: int | None = None
 
     async def purge_if_due() -> None:
         nonlocal looked_at
         now = runtime.clock.now()
-        if looked_at is None or abs(now - looked_at) >= _LOOK_EVERY:
+        if now >= runtime.clock.trusted_from and (looked_at is None or abs(now - looked_at) >= _LOOK_EVERY_MS):
             await purge(runtime)
             looked_at = now
 
-    runtime.repeat(0.5, purge_if_due)
+    runtime.repeat(_POLL_SECONDS, purge_if_due)
 
 
-def cutoff(runtime: Runtime) -> int | None:
-    """What had ended by this time is no longer kept. None where all is kept for ever."""
+def cutoff(runtime: Runtime) -> int:
+    """What had ended by this time is no longer kept. It always takes in what is half deleted."""
     days = runtime.settings.retention_days
-    return None if days == "forever" else runtime.clock.now() - round(days * _DAY)
+    return BEING_DELETED if days == "forever" else max(BEING_DELETED, runtime.clock.now() - round(days * _DAY_MS))
 
 
 async def _purge(runtime: Runtime) -> None:
-    await _purge_receipts(runtime, runtime.clock.now() - _DAY)
-    if (ended_by := cutoff(runtime)) is not None:
-        await _purge_sessions(runtime, ended_by)
-
-
-async def _purge_sessions(runtime: Runtime, ended_by: int) -> None:
-    database, purged = runtime.database, 0
-    while batch := await database.read(lambda connection: retention.ended_by(connection, ended_by, _SESSIONS_A_BATCH)):
-        await database.write(partial(delete_sessions, session_ids=batch))
-        for session_id in batch:
-            runtime.sessions.forget(session_id)
+    await _purge_receipts(runtime)
+    find, purged = partial(retention.ended_by, time=cutoff(runtime), limit=_SESSIONS_PER_BATCH), 0
+    while batch := await runtime.database.read(find):
+        await hosting.delete_all(runtime, batch, _TENANT)
         purged += len(batch)
-        await asyncio.sleep(_BETWEEN_BATCHES_SECONDS)
     if purged:
-        await clear_old_pages(database)
+        await clear_old_pages(runtime.database)
         log.info("purged sessions", extra={"fields": {"count": purged}})
 
 
-async def _purge_receipts(runtime: Runtime, before: int) -> None:
-    find = partial(retention.last_of_oldest_receipts, time=before, limit=_RECEIPTS_A_BATCH)
+async def _purge_receipts(runtime: Runtime) -> None:
+    find = partial(retention.last_of_oldest_receipts, time=runtime.clock.now() - _DAY_MS, limit=_RECEIPTS_PER_BATCH)
     while (last := await runtime.database.read(find)) is not None:
-        await runtime.database.write(partial(retention.delete_receipts, made_by=last))
-        await asyncio.sleep(_BETWEEN_BATCHES_SECONDS)
+        await runtime.write_paced(_TENANT, partial(retention.delete_receipts, made_by=last))
 
 
 async def clear_old_pages(database: Database) -> None:
     """On SQLite, so that what was deleted is gone from the files too."""
     if database.path:
+        await asyncio.to_thread(retention.copy_write_ahead_log, database.path)
         async with database.write_lock:
             await asyncio.to_thread(retention.empty_write_ahead_log, database.path)

@@ -5,9 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from app.engine.seats import PlayerId
+from msgspec.structs import replace
+
+from app.engine.seats import HOST, PlayerId
 from app.engine.table import changed_players, only_parts_changed
 from app.runtime.live import Live
+
+# Comings and goings are told to a room at about this rate, reckoned in lines of a lobby's list of players.
+_LINES_PER_SECOND = 15_000
+_LINES_AT_ONCE = 1000
+_MAX_DELAY_SECONDS = 3
 
 
 class Listener:
@@ -33,11 +40,12 @@ class Listener:
 
 
 class Room:
-    __slots__ = ("deleted", "listeners", "live", "rendered")
+    __slots__ = ("_later", "deleted", "listeners", "live", "rendered")
 
     def __init__(self, live: Live) -> None:
         self.live = live
         self.deleted = False
+        self._later: asyncio.TimerHandle | None = None
         self.listeners: dict[PlayerId, list[Listener]] = {}
         self.rendered: dict[str, Any] = {}  # turns of this version, shared by a reply and the streams
 
@@ -49,13 +57,41 @@ class Room:
         same_people = live.config is before.config and live.people is before.people
         if same_people and only_parts_changed(before.table, live.table):
             self.wake([*changed_players(before.table, live.table), *live.table.roster.watchers])
+        elif _only_seats_changed(before, live):
+            self.wake([HOST, *_changed_people(before, live)])
+            self._wake_all_soon()
         else:
             self.wake(self.listeners)
+
+    def _wake_all_soon(self) -> None:
+        """Coalesce the news of a large room, or a class that joins one by one would be sent the cube of its size."""
+        lines = len(self.listeners) * len(self.live.table.roster.active)
+        if lines <= _LINES_AT_ONCE:
+            self.wake(self.listeners)
+        elif self._later is None:
+            delay = min(lines / _LINES_PER_SECOND, _MAX_DELAY_SECONDS)
+            self._later = asyncio.get_running_loop().call_later(delay, self._wake_all_now)
+
+    def _wake_all_now(self) -> None:
+        self._later = None
+        self.wake(self.listeners)
 
     def wake(self, viewers: Iterable[PlayerId]) -> None:
         for viewer in viewers:
             for listener in self.listeners.get(viewer, ()):
                 listener.wake()
+
+
+def _only_seats_changed(before: Live, after: Live) -> bool:
+    """Did people only come, go or change their names, in a lobby or as watchers?"""
+    old, new = before.table, after.table
+    same_head = replace(old.head, at=new.head.at) == new.head
+    same_game = old.deadlines == new.deadlines and (old.state is new.state or old.state == new.state)
+    return same_head and same_game and before.config.rematch == after.config.rematch
+
+
+def _changed_people(before: Live, after: Live) -> list[PlayerId]:
+    return [player for player, person in after.people.by_id.items() if before.people.by_id.get(player) is not person]
 
 
 class Rooms:

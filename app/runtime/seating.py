@@ -1,35 +1,46 @@
 """Seating people, and their names and tokens."""
 
-from itertools import count
+from collections.abc import Container
+from itertools import count, islice
 from typing import Literal
 
 from msgspec.structs import replace
 
 from app.contract.sessions import PlayerCreate
 from app.engine import commands as c
-from app.engine.errors import Conflict
-from app.engine.machine import present_seat
+from app.engine.errors import Conflict, Forbidden
+from app.engine.machine import present_seat, require_not_over
 from app.engine.seats import PlayerId
-from app.engine.text import fold
+from app.engine.text import fold_name
 from app.runtime import tokens
 from app.runtime.draft import Draft
 from app.runtime.live import Live, Person
 from app.store import sessions as stored
 
+# Every seat that was ever taken costs a little at each join, so their number is bounded. One code can take only a
+# part of them, so that the host can always seat people, or replace a code that has been worn out.
+_MAX_SEATS = 6000
+_MAX_DEPARTURES_PER_CODE = 1500
 
-def _present(live: Live, but: PlayerId) -> list[Person]:
+
+def _present(live: Live, but: PlayerId) -> list[PlayerId]:
     """Whoever has left frees their name, so that they can come back under it."""
-    seats = live.table.roster.seats.values()
-    return [live.people.by_id[seat.id] for seat in seats if not seat.left and seat.id != but]
+    return [seat.id for seat in live.table.roster.seats.values() if not seat.left and seat.id != but]
+
+
+def numbered(name: str, taken: Container[str]) -> str:
+    """The name, or if its folded form is taken, the first of "Maria (2)", "Maria (3)" and so on that is not."""
+    if (folded := fold_name(name)) not in taken:
+        return name
+    return f"{name} ({next(number for number in count(2) if f'{folded} ({number})' not in taken)})"
 
 
 def _free_name(live: Live, player: PlayerId, name: str, *, tell_apart: bool) -> str:
-    taken = {fold(person.name) for person in _present(live, but=player)}
-    if fold(name) not in taken:
-        return name
-    if not tell_apart:
+    folded = live.people.folded_names
+    free = numbered(name, {folded[other] for other in _present(live, but=player)})
+    if free != name and not tell_apart:
         raise Conflict("name_taken", "Someone in this session has that name. Choose another.")
-    return next(other for number in count(2) if fold(other := f"{name} ({number})") not in taken)
+    return free
 
 
 def seat(
@@ -39,15 +50,37 @@ def seat(
     role: Literal["player", "spectator"] = "player",
     bot: str | None = None,
     tell_apart: bool = False,
+    provisional: bool = False,
 ) -> PlayerId:
     """Seat someone. With `tell_apart`, a second "Maria García" becomes "Maria García (2)"."""
-    player = draft.live.table.roster.next_id(role)
-    draft.apply(c.Join(player, role, bot))
+    roster = draft.live.table.roster
+    if len(roster.seats) > _MAX_SEATS:
+        raise Conflict("session_full", f"A session takes {_MAX_SEATS} seats, counting those who have left.")
+    player = roster.next_id(role)
+    draft.apply(c.Join(player, role, bot, provisional))
     others = _present(draft.live, but=player) if person.external_id is not None else ()
-    if any(other.external_id == person.external_id for other in others):
+    if any(draft.live.people.by_id[other].external_id == person.external_id for other in others):
         raise Conflict("external_id_taken", "Someone with that external_id is seated. Replace their token instead.")
     draft.set_person(player, replace(person, name=_free_name(draft.live, player, person.name, tell_apart=tell_apart)))
     return player
+
+
+def seat_by_code(draft: Draft, person: Person, role: Literal["player", "spectator"], stand_in: str) -> PlayerId:
+    """Seat someone who came by the code. Where only the host names people, they are called `stand_in` and a number."""
+    config, table, game = draft.live.config, draft.live.table, draft.live.table.rules.game
+    require_not_over(table)
+    if (config.joining if role == "player" else config.spectating) == "closed":
+        more = "more players. Ask the host to seat you" if role == "player" else "spectators"
+        raise Conflict("joining_closed", f"This session admits no {more}.")
+    since_code = islice(table.roster.seats.values(), config.seats_before_code, None)
+    gone = [each for each in since_code if each.left and each.role == role]
+    rows = sum(not each.withdrawn for each in gone) if role == "player" else 0
+    if len(gone) >= _MAX_DEPARTURES_PER_CODE or rows >= game.max_players:
+        raise Conflict("session_full", "Too many have joined by this code and left again. Ask the host for a new one.")
+    if by_host := config.naming == "host":
+        person = replace(person, name=stand_in.format(number=table.roster.next_id(role)[1:]))
+    is_late = role == "player" and table.state is not None
+    return seat(draft, person, role=role, tell_apart=by_host, provisional=is_late and game.drops_idle_latecomers)
 
 
 def seat_player(draft: Draft, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
@@ -57,19 +90,29 @@ def seat_player(draft: Draft, player: PlayerCreate, *, tell_apart: bool) -> tupl
     return seat(draft, person, bot=player.bot, tell_apart=tell_apart), token
 
 
-def rename(draft: Draft, player: PlayerId, name: str) -> None:
+def rename(draft: Draft, player: PlayerId, name: str, *, by_host: bool) -> None:
+    """Change a name. One that the host has changed is locked, so that its holder cannot change it back."""
     present_seat(draft.live.table, player)
+    person = draft.live.people.by_id[player]
+    if name == person.name:
+        return
+    if not by_host and (person.name_locked or draft.live.config.naming == "host"):
+        raise Forbidden("Only the host may change this name.")
     name = _free_name(draft.live, player, name, tell_apart=False)
-    draft.set_person(player, replace(draft.live.people.by_id[player], name=name))
+    draft.set_person(player, replace(person, name=name, name_locked=by_host))
+
+
+def lock_name(draft: Draft, player: PlayerId, locked: bool) -> None:
+    draft.set_person(player, replace(draft.live.people.by_id[player], name_locked=locked))
 
 
 def replace_token(draft: Draft, player: PlayerId, token_hash: str | None) -> None:
-    """The old token dies, in the rematches that share it too."""
+    """Give a seat another token, or none. `revoke_elsewhere` says what follows in the rematches that share it."""
     live = draft.live
     person = live.people.by_id[player]
     draft.set_person(player, replace(person, token_hash=token_hash))
     if (old := person.token_hash) not in (None, token_hash) and live.match_id is None:
-        draft.writes.append(lambda connection: stored.revoke_elsewhere(connection, str(old), live.id))
+        draft.writes.append(lambda connection: stored.revoke_elsewhere(connection, str(old), token_hash, live.id))
 
 
 def remove(draft: Draft, player: PlayerId) -> None:

@@ -5,26 +5,31 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from sqlalchemy import Connection
 
 from app.engine.errors import Unavailable
 from app.engine.game import AnyGame
-from app.runtime.budget import TimeBudget
-from app.runtime.clock import Clock
+from app.runtime.budget import Activity, TimeBudget
+from app.runtime.clock import FOLLOW_SECONDS, Clock
 from app.runtime.deadlines import SWEEP_SECONDS, Sweeper
 from app.runtime.library import Library
 from app.runtime.live import Live
 from app.runtime.loading import Loader
+from app.runtime.quotas import Quotas
 from app.runtime.sessions import Sessions
 from app.runtime.writer import Writer
-from app.settings import Settings
+from app.settings import MIB, Settings
+from app.store import sessions as stored
 from app.store.changes import Lane
-from app.store.database import Database
+from app.store.database import Database, Locked
 from app.store.sqlite_lane import SqliteLane
 
 log = logging.getLogger("parlour.runtime")
+T = TypeVar("T")
 HEARTBEAT_SECONDS = 10
 _BACKSTOP_SECONDS = 1
-_CLOCK_SECONDS = 10
 
 
 def _open_lane(database: Database, node: str) -> Lane:
@@ -43,20 +48,29 @@ class Runtime:
         self.clock = clock
         self.database = database = Database(settings.database_url)
         self.lane = lane = _open_lane(database, node)
-        self.library = library = Library(database)
+        activity, cache_bytes = Activity(), settings.cache_megabytes * MIB // 2
+        self.budget = TimeBudget(activity)
+        self.quotas = Quotas(settings, database)
+        self.library = library = Library(database, self.budget, cache_bytes)
         self.loader = loader = Loader(self.games, library)
-        self.sessions = sessions = Sessions(database, lane, loader, library, settings.cached_sessions)
-        self.writer = Writer(settings, node, clock, database, lane, loader, library, sessions)
-        self.budget = TimeBudget(self.writer.people_are_playing)
+        self.sessions = sessions = Sessions(database, lane, loader, library, settings.cached_sessions, cache_bytes)
+        self.writer = Writer(settings, node, clock, activity, database, lane, loader, library, sessions)
         self._sweeper = Sweeper(clock, database, lane, sessions, self.writer)
         self._chores: list[asyncio.Task[None]] = []
 
     async def up_to_date(self, live: Live) -> Live:
         """A request that finds a deadline passed applies it first."""
-        due = live.clock_due_at(self.writer.idle)
-        if due is None or due > self.clock.now():
+        if not live.is_overdue(self.writer.idle, self.clock.now()):
             return live
         return (await asyncio.shield(self.writer.tick(live))).live
+
+    async def write_paced(self, tenant: str | None, work: Callable[[Connection], T]) -> T:
+        """Run one transaction of a long job in the time budget. A wait for a lock happens outside it."""
+        try:
+            async with self.budget.slice(tenant):
+                return await self.database.write(work, wait_for_locks=False)
+        except Locked:
+            return await self.database.write(work)
 
     def repeat(self, seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
         """Run a chore now, and again `seconds` after each run, until shutdown. A failure does not end it."""
@@ -86,7 +100,9 @@ class Runtime:
         writing = asyncio.create_task(self.writer.run())
         try:
             await self.clock.follow(self.lane)
-            self.repeat(_CLOCK_SECONDS, lambda: self.clock.follow(self.lane))
+            self.clock.check_against(await self.database.read(stored.newest_creation))
+            self.repeat(FOLLOW_SECONDS, lambda: self.clock.follow(self.lane))
+            self.repeat(_BACKSTOP_SECONDS, self._sweeper.find_sessions_ahead)
             self.repeat(SWEEP_SECONDS, self._sweeper.sweep)
             self.repeat(0, lambda: self.lane.watch(self.sessions.hint))
             self.repeat(0, self.sessions.follow_hints)

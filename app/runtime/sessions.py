@@ -2,37 +2,52 @@
 
 import asyncio
 import logging
-from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 
+from cachetools import LRUCache
+
 from app.engine.errors import NotFound, Refusal
-from app.runtime.library import Library
+from app.engine.seats import PlayerId
+from app.runtime.library import Library, NotLoaded
 from app.runtime.live import Live
 from app.runtime.loading import Loader
 from app.runtime.rooms import Rooms
+from app.runtime.turns import RenderedTurn, render_turn
 from app.store.changes import Lane
 from app.store.database import Database
 
 log = logging.getLogger("parlour.runtime")
 _CACHED_ENDED = 200
+_ENDED_SHARE = 8  # of the bytes, so that games that are over never push out those that are on
 
 
 def no_such_session() -> NotFound:
     return NotFound("There is no such session.")
 
 
+def _bounded_cache(max_count: int, max_bytes: int) -> LRUCache[str, Live]:
+    """A cache within both bounds. A state is seldom larger than the log that made it."""
+
+    def size(live: Live) -> int:
+        estimate = 8192 + 1024 * len(live.table.roster.seats) + live.log_bytes
+        return min(max(estimate, max_bytes // max_count), max_bytes)
+
+    return LRUCache(max_bytes, size)
+
+
 class Sessions:
-    def __init__(self, database: Database, lane: Lane, loader: Loader, library: Library, capacity: int) -> None:
+    def __init__(
+        self, database: Database, lane: Lane, loader: Loader, library: Library, max_count: int, max_bytes: int
+    ) -> None:
         self.rooms = Rooms(self._catch_up)
         self.observers: list[Callable[[Live], None]] = []  # told of each newer version that this process sees
         self._database = database
         self._lane = lane
         self._loader = loader
         self._library = library
-        self._capacity = capacity
-        self._running: OrderedDict[str, Live] = OrderedDict()
-        self._ended: OrderedDict[str, Live] = OrderedDict()
+        self._running = _bounded_cache(max_count, max_bytes - max_bytes // _ENDED_SHARE)
+        self._ended = _bounded_cache(_CACHED_ENDED, max_bytes // _ENDED_SHARE)
         self._loads: dict[str, asyncio.Task[Live]] = {}
         self._committing: Collection[str] = ()
         self._committed = asyncio.Event()
@@ -42,7 +57,11 @@ class Sessions:
         self._hinted = asyncio.Event()
 
     def cached(self, session_id: str) -> Live | None:
-        """The newest copy here, which may be out of date."""
+        """The newest copy here, which may be out of date, if it can be played without loading anything."""
+        live = self._known(session_id)
+        return live if live is not None and self._library.holds(live.config.content.values()) else None
+
+    def _known(self, session_id: str) -> Live | None:
         if live := self._running.get(session_id) or self._ended.get(session_id):
             return live
         room = self.rooms.by_session.get(session_id)
@@ -50,14 +69,12 @@ class Sessions:
 
     def install(self, live: Live) -> Live:
         """Take a committed version and wake its listeners. Gives the newest that is known."""
-        known = self.cached(live.id)
+        known = self._known(live.id)
         if known is not None and known.version >= live.version:
             return known
-        self._running.pop(live.id, None)
-        cache, capacity = (self._ended, _CACHED_ENDED) if live.table.over else (self._running, self._capacity)
-        cache[live.id] = live
-        if len(cache) > capacity:
-            cache.popitem(last=False)
+        if live.table.over:
+            self._running.pop(live.id, None)
+        (self._ended if live.table.over else self._running)[live.id] = live
         if room := self.rooms.by_session.get(live.id):
             room.advance(live)
         for observer in self.observers:
@@ -100,15 +117,28 @@ class Sessions:
 
     async def _load(self, session_id: str) -> Live:
         try:
-            known = self.cached(session_id)
+            known = self._known(session_id)
             live = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
             if live is None:
                 self.forget(session_id)
                 raise no_such_session()
             await self._library.language(live.config.language)
+            await self._load_content(live)
             return self.install(live)
         finally:
             del self._loads[session_id]
+
+    async def _load_content(self, live: Live) -> None:
+        for content_hash in live.config.content.values():
+            await self._library.load(content_hash, live.tenant)
+
+    async def turn(self, live: Live, viewer: PlayerId) -> RenderedTurn:
+        """A caller's turn. Its content is loaded again if it was evicted while they waited."""
+        try:
+            return render_turn(self.rooms, live, viewer)
+        except NotLoaded:
+            await self._load_content(live)
+            return render_turn(self.rooms, live, viewer)
 
     @contextmanager
     def committing(self, session_ids: Collection[str]) -> Iterator[None]:

@@ -5,6 +5,7 @@ token, and cannot be turned back into one.
 """
 
 import hashlib
+import hmac
 import re
 import secrets
 
@@ -39,6 +40,11 @@ def hash_token(token: str) -> str:
 
 def new_code() -> str:
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
+
+
+def invite_for(code: str, salt: str) -> str:
+    """Proof that a code was given and not guessed. A session's salt is secret for as long as it has a code."""
+    return hmac.digest(salt.encode(), f"invite {code}".encode(), "sha256")[:12].hex()
 
 
 def read_code(typed: str) -> str:

@@ -134,7 +134,7 @@ def _rules(replay: Replay, games: Sequence[AnyGame]) -> Rules:
     for ref in game.packs(options):
         if ref.key not in content:
             raise Tampered("content", f"the pack of {ref.kind} that the options name is missing")
-    return Rules(game, options, replay.seed, content)
+    return Rules(game, options, replay.seed, content, version=replay.rules_version)
 
 
 def _called(move: Json) -> str:
@@ -154,7 +154,7 @@ def _check_link(seq: int, move: Json, previous: str) -> str:
 def _play(seq: int, move: Json, table: Table) -> Table:
     try:
         moment = datetime.fromisoformat(move["at"])
-        if moment.tzinfo is None or (at := milliseconds(moment)) < table.head.at:
+        if moment.tzinfo is None or ((at := milliseconds(moment)) < table.head.at and move["type"] != "rewind"):
             raise LogMismatch("its time is before that of the move before, or has no zone")
         judge = LoggedJudge(move["verdicts"])
         after = machine.apply(table, msgspec.convert(move, Command), at, judge).table

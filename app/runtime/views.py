@@ -8,6 +8,7 @@ import msgspec
 from pydantic import BaseModel
 
 _MOST_PARTS = 8192
+_LARGEST_PART_BYTES = 2048  # so that the count bounds the memory
 _parts: dict[int, tuple[BaseModel, msgspec.Raw]] = {}  # by id; holding the model keeps that id its own
 _SCALARS = ("str", "int", "float", "bool", "none")
 
@@ -32,7 +33,9 @@ def _encode_part(part: BaseModel) -> msgspec.Raw:
     if (known := _parts.get(id(part))) is None:
         if len(_parts) >= _MOST_PARTS:
             _parts.clear()
-        known = _parts[id(part)] = part, msgspec.Raw(_by_pydantic(part))
+        known = part, msgspec.Raw(_by_pydantic(part))
+        if len(known[1]) <= _LARGEST_PART_BYTES:
+            _parts[id(part)] = known
     return known[1]
 
 

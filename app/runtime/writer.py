@@ -1,69 +1,54 @@
-"""The one writer of a process: it takes whatever is queued, commits it together, and only then replies.
+"""The one writer of a process: it takes what is queued, commits it together, and only then replies.
 
-Jobs are first applied to the cached sessions and stored under a guard on each row's version. Where the guard
-fails, or a job changes more than the game, its session is locked, read and applied again.
+Jobs are first applied to the cached sessions, and stored under an optimistic lock on each row's version. Where that
+fails, or a job changes more than the game, its session is locked, read and applied again. A batch waits for no
+one session: one whose row is held elsewhere is set aside to wait alone, and no tenant gets more than a slice of time.
 """
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import partial
 from time import monotonic
-from typing import NamedTuple
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
-from app.engine.errors import Refusal, Unauthenticated, Unavailable
+from app.engine.errors import Refusal, Unavailable, Unsupported
+from app.runtime.budget import Activity, TimeBudget
 from app.runtime.clock import Clock
 from app.runtime.draft import Draft
 from app.runtime.house_bots import play_bots
+from app.runtime.jobs import BotQueue, Done, Job, NoOps, Work, no_work
 from app.runtime.library import Library
-from app.runtime.live import Live
+from app.runtime.live import IdleLimit, Live
 from app.runtime.loading import Loader
+from app.runtime.paced_judge import OutOfTime
 from app.runtime.receipts import Retry
 from app.runtime.sessions import Sessions, no_such_session
 from app.settings import Settings
 from app.store import sessions as stored
-from app.store.changes import Change, Lane, Receipt
-from app.store.database import Database, RolledBack, announce
+from app.store.changes import Change, Lane
+from app.store.database import Database, Locked, RolledBack, announce
 
 log = logging.getLogger("parlour.runtime")
 
-Work = Callable[[Draft], bytes | None]
-"""Changes a draft, and may give a reply for a retry to repeat. It can be run more than once, and in a thread."""
-Receipts = Mapping[tuple[str, str], Receipt]
-_JOBS_A_BATCH = 500
-_PLAYING_SECONDS = 30.0
+_JOBS_PER_BATCH = 500
+_JOBS_PER_LOAD = 20  # of a session that is not cached, whose jobs cannot be timed beforehand
+_TENANT_SECONDS_PER_BATCH = 0.005
+_MAX_QUEUED_SECONDS = 8
 
-
-class Done(NamedTuple):
-    live: Live
-    reply: bytes | None
-
-
-class _Job:
-    __slots__ = ("at", "future", "outcome", "retry", "session_id", "token_hash", "work")
-
-    def __init__(self, session_id: str, work: Work, at: int, token_hash: str | None, retry: Retry | None) -> None:
-        self.session_id = session_id
-        self.work = work
-        self.at = at
-        self.token_hash = token_hash
-        self.retry = retry
-        self.outcome: bytes | Exception | None = None
-        self.future: asyncio.Future[Done] = asyncio.get_running_loop().create_future()
-
-
-Batch = dict[str, list[_Job]]
-
-
-def dead_token() -> Unauthenticated:
-    return Unauthenticated("This token is not valid. Join again, or ask the host for a new one.")
+Batch = dict[str, list[Job]]
 
 
 def _may_have_landed(error: Exception) -> bool:
     """Then the work must not be applied again: only the caller's retry, with its key, can tell."""
-    return isinstance(error, Unavailable) and not isinstance(error, RolledBack)
+    return isinstance(error, Unavailable) and not isinstance(error, RolledBack | Unsupported)
+
+
+def _shutting_down() -> Unavailable:
+    return Unavailable("This server is shutting down. Retry with the same Idempotency-Key.")
 
 
 class Writer:
@@ -72,38 +57,38 @@ class Writer:
         settings: Settings,
         node: str,
         clock: Clock,
+        activity: Activity,
         database: Database,
         lane: Lane,
         loader: Loader,
         library: Library,
         sessions: Sessions,
     ) -> None:
-        self.idle = round(settings.idle_hours * 3_600_000)
+        self.queue_length = 0
         self._settings = settings
         self._node = node
         self._clock = clock
+        self._activity = activity
         self._database = database
         self._lane = lane
         self._loader = loader
         self._library = library
         self._sessions = sessions
-        self._queue: list[_Job] = []
-        self._queued = asyncio.Event()
-        self._ticks: dict[str, asyncio.Future[Done]] = {}
+        self._queue: Batch = {}
+        self._bots = BotQueue()
+        self._bot_budget = TimeBudget(activity)
+        self._marking_budget = TimeBudget(activity)
+        self._no_ops = NoOps()
+        self._set_aside: dict[str, asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
         self._draining = False
-        self._person_moved_at = -_PLAYING_SECONDS
-
-    def people_are_playing(self) -> bool:
-        """Has this process lately taken a change to a session that is no game of a match?"""
-        return monotonic() - self._person_moved_at < _PLAYING_SECONDS
 
     @property
-    def queue_length(self) -> int:
-        return len(self._queue)
+    def idle(self) -> IdleLimit:
+        return IdleLimit(round(self._settings.idle_hours * 3_600_000), self._clock.trusted_from)
 
     def draft(self, live: Live) -> Draft:
-        language = self._library.languages[live.config.language]
-        return Draft(live, language, self.idle, self._settings.max_moves_per_session)
+        return Draft(live, self._library, self.idle, self._settings.max_moves_per_session, self._clock.is_steady)
 
     def submit(
         self,
@@ -116,67 +101,135 @@ class Writer:
     ) -> asyncio.Future[Done]:
         """Queue work on a session, timed `at` its arrival. It is refused if its token has died by its turn."""
         if self._draining:
-            raise Unavailable("This server is shutting down. Retry with the same Idempotency-Key.")
-        if len(self._queue) >= self._settings.max_queued_moves:
+            raise _shutting_down()
+        if self.queue_length >= self._settings.max_queued_moves:
             raise Unavailable("The server's queue is full. Retry with the same Idempotency-Key.")
-        if live.match_id is None and work is not play_bots:
-            self._person_moved_at = monotonic()
-        job = _Job(live.id, work, self._clock.now() if at is None else at, token_hash, retry)
-        self._queue.append(job)
-        self._queued.set()
+        job = Job(live, work, self._clock.now() if at is None else at, token_hash, retry)
+        if live.match_id is None and not job.by_server:
+            self._activity.note_move()
+        self._enqueue(job)
         return job.future
 
+    def _enqueue(self, job: Job) -> None:
+        self._queue.setdefault(job.session_id, []).append(job)
+        self.queue_length += 1
+        self._woken.set()
+
     def tick(self, live: Live) -> asyncio.Future[Done]:
-        """Queue whatever is due: deadlines, the closing time and the house bots' moves. Callers share the future."""
-        if (future := self._ticks.get(live.id)) is None:
-            future = self._ticks[live.id] = self.submit(live, play_bots)
-            future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
+        """Queue whatever time has made due: deadlines and the closing time. Callers share the future."""
+        if queued := next((job for job in self._queue.get(live.id, ()) if job.work is no_work), None):
+            return queued.future
+        future = self.submit(live, no_work)
+        future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
         return future
 
-    def wake_bots(self, live: Live) -> None:
-        """Where this cannot be queued, the move is still due in the database, and a sweep finds it."""
-        if live.awaited_bot() and not self._draining and len(self._queue) < self._settings.max_queued_moves:
-            self.tick(live)
+    def wake_bots(self, live: Live) -> asyncio.Future[Done] | None:
+        """Queue the house bots' moves, if any are due. They are due in the database too, so a sweep finds them."""
+        if self._draining or not live.awaited_bot():
+            return None
+        self._woken.set()
+        return self._bots.add(live).future
 
     async def run(self) -> None:
-        """Write until `drain` has been called and the queue is empty."""
-        while self._queue or not self._draining:
-            if not self._queue:
-                self._queued.clear()
-                await self._queued.wait()
-                continue
+        """Write until `drain` has been called and every job has been answered."""
+        while self._queue or self._set_aside or not self._draining:
+            self._woken.clear()
             batch: Batch = {}
-            for job in self._queue[:_JOBS_A_BATCH]:
-                batch.setdefault(job.session_id, []).append(job)
-                if job.work is play_bots:
-                    self._ticks.pop(job.session_id, None)
-            del self._queue[:_JOBS_A_BATCH]
-            with self._sessions.committing(batch):
-                try:
-                    await self._write_locked(await self._write_guarded(batch))
-                except Exception as error:
-                    self._fail(batch, error)
+            drafts: dict[str, Draft] = {}
+            self._take_queued(batch, drafts)
+            self._take_bots(batch, drafts)
+            if batch:
+                await self._write(batch, drafts)
+            elif self._bots:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._woken.wait(), self._bot_budget.rest_seconds)
+            elif self._queue or self._set_aside or not self._draining:
+                await self._woken.wait()
 
     def drain(self) -> None:
         self._draining = True
-        self._queued.set()
+        self._woken.set()
+        while self._bots:
+            self._bots.pop().future.set_exception(_shutting_down())
 
-    async def _write_guarded(self, batch: Batch) -> Batch:
-        """Gives back the sessions that need the lock."""
-        drafts: dict[str, Draft] = {}
-        changes: list[Change] = []
-        for session_id, jobs in batch.items():
-            if (live := self._sessions.cached(session_id)) is None:
+    def _take_queued(self, batch: Batch, drafts: dict[str, Draft]) -> None:
+        """Move jobs to the batch, each session's in order. A session with some left goes to the back."""
+        spent: dict[str, float] = {}
+        room, now = _JOBS_PER_BATCH, self._clock.now()
+        for session_id, jobs in list(self._queue.items()):
+            tenant, taken, began = jobs[0].tenant, 0, monotonic()
+            until = began + _TENANT_SECONDS_PER_BATCH - spent.get(tenant, 0)
+            if session_id in self._set_aside:
                 continue
+            if until <= began:
+                self._woken.set()
+                continue
+            for job in jobs[:room]:
+                taken += 1
+                if began - job.queued_at > _MAX_QUEUED_SECONDS:
+                    self._fail([job], Unavailable("The move waited too long. Retry with the same Idempotency-Key."))
+                elif not self._try(job, batch, drafts, now) and taken >= _JOBS_PER_LOAD:
+                    break
+                if monotonic() >= until:
+                    break
+            spent[tenant] = spent.get(tenant, 0) + monotonic() - began
+            self.queue_length -= taken
+            del self._queue[session_id]
+            if taken < len(jobs):
+                self._queue[session_id] = jobs[taken:]
+                self._woken.set()
+            if (room := room - taken) <= 0:
+                self._woken.set()
+                return
+
+    def _take_bots(self, batch: Batch, drafts: dict[str, Draft]) -> None:
+        """Give the house bots a slice of time, unless they are resting from the last."""
+        if not self._bots or self._bot_budget.rest_seconds:
+            return
+        began, now = monotonic(), self._clock.now()
+        until = began + self._bot_budget.slice_seconds
+        while self._bots and (left := until - monotonic()) > 0:
+            job = self._bots.pop()
+            job.work, job.at, job.queued_at = partial(play_bots, seconds=left), now, began
+            if job.session_id in self._set_aside or job.session_id in self._queue:
+                self._enqueue(job)
+            else:
+                self._try(job, batch, drafts, now)
+        self._bot_budget.charge(monotonic() - began)
+
+    def _try(self, job: Job, batch: Batch, drafts: dict[str, Draft], now: int) -> bool:
+        """Add a job to the batch, and apply it to the cached session. Gives whether that could be done."""
+        if job.session_id not in batch and (live := self._sessions.cached(job.session_id)):
+            drafts[live.id] = self.draft(live)
+        batch.setdefault(job.session_id, []).append(job)
+        if (draft := drafts.get(job.session_id)) is not None:
             try:
-                if (draft := self._apply(live, jobs, {})).is_plain:
-                    changes.append(draft.change())
-                    drafts[session_id] = draft
+                job.apply(draft, {}, self._no_ops, now, on_loop=True)
+            except OutOfTime:
+                del drafts[job.session_id]
+        return job.session_id in drafts
+
+    async def _write(self, batch: Batch, drafts: Mapping[str, Draft]) -> None:
+        for session_id in batch.keys() - drafts.keys():
+            self._write_aside(session_id, batch.pop(session_id))
+        with self._sessions.committing(batch):
+            try:
+                await self._write_optimistically(batch, drafts)
+                await self._write_locked(batch)
             except Exception as error:
-                self._fail({session_id: jobs}, error)
+                self._fail([job for jobs in batch.values() for job in jobs], error)
+
+    async def _write_optimistically(self, batch: Batch, drafts: Mapping[str, Draft]) -> None:
+        """Store the drafts that change only the game, and take their sessions out of the batch."""
+        changes: list[Change] = []
+        for session_id, draft in drafts.items():
+            try:
+                if draft.is_plain:
+                    changes.append(draft.change())
+            except Exception as error:
+                self._fail(batch.pop(session_id), error)
         for session_id in await self._commit(changes) if changes else ():
-            self._reply(batch[session_id], drafts[session_id].live)
-        return {session_id: jobs for session_id, jobs in batch.items() if not all(job.future.done() for job in jobs)}
+            self._reply(batch.pop(session_id), drafts[session_id].live)
 
     async def _commit(self, changes: list[Change]) -> Collection[str]:
         """Rows that the database will not take must fail their own session alone, which the locked path sees to."""
@@ -188,43 +241,75 @@ class Writer:
             log.warning("a batch is written session by session after %s", type(error).__name__)
             return ()
 
-    async def _write_locked(self, batch: Batch, retries: int = 1) -> None:
+    async def _write_locked(self, batch: Batch) -> None:
+        """Store the rest in one transaction. Whatever stands in its way is met by each session alone."""
         if not batch:
             return
         known = {session_id: self._sessions.cached(session_id) for session_id in batch}
+        work = partial(self._lock_and_apply, batch=batch, known=known, skip_locked=True)
         try:
-            results = await self._database.write(lambda connection: self._lock_and_apply(connection, batch, known))
+            results = await self._database.write(work, wait_for_locks=False)
         except Exception as error:
             if _may_have_landed(error):
                 raise
-            if len(batch) > 1:  # one session's trouble must not fail the others
-                for session_id, jobs in batch.items():
-                    await self._write_locked({session_id: jobs})
-            elif retries and isinstance(error, IntegrityError | RolledBack):  # a racing request got in the way
-                await self._write_locked(batch, retries - 1)
-            else:
-                self._fail(batch, error)
-            return
+            results = {}
         for session_id, jobs in batch.items():
-            if (result := results.get(session_id)) is None:
-                self._sessions.forget(session_id)
-                self._fail({session_id: jobs}, no_such_session())
+            if session_id in results:
+                self._reply(jobs, results[session_id])
             else:
-                self._reply(jobs, result)
+                self._write_aside(session_id, jobs)
+
+    def _write_aside(self, session_id: str, jobs: list[Job]) -> None:
+        """Store one session's jobs in a task of their own. Its later jobs stay queued until that ends."""
+
+        async def write() -> None:
+            try:
+                self._reply(jobs, await self._write_alone(session_id, jobs))
+            except Exception as error:
+                self._fail(jobs, error)
+            finally:
+                del self._set_aside[session_id]
+                self._woken.set()
+
+        self._set_aside[session_id] = asyncio.create_task(write())
+
+    async def _write_alone(self, session_id: str, jobs: list[Job]) -> Live:
+        live = await self._sessions.current(session_id)
+        if any(job.marks for job in jobs):
+            await self._marking_budget.run(live.tenant, partial(self._rehearse, live, jobs))
+        work = partial(self._lock_and_apply, batch={session_id: jobs}, known={session_id: live}, skip_locked=False)
+        try:
+            results = await self._database.write(work)
+        except Locked:
+            raise
+        except (IntegrityError, RolledBack):  # a racing request got in the way
+            results = await self._database.write(work)
+        if session_id not in results:
+            self._sessions.forget(session_id)
+            raise no_such_session()
+        return results[session_id]
+
+    def _rehearse(self, live: Live, jobs: list[Job]) -> None:
+        """Apply jobs to a draft that is thrown away, so that their notes are marked before any lock is taken."""
+        draft, now = self.draft(live), self._clock.now()
+        for job in jobs:
+            job.apply(draft, {}, self._no_ops, now)
 
     def _lock_and_apply(
-        self, connection: Connection, batch: Batch, known: Mapping[str, Live | None]
+        self, connection: Connection, batch: Batch, known: Mapping[str, Live | None], skip_locked: bool
     ) -> dict[str, Live]:
-        versions = stored.lock(connection, batch)
+        versions = stored.lock(connection, batch, skip_locked=skip_locked)
         keys = [job.retry.address for jobs in batch.values() for job in jobs if job.retry]
         receipts = stored.read_receipts(connection, keys)
-        results, reached_out = {}, False
+        results, reached_out, now = {}, False, self._clock.now()
         for session_id, version in versions.items():
             live = known[session_id]
             if live is None or live.version != version or reached_out:
                 live = self._loader.load(connection, session_id, live)
             assert live is not None  # it is locked
-            draft = self._apply(live, batch[session_id], receipts)
+            draft = self.draft(live)
+            for job in batch[session_id]:
+                job.apply(draft, receipts, self._no_ops, now)
             draft.write(connection)
             results[session_id] = draft.live
             reached_out |= bool(draft.writes)  # such as a revocation, which changes other sessions of this batch
@@ -232,55 +317,23 @@ class Writer:
         announce(connection, moved, self._node)
         return results
 
-    def _apply(self, live: Live, jobs: list[_Job], receipts: Receipts) -> Draft:
-        """A job that is refused or crashes is rolled back alone. What was overdue before it stays applied."""
-        draft, now = self.draft(live), self._clock.now()
-        for job in jobs:
-            draft.at = job.at
-            checkpoint = draft.checkpoint()
-            try:
-                draft.catch_up(now)
-                checkpoint = draft.checkpoint()
-                job.outcome = self._run(job, draft, receipts, now)
-            except Exception as error:
-                draft.roll_back(checkpoint)
-                job.outcome = error
-        return draft
-
-    def _run(self, job: _Job, draft: Draft, receipts: Receipts, now: int) -> bytes | None:
-        if job.token_hash is not None and job.token_hash not in draft.live.people.by_token:
-            raise dead_token()
-        if (retry := job.retry) is None:
-            return job.work(draft)
-        address = retry.address
-        receipt = receipts.get(address)
-        if receipt is None and address in draft.unused_keys:
-            receipt = next((each for each in draft.receipts if each[:2] == address), None)
-        if receipt is not None:
-            return retry.reply_from(receipt)
-        draft.unused_keys.append(address)
-        reply = job.work(draft)
-        draft.receipts.append(retry.receipt(reply, job.session_id, now))
-        return reply
-
-    def _reply(self, jobs: list[_Job], committed: Live) -> None:
+    def _reply(self, jobs: list[Job], committed: Live) -> None:
         live = self._sessions.install(committed)
         stuck = False
         for job in jobs:
             if isinstance(job.outcome, Exception):
-                stuck |= job.work is play_bots
-                self._fail({job.session_id: [job]}, job.outcome)
+                stuck |= job.by_server
+                self._fail([job], job.outcome)
             elif not job.future.done():
                 job.future.set_result(Done(live, job.outcome))
         if not stuck:
             self.wake_bots(live)
 
-    def _fail(self, batch: Batch, error: Exception) -> None:
+    def _fail(self, jobs: list[Job], error: Exception) -> None:
         if not isinstance(error, Refusal):
-            log.error("a write failed in %s", ", ".join(batch), exc_info=error)
+            log.error("a write failed in %s", ", ".join({job.session_id for job in jobs}), exc_info=error)
         if isinstance(error, StopIteration):  # a future refuses it, and that would fail the rest of the batch
             error = RuntimeError("a write raised StopIteration")
-        for jobs in batch.values():
-            for job in jobs:
-                if not job.future.done():
-                    job.future.set_exception(error)
+        for job in jobs:
+            if not job.future.done():
+                job.future.set_exception(error)

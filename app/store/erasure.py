@@ -13,9 +13,16 @@ def sessions_of(connection: Connection, owner: str, external_id: str) -> Sequenc
     return connection.scalars(query.distinct().order_by(SESSIONS.c.id)).all()
 
 
+def seats_named(connection: Connection, session_id: str, name: str) -> set[str]:
+    """Those that have this name and no token."""
+    named = (PLAYERS.c.session_id == session_id, PLAYERS.c.name == name, PLAYERS.c.token_hash.is_(None))
+    return set(connection.scalars(select(PLAYERS.c.id).where(*named)))
+
+
 def rewrite_moves(connection: Connection, session_id: str, texts: Mapping[int, str]) -> None:
     statement = update(MOVES).where(MOVES.c.session_id == session_id, MOVES.c.seq == bindparam("number"))
-    connection.execute(statement, [{"number": seq, "move": text} for seq, text in texts.items()])
+    if texts:
+        connection.execute(statement, [{"number": seq, "move": text} for seq, text in texts.items()])
 
 
 def delete_sealed_replies(connection: Connection, session_id: str) -> None:

@@ -11,7 +11,7 @@ from app.store.match_tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, M
 from app.store.sessions import AnyRow
 from app.store.tables import SESSIONS
 
-DELETED = 0  # as `ended_at`: nobody sees the match, and the purge takes it if its deletion was cut short
+DELETED = sessions.BEING_DELETED  # as `ended_at`: nobody sees the match, and the purge finishes its deletion
 MAX_INVALID_MOVES = 1000  # a seat and game
 
 _VISIBLE = func.coalesce(MATCHES.c.ended_at, 1) != DELETED
@@ -72,9 +72,9 @@ def end(connection: Connection, match_id: str, at: int) -> None:
     connection.execute(delete(MATCH_CONTENTS).where(MATCH_CONTENTS.c.match_id == match_id))
 
 
-def content_body(connection: Connection, match_id: str, content_hash: str) -> str:
+def content_body(connection: Connection, match_id: str, content_hash: str) -> str | None:
     query = select(MATCH_CONTENTS.c.body).where(MATCH_CONTENTS.c.match_id == match_id)
-    body: str = connection.scalars(query.where(MATCH_CONTENTS.c.hash == content_hash)).one()
+    body: str | None = connection.scalar(query.where(MATCH_CONTENTS.c.hash == content_hash))
     return body
 
 
@@ -105,11 +105,9 @@ def invalid_moves(connection: Connection, session_id: str) -> Sequence[AnyRow]:
     return connection.execute(_INVALID, {"id": session_id}).all()
 
 
-def delete_some(connection: Connection, match_id: str, limit: int) -> Sequence[str]:
-    """Delete some of an ended match's sessions, and give their ids. With none left, delete the match."""
-    found = connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.match_id == match_id).limit(limit)).all()
-    if found:
-        sessions.delete_sessions(connection, found)
-    else:
-        connection.execute(delete(MATCHES).where(MATCHES.c.id == match_id))
-    return found
+def sessions_of(connection: Connection, match_id: str, limit: int) -> Sequence[str]:
+    return connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.match_id == match_id).limit(limit)).all()
+
+
+def delete_match(connection: Connection, match_id: str) -> None:
+    connection.execute(delete(MATCHES).where(MATCHES.c.id == match_id))

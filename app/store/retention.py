@@ -28,6 +28,12 @@ def delete_receipts(connection: Connection, made_by: int) -> None:
     connection.execute(delete(RECEIPTS).where(RECEIPTS.c.created_at <= made_by))
 
 
+def copy_write_ahead_log(path: Path) -> None:
+    """Copy it into the file beside the moves, so that they wait little for its emptying."""
+    with suppress(sqlite3.OperationalError), closing(connect_sqlite(path)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
 def empty_write_ahead_log(path: Path) -> None:
     """It holds pages as they were. Moves wait for this, so it gives way to a long reader, such as a backup."""
     with suppress(sqlite3.OperationalError), closing(connect_sqlite(path)) as connection:

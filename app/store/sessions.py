@@ -3,16 +3,18 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
-from app.store import contents
 from app.store.changes import Change, Receipt
-from app.store.database import DELETED, announce, insert_new
+from app.store.database import announce, insert_new
 from app.store.tables import MOVES, OUTBOX, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
 
 AnyRow = Row[Any]
 
-_SESSION = select(SESSIONS).where(SESSIONS.c.id == bindparam("id"))
+BEING_DELETED = 0  # as `ended_at`: nobody sees the session, and the purge takes it if its deletion is cut short
+
+_VISIBLE = func.coalesce(SESSIONS.c.ended_at, 1) != BEING_DELETED
+_SESSION = select(SESSIONS).where(SESSIONS.c.id == bindparam("id"), _VISIBLE)
 _PLAYERS = (
     select(PLAYERS)
     .where(PLAYERS.c.session_id == bindparam("id"), PLAYERS.c.version > bindparam("since"))
@@ -20,10 +22,11 @@ _PLAYERS = (
 )
 _LOCK = (
     select(SESSIONS.c.id, SESSIONS.c.version)
-    .where(SESSIONS.c.id.in_(bindparam("ids", expanding=True)))
+    .where(SESSIONS.c.id.in_(bindparam("ids", expanding=True)), _VISIBLE)
     .order_by(SESSIONS.c.id)
     .with_for_update(key_share=True)
 )
+_LOCK_IF_FREE = _LOCK.with_for_update(key_share=True, skip_locked=True)
 _BY_CODE = select(SESSIONS.c.id).where(SESSIONS.c.code == bindparam("code"))
 _UPDATE = update(SESSIONS).where(SESSIONS.c.id == bindparam("session"))
 _UPDATE_SEAT = update(PLAYERS).where(PLAYERS.c.session_id == bindparam("session"), PLAYERS.c.id == bindparam("player"))
@@ -38,9 +41,10 @@ def read_players(connection: Connection, session_id: str, since: int = -1) -> Se
     return connection.execute(_PLAYERS, {"id": session_id, "since": since}).all()
 
 
-def lock(connection: Connection, session_ids: Collection[str]) -> dict[str, int]:
+def lock(connection: Connection, session_ids: Collection[str], *, skip_locked: bool = False) -> dict[str, int]:
     """Lock sessions until the transaction ends, and give their versions."""
-    return {row.id: row.version for row in connection.execute(_LOCK, {"ids": list(session_ids)})}
+    rows = connection.execute(_LOCK_IF_FREE if skip_locked else _LOCK, {"ids": list(session_ids)})
+    return {row.id: row.version for row in rows}
 
 
 def id_by_code(connection: Connection, code: str) -> str | None:
@@ -48,9 +52,26 @@ def id_by_code(connection: Connection, code: str) -> str | None:
     return found
 
 
+def config_by_code(connection: Connection, code: str) -> str | None:
+    found: str | None = connection.scalar(select(SESSIONS.c.config).where(SESSIONS.c.code == code))
+    return found
+
+
 def ids_of_owner(connection: Connection, owner: str, after: str, limit: int) -> Sequence[str]:
     query = select(SESSIONS.c.id).where(SESSIONS.c.owner == owner, SESSIONS.c.id > after)
     return connection.scalars(query.order_by(SESSIONS.c.id).limit(limit)).all()
+
+
+def newest_creation(connection: Connection) -> int | None:
+    found: int | None = connection.scalar(select(SESSIONS.c.created_at).order_by(SESSIONS.c.id.desc()).limit(1))
+    return found
+
+
+def last_moved_after(connection: Connection, at: int) -> Sequence[str]:
+    """The sessions that are not over, and whose last move bears a time after `at`."""
+    last = (MOVES.c.session_id == SESSIONS.c.id) & (MOVES.c.seq == SESSIONS.c.move_count)
+    moved_at = select(MOVES.c.at).where(last).scalar_subquery()
+    return connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.due_at > at, moved_at > at)).all()
 
 
 def newest_seat(connection: Connection, token_hash: str, session_id: str | None = None) -> AnyRow | None:
@@ -108,35 +129,37 @@ def write(connection: Connection, change: Change) -> None:
     append(connection, change)
 
 
-def revoke_elsewhere(connection: Connection, token_hash: str, session_id: str) -> None:
-    """A token that dies in one session dies in those before and after it, which share it as rematches."""
+def revoke_elsewhere(connection: Connection, token_hash: str, successor: str | None, session_id: str) -> None:
+    """End a token in the sessions before and after this one, which share it as rematches.
+
+    A game that is still on must not wait for someone who cannot move. There the seat takes the `successor` or,
+    without one, keeps its token.
+    """
     seated = PLAYERS.c.token_hash == token_hash
     query = select(PLAYERS.c.session_id).where(seated, PLAYERS.c.session_id != session_id)
+    seen: set[str] = set()
     # Whoever holds a lock that this waits for may be seating the token in one more rematch.
-    while others := connection.scalars(query).all():
-        versions = {each: version + 1 for each, version in lock(connection, others).items()}
-        if not versions:
-            return
-        for other, version in versions.items():
-            update_session(connection, other, version=version)
-            seat = update(PLAYERS).where(seated, PLAYERS.c.session_id == other)
-            connection.execute(seat.values(token_hash=None, version=version))
-        announce(connection, versions)
+    while others := set(connection.scalars(query)) - seen:
+        seen |= others
+        for other, version in lock(connection, others).items():
+            is_over = connection.scalar(select(SESSIONS.c.ended_at).where(SESSIONS.c.id == other)) is not None
+            if is_over or successor:
+                update_session(connection, other, version=version + 1)
+                seat = update(PLAYERS).where(seated, PLAYERS.c.session_id == other)
+                connection.execute(seat.values(token_hash=None if is_over else successor, version=version + 1))
+                announce(connection, {other: version + 1})
 
 
-def delete_sessions(connection: Connection, session_ids: Collection[str]) -> None:
-    """Delete sessions with all that refers to them, and the content that nothing else needs."""
-    lock(connection, session_ids)
-    dealt = select(SESSION_CONTENTS.c.hash).where(SESSION_CONTENTS.c.session_id.in_(session_ids)).distinct()
-    hashes = connection.scalars(dealt).all()
-    connection.execute(delete(RECEIPTS).where(RECEIPTS.c.scope.in_(session_ids)))
-    connection.execute(delete(SESSIONS).where(SESSIONS.c.id.in_(session_ids)))
-    contents.delete_unused(connection, hashes)
-    announce(connection, dict.fromkeys(session_ids, DELETED))
+def read_moves(connection: Connection, session_id: str, after: int = 0, last: int | None = None) -> Sequence[AnyRow]:
+    query = select(MOVES).where(MOVES.c.session_id == session_id, MOVES.c.seq > after).order_by(MOVES.c.seq)
+    return connection.execute(query if last is None else query.where(MOVES.c.seq <= last)).all()
 
 
-def read_moves(connection: Connection, session_id: str) -> Sequence[AnyRow]:
-    return connection.execute(select(MOVES).where(MOVES.c.session_id == session_id).order_by(MOVES.c.seq)).all()
+def read_commands(connection: Connection, session_id: str, kind: str, limit: int | None = None) -> Sequence[str]:
+    """The logged moves of one type, such as `settings`. Quotes in a player's text are escaped, so it cannot match."""
+    of_kind = MOVES.c.move.contains(f'"command":{{"type":"{kind}"', autoescape=True)
+    query = select(MOVES.c.move).where(MOVES.c.session_id == session_id, of_kind).order_by(MOVES.c.seq)
+    return connection.scalars(query.limit(limit)).all()
 
 
 def read_events(connection: Connection, session_id: str, after: int, limit: int) -> Sequence[AnyRow]:

@@ -14,6 +14,7 @@ from app.engine.replay import LogMismatch, replay_steps
 from app.engine.seats import HOST
 from app.engine.table import Table
 from app.games.registry import GAMES
+from app.runtime.budget import Activity, TimeBudget
 from app.runtime.library import Library
 from app.runtime.loading import Loader
 from app.store import sessions as stored
@@ -29,7 +30,7 @@ class Finding(NamedTuple):
 
 def check(database, connection, records):
     findings = [Finding("bad answer", each) for each in records.surprises]
-    loader = Loader(_GAMES, Library(database))
+    loader = Loader(_GAMES, Library(database, TimeBudget(Activity()), 2**26))
     strays = set(connection.scalars(select(SESSIONS.c.id))) - records.sessions.keys()
     findings += [Finding("never acknowledged", f"session {each}") for each in sorted(strays)]
     for session_id, record in records.sessions.items():

@@ -22,12 +22,14 @@ def everything_shown(table, who):
     paths = table.server.app.openapi()["paths"]
     prefix, shown = "/v1/sessions/{session_id}", {}
     for path in (path for path in paths if path.startswith(prefix) and "get" in paths[path]):
+        if path.endswith("/qr.svg"):  # a picture of `join_url`
+            continue
         if path.endswith("/stream"):
             with table.stream(who) as turns:
                 text = json.dumps(next(turns))
         else:
             text = table.get(path.removeprefix(prefix).strip("/").replace("{player_id}", "p1"), who).text
-        shown[path] = re.sub(r'"(code|seed_hash|cursor)": ?"[^"]*"', "", text.replace(table.id, ""))
+        shown[path] = re.sub(r'"(code|join_url|seed_hash|cursor)": ?"[^"]*"', "", text.replace(table.id, ""))
     assert len(shown) >= 7
     return shown
 

@@ -1,14 +1,16 @@
 """Ways to spread requests over nodes, and to make them race."""
 
+import asyncio
 import copy
 import itertools
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import contextmanager
+from unittest.mock import patch
 
+from app.runtime import writer
 from app.store import sessions as stored
-from app.store.database import Database
 from tests.support.servers import eventually
 from tests.support.table import Table
 
@@ -45,18 +47,34 @@ def at_once(count, request):
         return list(pool.map(when_all_are_ready, range(count)))
 
 
+@contextmanager
+def writer_held(server, pool):
+    """The writer is in the middle of a commit, so whatever comes meanwhile is queued."""
+    lane, blocker = server.app.state.runtime.lane, Table(server, "one-word")
+    commit, held, released = lane.commit, threading.Event(), threading.Event()
+
+    async def commit_once_released(changes):
+        held.set()
+        await asyncio.to_thread(released.wait, 60)
+        return await commit(changes)
+
+    with patch.object(lane, "commit", commit_once_released):
+        pool.submit(blocker.post, "abort")
+        try:
+            assert held.wait(30)
+            yield
+        finally:
+            released.set()
+
+
 def in_one_batch(server, *requests):
-    """The replies to requests that the writer takes together, in this order. It is held up until all are queued."""
-    runtime, blocker = server.app.state.runtime, Table(server, "one-word")
-    with ThreadPoolExecutor(len(requests) + 1) as pool, closing(Database(server.database_url)) as database:
-        with database.transaction(writing=True) as connection:
-            stored.lock(connection, [blocker.id])
-            pool.submit(blocker.post, "abort")
-            eventually(lambda: blocker.id in runtime.sessions._committing)
-            replies = []
+    """The replies to requests that the writer takes together, in this order."""
+    replies = []
+    with ThreadPoolExecutor(len(requests) + 1) as pool, patch.object(writer, "_TENANT_SECONDS_PER_BATCH", 60):
+        with writer_held(server, pool):
             for request in requests:
                 replies.append(pool.submit(request))
-                eventually(lambda: runtime.writer.queue_length == len(replies))
+                eventually(lambda: server.app.state.runtime.writer.queue_length == len(replies))
         return [reply.result() for reply in replies]
 
 

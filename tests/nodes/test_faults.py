@@ -1,7 +1,7 @@
 """One move's or one session's trouble stays its own, and a commit in doubt has one effect."""
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import select, update
 
 from app.engine.errors import Unavailable
 from app.games.registry import GAMES
@@ -98,9 +98,7 @@ def test_a_language_that_failed_to_load_is_tried_again(node, monkeypatch):
 def test_unreadable_sessions_leave_the_others_unharmed_and_can_be_deleted(new_database):
     damages = [
         (SESSIONS.c.id, {"state": '{"format": 1, "head'}),
-        (SESSIONS.c.id, {"state": func.replace(SESSIONS.c.state, '"format":1', '"format":99')}),
         (SESSIONS.c.id, {"config": "[]"}),
-        (SESSIONS.c.id, {"config": func.replace(SESSIONS.c.config, '"language":"en"', '"language":"xx"')}),
         (PLAYERS.c.session_id, {"state": "null"}),
     ]
     with ThreadServer(new_database()) as first:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from app.api.rates import Allowances
+from tests.nodes.support import writer_held
 from tests.operation.support import connect, head, last_words, metric, own_server, read_to_end
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, legal_move, ok, refused
@@ -94,16 +95,10 @@ def test_a_full_queue_refuses_at_once_and_what_was_queued_lands(new_database):
         def move(who):
             return table.post("submissions", {"step": turns[who]["step"], "action": legal_move(turns[who])}, who)
 
-        def while_the_writer_is_held(connection):
-            connection.exec_driver_sql("UPDATE sessions SET version = version")
-            moves = {who: pool.submit(move, who) for who in table.players[:1]}
-            eventually(lambda: server.app.state.runtime.sessions._committing)
-            moves |= {who: pool.submit(move, who) for who in table.players[1:]}
+        with writer_held(server, pool):
+            moves = {who: pool.submit(move, who) for who in table.players[1:]}
             eventually(lambda: sum(each.done() for each in moves.values()) == 5)
             assert metric(server, "parlour_queued_moves") == 2
-            return moves
-
-        moves = server.transaction(while_the_writer_is_held, writing=True)
         turned_away = [who for who, each in moves.items() if each.result().status_code != 200]
         assert len(turned_away) == 5
         for who in turned_away:
@@ -331,8 +326,8 @@ def test_a_stream_that_is_not_read_is_dropped_and_holds_one_turn_meanwhile(impat
         nonlocal largest
         for _ in range(20):
             ok(table.call("PATCH", "players/p1", json={"name": f"Ana {next(renames)}"}))
-        buffers = [each.transport.get_write_buffer_size() for each in list(impatient._server.server_state.connections)]
-        largest = max(largest, *buffers)
+            connections = list(impatient._server.server_state.connections)
+            largest = max(largest, *(each.transport.get_write_buffer_size() for each in connections))
         return metric(impatient, "parlour_listeners") == 0
 
     with connect(impatient, receive_buffer=2048) as stalled:

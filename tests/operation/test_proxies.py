@@ -96,6 +96,9 @@ def test_the_manuals_nginx_serves_under_a_sub_path(tmp_path):
                 links = re.findall(r"""(?:src=|href=|url: )["']([^"'#:]+)["']""", page.text)
                 assert {http.get(page.url.join(link)).status_code for link in links} == {200}
 
+            document = http.get("/openapi.json")
+            assert document.url.join(document.json()["servers"][0]["url"]) == f"{url}/"
+
             table = Table(SimpleNamespace(http=http), "one-word", 3)
             ticket = ok(table.post("stream-tickets"), 201)
             with http.stream("GET", url + ticket["url"]) as stream:

@@ -10,8 +10,7 @@ import time
 from contextlib import closing, nullcontext
 from functools import cache
 
-from app.api.app import ROUTERS, create_app
-from app.api.routes import matches
+from app.api.app import HELD_OPEN, ROUTERS, create_app
 from app.api.server import Server, listen
 from app.games.registry import GAMES
 from app.runtime.clock import Clock
@@ -89,7 +88,7 @@ def _model_app():
 def _share_what_is_slow_to_build(app, games):
     """FastAPI analyses an app's routes as they are first asked for, which takes longer than most tests do."""
     for place, (router, built) in enumerate(zip(ROUTERS, _model_app().router.routes, strict=True)):
-        if router is not matches.router:  # it counts one app's open requests
+        if router not in HELD_OPEN:  # it counts one app's open requests
             app.router.routes[place] = built
     if games is GAMES:
         app.openapi = _model_app().openapi

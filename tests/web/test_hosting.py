@@ -1,5 +1,7 @@
 """The host's controls."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.lti.school import School
@@ -55,6 +57,28 @@ def test_the_host_gives_time_replaces_a_link_delegates_and_removes(room):
     expect(host(".roster button")).to_have_count(2)
     host.page.keyboard.press("Escape")
     expect(host.button("players")).to_be_focused()
+
+
+def test_the_qr_code_gets_in_past_a_guesser_and_the_host_can_replace_the_code(devices, tmp_path):
+    with ThreadServer(f"sqlite:///{tmp_path}/parlour.db", wrong_codes_per_hour=1) as server:
+        room, table = Room(devices, server), Table(server, "suit-quiz")
+        host = room.seat(table, "host")
+        host.press("players")
+        host.field("players.spectating").uncheck()
+        host.field("players.naming").check()
+        host.audit().press("players.new_code")
+        host.press("players.new_code")
+        expect(host(".code")).not_to_have_text(table.code)
+        expect(host(".qr")).to_have_attribute("src", re.compile("^data:image/svg"))
+        session = ok(table.get())
+        assert (session["spectating"], session["naming"]) == ("closed", "host")
+        assert session["join_url"] == host("a.address").get_attribute("href")
+
+        guesses = [server.http.post("/v1/join", json={"code": table.code, "name": "Eve"}) for _ in range(2)]
+        assert [guess.status_code for guess in guesses] == [404, 429]
+        room.code = session["join_url"].partition("#code=")[2]
+        room.join("Something rude")
+        expect(host(".chips bdi")).to_have_text(["Pupil 1"])
 
 
 def test_the_host_pauses_prints_ends_and_deletes(room):

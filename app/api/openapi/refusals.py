@@ -4,7 +4,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from app.api.openapi.games import REF
-from app.api.problems import MEDIA_TYPE
+from app.api.problems import CRASH_DETAIL, MEDIA_TYPE
 
 
 class _Response(NamedTuple):
@@ -26,7 +26,7 @@ The request does not fit the present state. Expect new codes.
 - A seat: `session_full`, `joining_closed`, `name_taken`, `external_id_taken`.
 - The session: `already_started`, `not_started`, `not_over`, `too_few_players`, `too_many_moves`.
 - The memory game: `object_taken`, `duplicate_object`, `not_enough_objects`.
-- A key: `too_many_webhooks`."""
+- A key: `too_many_webhooks`, `quota_exceeded`."""
 _RESPONSES = {
     "Unauthenticated": _Response(
         401, "`unauthenticated`: the token is missing, unknown or dead.", "unauthenticated", "This token is not valid."
@@ -52,13 +52,15 @@ _RESPONSES = {
     "RateLimited": _Response(429, "`rate_limited`: wait for `Retry-After` seconds.", "rate_limited", "Slow down."),
     "ServerFault": _Response(
         500,
-        "`internal_error`: a fault of the server. `session_damaged`: the session's stored state cannot be read.",
+        "`internal_error`: a fault of the server, before or after the change was stored. "
+        "`session_damaged`: the session's stored state cannot be read.",
         "internal_error",
-        "Something went wrong on the server. Nothing was changed.",
+        CRASH_DETAIL,
     ),
     "Unavailable": _Response(
         503,
-        "`unavailable`: the database is away or the queue is full. Retry with the same `Idempotency-Key`.",
+        "`unavailable`: the database is away, the server is busy, or this node lacks the session's game. "
+        "Retry with the same `Idempotency-Key`.",
         "unavailable",
         "The database does not answer.",
     ),

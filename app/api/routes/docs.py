@@ -2,11 +2,13 @@
 
 import asyncio
 from importlib.resources import files
+from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse, JSONResponse
 
+from app.api.links import base_url
 from app.engine.errors import NotFound
 
 router = APIRouter(include_in_schema=False)
@@ -15,7 +17,10 @@ _ASSETS = ("swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png")
 
 @router.get("/openapi.json")
 async def get_openapi(request: Request) -> Response:
-    return JSONResponse(await asyncio.to_thread(request.app.openapi))
+    document = await asyncio.to_thread(request.app.openapi)
+    if urlsplit(base_url(request)).path:  # under a sub-path, calls must go beside the document and not to the root
+        document = {**document, "servers": [{"url": "."}]}
+    return JSONResponse(document)
 
 
 @router.get("/docs")

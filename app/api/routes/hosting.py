@@ -3,7 +3,8 @@
 from fastapi import Request, Response
 
 from app.api.auth import Caller, Host, Service
-from app.api.bodies import json_router, reply, runtime_of, turn_reply
+from app.api.bodies import json_router, reply, runtime_of, turn_after_change
+from app.api.links import base_url
 from app.api.no_body import NO_BODY
 from app.api.retries import write
 from app.contract.sessions import Session
@@ -13,19 +14,22 @@ from app.engine.errors import Forbidden
 from app.engine.seats import HOST
 from app.runtime import hosting
 from app.runtime.describing import describe_session
+from app.store import revocations
+from app.store.database import DELETED
+from app.store.usage import Usage
 
 router = json_router("Host", "/v1/sessions/{session_id}")
 
 
 async def _command(request: Request, host: Caller, command: c.Command) -> Response:
     done = await write(request, host, lambda draft: draft.apply(command))
-    return turn_reply(runtime_of(request), done.live, host.viewer)
+    return await turn_after_change(runtime_of(request), done.live, host.viewer)
 
 
 @router.post("/start", response_model=Turn, dependencies=NO_BODY)
 async def start_session(request: Request, host: Host, runtime: Service) -> Response:
     """Deal, and open the first phase."""
-    return turn_reply(runtime, (await write(request, host, hosting.start)).live, host.viewer)
+    return await turn_after_change(runtime, (await write(request, host, hosting.start)).live, host.viewer)
 
 
 @router.post("/pause", response_model=Turn, dependencies=NO_BODY)
@@ -64,6 +68,21 @@ async def create_rematch(request: Request, host: Host, runtime: Service) -> Resp
     if host.live.match_id:
         raise Forbidden("A game of a match has no rematch. Create another match.")
     earlier = host.live.config.rematch
-    deleted = earlier if earlier and earlier not in await runtime.lane.versions([earlier]) else None
-    done = await write(request, host, lambda draft: hosting.rematch(runtime, draft, deleted))
-    return reply(describe_session(await runtime.sessions.current(str(done.live.config.rematch)), HOST), 201)
+    deleted = earlier if earlier and (await runtime.lane.versions([earlier])).get(earlier, DELETED) == DELETED else None
+    owner = host.live.owner if earlier == deleted else None  # asking again makes nothing
+    if owner and not await runtime.database.read(lambda connection: revocations.is_active(connection, owner)):
+        raise Forbidden("The key that made this session has been revoked, so it can have no rematch.")
+    async with runtime.quotas.room_for(owner, Usage(open_sessions=1)):
+        done = await write(request, host, lambda draft: hosting.rematch(runtime, draft, deleted))
+    rematch = await runtime.sessions.current(str(done.live.config.rematch))
+    return reply(describe_session(rematch, HOST, base_url(request)), 201)
+
+
+@router.post("/code", response_model=Session, dependencies=NO_BODY)
+async def replace_code(request: Request, host: Host, runtime: Service) -> Response:
+    """Replace the join code, as when strangers have it. The old code and its QR code die, and all keep their seats."""
+    if host.live.match_id:
+        raise Forbidden("A game of a match has no join code.")
+    code = await runtime.database.read(hosting.free_code)
+    done = await write(request, host, lambda draft: hosting.replace_code(draft, code))
+    return reply(describe_session(done.live, HOST, base_url(request)))

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import Query, Request, Response
-from sqlalchemy import Connection
 
 from app.api.auth import Creator, Service
 from app.api.bodies import json_router, read_body, reply, to_json
@@ -20,10 +19,9 @@ from app.content.template import question_template
 from app.contract.common import GivenLanguage
 from app.contract.imports import PackImported, PackPreview
 from app.engine.errors import InvalidRequest, TooLarge
-from app.engine.text import Line
-from app.runtime.library import Snapshot
-from app.runtime.packs import items_of, store_pack
-from app.runtime.receipts import Made, create_once, earlier_reply
+from app.engine.text import Title
+from app.runtime.packs import NewPack, items_of, store_pack, summary
+from app.runtime.receipts import earlier_reply
 
 router = json_router("Packs")
 
@@ -58,7 +56,7 @@ async def import_pack(
     owner: Creator,
     kind: Annotated[Kind, Query(description="What the file holds.")] = "questions",
     language: _Language = DEFAULT_LANGUAGE,
-    title: Annotated[Line | None, Query(description="By default the name of the form's file.")] = None,
+    title: Annotated[Title | None, Query(description="By default the name of the form's file.")] = None,
     dry_run: Annotated[bool, Query(description="Give a preview, and store nothing.")] = False,
 ) -> Response:
     """Make a pack from a file, whose format is recognised by its content.
@@ -83,14 +81,14 @@ async def import_pack(
     found: dict[str, Any] = {**items, **{field: value for field, value in imported if field != "content"}}
     if dry_run:
         preview = PackPreview.model_construct(kind=kind, language=language, title=name, size=len(items[kind]), **found)
-        return reply(await asyncio.to_thread(to_json, preview))
-    snapshot = await asyncio.to_thread(Snapshot.of, imported.content)
+        return reply(await runtime.budget.run(owner, partial(to_json, preview)))
 
-    def create(connection: Connection) -> Made:
-        pack, token = store_pack(connection, snapshot, language=language, title=name, owner=owner, now=now)
-        return Made(to_json(PackImported.model_construct(**dict(pack), **found, pack_token=token)))
+    def prepare() -> tuple[NewPack, bytes]:
+        pack = NewPack(imported.content, language=language, title=name, owner=owner, now=now)
+        return pack, to_json(PackImported.model_construct(**dict(summary(pack.row)), **found, pack_token=pack.token))
 
-    return reply(await create_once(runtime.database, retry, now, create), 201)
+    pack, answer = await runtime.budget.run(owner, prepare)
+    return reply(await store_pack(runtime, pack, retry, answer), 201)
 
 
 @router.get(

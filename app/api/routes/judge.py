@@ -1,7 +1,5 @@
 """The judge, on its own."""
 
-from time import monotonic
-
 from app.api.auth import Service
 from app.api.bodies import json_router
 from app.content import builtin
@@ -28,9 +26,5 @@ async def compare_words(runtime: Service, body: CompareRequest) -> Comparison:
     while len(verdicts) < len(body.pairs):
         # The route takes no key, so all its callers share one turn.
         async with runtime.budget.slice("judge"):
-            deadline = monotonic() + runtime.budget.slice_seconds
-            for pair in body.pairs[len(verdicts) :]:
-                verdicts.append(verdict(pair))
-                if monotonic() >= deadline:
-                    break
+            verdicts += map(verdict, runtime.budget.timed(body.pairs[len(verdicts) :]))
     return Comparison(verdicts=verdicts)

@@ -9,21 +9,22 @@ from sqlalchemy import Connection
 
 from app.api import auth, paging
 from app.api.auth import Creator, Key, Service, Token
-from app.api.bodies import json_router, reply, to_json, turn_reply, validated
+from app.api.bodies import json_router, reply, to_json, turn_after_change, validated
 from app.api.retries import retry_of, write
 from app.contract import matches as contract
 from app.contract.turns import Turn
 from app.engine.errors import Forbidden, InvalidRequest, Refusal
 from app.runtime import hosting, tokens
+from app.runtime.creation import create_within_quota
 from app.runtime.matches import agents, creating, records
 from app.runtime.matches.export import export
 from app.runtime.matches.records import Match
 from app.runtime.matches.signals import signals_of
 from app.runtime.matches.standings import read_standings
-from app.runtime.receipts import Made, create_once, earlier_reply
+from app.runtime.receipts import Made, earlier_reply
 from app.runtime.service import Runtime
-from app.runtime.turns import render_turn
 from app.store import matches as stored
+from app.store.usage import Usage
 
 router = json_router("Matches")
 
@@ -88,7 +89,7 @@ async def get_match_turns(
     match, offers, forfeited = await agents.next_turns(runtime, match, entrant, lane, wait)
     items: list[dict[str, Any]] = []
     for number, live, player in offers:
-        turn = render_turn(runtime.sessions.rooms, live, player).json(live.version, runtime.clock.now())
+        turn = (await runtime.sessions.turn(live, player)).json(live.version, runtime.clock.now())
         items.append({"game_number": number, "turn": msgspec.Raw(turn)})
     return reply(msgspec.json.encode({"status": match.status, "forfeited": forfeited, "items": items}))
 
@@ -99,7 +100,7 @@ async def skip_match_turn(request: Request, runtime: Service, agent: Agent, body
     match, entrant = agent
     caller = await auth.seated(runtime, body.session_id, str(match.terms.entrants[entrant].token_hash))
     done = await write(request, caller, lambda draft: agents.skip(draft, caller.viewer, body.step))
-    return turn_reply(runtime, done.live, caller.viewer)
+    return await turn_after_change(runtime, done.live, caller.viewer)
 
 
 @router.post("/matches", response_model=contract.MatchCreated, status_code=201)
@@ -118,7 +119,7 @@ async def create_match(request: Request, runtime: Service, owner: Creator, body:
     def create(connection: Connection) -> Made:
         return Made(to_json(creating.create(connection, body, options, content, owner, now)))
 
-    answer = await create_once(runtime.database, retry, now, create)
+    answer = await create_within_quota(runtime, owner, Usage(running_matches=1), retry, create)
     signals_of(runtime).wake_director(msgspec.json.decode(answer)["match"]["id"])
     return reply(answer, 201)
 
@@ -142,8 +143,7 @@ async def get_match(match: OwnMatch) -> contract.Match:
 @router.get("/matches/{match_id}/standings")
 async def get_match_standings(runtime: Service, match: OwnMatch) -> contract.MatchStandings:
     """Means, ratings and faults, over the games that are done."""
-    game = runtime.games[match.terms.game]
-    return await runtime.database.read(lambda connection: read_standings(connection, game, match.id))
+    return await read_standings(runtime, match)
 
 
 @router.get(
@@ -161,7 +161,8 @@ async def export_match_moves(
 ) -> Response:
     """Every move of the games that are done, secrets too, streamed in the order of the games."""
     numbers = range(after + 1, match.progress.tallied + 1)[:limit]
-    return StreamingResponse(export(runtime, match.id, numbers, views), media_type=_JsonLines.media_type)
+    runtime.loader.game(match.terms.game, match.terms.language)  # a refusal must come before the stream begins
+    return StreamingResponse(export(runtime, match, numbers, views), media_type=_JsonLines.media_type)
 
 
 @router.delete("/matches/{match_id}", status_code=204)

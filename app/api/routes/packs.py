@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
-from sqlalchemy import Connection
 
 from app.api import auth, paging
 from app.api.auth import Creator, Key, Service, Token
@@ -13,9 +12,7 @@ from app.content.packs import Objects, Questions, Words
 from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
 from app.engine.errors import NotFound
 from app.runtime import tokens
-from app.runtime.library import Snapshot
-from app.runtime.packs import items_of, store_pack, summary
-from app.runtime.receipts import Made, create_once
+from app.runtime.packs import NewPack, items_of, store_pack, summary
 from app.store import contents
 from app.store.tables import PackRow
 
@@ -43,13 +40,13 @@ async def create_pack(request: Request, runtime: Service, owner: Creator, body: 
     plain = next(kind for kind in (Words, Questions, Objects) if isinstance(given, kind))
     content = plain.model_construct(**items_of(given))
 
-    def create(connection: Connection) -> Made:
-        pack, token = store_pack(
-            connection, Snapshot.of(content), language=given.language, title=given.title, owner=owner, now=now
-        )
-        return Made(to_json(PackCreated(**dict(pack), **items_of(content), pack_token=token)))
+    def prepare() -> tuple[NewPack, bytes]:
+        pack = NewPack(content, language=given.language, title=given.title, owner=owner, now=now)
+        return pack, to_json(PackCreated(**dict(summary(pack.row)), **items_of(content), pack_token=pack.token))
 
-    return reply(await create_once(runtime.database, retry_of(request, owner, holds_tokens=True), now, create), 201)
+    retry = retry_of(request, owner, holds_tokens=True)
+    pack, answer = await runtime.budget.run(owner, prepare, size=len(await request.body()))
+    return reply(await store_pack(runtime, pack, retry, answer), 201)
 
 
 @router.get("/packs")
@@ -62,11 +59,12 @@ async def list_packs(
     return PackPage(items=[summary(pack) for pack in packs], next=following)
 
 
-@router.get("/packs/{pack_id}")
-async def get_pack(runtime: Service, pack: OwnPack) -> Pack:
+@router.get("/packs/{pack_id}", response_model=Pack)
+async def get_pack(runtime: Service, pack: OwnPack) -> Response:
     """A pack with its content, right answers included."""
-    snapshot = await runtime.database.read(lambda connection: runtime.library.snapshot(connection, pack.content_hash))
-    return Pack(**dict(summary(pack)), **items_of(snapshot.content))
+    snapshot = await runtime.library.load(pack.content_hash, pack.owner)
+    whole = Pack(**dict(summary(pack)), **items_of(snapshot.content))
+    return reply(await runtime.budget.run(pack.owner, lambda: to_json(whole), size=len(snapshot.body)))
 
 
 @router.delete("/packs/{pack_id}", status_code=204)

@@ -1,5 +1,8 @@
 """Joining, and the seats of a session."""
 
+from hmac import compare_digest
+
+import msgspec
 from fastapi import Request, Response
 
 from app.api import auth
@@ -7,17 +10,20 @@ from app.api.auth import Caller, Host, Member, Service, Token
 from app.api.bodies import json_router, reply, to_json, validated
 from app.api.links import base_url, seat_with_token
 from app.api.no_body import NO_BODY
+from app.api.rates import OVER_LIMIT
 from app.api.retries import retry_of, write
+from app.classroom.wording import wording
 from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
-from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound
-from app.engine.machine import present_seat, require_not_over
+from app.engine.errors import Forbidden, InvalidRequest, NotFound, RateLimited
+from app.engine.machine import present_seat
 from app.engine.seats import HOST, PlayerId
 from app.runtime import seating, tokens
 from app.runtime.describing import describe_player
 from app.runtime.draft import Draft
 from app.runtime.live import Person
 from app.runtime.receipts import earlier_reply
+from app.runtime.service import Runtime
 from app.store import sessions as stored
 
 router = json_router("Players")
@@ -30,24 +36,39 @@ def _require_self_or_host(caller: Caller, player_id: PlayerId) -> None:
 
 @router.post("/join", response_model=Seat, status_code=201)
 async def join_session(request: Request, runtime: Service, body: JoinRequest) -> Response:
-    """Take a seat by the session's code. Spectators are admitted even when joining is closed."""
+    """Take a seat by the session's code. Closing joining keeps out players, and closing spectating the rest."""
     retry, code = retry_of(request, None, holds_tokens=True), tokens.read_code(body.code)
+    over_limit: RateLimited | None = request.scope.get(OVER_LIMIT)
+    if over_limit and not await _is_invite(runtime, code, body.invite):
+        if earlier := await earlier_reply(runtime.database, retry):
+            return reply(earlier, 201)
+        raise over_limit  # for a right code too, or the refusals would tell which codes are wrong
     session_id = await runtime.database.read(lambda connection: stored.id_by_code(connection, code))
     if session_id is None:
-        if earlier := await earlier_reply(runtime.database, retry):  # the game has ended since
+        if earlier := await earlier_reply(runtime.database, retry):  # the game has ended since, or has a new code
             return reply(earlier, 201)
-        raise NotFound("No open session has this code. Check it with the host.", field="code")
-    base, token = base_url(request), tokens.new_token()
+        raise _no_such_code()
+    base, token, live = base_url(request), tokens.new_token(), await runtime.sessions.current(session_id)
+    person, stand_in = Person(body.name, token_hash=tokens.hash_token(token)), wording(live.config.language)["unnamed"]
 
     def join(draft: Draft) -> bytes:
-        require_not_over(draft.live.table)
-        if body.role == "player" and draft.live.config.joining == "closed":
-            raise Conflict("joining_closed", "This session admits no more players. Ask the host to seat you.")
-        player = seating.seat(draft, Person(body.name, token_hash=tokens.hash_token(token)), role=body.role)
+        if draft.live.code not in (code, None):
+            raise _no_such_code()
+        player = seating.seat_by_code(draft, person, body.role, stand_in[body.role])
         return to_json(seat_with_token(base, draft.live, player, token))
 
-    live = await runtime.sessions.current(session_id)
     return reply((await runtime.writer.submit(live, join, retry=retry)).reply, 201)
+
+
+def _no_such_code() -> NotFound:
+    return NotFound("No open session has this code. Check it with the host.", field="code")
+
+
+async def _is_invite(runtime: Runtime, code: str, invite: str | None) -> bool:
+    """It reads the session's row alone, so that the time taken says little about whether the code exists."""
+    if not invite or not (config := await runtime.database.read(lambda c: stored.config_by_code(c, code))):
+        return False
+    return compare_digest(tokens.invite_for(code, msgspec.json.decode(config)["salt"]).encode(), invite.encode())
 
 
 @router.get("/me")
@@ -74,9 +95,9 @@ async def add_player(request: Request, host: Host, body: PlayerCreate) -> Respon
 async def update_player(
     request: Request, runtime: Service, caller: Member, player_id: str, body: PlayerUpdate
 ) -> Player:
-    """Rename yourself. The host may rename anyone, give more time, and set the game's settings for a seat."""
+    """Rename yourself, unless the host has. The host may rename anyone, give more time, and set a seat's settings."""
     _require_self_or_host(caller, player_id)
-    if not caller.is_host and (body.time_factor is not None or body.settings is not None):
+    if not caller.is_host and any(each is not None for each in (body.time_factor, body.settings, body.name_locked)):
         raise auth.only_the_host()
     live, settings, content = caller.live, None, {}
     if body.settings is not None:
@@ -90,7 +111,9 @@ async def update_player(
     def update(draft: Draft) -> None:
         seat = present_seat(draft.live.table, player_id)
         if body.name is not None:
-            seating.rename(draft, player_id, body.name)
+            seating.rename(draft, player_id, body.name, by_host=caller.is_host)
+        if body.name_locked is not None:
+            seating.lock_name(draft, player_id, body.name_locked)
         if body.time_factor is not None:
             draft.apply(c.SetTimeFactor(player_id, body.time_factor))
         if settings is not None:

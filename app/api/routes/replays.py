@@ -1,11 +1,12 @@
 """Replays."""
 
 from fastapi import Response
+from fastapi.responses import StreamingResponse
 
 from app.api.auth import Member, Service
-from app.api.bodies import json_router, reply
+from app.api.bodies import json_router
 from app.contract.replays import Replay
-from app.runtime.replays import replay_json
+from app.runtime.replays import stream_replay
 
 router = json_router("Records")
 
@@ -21,4 +22,4 @@ async def get_replay(runtime: Service, caller: Member) -> Response:
     Players and spectators get a copy without pack ids, external ids, metadata and time factors. In a quiz and in a
     match it is for the host alone.
     """
-    return reply(await replay_json(runtime, caller.live, caller.viewer))
+    return StreamingResponse(await stream_replay(runtime, caller.live, caller.viewer), media_type="application/json")

@@ -1,15 +1,12 @@
 """Results and printable forms."""
 
-import asyncio
-from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
-from sqlalchemy import Connection
 
-from app.api import paging
+from app.api import listing, paging
 from app.api.auth import Host, Key, Service
 from app.api.bodies import json_router, reply, to_json
 from app.classroom import forms
@@ -19,13 +16,10 @@ from app.classroom.results import session_results
 from app.classroom.workers import in_another_process
 from app.content.spreadsheet import write_xlsx
 from app.contract.results import ResultsPage, SessionResults
-from app.engine.errors import Damaged
 from app.runtime.service import Runtime
-from app.store import sessions as stored
 
 router = json_router("Classroom")
 
-_ROWS_A_PAGE = 2000
 _CELLS_FOR_A_THREAD = 3000  # a class's workbook is written sooner than a process starts
 _FILES = {**SPREADSHEET_CONTENT, "text/html": {"schema": {"type": "string"}}}
 
@@ -34,10 +28,10 @@ def _printable(page: str) -> Response:
     return HTMLResponse(page, headers={"Content-Security-Policy": forms.SECURITY_POLICY})
 
 
-async def _workbook(runtime: Runtime, results: SessionResults) -> bytes:
-    sheets = await asyncio.to_thread(results_sheets, results)
+async def _workbook(runtime: Runtime, tenant: str, results: SessionResults) -> bytes:
+    sheets = await runtime.budget.run(tenant, partial(results_sheets, results))
     if sum(len(row) for sheet in sheets for row in sheet.rows) <= _CELLS_FOR_A_THREAD:
-        return await asyncio.to_thread(write_xlsx, sheets)
+        return await runtime.budget.run(tenant, partial(write_xlsx, sheets))
     return await in_another_process(runtime, partial(write_xlsx, sheets))
 
 
@@ -51,25 +45,29 @@ async def get_results(
     table: Annotated[TableName, Query(description="For `csv`. A workbook has all three.")] = "players",
 ) -> Response:
     """Each player's status, grade and answers, and how each question went. Answers show once they are not secret."""
-    live = host.live
-    results = await asyncio.to_thread(session_results, live)
+    live, run = host.live, runtime.budget.run
+    results = await run(live.tenant, partial(session_results, live))
     if format == "json":
-        return reply(await asyncio.to_thread(to_json, results))
+        return reply(await run(live.tenant, partial(to_json, results)))
     if format == "html":
-        return _printable(await asyncio.to_thread(forms.evaluation_sheet, live.table.rules.game, results))
-    file = await (asyncio.to_thread(results_csv, results, table) if format == "csv" else _workbook(runtime, results))
+        return _printable(await run(live.tenant, partial(forms.evaluation_sheet, live.table.rules.game, results)))
+    if format == "csv":
+        file = await run(live.tenant, partial(results_csv, results, table))
+    else:
+        file = await _workbook(runtime, live.tenant, results)
     return Response(file, headers=download_headers(f"{results.game}-{results.created_at[:10]}-{live.id[-6:]}", format))
 
 
 @router.get("/sessions/{session_id}/answer-sheets", response_class=HTMLResponse)
 async def get_answer_sheets(
+    runtime: Service,
     host: Host,
     blanks: Annotated[
         int | None, Query(ge=0, le=300, description="Sheets without a name. By default 6 if nobody is seated.")
     ] = None,
 ) -> Response:
     """Forms to print and cut apart, for each player, in the session's language. They never carry answers."""
-    return _printable(await asyncio.to_thread(forms.answer_sheets, host.live, blanks))
+    return _printable(await runtime.budget.run(host.live.tenant, partial(forms.answer_sheets, host.live, blanks)))
 
 
 @router.get("/results", response_model=ResultsPage)
@@ -77,18 +75,4 @@ async def list_results(
     runtime: Service, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> Response:
     """The results of all the key's sessions. A page of large sessions is cut short, so follow `next`."""
-
-    def read(connection: Connection) -> bytes:
-        ids, following = paging.cut(stored.ids_of_owner(connection, key, after, limit + 1), limit, str)
-        items, rows = [], 0
-        for session_id in ids:
-            with suppress(Damaged):
-                if live := runtime.loader.load(connection, session_id):
-                    items.append(session_results(live))
-                    rows += len(items[-1].rows)
-            if rows >= _ROWS_A_PAGE and session_id != ids[-1]:
-                following = session_id
-                break
-        return to_json(ResultsPage(items=items, next=following))
-
-    return reply(await runtime.database.read(read))
+    return await listing.page_of_sessions(runtime, key, after, limit, session_results)

@@ -1,12 +1,12 @@
 """Sessions."""
 
-from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 from fastapi import Request, Response
 from sqlalchemy import Connection
 
-from app.api import auth, paging
+from app.api import auth, listing, paging
 from app.api.auth import Creator, Host, Key, Member, Service, Token
 from app.api.bodies import json_router, reply, to_json, validated
 from app.api.links import base_url, play_url, seat_with_token
@@ -14,16 +14,18 @@ from app.api.retries import retry_of, write
 from app.contract.sessions import PlayerCreate, Session, SessionCreate, SessionCreated, SessionPage, SessionUpdate
 from app.contract.times import milliseconds
 from app.engine.commands import Delegate
-from app.engine.errors import Damaged, InvalidRequest, Refusal
+from app.engine.errors import InvalidRequest, Refusal
 from app.engine.machine import require_not_over
 from app.engine.seats import HOST, PlayerId
 from app.runtime import hosting, seating, tokens
+from app.runtime.creation import create_within_quota
 from app.runtime.describing import describe_session
 from app.runtime.draft import Draft
-from app.runtime.receipts import Made, create_once, earlier_reply
-from app.store import sessions as stored
+from app.runtime.receipts import Made, earlier_reply
+from app.store.usage import Usage
 
 router = json_router("Sessions")
+_SEATED_AT_ONCE = 40  # a longer roster takes time enough to wait for the budget
 
 
 def _closing_time(closes_at: datetime | None, now: int) -> int | None:
@@ -54,6 +56,8 @@ async def create_session(request: Request, runtime: Service, owner: Creator, bod
             owner=owner,
             seed=body.seed,
             joining=body.joining or ("open" if body.players is None else "closed"),
+            spectating=body.spectating,
+            naming=body.naming,
             closes_at=_closing_time(body.closes_at, runtime.clock.now()),
             metadata=body.metadata,
         )
@@ -64,64 +68,56 @@ async def create_session(request: Request, runtime: Service, owner: Creator, bod
             return reply(earlier, 201)
         raise
     base, host_token, made = base_url(request), tokens.new_token(), []
+    draft = hosting.new_session(runtime, plan, content, tokens.hash_token(host_token))
+    seat = partial(_seat_roster, draft, body.players or [])
+    seated = seat() if len(body.players or ()) <= _SEATED_AT_ONCE else await runtime.budget.run(owner, seat)
 
     def create(connection: Connection) -> Made:
-        draft = hosting.new_session(runtime, connection, plan, content, tokens.hash_token(host_token))
-        seated = _seat_roster(draft, body.players or [])
-        draft.insert(connection)
+        hosting.insert(connection, draft, content)
         created = SessionCreated(
-            session=describe_session(draft.live, HOST),
+            session=describe_session(draft.live, HOST, base),
             host_token=host_token,
             host_url=play_url(base, host_token),
             seats=[seat_with_token(base, draft.live, player, token) for player, token in seated],
         )
-        made.append((draft, Made(to_json(created), draft.live.id)))
-        return made[-1][1]
+        made.append(to_json(created))
+        return Made(made[-1], draft.live.id)
 
-    answer = await create_once(runtime.database, retry, runtime.clock.now(), create)
-    if made and made[-1][1].reply is answer:  # and not a racing retry's
-        hosting.open_session(runtime, made[-1][0])
+    answer = await create_within_quota(runtime, owner, Usage(open_sessions=1), retry, create)
+    if made and made[-1] is answer:  # and not a racing retry's
+        hosting.open_session(runtime, draft)
     return reply(answer, 201)
 
 
-@router.get("/sessions")
+@router.get("/sessions", response_model=SessionPage)
 async def list_sessions(
-    runtime: Service, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
-) -> SessionPage:
-    """The key's own sessions."""
-
-    def read(connection: Connection) -> SessionPage:
-        ids, following = paging.cut(stored.ids_of_owner(connection, key, after, limit + 1), limit, str)
-        items = []
-        for session_id in ids:
-            with suppress(Damaged):
-                if live := runtime.loader.load(connection, session_id):
-                    items.append(describe_session(live, HOST))
-        return SessionPage(items=items, next=following)
-
-    return await runtime.database.read(read)
+    request: Request, runtime: Service, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+) -> Response:
+    """The key's own sessions. A page of large sessions is cut short, so follow `next`."""
+    describe = partial(describe_session, viewer=HOST, base_url=base_url(request))
+    return await listing.page_of_sessions(runtime, key, after, limit, describe)
 
 
 @router.get("/sessions/{session_id}")
-async def get_session(caller: Member) -> Session:
+async def get_session(request: Request, caller: Member) -> Session:
     """The session, with what its reader may know of it."""
-    return describe_session(caller.live, caller.viewer)
+    return describe_session(caller.live, caller.viewer, base_url(request))
 
 
 @router.patch("/sessions/{session_id}")
 async def update_session(request: Request, host: Host, body: SessionUpdate) -> Session:
-    """Open or close joining, delegate the referee, or set the closing time."""
+    """Open or close joining and watching, say who names people, delegate the referee, or set the closing time."""
 
     def update(draft: Draft) -> None:
         require_not_over(draft.live.table)
-        if body.joining is not None:
-            draft.configure(joining=body.joining)
+        draft.configure(**body.model_dump(include={"joining", "spectating", "naming"}, exclude_none=True))
         if "closes_at" in body.model_fields_set:
             draft.configure(closes_at=_closing_time(body.closes_at, draft.at), reopened_at=draft.at)
+            draft.configure(lost_closing_time=False)
         if "referee" in body.model_fields_set:
             draft.apply(Delegate(body.referee or HOST))
 
-    return describe_session((await write(request, host, update)).live, HOST)
+    return describe_session((await write(request, host, update)).live, HOST, base_url(request))
 
 
 @router.delete("/sessions/{session_id}", status_code=204)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from app.api import auth
 from app.api.auth import Member, Token, bearer_token
-from app.api.bodies import json_read, json_router, read_json, runtime_of, turn_reply, validated
+from app.api.bodies import json_read, json_router, read_json, runtime_of, turn_after_change, turn_reply, validated
 from app.api.listening import TurnStream, long_poll
 from app.api.no_body import NO_BODY
 from app.api.problems import InvalidFields
@@ -17,6 +17,7 @@ from app.api.retries import retry_of
 from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
+from app.engine.text import NEW
 from app.runtime import tokens
 from app.runtime.matches.agents import count_if_invalid
 
@@ -53,7 +54,7 @@ async def _submit(request: Request) -> Response:
     caller = await auth.identify(runtime, request.path_params["session_id"], bearer_token(request), fresh=False)
     submission = validated(Submission, body)
     try:
-        action = caller.live.table.rules.game.action_adapter.validate_python(submission.action)
+        action = caller.live.table.rules.game.action_adapter.validate_python(submission.action, context=NEW)
     except ValidationError as error:
         tags = [str(submission.action.get("type"))] if isinstance(submission.action, dict) else []
         raise InvalidFields.of(error, "action", tags) from None
@@ -65,7 +66,7 @@ async def _submit(request: Request) -> Response:
         token_hash=caller.token_hash,
         retry=retry_of(request, caller),
     )
-    return turn_reply(runtime, done.live, caller.viewer)
+    return await turn_after_change(runtime, done.live, caller.viewer)
 
 
 async def _count_in_match(request: Request, refusal: Refusal) -> None:
@@ -98,7 +99,7 @@ async def get_turn(request: Request) -> Response:
     live = await runtime.up_to_date(caller.live)
     if query.after is not None and query.wait:
         live = await long_poll(runtime, caller, query.after, query.wait)
-    return turn_reply(runtime, live, caller.viewer)
+    return await turn_reply(runtime, live, caller.viewer)
 
 
 @router.get(

@@ -12,11 +12,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi import Path as InPath
 from fastapi.responses import RedirectResponse
 
-from app.api.auth import Service, Token, holder, required
+from app.api.auth import Member, Service, Token, holder, required
 from app.api.bodies import json_router
 from app.api.links import base_url, play_url
 from app.engine.errors import NotFound
 from app.runtime import tokens
+from app.runtime.describing import join_url
 
 # No `frame-ancestors`: learning platforms frame the page. Trusted Types turn any use of innerHTML into an error.
 _POLICY = (
@@ -100,6 +101,14 @@ async def get_join_qr_code(request: Request, code: Annotated[str, InPath(pattern
     It needs no token, so that `<img>` can load it. It is drawn for any code, and so does not tell which exist.
     """
     return _qr_code(f"{base_url(request)}/play#code={tokens.read_code(code)}")
+
+
+@_codes.get("/sessions/{session_id}/qr.svg", response_class=Response, responses=_SVG)
+async def get_session_qr_code(request: Request, caller: Member) -> Response:
+    """A QR code of the session's `join_url`. Whoever scans it gets in even from an address that is over its limits."""
+    if (link := join_url(caller.live, base_url(request))) is None:
+        raise NotFound("This session has no join code.")
+    return _qr_code(link)
 
 
 @_codes.get("/me/qr.svg", response_class=Response, responses=_SVG)

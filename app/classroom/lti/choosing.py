@@ -1,6 +1,5 @@
 """A teacher's choice: their file becomes a pack, and the choice goes back to the platform by Deep Linking."""
 
-import asyncio
 import secrets
 from functools import partial
 from typing import Any
@@ -17,8 +16,7 @@ from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, re
 from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
 from app.engine.game import AnyGame
 from app.runtime import hosting
-from app.runtime.library import Snapshot
-from app.runtime.packs import store_pack
+from app.runtime.packs import NewPack, store_pack
 from app.runtime.service import Runtime
 from app.store import lti_links
 from app.store.lti_tables import PlatformRow
@@ -54,11 +52,10 @@ async def import_file(
     refs = game.packs(game.options_type.model_validate({kind: "any"}))
     if found < (needed := max((ref.at_least for ref in refs if ref.id), default=0)):
         raise Mistake("short_file", field, found=found, needed=needed, skipped=imported.skipped)
-    snapshot, now = await asyncio.to_thread(Snapshot.of, imported.content), runtime.clock.now()
-    pack, _ = await runtime.database.write(
-        lambda connection: store_pack(connection, snapshot, language=language, title=title, owner=owner, now=now)
-    )
-    return pack.id, imported
+    prepare = partial(NewPack, imported.content, language=language, title=title, owner=owner, now=runtime.clock.now())
+    pack = await runtime.budget.run(owner, prepare)
+    await store_pack(runtime, pack, None, b"")
+    return pack.row.id, imported
 
 
 async def settle(runtime: Runtime, owner: str, token: str, ticket: tickets.Choosing, activity: Activity) -> str:

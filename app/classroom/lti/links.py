@@ -20,6 +20,7 @@ from app.runtime.live import Live
 from app.runtime.service import Runtime
 from app.store import lti_links as stored
 from app.store.lti_tables import LinkRow, PlatformRow
+from app.store.usage import Usage
 
 OPEN_ENDED_MS = 365 * 86_400_000  # for homework with no date, which an idle day would otherwise abort
 
@@ -169,16 +170,18 @@ async def _open(runtime: Runtime, link: LinkRow, activity: Activity, owner: str)
     except (KeyError, ValidationError, NotFound, InvalidRequest):  # its game, an option or its pack is no more
         raise NeedsChoice("content_gone") from None
 
-    def create(connection: Connection) -> Draft | None:
+    draft = hosting.new_session(runtime, plan, content, None)
+
+    def create(connection: Connection) -> bool:
         locked = stored.read_link(connection, link.id, lock=True)
         if locked is None or (locked.session_id, locked.activity_id) != (link.session_id, link.activity_id):
-            return None
-        draft = hosting.new_session(runtime, connection, plan, content, None)
-        draft.insert(connection)
+            return False
+        hosting.insert(connection, draft, content)
         stored.update_link(connection, link.id, session_id=draft.live.id)
-        return draft
+        return True
 
-    if (draft := await runtime.database.write(create)) is None:
-        return None
+    async with runtime.quotas.room_for(owner, Usage(open_sessions=1)):
+        if not await runtime.database.write(create):
+            return None
     hosting.open_session(runtime, draft)
     return draft.live

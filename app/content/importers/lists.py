@@ -15,7 +15,7 @@ from app.content.importers.report import Report
 from app.content.importers.result import Kind, LeftOut, UnusableFile, excerpt
 from app.content.importers.tables import Row, Table
 from app.content.packs import MAX_ITEMS, MIN_WORDS, Objects, PackObject, Words, identity
-from app.engine.text import Word, fold
+from app.engine.text import NEW, Word, fold
 
 Roles = dict[str, list[int]]
 _TOPICS = {"words": ("word",), "objects": ("object", "traits", "aliases", "media")}
@@ -162,7 +162,7 @@ def _unbulleted(cell: str) -> str:
 
 def _word(cell: str) -> str:
     try:
-        return _WORD.validate_python(cell)
+        return _WORD.validate_python(cell, context=NEW)
     except ValidationError as error:
         raise _invalid(error, cell) from None
 
@@ -177,7 +177,8 @@ def _object(row: Row, roles: Roles, report: Report) -> PackObject:
         raise LeftOut("invalid", "The object has no name; write one.")
     image = next(filter(None, map(row.cell, roles.get("media", ()))), None)
     try:
-        thing = PackObject(name=name, traits=listed("traits"), aliases=listed("aliases"))
+        fields = {"name": name, "traits": listed("traits"), "aliases": listed("aliases")}
+        thing = PackObject.model_validate(fields, context=NEW)
     except ValidationError as error:
         raise _invalid(error, name) from None
     try:

@@ -33,7 +33,7 @@ def banks(scene: Look) -> Counter[PackRef]:
 
 def must_repeat(scene: Look) -> bool:
     return scene.options.pace == "turns" and any(
-        players * QUESTIONS_A_TURN > len(questions_in(bank, scene)) for bank, players in banks(scene).items()
+        players * QUESTIONS_A_TURN > scene.outline(bank)["size"] for bank, players in banks(scene).items()
     )
 
 
@@ -77,7 +77,7 @@ def warnings(scene: Look) -> list[str]:
     found = []
     if must_repeat(scene):
         found.append("There are too few questions for everyone, so some will repeat, and watchers will see none.")
-    short = sum(len(each.options) < OPTIONS for bank in banks(scene) for each in questions_in(bank, scene))
+    short = sum(scene.outline(bank)["short"] for bank in banks(scene))
     if short:
         found.append(f"Questions with fewer than four options are played as they are. There are {short}.")
     return found

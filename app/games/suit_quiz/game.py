@@ -40,6 +40,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     bots = bots.BOTS
     match_options = {"pace": "together"}
     seats_late = True
+    drops_idle_latecomers = True
     replay_for_players = False
 
     def packs(self, options: SuitQuizOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:

@@ -178,19 +178,20 @@ def _answers(sheet: s.Sheet, player: PlayerId, scene: Look) -> list[AnsweredQues
 class _Same:
     """A cache key that stands for one state object, since a state with dicts in it has no hash."""
 
-    def __init__(self, state: s.State) -> None:
+    def __init__(self, state: s.State, scene: Look) -> None:
         self.state = state
+        self.players = scene.roster.players
 
     def __hash__(self) -> int:
         return id(self.state)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.state is self.state
+        return isinstance(other, _Same) and other.state is self.state and other.players is self.players
 
 
 @lru_cache(maxsize=16)  # 300 watchers of one move would each count 300 turns
 def _progress(same: _Same) -> Progress:
-    stages = Counter([type(turn.stage) for turn in same.state.parts.values()])
+    stages = Counter([type(same.state.parts[player].stage) for player in same.players])
     return Progress(
         seated=stages.total(),
         playing=stages[s.Answering] + stages[s.Swapping],
@@ -217,8 +218,8 @@ def view(state: s.State, viewer: PlayerId, scene: Look) -> Model:
         case s.Absent() if together and not scene.over:
             return AbsentView()
     if scene.over:
-        return SuitQuizOverView(progress=_progress(_Same(state)))
-    return WaitingView(progress=_progress(_Same(state)), **_watched(state, scene))
+        return SuitQuizOverView(progress=_progress(_Same(state, scene)))
+    return WaitingView(progress=_progress(_Same(state, scene)), **_watched(state, scene))
 
 
 def _watched(state: s.State, scene: Look) -> dict[str, Any]:

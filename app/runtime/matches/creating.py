@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from itertools import count
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
@@ -14,8 +14,8 @@ from app.engine.errors import InvalidRequest
 from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules, Table
-from app.engine.text import fold
-from app.runtime import hosting, tokens
+from app.engine.text import fold_name
+from app.runtime import hosting, seating, tokens
 from app.runtime.library import Snapshot
 from app.runtime.matches.records import Entrant, Match, Progress, Terms
 from app.runtime.matches.signals import signals_of
@@ -24,7 +24,7 @@ from app.store import matches as stored
 
 _OWNER_PREFIX = "match_"
 _AGENT_PREFIX = "agent_"
-_SESSIONS_A_DELETION = 50  # a transaction, so that no move waits long behind one
+_SESSIONS_PER_DELETION = 50
 
 
 def match_options(game: AnyGame, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,20 +62,21 @@ async def prepare(runtime: Runtime, request: MatchCreate, plan: hosting.Plan) ->
     content = await hosting.gather_content(runtime, plan)
     judge = runtime.library.languages[plan.language].judge
     table = Table(Rules(plan.game, plan.options, "", {key: each.content for key, each in content.items()}))
-    for _ in request.players:
-        table = machine.apply(table, c.Join(table.roster.next_id("player"), "player"), 0, judge).table
-    machine.apply(table, c.Start(), 0, judge)
+
+    def deal(table: Table) -> None:
+        for _ in request.players:
+            table = machine.apply(table, c.Join(table.roster.next_id("player"), "player"), 0, judge).table
+        machine.apply(table, c.Start(), 0, judge)
+
+    await runtime.budget.run(plan.owner, partial(deal, table))
     return content
 
 
 def _names(players: Sequence[MatchPlayerCreate]) -> list[str]:
     names: dict[str, str] = {}
     for player in players:
-        name = asked = player.name or player.bot or "agent"
-        numbers = count(2)
-        while fold(name) in names:
-            name = f"{asked} ({next(numbers)})"
-        names[fold(name)] = name
+        name = seating.numbered(player.name or player.bot or "agent", names)
+        names[fold_name(name)] = name
     return list(names.values())
 
 
@@ -119,6 +120,6 @@ async def delete(runtime: Runtime, match_id: str) -> None:
     database = runtime.database
     await database.write(lambda connection: stored.end(connection, match_id, stored.DELETED))
     signals_of(runtime).wake_agents(match_id)
-    while deleted := await database.write(lambda c: stored.delete_some(c, match_id, _SESSIONS_A_DELETION)):
-        for session_id in deleted:
-            runtime.sessions.forget(session_id)
+    while some := await database.read(partial(stored.sessions_of, match_id=match_id, limit=_SESSIONS_PER_DELETION)):
+        await hosting.delete_all(runtime, some, match_id)
+    await runtime.write_paced(match_id, partial(stored.delete_match, match_id=match_id))

@@ -1,10 +1,13 @@
 """Moving a match on: tally the games that are over, in order, and open as many as its window has room for.
 
-Any process may do so. Both happen in one transaction that holds the match's row, so each happens once.
+Any process may do so. A step is prepared in the time budget, with no lock held, and is stored only if the match has
+not moved meanwhile, so each game is tallied and opened once.
 """
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import takewhile
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from sqlalchemy import Connection
@@ -22,12 +25,19 @@ from app.runtime.matches.outcomes import Report
 from app.runtime.matches.records import Match, Progress
 from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
-from app.store import contents
 from app.store import matches as stored
+
+Games = Mapping[int, Live | None]
+
+
+class _Step(NamedTuple):
+    progress: Progress
+    reports: dict[int, Report]
+    opened: dict[int, Draft]
 
 
 async def current_games(runtime: Runtime, session_ids: Mapping[int, str]) -> dict[int, Live | None]:
-    """None for a session that its host has deleted, or that cannot be read."""
+    """None for a session that its host has deleted, or that is damaged."""
     games: dict[int, Live | None] = {}
     for number, session_id in session_ids.items():
         try:
@@ -38,85 +48,56 @@ async def current_games(runtime: Runtime, session_ids: Mapping[int, str]) -> dic
 
 
 async def advance(runtime: Runtime, match_id: str) -> None:
-    database = runtime.database
-    match, session_ids = await database.read(lambda connection: records.load_with_open_games(connection, match_id))
+    match, session_ids = await runtime.database.read(partial(records.load_with_open_games, match_id=match_id))
     terms = match.terms
     if match.status == "finished" or (match.status == "waiting" and runtime.clock.now() < terms.starts_by):
         return
     games = await current_games(runtime, session_ids)
-    if over := list(takewhile(lambda game: game[1] is None or game[1].table.over, games.items())):
-        reports = await database.read(lambda connection: {n: outcomes.report(connection, terms, n, g) for n, g in over})
-    else:
-        reports = {}
-    if reports or not games:
-        await runtime.library.language(terms.language)
-        for draft in await database.write(lambda connection: _tally_and_open(runtime, connection, match, reports)):
-            hosting.open_session(runtime, draft)
+    over = dict(takewhile(lambda game: game[1] is None or game[1].table.over, games.items()))
+    may_open = await runtime.quotas.has_storage_left(match.owner)
+    if over or (may_open and _to_open(match)):
+        await _take_step(runtime, match, over, may_open)
     else:
         await _end_stalled(runtime, match, {n: live for n, live in games.items() if live and not live.table.over})
     signals_of(runtime).wake_agents(match_id)  # even if it was another process that opened the next games
 
 
+def _to_open(match: Match) -> range:
+    terms, progress = match.terms, match.progress
+    return range(progress.opened + 1, min(terms.games, progress.tallied + terms.window) + 1)
+
+
 async def _end_stalled(runtime: Runtime, match: Match, games: Mapping[int, Live]) -> None:
     """Abort the games in which an agent has fallen silent, and finish those that wait for nobody."""
 
-    def given_up(connection: Connection) -> set[int]:
-        return {n for n, live in games.items() if outcomes.read_conduct(connection, match.terms, n, live).given_up_at}
+    def endings(connection: Connection) -> dict[int, c.Abort | c.Finish]:
+        found: dict[int, c.Abort | c.Finish] = {}
+        for number, live in games.items():
+            if match.terms.agents and outcomes.is_given_up(connection, match.terms, number, live):
+                found[number] = c.Abort("idle")
+            elif live.table.head.status == "playing" and not live.awaited_bot() and not live.table.awaited():
+                found[number] = c.Finish("played")
+        return found
 
-    silent = await runtime.database.read(given_up) if match.terms.agents else set()
-    for number, live in games.items():
-        if number in silent:
-            await _end(runtime, live, c.Abort("idle"))
-        elif live.table.head.status == "playing" and not live.table.awaited():
-            await _end(runtime, live, c.Finish("played"))
-
-
-async def _end(runtime: Runtime, live: Live, command: c.Abort | c.Finish) -> None:
-    await runtime.writer.submit(live, lambda draft: None if draft.live.table.over else draft.apply(command))
-
-
-def _tally_and_open(runtime: Runtime, connection: Connection, seen: Match, reports: dict[int, Report]) -> list[Draft]:
-    match = records.load(connection, seen.id, lock=True)
-    terms, progress = match.terms, match.progress
-    reports = {number: report for number, report in reports.items() if number > progress.tallied}
-    for number, report in reports.items():
-        progress = _tallied(progress, terms.agents, number, report)
-    stored.tally(connection, match.id, {number: codec.to_text(report.outcome) for number, report in reports.items()})
-
-    last = min(terms.games, progress.tallied + terms.window)
-    drafts = _open(runtime, connection, match._replace(progress=progress), range(progress.opened + 1, last + 1))
-    if reports or drafts:
-        stored.add_games(connection, match.id, {number: draft.live.id for number, draft in drafts.items()})
-        stored.set_progress(connection, match.id, codec.to_text(replace(progress, opened=last)))
-        if progress.tallied == terms.games:
-            stored.end(connection, match.id, runtime.clock.now())
-    return list(drafts.values())
+    async with runtime.budget.slice(match.tenant):
+        found = await runtime.database.read(endings)
+    for number, command in found.items():
+        await runtime.writer.submit(games[number], partial(_end, command=command))
 
 
-def _tallied(progress: Progress, agents: list[int], number: int, report: Report) -> Progress:
-    """A run of timeouts goes on from game to game, since in a short game a dead agent has only one or two."""
-    deeds = report.conduct.deeds
-    streaks = {agent: outcomes.timeouts_in_a_row(progress.streaks.get(agent, 0), deeds[agent]) for agent in agents}
-    silent = {agent: number for agent, streak in streaks.items() if streak >= TIMEOUTS_TO_FORFEIT}
-    return replace(progress, tallied=number, streaks=streaks, forfeits={**silent, **progress.forfeits})
+def _end(draft: Draft, command: c.Abort | c.Finish) -> None:
+    if not draft.live.table.over:
+        draft.apply(command)
 
 
-def _snapshot(runtime: Runtime, connection: Connection, match_id: str, content_hash: str) -> Snapshot:
-    try:
-        return runtime.library.snapshot(connection, content_hash)
-    except codec.Unreadable:  # no pack or session holds it at present
-        contents.keep(connection, content_hash, stored.content_body(connection, match_id, content_hash))
-        return runtime.library.snapshot(connection, content_hash)
+async def _take_step(runtime: Runtime, match: Match, over: Games, may_open: bool) -> None:
+    terms = match.terms
+    game = runtime.loader.game(terms.game, terms.language)
+    options = runtime.loader.options(game, terms.options)
+    await runtime.library.language(terms.language)
+    content = {key: await _load_content(runtime, match, each) for key, each in terms.content.items()}
 
-
-def _open(runtime: Runtime, connection: Connection, match: Match, numbers: range) -> dict[int, Draft]:
-    if not numbers:
-        return {}
-    terms, game = match.terms, runtime.games[match.terms.game]
-    options = game.options_type.model_validate(terms.options)
-    content = {key: _snapshot(runtime, connection, match.id, each) for key, each in terms.content.items()}
-    drafts = {}
-    for number in numbers:
+    def open_game(match: Match, number: int) -> Draft:
         plan = hosting.Plan(
             game=game,
             language=terms.language,
@@ -127,10 +108,59 @@ def _open(runtime: Runtime, connection: Connection, match: Match, numbers: range
             patience=terms.patience,
             match_id=match.id,
         )
-        drafts[number] = draft = hosting.new_session(runtime, connection, plan, content, terms.token_hash)
+        draft = hosting.new_session(runtime, plan, content, terms.token_hash)
         _seat_and_start(draft, match, number)
-        draft.insert(connection)
-    return drafts
+        return draft
+
+    def prepare(connection: Connection) -> _Step:
+        progress, reports = match.progress, {}
+        for number, live in runtime.budget.timed(over.items()):
+            reports[number] = outcomes.report(connection, terms, number, live)
+            progress = _tallied(progress, terms.agents, number, reports[number])
+        tallied = match._replace(progress=progress)
+        opened = {n: open_game(tallied, n) for n in runtime.budget.timed(_to_open(tallied) if may_open else ())}
+        return _Step(replace(progress, opened=progress.opened + len(opened)), reports, opened)
+
+    async with runtime.budget.slice(match.tenant):
+        step = await runtime.database.read(prepare)
+    store = partial(_store, seen=match, step=step, content=content, now=runtime.clock.now())
+    if await runtime.write_paced(match.tenant, store):
+        for draft in step.opened.values():
+            hosting.open_session(runtime, draft)
+    if len(step.reports) < len(over) or (may_open and _to_open(match._replace(progress=step.progress))):
+        signals_of(runtime).wake_director(match.id)
+
+
+def _store(connection: Connection, seen: Match, step: _Step, content: Mapping[str, Snapshot], now: int) -> bool:
+    """Gives False where another process has moved the match since it was `seen`."""
+    if records.load(connection, seen.id, lock=True).progress != seen.progress:
+        return False
+    stored.tally(connection, seen.id, {number: codec.to_text(each.outcome) for number, each in step.reports.items()})
+    for draft in step.opened.values():
+        hosting.insert(connection, draft, content)
+    stored.add_games(connection, seen.id, {number: draft.live.id for number, draft in step.opened.items()})
+    stored.set_progress(connection, seen.id, codec.to_text(step.progress))
+    if step.progress.tallied == seen.terms.games:
+        stored.end(connection, seen.id, now)
+    return True
+
+
+def _tallied(progress: Progress, agents: list[int], number: int, report: Report) -> Progress:
+    """A run of timeouts goes on from game to game, since in a short game a dead agent has only one or two."""
+    deeds = report.conduct.deeds
+    streaks = {agent: outcomes.timeouts_in_a_row(progress.streaks.get(agent, 0), deeds[agent]) for agent in agents}
+    silent = {agent: number for agent, streak in streaks.items() if streak >= TIMEOUTS_TO_FORFEIT}
+    return replace(progress, tallied=number, streaks=streaks, forfeits={**silent, **progress.forfeits})
+
+
+async def _load_content(runtime: Runtime, match: Match, content_hash: str) -> Snapshot:
+    """From the match's own copy, since it may be that no pack or session holds it at present."""
+    if runtime.library.holds([content_hash]):
+        return runtime.library.snapshot(content_hash)
+    body = await runtime.database.read(partial(stored.content_body, match_id=match.id, content_hash=content_hash))
+    if body is None:  # it has just ended, or been deleted
+        raise records.no_such_match()
+    return await runtime.library.parse(content_hash, body, match.tenant)
 
 
 def _seat_and_start(draft: Draft, match: Match, number: int) -> None:

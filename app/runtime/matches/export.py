@@ -17,27 +17,32 @@ from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
 from app.runtime.live import Live
 from app.runtime.matches.outcomes import deeds_of
+from app.runtime.matches.records import Match
 from app.runtime.service import Runtime
 from app.store import matches as stored
 from app.store import sessions
 
-_GAMES_A_READ = 5
+_GAMES_PER_READ = 100
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-async def export(runtime: Runtime, match_id: str, numbers: range, views: bool) -> AsyncIterator[bytes]:
-    for start in range(0, len(numbers), _GAMES_A_READ):
-        yield await runtime.database.read(partial(_read, runtime, match_id, numbers[start:][:_GAMES_A_READ], views))
+async def export(runtime: Runtime, match: Match, numbers: range, views: bool) -> AsyncIterator[bytes]:
+    def read(connection: Connection, numbers: range) -> tuple[int, bytes]:
+        """The games that fit in a slice of time, and the number of the last."""
+        last, lines = numbers[-1], []
+        for game in runtime.budget.timed(stored.games(connection, match.id, numbers[0], last)):
+            last = game.number
+            with suppress(Damaged):
+                if live := runtime.loader.load(connection, game.session_id):
+                    about = {"game_number": game.number, "session_id": live.id}
+                    lines += [about | line for line in sorted(_lines(connection, live, views), key=lambda x: x["seq"])]
+        return last, _encode_lines(lines)
 
-
-def _read(runtime: Runtime, match_id: str, numbers: range, views: bool, connection: Connection) -> bytes:
-    lines: list[dict[str, Any]] = []
-    for game in stored.games(connection, match_id, numbers[0], numbers[-1]):
-        with suppress(Damaged):
-            if live := runtime.loader.load(connection, game.session_id):
-                about = {"game_number": game.number, "session_id": live.id}
-                lines += [about | line for line in sorted(_lines(connection, live, views), key=lambda x: x["seq"])]
-    return _encode_lines(lines)
+    while numbers:
+        async with runtime.budget.slice(match.tenant):
+            last, text = await runtime.database.read(partial(read, numbers=numbers[:_GAMES_PER_READ]))
+        numbers = range(last + 1, numbers.stop)
+        yield text
 
 
 def _lines(connection: Connection, live: Live, views: bool) -> Iterator[dict[str, Any]]:

@@ -71,6 +71,14 @@ def read_conduct(connection: Connection, terms: Terms, number: int, live: Live) 
     return Conduct(deeds)
 
 
+def is_given_up(connection: Connection, terms: Terms, number: int, live: Live) -> bool:
+    """Has an agent fallen silent in this game? The log is read only once it holds timeouts enough for that."""
+    timeouts = sessions.read_commands(connection, live.id, "timeout", limit=TIMEOUTS_TO_FORFEIT)
+    return (
+        len(timeouts) == TIMEOUTS_TO_FORFEIT and read_conduct(connection, terms, number, live).given_up_at is not None
+    )
+
+
 def timeouts_in_a_row(before: int, deeds: Sequence[str]) -> int:
     """The run that these deeds end with, unless one was long enough to forfeit."""
     for kind in deeds:

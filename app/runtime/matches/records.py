@@ -16,7 +16,7 @@ from app.engine.model import Record
 from app.store import matches as stored
 from app.store.sessions import AnyRow
 
-# Enough games of house bots to share each commit, and few enough that people's moves do not wait long behind them.
+# Enough games of house bots to share each commit.
 _HOUSE_WINDOW = 8
 
 
@@ -105,6 +105,11 @@ class Match(NamedTuple):
     def of(cls, row: AnyRow) -> "Match":
         terms, progress = msgspec.json.decode(row.terms, type=Terms), msgspec.json.decode(row.progress, type=Progress)
         return cls(row.id, row.owner, row.created_at, row.ended_at, terms, progress)
+
+    @property
+    def tenant(self) -> str:
+        """Whose share of the server's time it uses."""
+        return self.owner or self.id
 
     @property
     def status(self) -> contract.MatchStatus:

@@ -1,22 +1,24 @@
 """A match's standings: a function of its stored outcomes, taken in the order of the games."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 from openskill.models import PlackettLuce, PlackettLuceRating
-from sqlalchemy import Connection
 
 from app.contract.matches import MatchRating, MatchStanding, MatchStandings
 from app.engine.game import AnyGame
 from app.runtime.matches import records
 from app.runtime.matches.estimates import estimate, rounded
 from app.runtime.matches.records import Entrant, Match, Outcome, SeatOutcome
+from app.runtime.service import Runtime
 from app.store import matches as stored
+from app.store.sessions import AnyRow
 
 _OUTCOME = msgspec.json.Decoder(Outcome)
-_GAMES_A_READ = 200
+_SEATS_PER_PAGE = 300
 _RATINGS = PlackettLuce(tau=0)  # no drift: a program is as good in its last game as in its first
 
 
@@ -68,38 +70,55 @@ def _compete(rivals: list[tuple[_Tally, int]]) -> None:
         tally.counts["losses" if rank > first else "wins" if ranks.count(first) == 1 else "draws"] += 1
 
 
-def _outcomes(connection: Connection, match: Match) -> Iterator[tuple[int, Outcome]]:
-    last = match.progress.tallied
-    for first in range(1, last + 1, _GAMES_A_READ):
-        for row in stored.games(connection, match.id, first, min(last, first + _GAMES_A_READ - 1)):
-            yield row.number, _OUTCOME.decode(row.outcome)
+class _Standings:
+    def __init__(self, game: AnyGame, match: Match) -> None:
+        self._game = game
+        self._match = match
+        self._tallies = [_Tally(entrant) for entrant in match.terms.entrants]
+        self._competitive = not game.cooperative and len(self._tallies) > 1
+        self._team: list[tuple[int, float]] = []
+        self._finished = 0
 
+    def add(self, rows: Iterable[AnyRow]) -> None:
+        """Count the next games."""
+        for row in rows:
+            self._add(row.number, _OUTCOME.decode(row.outcome))
 
-def read_standings(connection: Connection, game: AnyGame, match_id: str) -> MatchStandings:
-    match = records.load(connection, match_id)
-    terms, finished, team = match.terms, 0, []
-    tallies = [_Tally(entrant) for entrant in terms.entrants]
-    competitive = not game.cooperative and len(tallies) > 1
-    for number, outcome in _outcomes(connection, match):
-        finished += outcome.finished
-        seats = list(zip(tallies, outcome.entrants, strict=True))
+    def _add(self, number: int, outcome: Outcome) -> None:
+        self._finished += outcome.finished
+        seats = list(zip(self._tallies, outcome.entrants, strict=True))
         for tally, seat in seats:
-            tally.add(terms.deal(number), seat)
+            tally.add(self._match.terms.deal(number), seat)
         counted = [(tally, seat.rank) for tally, seat in seats if seat.score is not None]
-        if competitive and len(counted) > 1:
+        if self._competitive and len(counted) > 1:
             _compete(counted)
-        elif game.cooperative and len(counted) == len(tallies):
-            team.append(tallies[0].scores[-1])
-    players = [tally.standing(competitive, match.progress.forfeits.get(index)) for index, tally in enumerate(tallies)]
-    return MatchStandings(
-        game=terms.game,
-        language=terms.language,
-        seed=terms.seed,
-        measure=game.measure,
-        final=match.ended_at is not None,
-        games=terms.games,
-        finished=finished,
-        aborted=match.progress.tallied - finished,
-        team=estimate(team),
-        players=sorted(players, key=lambda each: (each.score is None, -each.score.mean if each.score else 0)),
-    )
+        elif self._game.cooperative and len(counted) == len(self._tallies):
+            self._team.append(self._tallies[0].scores[-1])
+
+    def describe(self) -> MatchStandings:
+        match, terms, forfeits = self._match, self._match.terms, self._match.progress.forfeits
+        players = [tally.standing(self._competitive, forfeits.get(index)) for index, tally in enumerate(self._tallies)]
+        return MatchStandings(
+            game=terms.game,
+            language=terms.language,
+            seed=terms.seed,
+            measure=self._game.measure,
+            final=match.ended_at is not None,
+            games=terms.games,
+            finished=self._finished,
+            aborted=match.progress.tallied - self._finished,
+            team=estimate(self._team),
+            players=sorted(players, key=lambda each: (each.score is None, -each.score.mean if each.score else 0)),
+        )
+
+
+async def read_standings(runtime: Runtime, match: Match) -> MatchStandings:
+    """Work the standings out in the time budget, a page of games at a time."""
+    standings = _Standings(runtime.loader.game(match.terms.game, match.terms.language), match)
+    page, tallied = max(1, _SEATS_PER_PAGE // len(match.terms.entrants)), match.progress.tallied
+    for first in range(1, tallied + 1, page):
+        last = min(tallied, first + page - 1)
+        if not (rows := await runtime.database.read(partial(stored.games, match_id=match.id, first=first, last=last))):
+            raise records.no_such_match()  # it has just been deleted
+        await runtime.budget.run(match.tenant, partial(standings.add, rows))
+    return await runtime.budget.run(match.tenant, standings.describe)

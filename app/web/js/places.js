@@ -1,5 +1,5 @@
-// Where this tab is: `{token}`, `{screen: "setup"}` or `{code}`, with `lang` once one is chosen. It is kept in the
-// tab's history entry, which survives a refresh, is never shared with another tab, and works in a frame that may
+// Where this tab is: `{token}`, `{screen: "setup"}` or `{code, invite}`, with `lang` once one is chosen. It is kept
+// in the tab's history entry, which survives a refresh, is never shared with another tab, and works in a frame that may
 // use no storage.
 
 const RECENT_MS = 12 * 3600 * 1000;
@@ -42,7 +42,7 @@ function readAddress() {
   const [token, code] = [fragment.get("token"), fragment.get("code") ?? query.get("code")];
   const kept = history.state ?? tabStorage.get("place") ?? {};
   const lang = fragment.get("lang") ?? query.get("lang") ?? kept.lang;
-  settle({ ...(token ? { token } : code ? { code } : kept), lang }, "replaceState");
+  settle({ ...(token ? { token } : code ? { code, invite: fragment.get("invite") } : kept), lang }, "replaceState");
 }
 
 export function watchPlace(listener) {

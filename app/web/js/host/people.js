@@ -114,6 +114,9 @@ export function openPeople(seat) {
     Object.assign(seat.session, changes);
     return seat.call("PATCH", "", changes).finally(seat.readSession);
   };
+  const newCode = async () => {
+    if (await confirmed(t("players.new_code"), t("players.new_code.sure"))) await change(seat, "POST", "/code");
+  };
   const line = (player) =>
     h(
       "li",
@@ -128,7 +131,7 @@ export function openPeople(seat) {
     );
   seat.readSession();
   return openDialog(t("players"), () => {
-    const { players, spectators, joining, referee, game } = seat.session;
+    const { players, spectators, joining, spectating, naming, referee, game } = seat.session;
     const present = [...players, ...spectators].filter((each) => !each.left);
     const humans = present.filter((each) => !each.bot);
     const referees = [["", t("host")], ...humans.map((each) => [each.player_id, each.name])];
@@ -142,6 +145,9 @@ export function openPeople(seat) {
         h("button", icon("plus"), t("add")),
       ),
       checkbox(t("players.joining"), joining === "open", (on) => configure({ joining: on ? "open" : "closed" })),
+      checkbox(t("players.spectating"), spectating === "open", (on) => configure({ spectating: on ? "open" : "closed" })),
+      checkbox(t("players.naming"), naming === "host", (on) => configure({ naming: on ? "host" : "anyone" })),
+      h("button", { onclick: newCode }, t("players.new_code")),
       tableFor(game).refereed && field(t("referee"), select({ value: referee ?? "", oninput: delegate }, referees)),
     ];
   });

@@ -17,11 +17,13 @@ async function join(role) {
   try {
     // Patiently: a second press would have a new key, and might find the name taken by the first.
     const again = (failures, problem) => failures < 10 && problem.status !== 429;
-    const seat = await request("POST", "/v1/join", { body: { code: typed.code, name: typed.name, role }, again });
+    const body = { code: typed.code, name: typed.name, role, invite: place.invite ?? undefined };
+    const seat = await request("POST", "/v1/join", { body, again });
     rememberSeat({ token: seat.token, name: seat.name, code: typed.code.toUpperCase() });
     go({ token: seat.token });
   } catch (problem) {
     typed.fault = problem.code === "not_found" ? t("join.no_such_code") : explain(problem);
+    if (problem.code === "joining_closed" && role === "spectator") typed.fault = t("join.no_watchers");
   } finally {
     typed.busy = false;
   }

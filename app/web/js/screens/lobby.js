@@ -1,19 +1,33 @@
 // Before the start: how to join, and who has.
 
-import { address } from "../api.js";
-import { h } from "../dom.js";
+import { address, request } from "../api.js";
+import { h, redraw } from "../dom.js";
 import { addBotButtons } from "../host/people.js";
 import { gameRules, t } from "../text.js";
 import { avatar, dots, warnings } from "../widgets.js";
 
 const ON_LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
 
-export function invitation(code) {
+let invited = {};
+
+/** The QR code that holds the session's invite. Until that has come, or if it fails, one of the code alone. */
+function qrCode({ session, path, token }) {
+  if (invited.link !== session.join_url) {
+    const wanted = (invited = { link: session.join_url });
+    request("GET", `${path}/qr.svg`, { token, file: true, again: (failures) => failures < 3 })
+      .then(async ({ blob }) => (wanted.picture = `data:image/svg+xml,${encodeURIComponent(await blob.text())}`))
+      .then(redraw, () => {});
+  }
+  return invited.picture ?? address(`/v1/join-codes/${session.code}/qr.svg`);
+}
+
+export function invitation(seat) {
+  const { code, join_url } = seat.session;
   const page = address("/play");
-  const link = { href: `${page}#code=${code}`, target: "_blank", rel: "noopener" };
+  const link = { href: page + new URL(join_url).hash, target: "_blank", rel: "noopener" };
   return h(
     "div.invitation",
-    h("img.qr", { src: address(`/v1/join-codes/${code}/qr.svg`), alt: t("lobby.qr") }),
+    h("img.qr", { src: qrCode(seat), alt: t("lobby.qr") }),
     h(
       "div.stack.tight",
       h("p", t("lobby.open")),
@@ -51,7 +65,7 @@ export function lobby(seat) {
     return { key: "lobby", title, hint: t("lobby.wait"), body: h("div.lobby", rules, seated(seat)) };
   }
   const open = session.joining === "open";
-  const sheet = open ? h("div.paper", invitation(session.code)) : rules;
+  const sheet = open ? h("div.paper", invitation(seat)) : rules;
   return {
     key: "lobby",
     title: open ? t("lobby.title") : t("lobby.closed"),

@@ -69,7 +69,7 @@ export function tableScreen(seat) {
 function tools(seat) {
   const { turn, session } = seat;
   const rules = () => openDialog(t("rules"), () => h("ol.rules", gameRules(seat.game).map((line) => h("li", line))));
-  const invite = () => openDialog(t("lobby.title"), () => session.code && invitation(session.code));
+  const invite = () => openDialog(t("lobby.title"), () => session.code && invitation(seat));
   return [
     seat.isHost &&
       underWay(seat) &&
@@ -82,6 +82,9 @@ function tools(seat) {
 
 function openMenu(seat) {
   const typed = { name: seat.turn.you.name };
+  const { naming, players, spectators } = seat.session;
+  const locked = [...players, ...spectators].some((each) => each.player_id === seat.me && each.name_locked);
+  const mayRename = naming !== "host" && !locked;
   const ownSeat = `/players/${seat.me}`;
   const leave = async () => {
     if (!(await confirmed(t("leave"), t("leave.sure")))) return;
@@ -98,6 +101,7 @@ function openMenu(seat) {
     field(t("language.page"), languagePicker()),
     !seat.isHost &&
       seat.turn.status === "lobby" &&
+      mayRename &&
       form(
         ".row.bottom",
         () => rename(close),

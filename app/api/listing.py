@@ -1,0 +1,33 @@
+"""A page of something about each of a key's sessions."""
+
+from collections.abc import Callable
+from contextlib import aclosing
+
+import msgspec
+from fastapi import Response
+from pydantic import BaseModel
+
+from app.api import paging
+from app.api.bodies import reply, to_json
+from app.runtime.live import Live
+from app.runtime.paged_reads import map_sessions
+from app.runtime.service import Runtime
+from app.store import sessions as stored
+
+_PAGE_BYTES = 2 * 1024 * 1024
+
+
+async def page_of_sessions(
+    runtime: Runtime, key: str, after: str, limit: int, describe: Callable[[Live], BaseModel]
+) -> Response:
+    """The page ends early once it is large."""
+    found = await runtime.database.read(lambda connection: stored.ids_of_owner(connection, key, after, limit + 1))
+    ids, following = paging.cut(found, limit, str)
+    items, size = [], 0
+    async with aclosing(map_sessions(runtime, key, ids, lambda live: (live.id, to_json(describe(live))))) as described:
+        async for session_id, item in described:
+            items.append(msgspec.Raw(item))
+            if (size := size + len(item)) >= _PAGE_BYTES and session_id != ids[-1]:
+                following = session_id
+                break
+    return reply(msgspec.json.encode({"items": items, "next": following}))

@@ -1,0 +1,23 @@
+"""Creating something that counts against a key's quota."""
+
+from collections.abc import Callable
+
+from sqlalchemy import Connection
+
+from app.engine.errors import Conflict
+from app.runtime.receipts import Made, Retry, create_once, earlier_reply
+from app.runtime.service import Runtime
+from app.store.usage import Usage
+
+
+async def create_within_quota(
+    runtime: Runtime, owner: str | None, wanted: Usage, retry: Retry | None, create: Callable[[Connection], Made]
+) -> bytes:
+    """As `create_once`. A retry succeeds although what it made has filled the quota."""
+    try:
+        async with runtime.quotas.room_for(owner, wanted):
+            return await create_once(runtime.database, retry, runtime.clock.now(), create)
+    except Conflict:
+        if earlier := await earlier_reply(runtime.database, retry):
+            return earlier
+        raise

@@ -1,0 +1,137 @@
+"""Work on a session as it waits for the writer, and how one job is applied."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from time import monotonic
+from typing import NamedTuple
+
+from app.engine.errors import Unauthenticated
+from app.runtime.draft import Draft
+from app.runtime.live import Live
+from app.runtime.paced_judge import Marks, OutOfTime, PacedJudge
+from app.runtime.receipts import Retry
+from app.store.changes import Receipt
+
+Work = Callable[[Draft], bytes | None]
+"""Changes a draft, and may give a reply for a retry to repeat. It can be run more than once, and in a thread."""
+_MAX_NO_OP_CALLERS = 10_000
+Receipts = Mapping[tuple[str, str], Receipt]
+
+
+class Done(NamedTuple):
+    live: Live
+    reply: bytes | None
+
+
+def dead_token() -> Unauthenticated:
+    return Unauthenticated("This token is not valid. Join again, or ask the host for a new one.")
+
+
+def no_work(draft: Draft) -> None:
+    """For a job that is only there to apply what is overdue."""
+
+
+class Job:
+    __slots__ = (
+        "at",
+        "by_server",
+        "future",
+        "marks",
+        "outcome",
+        "queued_at",
+        "retry",
+        "session_id",
+        "tenant",
+        "token_hash",
+        "work",
+    )
+
+    def __init__(
+        self, live: Live, work: Work, at: int, token_hash: str | None = None, retry: Retry | None = None
+    ) -> None:
+        self.session_id = live.id
+        self.tenant = live.tenant
+        self.work = work
+        self.at = at
+        self.token_hash = token_hash
+        self.retry = retry
+        self.by_server = work is no_work
+        self.queued_at = monotonic()
+        self.marks: Marks = {}
+        self.outcome: bytes | Exception | None = None
+        self.future: asyncio.Future[Done] = asyncio.get_running_loop().create_future()
+
+    def apply(self, draft: Draft, receipts: Receipts, no_ops: "NoOps", now: int, *, on_loop: bool = False) -> None:
+        """Apply what is overdue, and then the work. If that is refused or crashes, it is rolled back alone.
+
+        On the event loop it may raise `OutOfTime`, after which the draft is of no use.
+        """
+        draft.at, draft.judge = self.at, PacedJudge(draft.language.judge, self.marks, on_loop=on_loop)
+        checkpoint = draft.checkpoint()
+        try:
+            draft.catch_up(now)
+            checkpoint = draft.checkpoint()
+            self.outcome = self._run_once(draft, receipts, no_ops, now)
+        except OutOfTime:
+            raise
+        except Exception as error:
+            draft.roll_back(checkpoint)
+            self.outcome = error
+
+    def _run_once(self, draft: Draft, receipts: Receipts, no_ops: "NoOps", now: int) -> bytes | None:
+        before = draft.live
+        if self.token_hash is not None and self.token_hash not in before.people.by_token:
+            raise dead_token()
+        if (retry := self.retry) is None:
+            return self.work(draft)
+        address = retry.address
+        receipt = receipts.get(address)
+        if receipt is None and address in draft.unused_keys:
+            receipt = next((each for each in draft.receipts if each[:2] == address), None)
+        if receipt is not None:
+            return retry.reply_from(receipt)
+        draft.unused_keys.append(address)
+        reply = self.work(draft)
+        if draft.live is not before or reply is not None or no_ops.is_first(self, before.version):
+            draft.receipts.append(retry.receipt(reply, self.session_id, now))
+        return reply
+
+
+class NoOps:
+    """Bounds the receipts of requests that change nothing, such as stale drafts: one for each caller and version."""
+
+    def __init__(self) -> None:
+        self._last: dict[tuple[str, str | None], tuple[int, str | None]] = {}
+
+    def is_first(self, job: Job, version: int) -> bool:
+        caller, this = (job.session_id, job.token_hash), (version, job.retry and job.retry.key)
+        if self._last.get(caller, (None,))[0] != version:
+            if len(self._last) >= _MAX_NO_OP_CALLERS:
+                self._last.clear()
+            self._last[caller] = this
+        return self._last.get(caller) == this
+
+
+class BotQueue:
+    """The sessions whose house bots are due. Tenants take turns, and so do each tenant's sessions."""
+
+    def __init__(self) -> None:
+        self._by_tenant: dict[str, dict[str, Job]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._by_tenant)
+
+    def add(self, live: Live) -> Job:
+        """The session's job, which all who ask share. It is given its work when its turn comes."""
+        waiting = self._by_tenant.setdefault(live.tenant, {})
+        if live.id not in waiting:
+            waiting[live.id] = Job(live, no_work, 0)
+            waiting[live.id].future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
+        return waiting[live.id]
+
+    def pop(self) -> Job:
+        waiting = self._by_tenant.pop(tenant := next(iter(self._by_tenant)))
+        job = waiting.pop(next(iter(waiting)))
+        if waiting:
+            self._by_tenant[tenant] = waiting
+        return job

@@ -1,0 +1,86 @@
+"""Each key's quotas: open sessions, running matches and stored bytes. They refuse new things, and never a move."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from operator import add
+from time import monotonic
+
+from app.engine.errors import Conflict
+from app.settings import MIB, Settings
+from app.store.database import Database
+from app.store.usage import Usage, read_usage
+
+_RECOUNT_SECONDS = 10
+
+
+class Quotas:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._database = database
+        self._limits = Usage(
+            settings.max_open_sessions_per_key,
+            settings.max_running_matches_per_key,
+            settings.max_stored_megabytes_per_key * MIB,
+        )
+        self._counted: dict[str, tuple[float, Usage]] = {}
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @asynccontextmanager
+    async def room_for(self, owner: str | None, wanted: Usage) -> AsyncIterator[None]:
+        """Refuse, or let something be made within the block.
+
+        Counting reads all of a key's sessions, so a recent count serves while the key is under half of its quotas.
+        Nearer to one, its creations take turns and each counts afresh.
+        """
+        if owner is None or self._is_far_below(owner, wanted):
+            yield
+            return
+        async with self._locks[owner]:
+            if not self._is_far_below(owner, wanted):
+                self._require_room(await self._count(owner), wanted)
+                if not self._is_far_below(owner, wanted):
+                    yield
+                    return
+        yield
+
+    async def has_storage_left(self, owner: str | None) -> bool:
+        """By a recent count, for a match that is about to open more games."""
+        if owner is None:
+            return True
+        used = self._recent_count(owner) or await self._count(owner)
+        return used.stored_bytes <= self._limits.stored_bytes
+
+    async def _count(self, owner: str) -> Usage:
+        used = await self._database.read(partial(read_usage, owner=owner))
+        self._counted[owner] = monotonic(), used
+        return used
+
+    def _recent_count(self, owner: str) -> Usage | None:
+        counted_at, used = self._counted.get(owner, (0, None))
+        return used if monotonic() - counted_at <= _RECOUNT_SECONDS else None
+
+    def _is_far_below(self, owner: str, wanted: Usage) -> bool:
+        """If so, what is wanted is added to the count."""
+        if (used := self._recent_count(owner)) is None:
+            return False
+        after = Usage(*map(add, used, wanted))
+        needed = wanted._replace(stored_bytes=1)  # everything takes up some
+        if any(wants and 2 * each > limit for wants, each, limit in zip(needed, after, self._limits, strict=True)):
+            return False
+        self._counted[owner] = self._counted[owner][0], after
+        return True
+
+    def _require_room(self, used: Usage, wanted: Usage) -> None:
+        limits = self._limits
+        if wanted.open_sessions and used.open_sessions + wanted.open_sessions > limits.open_sessions:
+            raise _exceeded(f"{limits.open_sessions} open sessions. Finish or delete some.")
+        if wanted.running_matches and used.running_matches + wanted.running_matches > limits.running_matches:
+            raise _exceeded(f"{limits.running_matches} running matches. Wait for one to end, or delete it.")
+        if used.stored_bytes + wanted.stored_bytes > limits.stored_bytes:
+            raise _exceeded(f"{limits.stored_bytes // MIB} MiB stored. Delete some sessions, matches or packs.")
+
+
+def _exceeded(quota: str) -> Conflict:
+    return Conflict("quota_exceeded", f"A key may have {quota}")
