@@ -27,7 +27,7 @@ T = TypeVar("T")
 ModelT = TypeVar("ModelT", bound=BaseModel)
 _LARGEST_NUMBER = 2**63 - 1
 _MAX_FIELDS = 1000
-_MAX_CONTAINERS = 30_000  # twice what the largest pack has
+_MAX_CONTAINERS = 30_000  # or fields; the largest pack has 20,000
 _MAX_VALUES = 200_000
 _PARSED = "parlour.json"
 _JSON = (b"content-type", b"application/json")
@@ -77,6 +77,8 @@ def _refuse_many_values(body: bytes) -> None:
     outside_strings = b"".join(body.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
     if outside_strings.count(b"[") + outside_strings.count(b"{") > _MAX_CONTAINERS:
         raise InvalidRequest(f"The body holds more than {_MAX_CONTAINERS} objects and lists.")
+    if outside_strings.count(b":") > _MAX_CONTAINERS:
+        raise InvalidRequest(f"The body holds more than {_MAX_CONTAINERS} fields.")
     if outside_strings.count(b",") >= _MAX_VALUES:
         raise InvalidRequest(f"The body holds more than {_MAX_VALUES} values.")
 

@@ -147,9 +147,10 @@ def serve_on(
     signal.signal(signal.SIGTERM, server.handle_exit)
     # What is loaded by now lives for ever, so the collector need not walk it again.
     gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
-    # A database thread needs the GIL back after every statement, and by default waits 5 ms for it.
-    sys.setswitchinterval(0.001)
+    # A collection stops everything, so the young ones are kept small. The runtime runs the full one when nobody plays.
+    gc.set_threshold(20_000, 0, 4000)
+    # The event loop and the database threads need the GIL back after every statement, and by default wait 5 ms for it.
+    sys.setswitchinterval(0.0002)
     log.info("starting", extra={"fields": {"version": __version__}})
     server.run([listener])
     if not server.started:

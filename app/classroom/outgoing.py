@@ -13,6 +13,7 @@ import asyncio
 import re
 import socket
 import ssl
+import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC
@@ -31,6 +32,7 @@ MAX_REPLY_BYTES = 4 * 1024 * 1024
 _CONNECT_SECONDS = 4
 _HOST = re.compile(rb"[\w.:-]{1,253}")
 _NAT64 = ip_network("64:ff9b::/96")
+_first_transport = threading.Lock()
 _HEADERS = {"User-Agent": f"Parlour/{__version__}", "Accept-Encoding": "identity"}
 # A DNS look-up cannot be cancelled, and keeps its thread until it ends, so these threads do nothing else.
 # The delivery queue bounds each key's calls. Nothing bounds its checks, so they are kept apart.
@@ -95,6 +97,12 @@ def parse_url(text: str) -> httpx.URL:
 @cache
 def _trusted_certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()  # SSL_CERT_FILE can name a school's own authority
+
+
+def _new_transport() -> httpx.AsyncBaseTransport:
+    """Call it in a thread: the first takes a fifth of a second, to read the certificates and import the rest."""
+    with _first_transport:
+        return httpx.AsyncHTTPTransport(verify=_trusted_certificates())
 
 
 class Outgoing:
@@ -184,7 +192,7 @@ class Outgoing:
         pinned = httpx.Request(
             request.method, url, headers=request.headers, content=request.read(), extensions=extensions
         )
-        async with self._transport or httpx.AsyncHTTPTransport(verify=_trusted_certificates()) as transport:
+        async with self._transport or await asyncio.to_thread(_new_transport) as transport:
             reply = await transport.handle_async_request(pinned)
             try:
                 body = await _read(reply, max_bytes, host) if max_bytes else b""

@@ -14,6 +14,7 @@ from app.engine.context import Context, OptionsT, PackRef, Scene
 from app.engine.model import Input, Model, Record
 from app.engine.seats import PlayerId
 from app.engine.shapes import Action, Options, PausedView, Results, Scores
+from app.engine.vocabulary import Vocabulary
 
 StateT = TypeVar("StateT", bound=Record)
 ActionT = TypeVar("ActionT", bound=Action)
@@ -111,6 +112,9 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
 
     def warnings(self, scene: Scene[OptionsT]) -> list[str]:
         return []
+
+    def prepare(self, vocabulary: Vocabulary) -> None:
+        """Build what the bots cache about a language. It runs in a thread, where a slow first move would not."""
 
     def apart(self, options: OptionsT) -> bool:
         """True where each player has a step of their own, and sees nothing of another's part."""

@@ -11,7 +11,6 @@ from app.engine.errors import Conflict, Unavailable
 from app.engine.random import Stream
 from app.engine.seats import PlayerId
 from app.runtime.draft import Draft
-from app.runtime.paced_judge import OutOfTime
 
 log = logging.getLogger("parlour.runtime")
 _MOVES_PER_TURN = 16  # so that tables of bots take turns
@@ -28,7 +27,7 @@ def play_bots(draft: Draft, seconds: float) -> None:
             _play(draft, bot)
         except Conflict:
             pass  # the session is at its limit of moves
-        except (Unavailable, OutOfTime):
+        except Unavailable:
             raise
         except Exception:
             log.exception("a house bot failed in session %s", draft.live.id)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from app.engine.errors import Unauthenticated
 from app.runtime.draft import Draft
 from app.runtime.live import Live
-from app.runtime.paced_judge import Marks, OutOfTime, PacedJudge
+from app.runtime.paced_judge import Marks, NeedsThread, PacedJudge
 from app.runtime.receipts import Retry
 from app.store.changes import Receipt
 
@@ -37,6 +37,7 @@ class Job:
         "by_server",
         "future",
         "marks",
+        "needs_thread",
         "outcome",
         "queued_at",
         "retry",
@@ -58,13 +59,14 @@ class Job:
         self.by_server = work is no_work
         self.queued_at = monotonic()
         self.marks: Marks = {}
+        self.needs_thread = False
         self.outcome: bytes | Exception | None = None
         self.future: asyncio.Future[Done] = asyncio.get_running_loop().create_future()
 
     def apply(self, draft: Draft, receipts: Receipts, no_ops: "NoOps", now: int, *, on_loop: bool = False) -> None:
         """Apply what is overdue, and then the work. If that is refused or crashes, it is rolled back alone.
 
-        On the event loop it may raise `OutOfTime`, after which the draft is of no use.
+        On the event loop it may raise `NeedsThread`, after which the draft is of no use.
         """
         draft.at, draft.judge = self.at, PacedJudge(draft.language.judge, self.marks, on_loop=on_loop)
         checkpoint = draft.checkpoint()
@@ -72,7 +74,8 @@ class Job:
             draft.catch_up(now)
             checkpoint = draft.checkpoint()
             self.outcome = self._run_once(draft, receipts, no_ops, now)
-        except OutOfTime:
+        except NeedsThread:
+            self.needs_thread = True
             raise
         except Exception as error:
             draft.roll_back(checkpoint)

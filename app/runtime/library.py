@@ -20,6 +20,7 @@ from app.content import builtin
 from app.content.packs import Content
 from app.engine.context import PackRef
 from app.engine.errors import Damaged, InvalidRequest, NotFound, Unavailable
+from app.engine.game import AnyGame
 from app.engine.judge import Judge
 from app.engine.vocabulary import Vocabulary
 from app.judge.language import LanguageJudge
@@ -115,11 +116,12 @@ class SessionContent(Mapping[str, Content]):
 
 
 class Library:
-    def __init__(self, database: Database, budget: TimeBudget, max_bytes: int) -> None:
+    def __init__(self, database: Database, budget: TimeBudget, max_bytes: int, games: Iterable[AnyGame] = ()) -> None:
         self.max_session_bytes = max_bytes // 2  # all of a session's content must fit at once
         self.languages: dict[str, Language] = {}
         self._database = database
         self._budget = budget
+        self._games = games
         self._snapshots: LRUCache[str, Snapshot] = LRUCache(
             max_bytes, lambda snapshot: min(snapshot.memory_bytes, self.max_session_bytes)
         )
@@ -133,10 +135,16 @@ class Library:
         """Load a language. It is awaited before a session reaches the writer, so no batch waits for a dictionary."""
         if code not in self.languages:
             if code not in (loads := self._language_loads):
-                loads[code] = asyncio.ensure_future(asyncio.to_thread(_load_language, code))
+                loads[code] = asyncio.ensure_future(asyncio.to_thread(self._prepare_language, code))
                 loads[code].add_done_callback(lambda _: loads.pop(code))  # a failure is not for ever
             self.languages[code] = await asyncio.shield(loads[code])
         return self.languages[code]
+
+    def _prepare_language(self, code: str) -> Language:
+        language = _load_language(code)
+        for game in self._games:
+            game.prepare(language.vocabulary)
+        return language
 
     def _cached(self, content_hash: str) -> Snapshot | None:
         if pinned := self._pinned.get(content_hash):
@@ -144,7 +152,7 @@ class Library:
         with self._lock:
             return self._snapshots.get(content_hash)
 
-    def _remember(self, snapshot: Snapshot) -> Snapshot:
+    def remember(self, snapshot: Snapshot) -> Snapshot:
         if snapshot.hash not in self._pinned:
             with self._lock:
                 self._snapshots[snapshot.hash] = snapshot
@@ -161,7 +169,7 @@ class Library:
             raise NotLoaded("The server is short of memory. Retry with the same Idempotency-Key.")
         with self._database.transaction(writing=False) as connection:
             body = contents.read_body(connection, content_hash)
-        return self._remember(Snapshot.read(content_hash, body))
+        return self.remember(Snapshot.read(content_hash, body))
 
     async def load(self, content_hash: str, tenant: str | None) -> Snapshot:
         """Bring stored content into the cache."""
@@ -179,7 +187,7 @@ class Library:
     async def parse(self, content_hash: str, body: str | None, tenant: str | None) -> Snapshot:
         """Bring content into the cache from its JSON."""
         parse = partial(Snapshot.read, content_hash, body)
-        return self._remember(await self._budget.run(tenant, parse, size=len(body or "")))
+        return self.remember(await self._budget.run(tenant, parse, size=len(body or "")))
 
     async def gather(
         self, refs: Iterable[PackRef], language: str, owner: str | None, within: str = "options"

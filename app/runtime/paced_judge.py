@@ -1,16 +1,15 @@
-"""A judge that limits how long one job marks notes on the event loop, since a timeout can seal eleven at once."""
+"""A judge that marks only short notes on the event loop, since a timeout can seal eleven long ones at once."""
 
 from collections.abc import Sequence
-from time import monotonic
 
 from app.engine.judge import Entry, Judge, Thing
 
-_MARKING_SECONDS = 0.02
+_CHARACTERS_ON_LOOP = 500  # for each job: a whole ordinary note, and at worst several milliseconds
 Marks = dict[tuple[str, tuple[Thing, ...]], tuple[Entry, ...]]
 
 
-class OutOfTime(Exception):
-    """The job must go on in a thread. The notes that it has marked are kept."""
+class NeedsThread(Exception):
+    """The job has too much to mark on the event loop."""
 
 
 class PacedJudge:
@@ -22,13 +21,12 @@ class PacedJudge:
         self._judge = judge
         self._marks = marks
         self._on_loop = on_loop
-        self._spent_seconds = 0.0
+        self._characters = 0
 
     def mark_note(self, text: str, bowl: Sequence[Thing]) -> tuple[Entry, ...]:
         if (note := (text, tuple(bowl))) not in self._marks:
-            if self._on_loop and self._spent_seconds > _MARKING_SECONDS:
-                raise OutOfTime
-            began = monotonic()
+            self._characters += len(text)
+            if self._on_loop and self._characters > _CHARACTERS_ON_LOOP:
+                raise NeedsThread
             self._marks[note] = self._judge.mark_note(text, bowl)
-            self._spent_seconds += monotonic() - began
         return self._marks[note]

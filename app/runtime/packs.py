@@ -44,6 +44,7 @@ async def store_pack(runtime: Runtime, pack: NewPack, retry: Retry | None, reply
         contents.insert_pack(connection, pack.row)
         return Made(reply)
 
+    runtime.library.remember(pack.snapshot)  # a new pack is seldom left unused
     return await create_within_quota(
         runtime, pack.row.owner, Usage(stored_bytes=len(pack.snapshot.body)), retry, create
     )

@@ -1,6 +1,7 @@
 """The one place that wires the runtime together, and runs its background work."""
 
 import asyncio
+import gc
 import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
@@ -30,6 +31,7 @@ log = logging.getLogger("parlour.runtime")
 T = TypeVar("T")
 HEARTBEAT_SECONDS = 10
 _BACKSTOP_SECONDS = 1
+_YOUNG_COLLECTIONS_PER_FULL = 200
 
 
 def _open_lane(database: Database, node: str) -> Lane:
@@ -49,9 +51,10 @@ class Runtime:
         self.database = database = Database(settings.database_url)
         self.lane = lane = _open_lane(database, node)
         activity, cache_bytes = Activity(), settings.cache_megabytes * MIB // 2
+        self._activity = activity
         self.budget = TimeBudget(activity)
         self.quotas = Quotas(settings, database)
-        self.library = library = Library(database, self.budget, cache_bytes)
+        self.library = library = Library(database, self.budget, cache_bytes, self.games.values())
         self.loader = loader = Loader(self.games, library)
         self.sessions = sessions = Sessions(database, lane, loader, library, settings.cached_sessions, cache_bytes)
         self.writer = Writer(settings, node, clock, activity, database, lane, loader, library, sessions)
@@ -91,6 +94,11 @@ class Runtime:
     async def _look_for_missed_changes(self) -> None:
         self.sessions.hint(None)
 
+    async def _collect_garbage_if_idle(self) -> None:
+        """A full collection walks every cached pack, which can take a third of a second."""
+        if gc.get_count()[2] >= _YOUNG_COLLECTIONS_PER_FULL and not self._activity.people_are_playing:
+            gc.collect()
+
     async def _beat(self) -> None:
         self.sessions.rooms.beat()
 
@@ -108,6 +116,7 @@ class Runtime:
             self.repeat(0, self.sessions.follow_hints)
             self.repeat(_BACKSTOP_SECONDS, self._look_for_missed_changes)
             self.repeat(HEARTBEAT_SECONDS, self._beat)
+            self.repeat(HEARTBEAT_SECONDS, self._collect_garbage_if_idle)
             yield self
         finally:
             self.sessions.rooms.close()

@@ -24,7 +24,7 @@ from app.runtime.jobs import BotQueue, Done, Job, NoOps, Work, no_work
 from app.runtime.library import Library
 from app.runtime.live import IdleLimit, Live
 from app.runtime.loading import Loader
-from app.runtime.paced_judge import OutOfTime
+from app.runtime.paced_judge import NeedsThread
 from app.runtime.receipts import Retry
 from app.runtime.sessions import Sessions, no_such_session
 from app.settings import Settings
@@ -194,18 +194,21 @@ class Writer:
             if job.session_id in self._set_aside or job.session_id in self._queue:
                 self._enqueue(job)
             else:
-                self._try(job, batch, drafts, now)
+                self._try(job, batch, drafts, now, timed=True)
         self._bot_budget.charge(monotonic() - began)
 
-    def _try(self, job: Job, batch: Batch, drafts: dict[str, Draft], now: int) -> bool:
-        """Add a job to the batch, and apply it to the cached session. Gives whether that could be done."""
+    def _try(self, job: Job, batch: Batch, drafts: dict[str, Draft], now: int, *, timed: bool = False) -> bool:
+        """Add a job to the batch, and apply it to the cached session. Gives whether that could be done.
+
+        A job that is `timed` stops by itself, so it may mark any note here.
+        """
         if job.session_id not in batch and (live := self._sessions.cached(job.session_id)):
             drafts[live.id] = self.draft(live)
         batch.setdefault(job.session_id, []).append(job)
         if (draft := drafts.get(job.session_id)) is not None:
             try:
-                job.apply(draft, {}, self._no_ops, now, on_loop=True)
-            except OutOfTime:
+                job.apply(draft, {}, self._no_ops, now, on_loop=not timed)
+            except NeedsThread:
                 del drafts[job.session_id]
         return job.session_id in drafts
 
@@ -275,7 +278,7 @@ class Writer:
 
     async def _write_alone(self, session_id: str, jobs: list[Job]) -> Live:
         live = await self._sessions.current(session_id)
-        if any(job.marks for job in jobs):
+        if any(job.needs_thread for job in jobs):
             await self._marking_budget.run(live.tenant, partial(self._rehearse, live, jobs))
         work = partial(self._lock_and_apply, batch={session_id: jobs}, known={session_id: live}, skip_locked=False)
         try:

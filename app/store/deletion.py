@@ -9,7 +9,7 @@ from app.store.database import DELETED, announce
 from app.store.sessions import BEING_DELETED, lock
 from app.store.tables import MOVES, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
 
-MOVES_PER_STEP = 1000
+MOVES_PER_STEP = 200
 
 
 def delete_some(connection: Connection, session_ids: Sequence[str]) -> list[str]:

@@ -54,7 +54,7 @@ def test_a_run_of_requests_that_change_nothing_stores_one_receipt_a_caller(serve
     assert ok(table.post("resume", headers=first))["status"] == "paused"
 
 
-def test_notes_that_take_long_are_marked_once_each_off_the_loop_while_other_tables_play(sqlite_server, monkeypatch):
+def test_long_notes_are_marked_once_each_off_the_loop_while_other_tables_play(sqlite_server, monkeypatch):
     table, other = Table(sqlite_server, "bowl-memory", 4), Table(sqlite_server, "suit-quiz", 1)
     step, marked, mark = at_recall(table), [], LanguageJudge.mark_note
     for who in ("p2", "p3", "p4"):
@@ -66,7 +66,7 @@ def test_notes_that_take_long_are_marked_once_each_off_the_loop_while_other_tabl
         marked.append(text)
         return mark(judge, text, bowl)
 
-    monkeypatch.setattr(paced_judge, "_MARKING_SECONDS", 0)
+    monkeypatch.setattr(paced_judge, "_CHARACTERS_ON_LOOP", 20)
     monkeypatch.setattr(LanguageJudge, "mark_note", mark_while_another_moves)
     assert table.skip()["phase"] == "show"
     assert marked == ["a key of p2", "a key of p3", "a key of p4"]
@@ -274,14 +274,15 @@ def test_seating_a_class_folds_each_name_a_few_times(sqlite_server, monkeypatch)
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ({f"f{n}": 0 for n in range(50_000)}, "body: must have 1000 fields or fewer"),
+        ({f"f{n}": 0 for n in range(5000)}, "body: must have 1000 fields or fewer"),
+        ({f"f{n}": 0 for n in range(50_000)}, "more than 30000 fields"),
         ({"x": [[]] * 30_000}, "more than 30000 objects and lists"),
         ({"x": [0] * 200_001}, "more than 200000 values"),
         ({"game": "suit-quiz", "x": '\\"[,' * 100_000}, "x: is not a known field"),
-        ({"game": "suit-quiz", "players": [{f"f{n}": 0 for n in range(30)}] * 1000}, "has 31000 faults"),
+        ({"game": "suit-quiz", "players": [{f"f{n}": 0 for n in range(25)}] * 1000}, "has 26000 faults"),
         ({"game": "suit-quiz", "players": [{"name": "x" * 80}] * 999 + [{}]}, "players.999.name: Field required"),
     ],
-    ids=["fields", "lists", "values", "brackets in text", "faults", "one fault"],
+    ids=["fields", "all fields", "lists", "values", "brackets in text", "faults", "one fault"],
 )
 def test_a_large_body_of_junk_is_refused_with_its_cause(sqlite_server, body, cause):
     assert cause in refused(sqlite_server.http.post("/v1/sessions", json=body), 422, "invalid_request")["detail"]

@@ -1,5 +1,6 @@
 """Sessions."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
 
@@ -22,10 +23,10 @@ from app.runtime.creation import create_within_quota
 from app.runtime.describing import describe_session
 from app.runtime.draft import Draft
 from app.runtime.receipts import Made, earlier_reply
+from app.runtime.service import Runtime
 from app.store.usage import Usage
 
 router = json_router("Sessions")
-_SEATED_AT_ONCE = 40  # a longer roster takes time enough to wait for the budget
 
 
 def _closing_time(closes_at: datetime | None, now: int) -> int | None:
@@ -34,13 +35,22 @@ def _closing_time(closes_at: datetime | None, now: int) -> int | None:
     return None if closes_at is None else milliseconds(closes_at)
 
 
-def _seat_roster(draft: Draft, players: list[PlayerCreate]) -> list[tuple[PlayerId, str | None]]:
-    seated = []
-    for index, player in enumerate(players):
-        try:
-            seated.append(seating.seat_player(draft, player, tell_apart=True))
-        except InvalidRequest as refusal:
-            raise InvalidRequest(refusal.detail, field=f"players.{index}.{refusal.field}") from None
+async def _seat_roster(
+    runtime: Runtime, draft: Draft, players: list[PlayerCreate]
+) -> list[tuple[PlayerId, str | None]]:
+    seated: list[tuple[PlayerId, str | None]] = []
+
+    def seat(some: Iterable[PlayerCreate]) -> None:
+        for player in some:
+            try:
+                seated.append(seating.seat_player(draft, player, tell_apart=True))
+            except InvalidRequest as refusal:
+                raise InvalidRequest(refusal.detail, field=f"players.{len(seated)}.{refusal.field}") from None
+
+    seat(runtime.budget.timed(players))
+    while len(seated) < len(players):
+        async with runtime.budget.slice(draft.live.tenant):
+            seat(runtime.budget.timed(players[len(seated) :]))
     return seated
 
 
@@ -69,8 +79,7 @@ async def create_session(request: Request, runtime: Service, owner: Creator, bod
         raise
     base, host_token, made = base_url(request), tokens.new_token(), []
     draft = hosting.new_session(runtime, plan, content, tokens.hash_token(host_token))
-    seat = partial(_seat_roster, draft, body.players or [])
-    seated = seat() if len(body.players or ()) <= _SEATED_AT_ONCE else await runtime.budget.run(owner, seat)
+    seated = await _seat_roster(runtime, draft, body.players or [])
 
     def create(connection: Connection) -> Made:
         hosting.insert(connection, draft, content)

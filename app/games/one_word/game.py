@@ -8,8 +8,10 @@ from app.engine.game import ERASED, Game, Step
 from app.engine.model import Model
 from app.engine.seats import PlayerId
 from app.engine.shapes import Ready, Results, Scores
+from app.engine.vocabulary import Vocabulary
 from app.games.one_word import actions as a
 from app.games.one_word import bots, rules, scores, views
+from app.games.one_word.associations import associations
 from app.games.one_word.options import PHRASES, OneWordOptions
 from app.games.one_word.rules import Ctx
 from app.games.one_word.state import Choosing, Ended, Guessing, Revealing, Reviewing, State, Writing
@@ -38,6 +40,9 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
 
     def packs(self, options: OneWordOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
         return options.deck, PHRASES
+
+    def prepare(self, vocabulary: Vocabulary) -> None:
+        associations(vocabulary)
 
     def setup(self, ctx: Ctx) -> State:
         return rules.setup(ctx)
