@@ -35,7 +35,7 @@ async def churn(trial: Trial) -> Outcome:
 async def lobbies(trial: Trial) -> Outcome:
     key, sizes, streams = trial.keys.load, trial.sizes, {}
     async with trial.measured():
-        for number in up_to(sizes.lobbies, 3 * sizes.most_seconds):
+        for number in up_to(sizes.lobbies, 8 * sizes.most_seconds):
             if not (
                 pack := await trial.attempt("POST", "/v1/packs", key, inputs.question_pack(sizes.questions, number))
             ):
