@@ -47,7 +47,7 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, content: Content) -> "Snapshot":
-        body = _CONTENT.dump_json(content)
+        body = content.__pydantic_serializer__.to_json(content)  # the union's own takes three times as long
         return cls(hashlib.sha256(body).hexdigest(), body.decode(), content, content.outline())
 
     @classmethod

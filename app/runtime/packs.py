@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection
 
 from app.content.packs import Content
@@ -57,3 +58,9 @@ def summary(pack: PackRow) -> PackSummary:
 def items_of(content: Content) -> dict[str, Any]:
     """A pack's content, in the field that its kind names."""
     return {content.kind: getattr(content, content.kind)}
+
+
+def json_with_items(pack: PackSummary, snapshot: Snapshot) -> bytes:
+    """A pack's JSON. Its items are copied from the stored text, since writing them again would hold up every move."""
+    items = msgspec.json.decode(snapshot.body, type=dict[str, msgspec.Raw])[pack.kind]
+    return msgspec.json.encode({**pack.model_dump(mode="json"), pack.kind: items})

@@ -6,13 +6,13 @@ from fastapi import Depends, Request, Response
 
 from app.api import auth, paging
 from app.api.auth import Creator, Key, Service, Token
-from app.api.bodies import json_router, reply, to_json
+from app.api.bodies import json_router, reply
 from app.api.retries import retry_of
 from app.content.packs import Objects, Questions, Words
 from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
 from app.engine.errors import NotFound
 from app.runtime import tokens
-from app.runtime.packs import NewPack, items_of, store_pack, summary
+from app.runtime.packs import NewPack, items_of, json_with_items, store_pack, summary
 from app.store import contents
 from app.store.tables import PackRow
 
@@ -42,7 +42,7 @@ async def create_pack(request: Request, runtime: Service, owner: Creator, body: 
 
     def prepare() -> tuple[NewPack, bytes]:
         pack = NewPack(content, language=given.language, title=given.title, owner=owner, now=now)
-        return pack, to_json(PackCreated(**dict(summary(pack.row)), **items_of(content), pack_token=pack.token))
+        return pack, json_with_items(PackCreated(**dict(summary(pack.row)), pack_token=pack.token), pack.snapshot)
 
     retry = retry_of(request, owner, holds_tokens=True)
     pack, answer = await runtime.budget.run(owner, prepare, size=len(await request.body()))
@@ -63,8 +63,7 @@ async def list_packs(
 async def get_pack(runtime: Service, pack: OwnPack) -> Response:
     """A pack with its content, right answers included."""
     snapshot = await runtime.library.load(pack.content_hash, pack.owner)
-    whole = Pack(**dict(summary(pack)), **items_of(snapshot.content))
-    return reply(await runtime.budget.run(pack.owner, lambda: to_json(whole), size=len(snapshot.body)))
+    return reply(json_with_items(summary(pack), snapshot))
 
 
 @router.delete("/packs/{pack_id}", status_code=204)
