@@ -148,7 +148,7 @@ def serve_on(
     # What is loaded by now lives for ever, so the collector need not walk it again.
     gc.freeze()
     # A collection stops everything, so the young ones are kept small. The runtime runs the full one when nobody plays.
-    gc.set_threshold(20_000, 0, 4000)
+    gc.set_threshold(8000, 0, 10_000)
     # The event loop and the database threads need the GIL back after every statement, and by default wait 5 ms for it.
     sys.setswitchinterval(0.0002)
     log.info("starting", extra={"fields": {"version": __version__}})

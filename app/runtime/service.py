@@ -31,7 +31,7 @@ log = logging.getLogger("parlour.runtime")
 T = TypeVar("T")
 HEARTBEAT_SECONDS = 10
 _BACKSTOP_SECONDS = 1
-_YOUNG_COLLECTIONS_PER_FULL = 200
+_YOUNG_COLLECTIONS_PER_FULL = 500
 
 
 def _open_lane(database: Database, node: str) -> Lane:

@@ -188,13 +188,15 @@ class Writer:
             return
         began, now = monotonic(), self._clock.now()
         until = began + self._bot_budget.slice_seconds
-        while self._bots and (left := until - monotonic()) > 0:
+        while self._bots:
             job = self._bots.pop()
-            job.work, job.at, job.queued_at = partial(play_bots, seconds=left), now, began
+            job.work, job.at, job.queued_at = partial(play_bots, seconds=until - monotonic()), now, began
             if job.session_id in self._set_aside or job.session_id in self._queue:
                 self._enqueue(job)
             else:
                 self._try(job, batch, drafts, now, timed=True)
+            if monotonic() >= until:
+                break
         self._bot_budget.charge(monotonic() - began)
 
     def _try(self, job: Job, batch: Batch, drafts: dict[str, Draft], now: int, *, timed: bool = False) -> bool:
