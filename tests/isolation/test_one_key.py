@@ -152,18 +152,19 @@ def test_another_keys_move_does_not_wait_behind_a_keys_backlog(sqlite_server, ba
     assert batches[-4:] == [{busy[0].id: 1, other.id: 1}, *({table.id: 1} for table in busy[1:])]
 
 
-def test_while_people_play_bots_move_in_slices_and_rest(sqlite_server, batches, monkeypatch):
-    monkeypatch.setattr(budget, "_SLICE_SECONDS", 1e-4)
-    monkeypatch.setattr(budget, "_REST_FACTOR", 1e9)
-    monkeypatch.setattr(budget, "_MAX_REST_SECONDS", 3600)
-    people = Table(sqlite_server, "one-word", 3)
-    bots = Table(sqlite_server, "bowl-memory", [{"name": "Bot", "bot": "skilled"}] * 12)
-    eventually(lambda: sum(batch.get(bots.id, 0) for batch in batches) > 1)
+def test_while_people_play_bots_move_in_slices_and_rest(tmp_path, monkeypatch):
+    with own_server(tmp_path) as server:
+        people = Table(server, "one-word", 3)
+        bots = Table(server, "bowl-memory", [{"name": "Bot", "bot": "skilled"}] * 12, start=False)
+        monkeypatch.setattr(budget, "_SLICE_SECONDS", 0)
+        monkeypatch.setattr(budget, "_REST_FACTOR", 1e9)
+        monkeypatch.setattr(budget, "_MAX_REST_SECONDS", 3600)
+        monkeypatch.setattr(budget, "_PLAYING_SECONDS", 3600)
+        ok(bots.post("start"))
+        eventually(lambda: len(bots.turn()["waiting_for"]) == 11)
 
-    assert people.play()["status"] == "finished"
-    assert bots.turn()["phase"] == "pick"
-    sqlite_server.app.state.runtime.writer._bot_budget._rest_until = 0
-    ok(bots.call("DELETE"), 204)
+        assert people.play()["status"] == "finished"
+        assert len(bots.turn()["waiting_for"]) == 11
 
 
 def test_long_work_takes_turns_by_key_and_rests_only_while_people_play(monkeypatch):
