@@ -60,7 +60,8 @@ def items_of(content: Content) -> dict[str, Any]:
     return {content.kind: getattr(content, content.kind)}
 
 
-def json_with_items(pack: PackSummary, snapshot: Snapshot) -> bytes:
-    """A pack's JSON. Its items are copied from the stored text, since writing them again would hold up every move."""
-    items = msgspec.json.decode(snapshot.body, type=dict[str, msgspec.Raw])[pack.kind]
-    return msgspec.json.encode({**pack.model_dump(mode="json"), pack.kind: items})
+def with_items(pack_json: bytes, snapshot: Snapshot) -> bytes:
+    """Add a pack's items to its JSON. They are copied from the stored text, since encoding them holds up every move."""
+    kind = snapshot.content.kind
+    items = msgspec.json.decode(snapshot.body, type=dict[str, msgspec.Raw])[kind]
+    return msgspec.json.encode({**msgspec.json.decode(pack_json), kind: items})

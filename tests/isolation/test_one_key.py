@@ -69,6 +69,15 @@ def test_a_key_has_a_quota_of_bytes_that_counts_what_its_sessions_hold(new_datab
         ok(post(server, "/v1/packs", another, key), 201)
 
 
+def test_a_packs_receipt_holds_no_copy_of_it_and_its_retry_still_gives_it_whole(tmp_path):
+    with own_server(tmp_path) as server:
+        body, retry = {"kind": "questions", "questions": heavy_questions(50)}, fresh_key()
+        made = ok(post(server, "/v1/packs", body, None, retry), 201)
+        assert [each["text"] for each in made["questions"]] == [each["text"] for each in body["questions"]]
+        assert ok(post(server, "/v1/packs", body, None, retry), 201) == made
+        assert server.transaction(lambda c: c.exec_driver_sql("SELECT length(reply) FROM receipts").scalar()) < 1000
+
+
 def test_a_match_opens_no_more_games_while_its_key_is_over_its_bytes(tmp_path, monkeypatch):
     monkeypatch.setattr(quotas, "_RECOUNT_SECONDS", 0)
     with own_server(tmp_path, max_stored_megabytes_per_key=1) as server:

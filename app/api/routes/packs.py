@@ -1,18 +1,19 @@
 """Packs of words, questions and objects."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
 from app.api import auth, paging
 from app.api.auth import Creator, Key, Service, Token
-from app.api.bodies import json_router, reply
+from app.api.bodies import json_router, reply, to_json
 from app.api.retries import retry_of
 from app.content.packs import Objects, Questions, Words
 from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
 from app.engine.errors import NotFound
 from app.runtime import tokens
-from app.runtime.packs import NewPack, items_of, json_with_items, store_pack, summary
+from app.runtime.packs import NewPack, items_of, store_pack, summary, with_items
 from app.store import contents
 from app.store.tables import PackRow
 
@@ -40,13 +41,12 @@ async def create_pack(request: Request, runtime: Service, owner: Creator, body: 
     plain = next(kind for kind in (Words, Questions, Objects) if isinstance(given, kind))
     content = plain.model_construct(**items_of(given))
 
-    def prepare() -> tuple[NewPack, bytes]:
-        pack = NewPack(content, language=given.language, title=given.title, owner=owner, now=now)
-        return pack, json_with_items(PackCreated(**dict(summary(pack.row)), pack_token=pack.token), pack.snapshot)
-
-    retry = retry_of(request, owner, holds_tokens=True)
-    pack, answer = await runtime.budget.run(owner, prepare, size=len(await request.body()))
-    return reply(await store_pack(runtime, pack, retry, answer), 201)
+    prepare = partial(NewPack, content, language=given.language, title=given.title, owner=owner, now=now)
+    pack = await runtime.budget.run(owner, prepare, size=len(await request.body()))
+    # A retry brings the items again, so its receipt need not hold a second copy of them.
+    created = to_json(PackCreated(**dict(summary(pack.row)), pack_token=pack.token))
+    created = await store_pack(runtime, pack, retry_of(request, owner, holds_tokens=True), created)
+    return reply(with_items(created, pack.snapshot), 201)
 
 
 @router.get("/packs")
@@ -63,7 +63,7 @@ async def list_packs(
 async def get_pack(runtime: Service, pack: OwnPack) -> Response:
     """A pack with its content, right answers included."""
     snapshot = await runtime.library.load(pack.content_hash, pack.owner)
-    return reply(json_with_items(summary(pack), snapshot))
+    return reply(with_items(to_json(summary(pack)), snapshot))
 
 
 @router.delete("/packs/{pack_id}", status_code=204)
