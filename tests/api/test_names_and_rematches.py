@@ -7,6 +7,7 @@ from sqlalchemy import func, update
 from app.store import keys
 from app.store.tables import SESSIONS
 from tests.nodes.support import through
+from tests.operation.support import tables_holding
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, ok, refused
 
@@ -51,8 +52,10 @@ def test_where_only_the_host_names_people_nobody_elses_words_become_a_name(serve
 
 def test_a_rematch_made_again_does_not_name_the_deleted_one(server):
     table = Table(server, "one-word", 3)
-    ok(rematch_of(table).call("DELETE"), 204)
+    deleted = rematch_of(table)
+    ok(deleted.call("DELETE"), 204)
     again = Table.existing(server, ok(table.post("rematch"), 201)["id"], table.tokens)
+    assert tables_holding(server, deleted.id) == set()
     ok(again.post("abort"))
     assert ok(again.get())["rematch"] is again.turn("p1")["rematch"] is None
 
