@@ -8,6 +8,8 @@ import pytest
 from app.cli.loading import lasting_imports
 
 with lasting_imports():
+    import psycopg
+
     from app.store.database import Database
     from app.store.schema import migrate
     from tests.support import postgres
@@ -82,6 +84,19 @@ def new_postgres(cluster):
     with closing(Database(model)) as database:
         migrate(database)
     return lambda tables=True: cluster.new_database(model if tables else None)
+
+
+@pytest.fixture
+def url(new_postgres):
+    """A PostgreSQL database of the test's own."""
+    return new_postgres()
+
+
+@pytest.fixture
+def sql(url):
+    """Runs a statement on that database, from outside the server."""
+    with psycopg.connect(url, autocommit=True) as connection:
+        yield connection.execute
 
 
 @pytest.fixture(scope="module", params=DATABASES)

@@ -21,17 +21,6 @@ from tests.support.table import Table, bearer, fresh_key, ok
 OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
 
 
-@pytest.fixture
-def url(new_postgres):
-    return new_postgres()
-
-
-@pytest.fixture
-def sql(url):
-    with psycopg.connect(url, autocommit=True) as connection:
-        yield connection.execute
-
-
 def hang_up(sql):
     sql(f"SELECT pg_terminate_backend(pid, 10000) {OTHERS} AND backend_type = 'client backend'")
 

@@ -1,18 +1,6 @@
-import psycopg
 import pytest
 
 from app.store import deadline, postgres_lane, readiness
-
-
-@pytest.fixture
-def url(new_postgres):
-    return new_postgres()
-
-
-@pytest.fixture
-def sql(url):
-    with psycopg.connect(url, autocommit=True) as connection:
-        yield connection.execute
 
 
 @pytest.fixture
