@@ -1,1 +1,77 @@
-"""What a game is, and the pure machine that runs one: lobby, steps, timers and pause."""
+"""The game author's API: everything that a game needs to import. `app.engine.testing` is the conformance suite.
+
+The modules behind it are pure. They say what a game is, and run one: lobby, steps, timers and pause.
+"""
+
+from app.engine.bot import Bot, BotTurn
+from app.engine.context import Context, Event, PackRef, Scene
+from app.engine.errors import Conflict, InvalidMove, InvalidRequest
+from app.engine.game import ERASED, AnyGame, Game, Step
+from app.engine.judge import ClueVerdict, Entry, Judge, Thing, Verdict
+from app.engine.model import Input, Model, PhaseRecord, Record
+from app.engine.random import Stream
+from app.engine.seats import HOST, PlayerId, Roster, Seat
+from app.engine.shapes import (
+    Action,
+    Answer,
+    Column,
+    Options,
+    PausedView,
+    Ready,
+    Results,
+    ScoreRow,
+    Scores,
+    SeatResult,
+    Seconds,
+    ranked,
+)
+from app.engine.text import Id, Line, Prose, Word, fold
+from app.engine.vocabulary import Vocabulary
+
+__all__ = [
+    "ERASED",
+    "HOST",
+    "Action",
+    "Answer",
+    "AnyGame",
+    "Bot",
+    "BotTurn",
+    "ClueVerdict",
+    "Column",
+    "Conflict",
+    "Context",
+    "Entry",
+    "Event",
+    "Game",
+    "Id",
+    "Input",
+    "InvalidMove",
+    "InvalidRequest",
+    "Judge",
+    "Line",
+    "Model",
+    "Options",
+    "PackRef",
+    "PausedView",
+    "PhaseRecord",
+    "PlayerId",
+    "Prose",
+    "Ready",
+    "Record",
+    "Results",
+    "Roster",
+    "Scene",
+    "ScoreRow",
+    "Scores",
+    "Seat",
+    "SeatResult",
+    "Seconds",
+    "Step",
+    "Stream",
+    "Thing",
+    "Verdict",
+    "Vocabulary",
+    "Word",
+    "fold",
+    "ranked",
+]

@@ -1,5 +1,7 @@
-"""What programs use besides the HTTP contract: the client's names, the command's flags and the settings."""
+"""What programs use besides the HTTP contract: Python names, the command's flags and the settings."""
 
+import ast
+import importlib
 import inspect
 
 import typer
@@ -8,6 +10,18 @@ import app.client
 from app.cli.main import cli
 from app.settings import Settings
 
+# Every name that these modules define is public, with its members and parameters.
+PUBLIC_MODULES = [
+    *(f"app.engine.{name}" for name in ("bot", "context", "errors", "game", "judge", "model", "random", "seats")),
+    *(f"app.engine.{name}" for name in ("shapes", "text", "vocabulary")),
+    *(f"app.games.{game}.{name}" for game in ("bowl_memory", "one_word", "suit_quiz") for name in ("actions", "views")),
+    "app.content.template",
+]
+# The machine that runs a game. Its names keep importing; what is inside them is no author's business.
+MACHINE_MODULES = [f"app.engine.{name}" for name in ("codec", "commands", "machine", "replay", "sight", "table")]
+PUBLIC_PACKAGES = ["app.engine", "app.content.importers"]  # by their `__all__`
+PUBLIC_NAMES = ["app.api.app.create_app", "app.games.registry.GAMES", "app.settings.Settings"]
+
 
 def surface():
     """Each name, with its parameters in order where it takes any. A required one ends in `!`."""
@@ -15,7 +29,32 @@ def surface():
     for name in app.client.__all__:
         found.update(_python(f"app.client.{name}", getattr(app.client, name)))
     found.update(_command("parlour", typer.main.get_command(cli)))
+    return found | imports()
+
+
+def imports():
+    """What a game's author, or a program that embeds the server, imports."""
+    paths = [f"{module}.{name}" for module in PUBLIC_MODULES for name in _defined_in(module)]
+    for package in PUBLIC_PACKAGES:
+        paths += [f"{package}.{name}" for name in getattr(importlib.import_module(package), "__all__", ())]
+    found = {f"{module}.{name}": [] for module in MACHINE_MODULES for name in _defined_in(module)}
+    for path in paths + PUBLIC_NAMES:
+        module, _, name = path.rpartition(".")
+        found.update(_python(path, getattr(importlib.import_module(module), name)))
     return found
+
+
+def _defined_in(module):
+    """The public names that a module defines itself, as against those that it imports."""
+    for node in ast.parse(inspect.getsource(importlib.import_module(module))).body:
+        match node:
+            case (
+                ast.FunctionDef(name=name)
+                | ast.ClassDef(name=name)
+                | ast.Assign(targets=[ast.Name(id=name)])
+                | ast.AnnAssign(target=ast.Name(id=name))
+            ) if not name.startswith("_"):
+                yield name
 
 
 def _python(name, value):

@@ -27,6 +27,12 @@ def test_the_client_the_command_and_the_settings_only_add_to_a_released_one(rele
     assert surface.breaking_changes(json.loads((release / "surface.json").read_text()), surface.surface()) == []
 
 
+def test_what_programs_imported_from_the_first_release_is_still_there():
+    """Later releases keep these names in their surface.json. This file is `imports()` as run on 1.0.0."""
+    released = json.loads((RELEASES[0].parent / "v1_imports.json").read_text())
+    assert surface.breaking_changes(released, surface.imports()) == []
+
+
 def changed(change):
     document = copy.deepcopy(DOCUMENT)
     change(document["paths"], document["components"]["schemas"])
