@@ -15,7 +15,7 @@ ON_HANG_UP = "parlour.on_hang_up"
 MAX_HEAD_BYTES = 64 * 1024
 MIN_BODY_BYTES_A_SECOND = 4096
 _MAX_PIPELINED = 128
-_PATIENCE_AT_SHUTDOWN = 2
+_READ_TIMEOUT_AT_SHUTDOWN_SECONDS = 2
 
 
 class Connection(HttpToolsProtocol):
@@ -26,7 +26,7 @@ class Connection(HttpToolsProtocol):
         self._gatherer = gatherer
         self._max_connections = settings.max_connections
         self._timeout = settings.client_timeout_seconds
-        self._patience: float | None = self._timeout  # seconds left for a request to arrive; None once it has
+        self._read_timeout: float | None = self._timeout  # seconds left for a request to arrive; None once it has
         self._head_bytes = 0  # since the last whole head or piece of body
         self._unsent = 0
         self._stalled = 0.0
@@ -45,8 +45,8 @@ class Connection(HttpToolsProtocol):
             notify()  # type: ignore[operator]
 
     def data_received(self, data: bytes) -> None:
-        if self._patience is None:
-            self._patience = self._timeout
+        if self._read_timeout is None:
+            self._read_timeout = self._timeout
         self._head_bytes += len(data)
         self._unset_keepalive_if_required()
         try:
@@ -81,26 +81,26 @@ class Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         if self.parser.should_upgrade():
             return
-        self._head_bytes, self._patience = 0, self._timeout
+        self._head_bytes, self._read_timeout = 0, self._timeout
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
-        if self._patience is not None and not self.cycle.response_complete:  # a refused body earns no more time
-            self._patience = min(self._timeout, self._patience + len(body) / MIN_BODY_BYTES_A_SECOND)
+        if self._read_timeout is not None and not self.cycle.response_complete:  # a refused body earns no more time
+            self._read_timeout = min(self._timeout, self._read_timeout + len(body) / MIN_BODY_BYTES_A_SECOND)
         super().on_body(body)
 
     def on_message_complete(self) -> None:
         if self.parser.should_upgrade():
             return
         # After a reply that came before the body's end, uvicorn sets no limit on idling.
-        self._head_bytes, self._patience = 0, self.timeout_keep_alive if self.cycle.response_complete else None
+        self._head_bytes, self._read_timeout = 0, self.timeout_keep_alive if self.cycle.response_complete else None
         super().on_message_complete()
 
     def shutdown(self) -> None:
-        self._timeout = min(self._timeout, _PATIENCE_AT_SHUTDOWN)
-        if self._patience is not None:
-            self._patience = min(self._patience, self._timeout)
+        self._timeout = min(self._timeout, _READ_TIMEOUT_AT_SHUTDOWN_SECONDS)
+        if self._read_timeout is not None:
+            self._read_timeout = min(self._read_timeout, self._timeout)
         super().shutdown()
 
     def inspect(self, seconds: float) -> None:
@@ -110,9 +110,9 @@ class Connection(HttpToolsProtocol):
         self._unsent = unsent
         if self._stalled >= self._timeout:
             self.transport.abort()
-        elif self._patience is not None and not self.flow.read_paused:
-            self._patience -= seconds
-            if self._patience >= 0:
+        elif self._read_timeout is not None and not self.flow.read_paused:
+            self._read_timeout -= seconds
+            if self._read_timeout >= 0:
                 return
             if self._head_bytes or (self.cycle is not None and not self.cycle.response_started):
                 self._refuse(408, "too_slow", "The request took too long to arrive. Send it again.")

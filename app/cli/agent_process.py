@@ -91,12 +91,12 @@ class AgentProcess:
             self._deaths = _MAX_DEATHS
         return status
 
-    def _stop(self, patience: float) -> int:
+    def _stop(self, timeout_seconds: float) -> int:
         assert self._process.stdin is not None
         with suppress(OSError):
             self._process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
-            return self._process.wait(patience)
+            return self._process.wait(timeout_seconds)
         self._process.kill()
         return self._process.wait()
 

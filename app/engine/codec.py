@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from app.engine.game import AnyGame
 from app.engine.replay import Move
 from app.engine.seats import PlayerId, Roster, Seat
-from app.engine.table import Head, Rules, Table
+from app.engine.table import Rules, Table, TableStatus
 
 _NULL = msgspec.Raw(b"null")
 
@@ -26,7 +26,7 @@ class NewerFormat(Unreadable):
 
 class _Shared(msgspec.Struct):
     format: int
-    head: Head
+    head: TableStatus
     state: msgspec.Raw = _NULL
 
 

@@ -10,7 +10,9 @@ from app.engine.shapes import LobbyPlayer, LobbyView, Results, Scores, SeatResul
 from app.engine.table import Table
 
 
-class Sight(Struct, frozen=True):
+class TurnView(Struct, frozen=True):
+    """One caller's turn: their view, the open step and the actions that they may submit."""
+
     view: Model
     phase: str | None = None
     step: str | None = None
@@ -19,19 +21,19 @@ class Sight(Struct, frozen=True):
     actions: tuple[str, ...] = ()
 
 
-def sight(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> Sight:
+def turn_view(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> TurnView:
     game, state, scene = table.rules.game, table.state, table.scene()
     if state is None:
         seats = [table.roster.seats[player] for player in table.roster.active]
         players = [LobbyPlayer(player_id=seat.id, name=names[seat.id], bot=seat.bot) for seat in seats]
-        return Sight(LobbyView(players=players))
+        return TurnView(LobbyView(players=players))
     if table.over:
-        return Sight(game.view(state, viewer, scene))
+        return TurnView(game.view(state, viewer, scene))
     step = table.step(viewer, scene)
     if table.head.status == "paused":
-        return Sight(game.paused_view(state, scene), step.phase, step.key, step.waiting)
+        return TurnView(game.paused_view(state, scene), step.phase, step.key, step.waiting)
     deadline = table.deadline(step, viewer)
-    return Sight(
+    return TurnView(
         game.view(state, viewer, scene),
         step.phase,
         step.key,
@@ -39,6 +41,11 @@ def sight(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> Sigh
         None if deadline is None else table.head.origin + deadline,
         game.actions(state, viewer, scene) if viewer in step.waiting else (),
     )
+
+
+# Their names in 1.0.
+Sight = TurnView
+sight = turn_view
 
 
 def scores(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> Scores:

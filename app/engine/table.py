@@ -26,7 +26,7 @@ class Rules:
     options: Options
     seed: str
     content: Mapping[str, Any]
-    patience: int | None = None
+    move_limit_ms: int | None = None
     """Milliseconds after which a step with no timer gets its default move. Scores never depend on it."""
     version: int | None = None
     """The `rules_version` that the session began with. By default, the game's newest."""
@@ -41,8 +41,11 @@ class Rules:
         return {phase: round(seconds * 1000) for phase, seconds in self.options.timers if seconds is not None}
 
 
-class Head(Record, frozen=True):
-    """The engine's own state. Times are Unix milliseconds; `origin` is when game time was 0."""
+class TableStatus(Record, frozen=True):
+    """The engine's own state: the status, the clock and the referee.
+
+    Times are Unix milliseconds; `origin` is when game time was 0.
+    """
 
     status: Status = "lobby"
     at: int = 0
@@ -56,9 +59,12 @@ class Head(Record, frozen=True):
     lapsed: tuple[PlayerId, ...] = ()  # whose time ran out in that step, while others still have some
 
 
+Head = TableStatus  # its name in 1.0
+
+
 class Table(Struct, frozen=True):
     rules: Rules
-    head: Head = Head()
+    head: TableStatus = TableStatus()
     roster: Roster = Roster()
     state: Any = None
     deadlines: Mapping[PlayerId, int] = {}
@@ -102,8 +108,8 @@ class Table(Struct, frozen=True):
     def deadline(self, step: Step, viewer: PlayerId) -> int | None:
         """When the step ends for this viewer, in game time. Nobody is shown another's time factor."""
         # A house bot is late only when the server is, and that must not change a match's result.
-        impatient = self.rules.patience and step.waiting and not self.roster.seats[viewer].bot
-        limit = self.rules.timers.get(step.timer, self.rules.patience if impatient else None)
+        limited = self.rules.move_limit_ms and step.waiting and not self.roster.seats[viewer].bot
+        limit = self.rules.timers.get(step.timer, self.rules.move_limit_ms if limited else None)
         if limit is None:
             return None
         factor = self.roster.seats[viewer].time_factor if viewer in step.waiting else 1

@@ -39,7 +39,7 @@ class Plan:
     naming: Literal["anyone", "host"] = "anyone"
     closes_at: int | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
-    patience: int | None = None
+    move_limit_ms: int | None = None
     match_id: str | None = None
 
 
@@ -70,7 +70,7 @@ def new_session(runtime: Runtime, plan: Plan, content: Mapping[str, Snapshot], h
         joining=plan.joining,
         closes_at=plan.closes_at,
         metadata=plan.metadata,
-        patience=plan.patience,
+        move_limit_ms=plan.move_limit_ms,
         outlines={key: snapshot.outline for key, snapshot in content.items()},
         spectating=plan.spectating,
         naming=plan.naming,

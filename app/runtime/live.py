@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+import msgspec
 from msgspec import Struct
 
 from app.engine.model import Record
@@ -27,7 +28,7 @@ class Config(Record, frozen=True):
     closes_at: int | None = None
     reopened_at: int = 0  # when `closes_at` last changed: a session is not idle before that
     metadata: dict[str, Any] = {}
-    patience: int | None = None
+    move_limit_ms: int | None = msgspec.field(default=None, name="patience")
     rematch: str | None = None
     host_warning: str | None = None  # from outside the game, such as a roster that could not be read
     outlines: dict[str, dict[str, int]] = {}  # of each pack; version 1.0 stored none

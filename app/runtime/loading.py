@@ -83,7 +83,7 @@ class Loader:
         """What a session is played by. Its content is loaded when it is used. `options` spares reading them again."""
         game = self.game(config.game, config.language, config.rules_version)
         options, content = options or self.options(game, config.options), SessionContent(self._library, config.content)
-        return Rules(game, options, config.seed, content, config.patience, config.rules_version, config.outlines)
+        return Rules(game, options, config.seed, content, config.move_limit_ms, config.rules_version, config.outlines)
 
     def game(self, game_id: str, language: str, rules_version: int = 1) -> AnyGame:
         """The game of something stored, which another release may have made."""

@@ -6,7 +6,7 @@ import msgspec
 
 from app.contract.times import timestamp
 from app.engine.seats import HOST, PlayerId
-from app.engine.sight import Sight, sight
+from app.engine.sight import TurnView, turn_view
 from app.runtime.live import Live
 from app.runtime.rooms import Rooms
 from app.runtime.views import encode_view
@@ -26,8 +26,8 @@ class RenderedTurn(msgspec.Struct, frozen=True):
         return changing.encode() + self.fields
 
 
-def _see(live: Live, viewer: PlayerId) -> tuple[Sight, msgspec.Raw]:
-    seen = sight(live.table, viewer, live.people.names)
+def _see(live: Live, viewer: PlayerId) -> tuple[TurnView, msgspec.Raw]:
+    seen = turn_view(live.table, viewer, live.people.names)
     return seen, msgspec.Raw(encode_view(seen.view))
 
 

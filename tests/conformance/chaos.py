@@ -27,8 +27,8 @@ class Chaos(Play):
             for kind in needed.union(ref.kind for ref in game.packs(game.options_type()))
             for pack_id in (None, *inputs.PACK_IDS)
         }
-        patience = self.random.choice([None, 40_000])
-        self.table = Table(Rules(game, options, inputs.marker("seed", seed), content, patience))
+        move_limit_ms = self.random.choice([None, 40_000])
+        self.table = Table(Rules(game, options, inputs.marker("seed", seed), content, move_limit_ms))
         self.declared = declared_for(game) or (lambda table: ())
         self.seen, self.secrets, self.texts = {}, [], checks.stored(self.table)
         self.secrets_checked = 0

@@ -22,7 +22,7 @@ def callers(table):
 def seen_by(table, caller):
     """All that the routes would tell this caller about the game."""
     results = sight.results(table, Names()) if caller == HOST else None
-    return sight.sight(table, caller, Names()), sight.scores(table, caller, Names()), results
+    return sight.turn_view(table, caller, Names()), sight.scores(table, caller, Names()), results
 
 
 def attempt(table, command, at):

@@ -90,9 +90,9 @@ def test_an_outage_costs_only_the_step_that_was_open():
     assert (len(play.view().past), play.seconds_left(), play.table.overdue(play.now)) == (1, 20, ())
 
 
-def test_a_step_with_no_timer_waits_for_ever_unless_a_match_limits_its_patience():
+def test_a_step_with_no_timer_waits_for_ever_unless_a_match_sets_a_move_limit():
     assert Play(GAME, 2, timers={"bid": None}).table.next_deadline() is None
-    assert Play(GAME, 2, timers={"bid": None}, patience=3000).seconds_left("p1") == 3
+    assert Play(GAME, 2, timers={"bid": None}, move_limit_ms=3000).seconds_left("p1") == 3
 
 
 def test_a_time_factor_keeps_the_step_open_for_that_player_alone_and_nobody_else_sees_it():

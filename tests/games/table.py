@@ -36,12 +36,14 @@ class Names(dict):
 class Play:
     """Seats p1, p2... and starts the game. `packs` maps a pack's id to its content; other keywords are options."""
 
-    def __init__(self, game, players, *, seed="seed", language="en", packs=None, patience=None, start=True, **options):
+    def __init__(
+        self, game, players, *, seed="seed", language="en", packs=None, move_limit_ms=None, start=True, **options
+    ):
         options = game.options_type.model_validate(options)
         content = {f"{pack.kind}:{pack_id}": pack for pack_id, pack in (packs or {}).items()}
         content |= {ref.key: built_in(ref.kind, language) for ref in game.packs(options) if ref.id is None}
         self.game, self.language, self.judge = game, language, judge_of(language)
-        self.table = Table(Rules(game, options, seed, content, patience))
+        self.table = Table(Rules(game, options, seed, content, move_limit_ms))
         self.now = NOON
         self.log, self.events, self.memories = [], [], {}
         for _ in range(players):
@@ -113,7 +115,7 @@ class Play:
     # What callers see
 
     def turn(self, viewer=HOST):
-        return sight.sight(self.table, viewer, Names())
+        return sight.turn_view(self.table, viewer, Names())
 
     def view(self, viewer=HOST):
         return self.turn(viewer).view

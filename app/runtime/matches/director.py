@@ -105,7 +105,7 @@ async def _take_step(runtime: Runtime, match: Match, over: Games, may_open: bool
             owner=match.owner,
             seed=terms.seed_of(number),
             joining="closed",
-            patience=terms.patience,
+            move_limit_ms=terms.move_limit_ms,
             match_id=match.id,
         )
         draft = hosting.new_session(runtime, plan, content, terms.token_hash)

@@ -61,7 +61,7 @@ def _lines(connection: Connection, live: Live, views: bool) -> Iterator[dict[str
             if move.verdicts:
                 fields["verdicts"] = move.verdicts
             if views:
-                fields["view"] = sight.sight(table, player, names).view.model_dump(mode="json")
+                fields["view"] = sight.turn_view(table, player, names).view.model_dump(mode="json")
             yield fields
         if views:
             table = next(steps).table

@@ -52,7 +52,7 @@ class Terms(Record, frozen=True):
         return self.parallel if self.agents else _HOUSE_WINDOW
 
     @property
-    def patience(self) -> int | None:
+    def move_limit_ms(self) -> int | None:
         """An agent that takes its turns oldest first, each within the limit, is never late."""
         return round(self.move_limit * 1000) * self.parallel if self.agents else None
 
