@@ -5,7 +5,7 @@ import gc
 import uvicorn
 from fastapi import FastAPI
 
-from app.api.server import Server, listen
+from app.server.kit.serving.server import Server, listen
 from app.settings import Settings
 
 app = FastAPI(openapi_url=None)

@@ -10,7 +10,7 @@ from app.cli.loading import lasting_imports
 with lasting_imports():
     import psycopg
 
-    from app.store.database import Database
+    from app.server.kit.database.transactions import Database
     from app.store.schema import migrate
     from tests.support import postgres
     from tests.support.servers import ThreadServer

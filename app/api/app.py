@@ -9,13 +9,8 @@ from fastapi import Depends, FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
-from app.api.cors import Cors
-from app.api.gate import Gate
-from app.api.head import HeadMiddleware
 from app.api.listening import OpenRequests, watch_revocations
-from app.api.metrics import SHARE_SECONDS, Metrics
 from app.api.openapi.document import DESCRIPTION, build_document
-from app.api.problems import answer_with_problems
 from app.api.routes import (
     docs,
     erasure,
@@ -37,16 +32,21 @@ from app.api.routes import (
     web,
     webhooks,
 )
-from app.api.shortcut import Shortcut
 from app.classroom import chores as classroom_chores
 from app.classroom.lti import chores as lti_chores
 from app.contract.matches import MAX_PARALLEL
 from app.engine.game import AnyGame
 from app.games.registry import GAMES
 from app.runtime import retention
-from app.runtime.clock import Clock
 from app.runtime.matches import chores as match_chores
 from app.runtime.service import Runtime
+from app.server.kit.clock import Clock
+from app.server.kit.http.cors import Cors
+from app.server.kit.http.fast_routes import Shortcut
+from app.server.kit.http.head import HeadMiddleware
+from app.server.kit.http.middleware import Gate
+from app.server.kit.http.problems import answer_with_problems
+from app.server.kit.metrics import SHARE_SECONDS, Metrics
 from app.settings import Settings
 
 # Routes are tried in this order, so the busiest come first.

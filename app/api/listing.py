@@ -7,11 +7,11 @@ import msgspec
 from fastapi import Response
 from pydantic import BaseModel
 
-from app.api import paging
-from app.api.bodies import reply, to_json
 from app.runtime.live import Live
 from app.runtime.paged_reads import map_sessions
 from app.runtime.service import Runtime
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import reply, to_json
 from app.store import sessions as stored
 
 _PAGE_BYTES = 2 * 1024 * 1024

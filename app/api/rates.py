@@ -13,7 +13,7 @@ from math import ceil
 from starlette.types import Scope
 
 from app.engine.errors import RateLimited
-from app.runtime.clock import Clock
+from app.server.kit.clock import Clock
 from app.settings import Settings
 
 TOKEN_READ = "parlour.token"

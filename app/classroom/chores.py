@@ -1,7 +1,8 @@
 """The background work of the classroom layer."""
 
-from app.classroom import deliveries, outbox, webhooks, workers
+from app.classroom import deliveries, outbox, webhooks
 from app.runtime.service import Runtime
+from app.server.kit import processes as workers
 
 
 def start(runtime: Runtime) -> None:

@@ -23,11 +23,11 @@ from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection
 
-from app.classroom.outgoing import CallFailed, retry_after_seconds
 from app.classroom.sending_slots import ALL_SLOTS, SendingSlots
-from app.classroom.shutdown import at_shutdown
 from app.engine.errors import Unavailable, Unsupported
 from app.runtime.service import Runtime
+from app.server.kit.outgoing import CallFailed, retry_after_seconds
+from app.server.kit.tidying import at_shutdown
 from app.store import deliveries as stored
 from app.store.delivery_tables import DeliveryRow
 

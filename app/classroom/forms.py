@@ -13,7 +13,7 @@ from statistics import fmean
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.classroom.wording import label, wording
+from app.content.wording import label, wording
 from app.contract.results import SessionResults
 from app.engine.game import AnyGame
 from app.runtime.describing import visible_options

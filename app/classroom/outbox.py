@@ -18,14 +18,14 @@ from weakref import WeakKeyDictionary
 import msgspec
 from sqlalchemy import Connection
 
-from app.classroom.shutdown import at_shutdown
 from app.engine import sight
 from app.engine.context import Event
 from app.engine.errors import Damaged, NotFound, Unavailable, Unsupported
 from app.runtime.service import Runtime
+from app.server.kit.database.transactions import Locked
+from app.server.kit.tidying import at_shutdown
 from app.store import outbox as stored
 from app.store.changes import Notice
-from app.store.database import Locked
 
 log = logging.getLogger("parlour.outbox")
 Consumer = Callable[[Connection, Notice], None]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal
 
-from app.classroom.wording import label, wording
 from app.content.spreadsheet import Sheet, Value, write_csv
+from app.content.wording import label, wording
 from app.contract.results import ResultRow, SessionResults
 from app.engine.shapes import Answer
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import get_args
 
-from app.classroom.wording import label
+from app.content.wording import label
 from app.contract.results import ResultColumn, ResultRow, SessionResults
 from app.contract.times import optional_timestamp, timestamp
 from app.engine import sight

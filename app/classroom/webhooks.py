@@ -11,10 +11,10 @@ from sqlalchemy import Connection
 from standardwebhooks.webhooks import Webhook as Signer
 
 from app.classroom import deliveries, outbox
-from app.classroom.outgoing import Outgoing, retry_after_seconds
 from app.contract.times import timestamp
 from app.contract.webhooks import PlayerFinishedCall, SessionFinishedCall, SessionStartedCall
 from app.runtime.service import Runtime
+from app.server.kit.outgoing import Outgoing, retry_after_seconds
 from app.store import webhooks as stored
 from app.store.changes import Notice
 from app.store.delivery_tables import DeliveryRow

@@ -34,7 +34,7 @@ def backup(target: Annotated[Path, typer.Argument(help="The file to write. It mu
 
 
 def _sqlite_file() -> Path:
-    from app.store.urls import BadDatabaseUrl, parse_url
+    from app.server.kit.database.urls import BadDatabaseUrl, parse_url
 
     try:
         path = parse_url(load_settings().database_url).path
@@ -49,7 +49,7 @@ def _sqlite_file() -> Path:
 
 def _copy(source: Path, draft: Path) -> int:
     """VACUUM INTO reads one snapshot, holds up no writer, and copies no deleted data."""
-    from app.store.sqlite import connect_sqlite
+    from app.server.kit.database.sqlite import connect_sqlite
 
     with closing(connect_sqlite(source)) as live:
         live.execute("VACUUM INTO ?", [str(draft)])

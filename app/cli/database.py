@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from app.cli.errors import CommandError, load_settings
 
 if TYPE_CHECKING:
-    from app.store.database import Database
+    from app.server.kit.database.transactions import Database
 
 _SILENT = logging.NullHandler()
 
@@ -19,10 +19,10 @@ def migrated_database() -> Iterator["Database"]:
     from sqlalchemy.exc import DBAPIError
 
     from app.engine.errors import Unavailable
+    from app.server.kit.database.faults import UnsupportedDatabase, reason
+    from app.server.kit.database.transactions import Database
+    from app.server.kit.database.urls import BadDatabaseUrl
     from app.store import schema
-    from app.store.database import Database
-    from app.store.faults import UnsupportedDatabase, reason
-    from app.store.urls import BadDatabaseUrl
 
     # A failure is explained below. Without a handler, its log line would be printed as well.
     logging.getLogger("parlour.store").addHandler(_SILENT)

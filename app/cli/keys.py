@@ -31,8 +31,8 @@ def active_key_id(connection: "Connection", key: str) -> str:
 def create(name: Annotated[str, typer.Argument(help="Whose key it is.")]) -> None:
     """Make a key, and print it alone on standard output. It cannot be shown again."""
     from app.engine.text import clean_line
-    from app.runtime.clock import Clock
     from app.runtime.keys import create_key
+    from app.server.kit.clock import Clock
 
     try:
         name = clean_line(name)
@@ -58,7 +58,7 @@ def list_keys() -> None:
 @cli.command()
 def revoke(key: Annotated[str, typer.Argument(help="The key's id, its name, or the key itself.")]) -> None:
     """Stop a key from working, on every node at once. Its sessions play on with their own tokens."""
-    from app.runtime.clock import Clock
+    from app.server.kit.clock import Clock
     from app.store import keys
 
     with migrated_database() as database, database.transaction(writing=True) as connection:

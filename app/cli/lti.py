@@ -24,7 +24,7 @@ Registration = Annotated[str, typer.Argument(help="An id from `parlour lti list`
 
 @contextmanager
 def _transaction() -> Iterator[tuple["Connection", int]]:
-    from app.runtime.clock import Clock
+    from app.server.kit.clock import Clock
 
     with migrated_database() as database, database.transaction(writing=True) as connection:
         yield connection, Clock().now()

@@ -15,11 +15,11 @@ from typing import Annotated
 
 import typer
 
-from app.api.shutdown import ShutdownDeadline
 from app.cli.database import migrated_database
 from app.cli.errors import CommandError, load_settings
 from app.cli.loading import lasting_imports
 from app.cli.supervisor import Heartbeat, Supervisor
+from app.server.kit.serving.shutdown import ShutdownDeadline
 from app.settings import Settings, is_loopback
 
 log = logging.getLogger("parlour.server")
@@ -41,8 +41,8 @@ def serve(
     # Until the server runs. As a container's first process, this one would ignore a signal that has no handler.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with lasting_imports():
-        from app.api.logs import log_to_stderr
-        from app.api.server import listen, serve_on
+        from app.server.kit.logs import log_to_stderr
+        from app.server.kit.serving.server import listen, serve_on
 
     with migrated_database():
         pass
@@ -121,7 +121,7 @@ def _work(listener: socket.socket, metrics_folder: Path, delay_seconds: float, h
     with suppress(KeyboardInterrupt):
         deadline = ShutdownDeadline(delay_seconds)
         with lasting_imports():
-            from app.api.server import serve_on
+            from app.server.kit.serving.server import serve_on
 
         serve_on(listener, deadline, metrics_folder, heartbeat)
 

@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 
-from app.api.shutdown import STOP_SIGNALS
 from app.cli.errors import CommandError
+from app.server.kit.serving.shutdown import STOP_SIGNALS
 
 Heartbeat = Callable[[], None]
 Work = Callable[[Heartbeat], None]

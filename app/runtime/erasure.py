@@ -25,9 +25,9 @@ from app.runtime.live import Live, Person
 from app.runtime.paged_reads import map_log
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
+from app.server.kit.database.transactions import announce
 from app.store import erasure
 from app.store import sessions as stored
-from app.store.database import announce
 from app.store.sessions import AnyRow
 
 Whom = Callable[[PlayerId, Person], bool]

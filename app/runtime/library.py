@@ -24,9 +24,9 @@ from app.engine.game import AnyGame
 from app.engine.judge import Judge
 from app.engine.vocabulary import Vocabulary
 from app.judge.language import LanguageJudge
-from app.runtime.budget import TimeBudget
+from app.server.kit.budget import TimeBudget
+from app.server.kit.database.transactions import Database
 from app.store import contents
-from app.store.database import Database
 
 log = logging.getLogger("parlour.runtime")
 _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from app.engine.errors import KeyReused, Unavailable
+from app.server.kit.database.transactions import Database
 from app.store import sessions as stored
 from app.store.changes import Receipt
-from app.store.database import Database
 
 _NONCE_BYTES = 12
 

@@ -7,8 +7,8 @@ from functools import partial
 
 from app.runtime import hosting
 from app.runtime.service import Runtime
+from app.server.kit.database.transactions import Database
 from app.store import retention
-from app.store.database import Database
 from app.store.sessions import BEING_DELETED
 
 log = logging.getLogger("parlour.runtime")

@@ -12,8 +12,6 @@ from sqlalchemy import Connection
 
 from app.engine.errors import Unavailable
 from app.engine.game import AnyGame
-from app.runtime.budget import Activity, TimeBudget
-from app.runtime.clock import FOLLOW_SECONDS, Clock
 from app.runtime.deadlines import SWEEP_SECONDS, Sweeper
 from app.runtime.library import Library
 from app.runtime.live import Live
@@ -21,10 +19,12 @@ from app.runtime.loading import Loader
 from app.runtime.quotas import Quotas
 from app.runtime.sessions import Sessions
 from app.runtime.writer import Writer
+from app.server.kit.budget import Activity, TimeBudget
+from app.server.kit.clock import FOLLOW_SECONDS, Clock
+from app.server.kit.database.transactions import Database, Locked
 from app.settings import MIB, Settings
 from app.store import sessions as stored
 from app.store.changes import Lane
-from app.store.database import Database, Locked
 from app.store.sqlite_lane import SqliteLane
 
 log = logging.getLogger("parlour.runtime")

@@ -14,8 +14,8 @@ from app.runtime.live import Live
 from app.runtime.loading import Loader
 from app.runtime.rooms import Rooms
 from app.runtime.turns import RenderedTurn, render_turn
+from app.server.kit.database.transactions import Database
 from app.store.changes import Lane
-from app.store.database import Database
 
 log = logging.getLogger("parlour.runtime")
 _CACHED_ENDED = 200

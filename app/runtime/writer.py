@@ -16,8 +16,6 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from app.engine.errors import Refusal, Unavailable, Unsupported
-from app.runtime.budget import Activity, TimeBudget
-from app.runtime.clock import Clock
 from app.runtime.draft import Draft
 from app.runtime.house_bots import play_bots
 from app.runtime.jobs import BotQueue, Done, Job, NoOps, Work, no_work
@@ -27,10 +25,12 @@ from app.runtime.loading import Loader
 from app.runtime.paced_judge import NeedsThread
 from app.runtime.receipts import Retry
 from app.runtime.sessions import Sessions, no_such_session
+from app.server.kit.budget import Activity, TimeBudget
+from app.server.kit.clock import Clock
+from app.server.kit.database.transactions import Database, Locked, RolledBack, announce
 from app.settings import Settings
 from app.store import sessions as stored
 from app.store.changes import Change, Lane
-from app.store.database import Database, Locked, RolledBack, announce
 
 log = logging.getLogger("parlour.runtime")
 

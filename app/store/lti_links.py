@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, exists, func, insert, select, update
 
-from app.store.database import insert_new
+from app.server.kit.database.transactions import insert_new
 from app.store.delivery_tables import DELIVERIES
 from app.store.lti_tables import ACTIVITIES, LINKS, ActivityRow, LinkRow
 from app.store.tables import MOVES, PLAYERS, SESSIONS

@@ -3,7 +3,7 @@
 from sqlalchemy import Index
 from sqlmodel import SQLModel
 
-from app.store.columns import id_column, number_column, table_of, text_column
+from app.server.kit.database.columns import id_column, number_column, table_of, text_column
 
 
 class SigningKeyRow(SQLModel, table=True):

@@ -2,7 +2,7 @@
 
 from sqlmodel import SQLModel
 
-from app.store.columns import id_column, index_where, number_column, table_of, text_column
+from app.server.kit.database.columns import id_column, index_where, number_column, table_of, text_column
 
 
 class MatchRow(SQLModel, table=True):

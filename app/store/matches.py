@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
+from app.server.kit.database.transactions import insert_new
 from app.store import sessions
-from app.store.database import insert_new
 from app.store.match_tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, MATCHES
 from app.store.sessions import AnyRow
 from app.store.tables import SESSIONS

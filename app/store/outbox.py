@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, insert, select
 
+from app.server.kit.database.transactions import Locked
 from app.store.changes import Notice
-from app.store.database import Locked
 from app.store.tables import MOVES, OUTBOX, SESSIONS
 
 _C = OUTBOX.c

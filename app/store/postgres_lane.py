@@ -10,11 +10,11 @@ import msgspec
 import psycopg
 
 from app.engine.errors import Unavailable
+from app.server.kit.database.deadline import Deadline
+from app.server.kit.database.locks import LockRetries
+from app.server.kit.database.postgres import Link
+from app.server.kit.database.transactions import CHANNEL, Database
 from app.store.changes import Change, OnChange
-from app.store.database import CHANNEL, Database
-from app.store.deadline import Deadline
-from app.store.locks import LockRetries
-from app.store.postgres import Link
 
 _RECONNECT_SECONDS = 0.25
 _POOLED_POLL_SECONDS = 0.1

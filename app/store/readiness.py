@@ -7,9 +7,9 @@ import time
 from sqlalchemy import select
 
 from app.engine.errors import Unavailable
+from app.server.kit.database.faults import log
+from app.server.kit.database.transactions import Database
 from app.store.changes import Lane
-from app.store.database import Database
-from app.store.faults import log
 
 _ANSWER_SECONDS = 2
 _REUSE_SECONDS = 1

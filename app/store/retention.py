@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
 
-from app.store.database import connect_sqlite
+from app.server.kit.database.transactions import connect_sqlite
 from app.store.tables import RECEIPTS, SESSIONS
 
 _CHECKPOINT_WAIT_MS = 250

@@ -12,10 +12,10 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 from sqlmodel import SQLModel
 
+from app.server.kit.database.faults import UnsupportedDatabase
+from app.server.kit.database.sqlite import BUSY_SECONDS
+from app.server.kit.database.transactions import Database
 from app.store import delivery_tables, lti_tables, match_tables, tables
-from app.store.database import Database
-from app.store.faults import UnsupportedDatabase
-from app.store.sqlite import BUSY_SECONDS
 
 TABLE_MODULES = (tables, match_tables, delivery_tables, lti_tables)
 METADATA = SQLModel.metadata

@@ -11,11 +11,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from app.server.kit.database.deadline import Deadline
+from app.server.kit.database.faults import timed_out
+from app.server.kit.database.sqlite import busy_timeout, connect_sqlite
+from app.server.kit.database.transactions import Database
 from app.store.changes import Change, LoggedMove, Notice, OnChange, Receipt
-from app.store.database import Database
-from app.store.deadline import Deadline
-from app.store.faults import timed_out
-from app.store.sqlite import busy_timeout, connect_sqlite
 
 T = TypeVar("T")
 

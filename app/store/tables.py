@@ -3,7 +3,15 @@
 from sqlalchemy import Index
 from sqlmodel import SQLModel
 
-from app.store.columns import counter_column, flag_column, id_column, index_where, number_column, table_of, text_column
+from app.server.kit.database.columns import (
+    counter_column,
+    flag_column,
+    id_column,
+    index_where,
+    number_column,
+    table_of,
+    text_column,
+)
 
 
 class KeyRow(SQLModel, table=True):

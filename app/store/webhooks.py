@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from app.store.database import Locked
+from app.server.kit.database.transactions import Locked
 from app.store.delivery_tables import WEBHOOKS, WebhookRow
 from app.store.tables import KEYS
 

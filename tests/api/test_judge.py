@@ -1,6 +1,6 @@
 """Large requests to the judge run in slices of the time budget."""
 
-from app.runtime.budget import TimeBudget
+from app.server.kit.budget import TimeBudget
 from tests.support.table import ok
 
 

@@ -9,9 +9,9 @@ from functools import partial
 import openpyxl
 import pytest
 
-from app.classroom.workers import MOST_WAITING, PROCESSES, Workers
 from app.content.languages import LANGUAGES
 from app.engine.errors import TooLarge, Unavailable
+from app.server.kit.processes import MOST_WAITING, PROCESSES, Workers
 from tests.importers.samples import saved
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, fresh_key, ok, refused

@@ -8,7 +8,7 @@ import threading
 import httpx
 import pytest
 
-from app.classroom.outgoing import CallFailed, Outgoing, TargetRefused, retry_after_seconds
+from app.server.kit.outgoing import CallFailed, Outgoing, TargetRefused, retry_after_seconds
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "2606:2800:220:1::1"
 NOT_PUBLIC = [

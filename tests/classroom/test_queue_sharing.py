@@ -9,8 +9,8 @@ from sqlalchemy import event, insert, select, text
 from app.classroom import deliveries, outbox, webhooks
 from app.classroom.sending_slots import ALL_SLOTS, PER_KEY, PER_TARGET, SHARED_SLOTS, SendingSlots
 from app.engine.errors import Unsupported
+from app.server.kit.database.transactions import Database
 from app.store import deliveries as stored
-from app.store.database import Database
 from app.store.deliveries import Backlog
 from app.store.delivery_tables import DELIVERIES, WEBHOOKS
 from app.store.tables import OUTBOX, SESSIONS

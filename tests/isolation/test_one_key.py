@@ -9,8 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from app.content.packs import Questions
-from app.runtime import budget, library, quotas, writer
-from app.runtime.budget import Activity, TimeBudget
+from app.runtime import library, quotas, writer
+from app.server.kit import budget
+from app.server.kit.budget import Activity, TimeBudget
 from tests.nodes.support import writer_held
 from tests.operation.support import own_server
 from tests.support.servers import ThreadServer, eventually

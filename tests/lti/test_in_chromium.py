@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from app.classroom.lti import registration
-from app.runtime.clock import Clock
 from app.runtime.keys import create_key
+from app.server.kit.clock import Clock
 from tests.lti.conftest import ON_LOOPBACK
 from tests.lti.independent_platform import IndependentPlatform
 from tests.lti.school import QUESTIONS, School, invitation

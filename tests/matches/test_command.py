@@ -11,7 +11,7 @@ import pytest
 
 from app.cli.errors import CommandError
 from app.cli.main import cli
-from app.runtime.clock import Clock
+from app.server.kit.clock import Clock
 from tests.matches.batch import faults, row
 from tests.support.forks import Forked
 from tests.support.servers import ThreadServer, eventually

@@ -47,7 +47,7 @@ def test_a_move_whose_row_stays_locked_gets_503_and_its_retry_lands_once(node, m
     table, key = Table(node, "suit-quiz", 1), fresh_key()
     step = table.turn("p1")["step"]
     with psycopg.connect(node.database_url) as psql, monkeypatch.context() as patch:
-        patch.setattr("app.store.deadline.DEADLINE_SECONDS", 1)
+        patch.setattr("app.server.kit.database.deadline.DEADLINE_SECONDS", 1)
         psql.execute(LOCKS["sessions"], [[table.id]])
         assert is_unavailable(table.submit("p1", "ready", step=step, headers=key))
     ok(table.submit("p1", "ready", step=step, headers=key))

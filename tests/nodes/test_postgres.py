@@ -11,8 +11,11 @@ import psycopg
 import pytest
 
 from app.engine.errors import Unavailable
-from app.runtime import clock, service
-from app.store import database, locks, postgres, postgres_lane
+from app.runtime import service
+from app.server.kit import clock
+from app.server.kit.database import locks, postgres
+from app.server.kit.database import transactions as database
+from app.store import postgres_lane
 from app.store import sessions as stored
 from tests.nodes.support import is_unavailable, logged, through
 from tests.support.servers import ThreadServer, eventually

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from app.games.registry import GAMES as REGISTERED
-from app.runtime.clock import Clock
+from app.server.kit.clock import Clock
 from tests.nodes.support import GAMES, Balancer, all_turns, at_clues, at_once, is_unavailable, logged, through
 from tests.support.servers import ForkedServer, ProcessServer, ThreadServer, eventually
 from tests.support.table import Table, fresh_key, ok
@@ -22,7 +22,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux'
 
 MIGRATE_ON_CUE = """
 import logging, sys
-from app.store.database import Database
+from app.server.kit.database.transactions import Database
 from app.store.schema import migrate
 database = Database(sys.argv[1])
 logging.basicConfig(level="INFO", stream=sys.stdout)

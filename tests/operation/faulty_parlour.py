@@ -14,16 +14,16 @@ import time
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
-from app.api import shutdown
 from app.cli import supervisor
 from app.cli.loading import lasting_imports
+from app.server.kit.serving import shutdown
 
 if Path(os.environ.get("NO_START", "")).is_file():
     raise OSError("no start")
 
 with lasting_imports():
-    from app.api import server
     from app.cli.main import main
+    from app.server.kit.serving import server
 
 shutdown.LIMIT_SECONDS = float(os.environ.get("LIMIT_SECONDS", shutdown.LIMIT_SECONDS))
 supervisor.FROZEN_SECONDS = float(os.environ.get("FROZEN_SECONDS", supervisor.FROZEN_SECONDS))

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.runtime import clock, service
+from app.runtime import service
 from app.runtime.verifying import verify
+from app.server.kit import clock
 from tests.nodes.support import is_unavailable
 from tests.operation.support import own_server
 from tests.operation.test_erasure import count

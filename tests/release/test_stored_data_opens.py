@@ -9,7 +9,7 @@ from sqlalchemy import MetaData, insert
 
 from app.games.registry import GAMES
 from app.runtime.verifying import verify
-from app.store.database import Database
+from app.server.kit.database.transactions import Database
 from app.store.schema import migrate
 from tests.release.test_programs_keep_working import RELEASES
 from tests.support.servers import ManualClock, ThreadServer

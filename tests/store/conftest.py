@@ -1,6 +1,7 @@
 import pytest
 
-from app.store import deadline, postgres_lane, readiness
+from app.server.kit.database import deadline
+from app.store import postgres_lane, readiness
 
 
 @pytest.fixture
@@ -20,5 +21,5 @@ def brisk_readiness(monkeypatch):
 def direct_and_pooled(request, monkeypatch):
     """A pooler is known by a process id that differs from the one given on connecting."""
     if request.param == "pooled":
-        monkeypatch.setattr("app.store.postgres.BACKEND_PID", "SELECT 0")
+        monkeypatch.setattr("app.server.kit.database.postgres.BACKEND_PID", "SELECT 0")
     return request.param

@@ -8,9 +8,9 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
+from app.server.kit.database.transactions import Database, Locked
 from app.store import sessions as stored
 from app.store.changes import Change, SeatUpdate
-from app.store.database import Database, Locked
 from app.store.postgres_lane import PostgresLane
 from tests.store.support import run
 from tests.support.servers import ThreadServer

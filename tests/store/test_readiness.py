@@ -2,8 +2,8 @@
 
 import psycopg
 
+from app.server.kit.database.sqlite import connect_sqlite
 from app.store import readiness
-from app.store.sqlite import connect_sqlite
 from tests.nodes.support import is_unavailable, logged
 from tests.store.support import is_ready
 from tests.support import postgres

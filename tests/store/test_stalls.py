@@ -12,8 +12,8 @@ from sqlalchemy import text
 
 from app.engine.errors import Unavailable
 from app.runtime import service
+from app.server.kit.database.transactions import Database, RolledBack
 from app.store import sqlite_lane
-from app.store.database import Database, RolledBack
 from app.store.postgres_lane import PostgresLane
 from app.store.schema import migrate
 from tests.nodes.support import is_unavailable, logged
@@ -146,7 +146,7 @@ def test_listening_goes_on_after_its_backend_freezes(url, sql, monkeypatch):
 
 
 def test_a_lane_is_cancelled_and_closed_without_a_word_from_the_server(url, monkeypatch, direct_and_pooled):
-    monkeypatch.setattr("app.store.deadline.DEADLINE_SECONDS", 3600)
+    monkeypatch.setattr("app.server.kit.database.deadline.DEADLINE_SECONDS", 3600)
 
     async def close_while_asking(proxy, database):
         lane = PostgresLane(database, "node")
@@ -167,7 +167,7 @@ def test_a_lane_is_cancelled_and_closed_without_a_word_from_the_server(url, monk
 
 
 def test_a_silent_host_leaves_time_for_the_next(url, monkeypatch):
-    monkeypatch.setattr("app.store.deadline.DEADLINE_SECONDS", 4.5)
+    monkeypatch.setattr("app.server.kit.database.deadline.DEADLINE_SECONDS", 4.5)
     with Proxy(url) as proxy:
         proxy.silent = True
         both = proxy.url.rpartition("/")[0] + "," + url.rpartition("@")[2]

@@ -3,8 +3,8 @@
 from app.cli.loading import lasting_imports
 
 with lasting_imports():
-    import app.api.server
     import app.cli.main
+    import app.server.kit.serving.server
     import app.store.postgres_lane  # noqa: F401
     from app.runtime.library import _load_language
 

@@ -11,12 +11,12 @@ from contextlib import closing, nullcontext
 from functools import cache
 
 from app.api.app import HELD_OPEN, ROUTERS, create_app
-from app.api.server import Server, listen
 from app.games.registry import GAMES
-from app.runtime.clock import Clock
 from app.runtime.keys import create_key
+from app.server.kit.clock import Clock
+from app.server.kit.database.transactions import Database
+from app.server.kit.serving.server import Server, listen
 from app.settings import Settings
-from app.store.database import Database
 from app.store.schema import migrate
 from tests.support.forks import Forked
 from tests.support.transport import Client

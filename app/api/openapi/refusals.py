@@ -4,7 +4,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from app.api.openapi.games import REF
-from app.api.problems import CRASH_DETAIL, MEDIA_TYPE
+from app.server.kit.http.problems import CRASH_DETAIL, MEDIA_TYPE
 
 
 class _Response(NamedTuple):

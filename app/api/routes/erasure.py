@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from fastapi import Request, Response
 
 from app.api.auth import Host, Key, Service
-from app.api.bodies import json_router, reply, to_json
 from app.api.retries import retry_of
 from app.contract.erasure import ErasedSeat, Erasure, ErasureRequest, SessionErasureRequest
 from app.engine.errors import Damaged
@@ -16,6 +15,7 @@ from app.runtime.live import Person
 from app.runtime.receipts import Made, Retry, create_once, earlier_reply
 from app.runtime.retention import clear_old_pages
 from app.runtime.service import Runtime
+from app.server.kit.http.bodies import json_router, reply, to_json
 
 log = logging.getLogger("parlour.api")
 router = json_router("Players")

@@ -2,13 +2,13 @@
 
 from functools import cache
 
-from app.api import paging
 from app.api.auth import Service
-from app.api.bodies import json_router
 from app.content.languages import LANGUAGES
 from app.contract.games import BotInfo, GameInfo, GamePage
 from app.engine.errors import NotFound
 from app.engine.game import AnyGame
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import json_router
 
 router = json_router("Games")
 

@@ -7,12 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Request, Response
 
 from app.api.auth import Creator, Service
-from app.api.bodies import json_router, read_body, reply, to_json
-from app.api.problems import problem
 from app.api.retries import retry_of
-from app.classroom.downloads import SPREADSHEET_CONTENT, download_headers
-from app.classroom.uploads import FIELD, read_upload
-from app.classroom.workers import in_another_process
 from app.content.importers import FileTooLarge, Kind, UnusableFile, read_file
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.template import question_template
@@ -22,6 +17,11 @@ from app.engine.errors import InvalidRequest, TooLarge
 from app.engine.text import Title
 from app.runtime.packs import NewPack, items_of, store_pack, summary
 from app.runtime.receipts import earlier_reply
+from app.server.kit.http.bodies import json_router, read_body, reply, to_json
+from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
+from app.server.kit.http.problems import problem
+from app.server.kit.http.uploads import FIELD, read_upload
+from app.server.kit.processes import in_another_process
 
 router = json_router("Packs")
 

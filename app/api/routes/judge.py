@@ -1,9 +1,9 @@
 """The judge, on its own."""
 
 from app.api.auth import Service
-from app.api.bodies import json_router
 from app.content import builtin
 from app.contract.games import CompareRequest, Comparison, Verdict
+from app.server.kit.http.bodies import json_router
 
 router = json_router("Judge")
 _MOST_PAIRS_AT_ONCE = 10

@@ -1,10 +1,10 @@
 """What became of the grades that were sent to a learning platform."""
 
-from app.api import paging
 from app.api.auth import Host, Service
-from app.api.bodies import json_router
 from app.classroom.lti import grades
 from app.contract.grades import GradeDeliveryPage
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import json_router
 
 router = json_router("Classroom")
 

@@ -7,9 +7,8 @@ from fastapi import Depends, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from sqlalchemy import Connection
 
-from app.api import auth, paging
+from app.api import auth
 from app.api.auth import Creator, Key, Service, Token
-from app.api.bodies import json_router, reply, to_json, turn_after_change, validated
 from app.api.retries import retry_of, write
 from app.contract import matches as contract
 from app.contract.turns import Turn
@@ -23,6 +22,8 @@ from app.runtime.matches.signals import signals_of
 from app.runtime.matches.standings import read_standings
 from app.runtime.receipts import Made, earlier_reply
 from app.runtime.service import Runtime
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import json_router, reply, to_json, turn_after_change, validated
 from app.store import matches as stored
 from app.store.usage import Usage
 

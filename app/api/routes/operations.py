@@ -7,8 +7,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from app.api import auth
 from app.api.auth import Service
-from app.api.bodies import reply
 from app.engine.errors import Unauthenticated, Unavailable
+from app.server.kit.http.bodies import reply
 from app.store.readiness import Readiness
 
 router = APIRouter(include_in_schema=False)

@@ -4,9 +4,9 @@ from typing import Any
 
 from fastapi import Response
 
-from app.api.bodies import json_router
 from app.content import pictures
 from app.engine.errors import NotFound
+from app.server.kit.http.bodies import json_router
 
 router = json_router("Pictures", "/v1/pictures")
 _SVG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/svg+xml": {"schema": {"type": "string"}}}}}

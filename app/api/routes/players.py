@@ -7,12 +7,9 @@ from fastapi import Request, Response
 
 from app.api import auth
 from app.api.auth import Caller, Host, Member, Service, Token
-from app.api.bodies import json_router, reply, to_json, validated
-from app.api.links import base_url, seat_with_token
-from app.api.no_body import NO_BODY
 from app.api.rates import OVER_LIMIT
 from app.api.retries import retry_of, write
-from app.classroom.wording import wording
+from app.content.wording import wording
 from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
 from app.engine.errors import Forbidden, InvalidRequest, NotFound, RateLimited
@@ -24,6 +21,9 @@ from app.runtime.draft import Draft
 from app.runtime.live import Person
 from app.runtime.receipts import earlier_reply
 from app.runtime.service import Runtime
+from app.server.kit.http.bodies import json_router, reply, to_json, validated
+from app.server.kit.http.links import base_url, seat_with_token
+from app.server.kit.http.no_body import NO_BODY
 from app.store import sessions as stored
 
 router = json_router("Players")

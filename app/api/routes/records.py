@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import BeforeValidator, WithJsonSchema
 
-from app.api import paging
 from app.api.auth import Member, Service
-from app.api.bodies import json_router, reply
 from app.contract.sessions import EventPage
 from app.engine import sight
 from app.engine.shapes import Scores
 from app.runtime.describing import read_events
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import json_router, reply
 
 router = json_router("Records", "/v1/sessions/{session_id}")
 

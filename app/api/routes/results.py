@@ -6,17 +6,18 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 
-from app.api import listing, paging
+from app.api import listing
 from app.api.auth import Host, Key, Service
-from app.api.bodies import json_router, reply, to_json
 from app.classroom import forms
-from app.classroom.downloads import SPREADSHEET_CONTENT, download_headers
 from app.classroom.result_tables import TableName, results_csv, results_sheets
 from app.classroom.results import session_results
-from app.classroom.workers import in_another_process
 from app.content.spreadsheet import write_xlsx
 from app.contract.results import ResultsPage, SessionResults
 from app.runtime.service import Runtime
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import json_router, reply, to_json
+from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
+from app.server.kit.processes import in_another_process
 
 router = json_router("Classroom")
 

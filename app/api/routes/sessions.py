@@ -7,10 +7,8 @@ from functools import partial
 from fastapi import Request, Response
 from sqlalchemy import Connection
 
-from app.api import auth, listing, paging
+from app.api import auth, listing
 from app.api.auth import Creator, Host, Key, Member, Service, Token
-from app.api.bodies import json_router, reply, to_json, validated
-from app.api.links import base_url, play_url, seat_with_token
 from app.api.retries import retry_of, write
 from app.contract.sessions import PlayerCreate, Session, SessionCreate, SessionCreated, SessionPage, SessionUpdate
 from app.contract.times import milliseconds
@@ -24,6 +22,9 @@ from app.runtime.describing import describe_session
 from app.runtime.draft import Draft
 from app.runtime.receipts import Made, earlier_reply
 from app.runtime.service import Runtime
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import json_router, reply, to_json, validated
+from app.server.kit.http.links import base_url, play_url, seat_with_token
 from app.store.usage import Usage
 
 router = json_router("Sessions")

@@ -9,10 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from app.api import auth
 from app.api.auth import Member, Token, bearer_token
-from app.api.bodies import json_read, json_router, read_json, runtime_of, turn_after_change, turn_reply, validated
 from app.api.listening import TurnStream, long_poll
-from app.api.no_body import NO_BODY
-from app.api.problems import InvalidFields
 from app.api.retries import retry_of
 from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
@@ -20,6 +17,17 @@ from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Ref
 from app.engine.text import NEW
 from app.runtime import tokens
 from app.runtime.matches.agents import count_if_invalid
+from app.server.kit.http.bodies import (
+    json_read,
+    json_router,
+    read_json,
+    runtime_of,
+    turn_after_change,
+    turn_reply,
+    validated,
+)
+from app.server.kit.http.no_body import NO_BODY
+from app.server.kit.http.problems import InvalidFields
 
 MAX_WAIT_SECONDS = 30
 _NEEDS_TOKEN: dict[str, Any] = {"security": [{"token": []}]}

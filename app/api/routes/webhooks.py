@@ -6,12 +6,8 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Query, Request, Response
 from sqlalchemy import Connection
 
-from app.api import paging
 from app.api.auth import Key, Service
-from app.api.bodies import json_router, reply, to_json
-from app.api.no_body import NO_BODY
 from app.api.retries import retry_of
-from app.classroom.outgoing import Outgoing, TargetRefused
 from app.classroom.webhooks import TIMEOUT_SECONDS, new_secret
 from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
@@ -19,6 +15,10 @@ from app.engine.errors import Conflict, InvalidRequest, NotFound
 from app.runtime import tokens
 from app.runtime.receipts import Made, create_once, earlier_reply
 from app.runtime.service import Runtime
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import json_router, reply, to_json
+from app.server.kit.http.no_body import NO_BODY
+from app.server.kit.outgoing import Outgoing, TargetRefused
 from app.store import deliveries
 from app.store import webhooks as stored
 from app.store.delivery_tables import DeliveryRow, WebhookRow

@@ -12,7 +12,7 @@ from app.classroom.lti.claims import Role
 from app.classroom.lti.links import Destination
 from app.classroom.lti.refusal import Refused
 from app.classroom.lti.roster import Roster
-from app.classroom.wording import wording
+from app.content.wording import wording
 from app.engine.errors import Conflict
 from app.engine.seats import HOST, Seat
 from app.runtime import hosting, seating, tokens

@@ -11,13 +11,13 @@ from app.classroom.lti.activities import Activity
 from app.classroom.lti.choice_form import Mistake
 from app.classroom.lti.claims import DEEP_LINKING, LTI, DeepLinkingLaunch
 from app.classroom.lti.refusal import Refused
-from app.classroom.workers import in_another_process
 from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
 from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
 from app.engine.game import AnyGame
 from app.runtime import hosting
 from app.runtime.packs import NewPack, store_pack
 from app.runtime.service import Runtime
+from app.server.kit.processes import in_another_process
 from app.store import lti_links
 from app.store.lti_tables import PlatformRow
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from app.classroom.outgoing import TargetRefused, parse_url
 from app.contract.sessions import ExternalId
 from app.engine.text import clean_name
+from app.server.kit.outgoing import TargetRefused, parse_url
 
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"

@@ -12,7 +12,6 @@ from sqlalchemy import Connection
 from app.classroom import deliveries, outbox
 from app.classroom.deliveries import Outcome, delivered, failed, try_again
 from app.classroom.lti import activities, claims, links, services
-from app.classroom.outgoing import retry_after_seconds
 from app.contract.grades import GradeDelivery
 from app.contract.times import optional_timestamp, timestamp
 from app.engine import sight
@@ -21,6 +20,7 @@ from app.engine.model import Record
 from app.engine.shapes import SeatResult
 from app.runtime.live import Live
 from app.runtime.service import Runtime
+from app.server.kit.outgoing import retry_after_seconds
 from app.store import deliveries as queue
 from app.store import lti_links, lti_platforms
 from app.store import sessions as stored

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 from jwt import PyJWTError
 from jwt.algorithms import RSAAlgorithm
 
-from app.classroom.outgoing import CallFailed, Outgoing
+from app.server.kit.outgoing import CallFailed, Outgoing
 
 _FRESH_MS = 3_600_000
 _FEWEST_BITS = 2048

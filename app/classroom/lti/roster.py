@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from app.classroom.lti import services
 from app.classroom.lti.claims import ROSTER_SCOPE, Member, Said, role_of
-from app.classroom.outgoing import CallFailed
 from app.runtime.service import Runtime
+from app.server.kit.outgoing import CallFailed
 from app.store.lti_tables import LinkRow, PlatformRow
 
 log = logging.getLogger("parlour.lti")

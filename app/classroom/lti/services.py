@@ -13,8 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 from app.classroom.lti import signing
 from app.classroom.lti.claims import Said, one_line
 from app.classroom.lti.platform_keys import KeySets
-from app.classroom.outgoing import CallFailed, Outgoing, parse_url
 from app.runtime.service import Runtime
+from app.server.kit.outgoing import CallFailed, Outgoing, parse_url
 from app.store.lti_tables import PlatformRow
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from typing import Any
 from starlette.types import Scope
 
 from app.engine.errors import Unavailable
-from app.store.faults import reason
+from app.server.kit.database.faults import reason
 
 REQUEST_ID = "parlour.request_id"
 current_request: ContextVar[Scope] = ContextVar("current_request")

@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import app
-from app.classroom.shutdown import at_shutdown
 from app.engine.errors import TooLarge, Unavailable
 from app.runtime.service import Runtime
+from app.server.kit.tidying import at_shutdown
 
 T = TypeVar("T")
 PROCESSES = 2
@@ -33,7 +33,7 @@ class _Worker:
         # The worker must load this very package, whatever the working directory holds.
         path = os.pathsep.join(filter(None, [str(Path(app.__file__).parents[1]), os.environ.get("PYTHONPATH")]))
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "app.classroom.worker"],
+            [sys.executable, "-P", "-m", "app.server.kit.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": path},

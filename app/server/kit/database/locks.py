@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from time import monotonic
 from typing import TypeVar
 
-from app.store.deadline import Deadline
-from app.store.faults import Locked, log, timed_out
+from app.server.kit.database.deadline import Deadline
+from app.server.kit.database.faults import Locked, log, timed_out
 
 T = TypeVar("T")
 

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, Insert, exc, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from app.store import deadline as deadlines
-from app.store.deadline import Deadline, server_timeouts_ms, set_timeouts, thread_deadline
-from app.store.faults import Faults, Locked, RolledBack, timed_out
-from app.store.locks import LockRetries, WriteLock
-from app.store.sqlite import connect_sqlite, sqlite_engine
-from app.store.urls import parse_url
+from app.server.kit.database import deadline as deadlines
+from app.server.kit.database.deadline import Deadline, server_timeouts_ms, set_timeouts, thread_deadline
+from app.server.kit.database.faults import Faults, Locked, RolledBack, timed_out
+from app.server.kit.database.locks import LockRetries, WriteLock
+from app.server.kit.database.sqlite import connect_sqlite, sqlite_engine
+from app.server.kit.database.urls import parse_url
 
 __all__ = ["CHANNEL", "DELETED", "Database", "Locked", "RolledBack", "announce", "connect_sqlite", "insert_new"]
 
@@ -40,7 +40,9 @@ class Database:
         if self.path:
             self.engine = sqlite_engine(self.path, _THREADS)
         else:
-            from app.store.postgres import postgres_engine  # the driver takes a tenth of a second to import
+            from app.server.kit.database.postgres import (
+                postgres_engine,  # the driver takes a tenth of a second to import
+            )
 
             self.engine = postgres_engine(self.url.parameters, self.faults, _THREADS)
         self.write_lock = WriteLock()  # taken on SQLite alone

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
-from app.store.deadline import Deadline, thread_deadline
+from app.server.kit.database.deadline import Deadline, thread_deadline
 
 BUSY_SECONDS = 10
 _PRAGMAS = (

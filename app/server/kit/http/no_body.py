@@ -3,8 +3,8 @@
 from fastapi import Depends, Request
 
 from app.api.auth import Service
-from app.api.bodies import parse_body, read_body, validated
 from app.engine.model import Input
+from app.server.kit.http.bodies import parse_body, read_body, validated
 
 
 class _Nothing(Input):

@@ -8,12 +8,12 @@ from time import perf_counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.auth import prove
-from app.api.logs import REQUEST_ID, current_request
-from app.api.metrics import Metrics
-from app.api.problems import crash_response, refusal_response
 from app.api.rates import Rates
 from app.engine.errors import InvalidRequest, Refusal
-from app.runtime.clock import Clock
+from app.server.kit.clock import Clock
+from app.server.kit.http.problems import crash_response, refusal_response
+from app.server.kit.logs import REQUEST_ID, current_request
+from app.server.kit.metrics import Metrics
 from app.settings import Settings
 
 log = logging.getLogger("parlour.api")

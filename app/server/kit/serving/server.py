@@ -18,10 +18,10 @@ from fastapi import FastAPI
 
 from app import __version__
 from app.api.app import create_app
-from app.api.connections import Connection
-from app.api.gathering import Gatherer
-from app.api.logs import log_to_stderr
-from app.api.shutdown import ShutdownDeadline
+from app.server.kit.logs import log_to_stderr
+from app.server.kit.serving.coalescing import Gatherer
+from app.server.kit.serving.connections import Connection
+from app.server.kit.serving.shutdown import ShutdownDeadline
 from app.settings import Settings
 
 log = logging.getLogger("parlour.server")

@@ -14,13 +14,13 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
 
-from app.api.problems import InvalidFields, union_tags
 from app.api.rates import address_of
 from app.engine.errors import InvalidRequest, ReplyFailed, TooLarge, Unavailable
 from app.engine.seats import PlayerId
-from app.runtime.budget import SMALL_JSON_BYTES
 from app.runtime.live import Live
 from app.runtime.service import Runtime
+from app.server.kit.budget import SMALL_JSON_BYTES
+from app.server.kit.http.problems import InvalidFields, union_tags
 
 log = logging.getLogger("parlour.api")
 T = TypeVar("T")

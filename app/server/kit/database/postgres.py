@@ -14,9 +14,9 @@ from psycopg import waiting
 from psycopg.abc import PQGen
 from sqlalchemy import Engine, create_engine, event, exc
 
-from app.store.deadline import Deadline, server_timeouts_ms, set_timeouts, thread_deadline
-from app.store.faults import Faults, RolledBack, timed_out
-from app.store.locks import LOCK_TIMEOUT_MS
+from app.server.kit.database.deadline import Deadline, server_timeouts_ms, set_timeouts, thread_deadline
+from app.server.kit.database.faults import Faults, RolledBack, timed_out
+from app.server.kit.database.locks import LOCK_TIMEOUT_MS
 
 T = TypeVar("T")
 

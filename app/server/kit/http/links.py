@@ -2,10 +2,10 @@
 
 from fastapi import Request
 
-from app.api.bodies import runtime_of
 from app.contract.sessions import Seat
 from app.engine.seats import PlayerId
 from app.runtime.live import Live
+from app.server.kit.http.bodies import runtime_of
 
 
 def base_url(request: Request) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from app.api.gathering import Gatherer, GatheringTransport
-from app.api.problems import problem
+from app.server.kit.http.problems import problem
+from app.server.kit.serving.coalescing import Gatherer, GatheringTransport
 from app.settings import Settings
 
 ON_HANG_UP = "parlour.on_hang_up"

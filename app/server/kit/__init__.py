@@ -1,0 +1,1 @@
+"""Plumbing that knows no game and no feature."""
