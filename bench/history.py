@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from app.runtime.tokens import hash_token, new_token
+from app.server.access.tokens import hash_token, new_token
 from bench import processes
 from bench.playing import Games
 from bench.tables import ParlourTable

@@ -8,17 +8,17 @@ from contextlib import AbstractContextManager, suppress
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
-from app.api.auth import Caller, bearer_token, dead_key
 from app.engine.errors import RateLimited, Unavailable
 from app.runtime.jobs import dead_token
 from app.runtime.live import Live
 from app.runtime.rooms import Listener
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
+from app.server.access import revocations
+from app.server.access.routes import Caller, bearer_token, dead_key
 from app.server.kit.http.bodies import runtime_of
 from app.server.kit.logs import current_request
 from app.server.kit.serving.connections import ON_HANG_UP
-from app.store import revocations
 
 _REVOCATION_SECONDS = 1
 _STREAM_HEADERS = [

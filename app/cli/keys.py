@@ -16,8 +16,8 @@ cli = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 
 def active_key_id(connection: "Connection", key: str) -> str:
     """`key` is an id, a name or the key itself."""
-    from app.runtime.tokens import hash_token
-    from app.store import keys
+    from app.server.access import queries as keys
+    from app.server.access.tokens import hash_token
 
     active = [each for each in keys.all_keys(connection) if each.revoked_at is None]
     found = [each.id for each in active if key in (each.id, each.name) or each.token_hash == hash_token(key)]
@@ -31,7 +31,7 @@ def active_key_id(connection: "Connection", key: str) -> str:
 def create(name: Annotated[str, typer.Argument(help="Whose key it is.")]) -> None:
     """Make a key, and print it alone on standard output. It cannot be shown again."""
     from app.engine.text import clean_line
-    from app.runtime.keys import create_key
+    from app.server.access.service import create_key
     from app.server.kit.clock import Clock
 
     try:
@@ -48,7 +48,7 @@ def create(name: Annotated[str, typer.Argument(help="Whose key it is.")]) -> Non
 def list_keys() -> None:
     """List the keys, a line each: id, when it was made, state and name."""
     from app.contract.times import timestamp
-    from app.store import keys
+    from app.server.access import queries as keys
 
     with migrated_database() as database, database.transaction(writing=False) as connection:
         for key in keys.all_keys(connection):
@@ -58,8 +58,8 @@ def list_keys() -> None:
 @cli.command()
 def revoke(key: Annotated[str, typer.Argument(help="The key's id, its name, or the key itself.")]) -> None:
     """Stop a key from working, on every node at once. Its sessions play on with their own tokens."""
+    from app.server.access import queries as keys
     from app.server.kit.clock import Clock
-    from app.store import keys
 
     with migrated_database() as database, database.transaction(writing=True) as connection:
         key_id = active_key_id(connection, key)

@@ -9,8 +9,8 @@ from app.contract.sessions import Event, Player, Session
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
-from app.runtime import tokens
 from app.runtime.live import Live
+from app.server.access import tokens
 from app.store import sessions as stored
 
 HIDDEN_PACK = "custom"

@@ -16,11 +16,11 @@ from app.engine.machine import require_not_over
 from app.engine.seats import HOST
 from app.engine.shapes import Options
 from app.engine.table import Table
-from app.runtime import tokens
 from app.runtime.draft import Draft
 from app.runtime.library import Snapshot
 from app.runtime.live import Config, Live, People, Person
 from app.runtime.service import Runtime
+from app.server.access import tokens
 from app.store import deletion
 from app.store import sessions as stored
 

@@ -9,7 +9,7 @@ from app.engine.errors import Unauthenticated
 from app.runtime.draft import Draft
 from app.runtime.live import Live
 from app.runtime.paced_judge import Marks, NeedsThread, PacedJudge
-from app.runtime.receipts import Retry
+from app.server.access.idempotency import Retry
 from app.store.changes import Receipt
 
 Work = Callable[[Draft], bytes | None]

@@ -8,14 +8,14 @@ from sqlalchemy import Connection
 from app.content.packs import Content
 from app.contract.packs import PackSummary
 from app.contract.times import timestamp
-from app.runtime import tokens
-from app.runtime.creation import create_within_quota
 from app.runtime.library import Snapshot
-from app.runtime.receipts import Made, Retry
 from app.runtime.service import Runtime
+from app.server.access import tokens
+from app.server.access.creation import create_within_quota
+from app.server.access.idempotency import Made, Retry
+from app.server.access.usage import Usage
 from app.store import contents
 from app.store.tables import PackRow
-from app.store.usage import Usage
 
 
 class NewPack:

@@ -12,9 +12,9 @@ from app.engine.errors import Conflict, Forbidden
 from app.engine.machine import present_seat, require_not_over
 from app.engine.seats import PlayerId
 from app.engine.text import fold_name
-from app.runtime import tokens
 from app.runtime.draft import Draft
 from app.runtime.live import Live, Person
+from app.server.access import tokens
 from app.store import sessions as stored
 
 # Every seat that was ever taken costs a little at each join, so their number is bounded. One code can take only a

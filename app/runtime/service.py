@@ -16,9 +16,9 @@ from app.runtime.deadlines import SWEEP_SECONDS, Sweeper
 from app.runtime.library import Library
 from app.runtime.live import Live
 from app.runtime.loading import Loader
-from app.runtime.quotas import Quotas
 from app.runtime.sessions import Sessions
 from app.runtime.writer import Writer
+from app.server.access.quotas import Quotas
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import FOLLOW_SECONDS, Clock
 from app.server.kit.database.transactions import Database, Locked

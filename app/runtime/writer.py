@@ -23,8 +23,8 @@ from app.runtime.library import Library
 from app.runtime.live import IdleLimit, Live
 from app.runtime.loading import Loader
 from app.runtime.paced_judge import NeedsThread
-from app.runtime.receipts import Retry
 from app.runtime.sessions import Sessions, no_such_session
+from app.server.access.idempotency import Retry
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database, Locked, RolledBack, announce

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import func, update
 
-from app.store import keys
+from app.server.access import queries as keys
 from app.store.tables import SESSIONS
 from tests.nodes.support import through
 from tests.operation.support import tables_holding

@@ -11,8 +11,8 @@ from standardwebhooks.webhooks import Webhook
 from app.classroom import outbox
 from app.classroom.deliveries import BACKOFF_SECONDS, JITTER, LEASE_SECONDS
 from app.classroom.sending_slots import PER_TARGET
+from app.server.access import queries as keys
 from app.server.kit.database.transactions import connect_sqlite
-from app.store import keys
 from app.store.delivery_tables import DELIVERIES
 from app.store.tables import OUTBOX
 from tests.classroom.support import Hook, Receiver, quiz, take_turn

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from app.content.packs import Questions
-from app.runtime import library, quotas, writer
+from app.runtime import library, writer
+from app.server.access import quotas
 from app.server.kit import budget
 from app.server.kit.budget import Activity, TimeBudget
 from tests.nodes.support import writer_held

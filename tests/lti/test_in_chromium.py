@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.classroom.lti import registration
-from app.runtime.keys import create_key
+from app.server.access.service import create_key
 from app.server.kit.clock import Clock
 from tests.lti.conftest import ON_LOOPBACK
 from tests.lti.independent_platform import IndependentPlatform

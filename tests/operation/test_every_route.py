@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pytest
 
-from app.store import keys
+from app.server.access import queries as keys
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, new_pack, ok, questions
 

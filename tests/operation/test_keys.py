@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from app.server.access import queries as keys
 from app.settings import Settings
-from app.store import keys
 from tests.operation.support import metric, own_server, parlour, tables_holding
 from tests.support.servers import eventually
 from tests.support.table import Table, bearer, fresh_key, new_pack, ok, questions, refused

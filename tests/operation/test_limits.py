@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from app.api.rates import Allowances
+from app.server.access.rates import Allowances
 from tests.nodes.support import writer_held
 from tests.operation.support import connect, head, last_words, metric, own_server, read_to_end
 from tests.support.servers import ThreadServer, eventually

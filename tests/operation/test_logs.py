@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from app.api.app import create_app
 from app.classroom.webhooks import new_secret
-from app.runtime import tokens
+from app.server.access import tokens
 from app.server.kit.clock import Clock
 from app.server.kit.logs import JsonFormatter
 from app.server.kit.serving.server import Server

@@ -12,7 +12,7 @@ from functools import cache
 
 from app.api.app import HELD_OPEN, ROUTERS, create_app
 from app.games.registry import GAMES
-from app.runtime.keys import create_key
+from app.server.access.service import create_key
 from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database
 from app.server.kit.serving.server import Server, listen

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from app.api.auth import Service
 from app.content.languages import LANGUAGES
 from app.contract.games import BotInfo, GameInfo, GamePage
 from app.engine.errors import NotFound
 from app.engine.game import AnyGame
+from app.server.access.routes import Service
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router
 

@@ -2,8 +2,6 @@
 
 from fastapi import Request, Response
 
-from app.api.auth import Caller, Host, Service
-from app.api.retries import write
 from app.contract.sessions import Session
 from app.contract.turns import SkipRequest, Turn
 from app.engine import commands as c
@@ -11,12 +9,14 @@ from app.engine.errors import Forbidden
 from app.engine.seats import HOST
 from app.runtime import hosting
 from app.runtime.describing import describe_session
+from app.server.access import revocations
+from app.server.access.retries import write
+from app.server.access.routes import Caller, Host, Service
+from app.server.access.usage import Usage
 from app.server.kit.database.transactions import DELETED
 from app.server.kit.http.bodies import json_router, reply, runtime_of, turn_after_change
 from app.server.kit.http.links import base_url
 from app.server.kit.http.no_body import NO_BODY
-from app.store import revocations
-from app.store.usage import Usage
 
 router = json_router("Host", "/v1/sessions/{session_id}")
 

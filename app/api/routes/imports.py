@@ -6,8 +6,6 @@ from typing import Annotated, Any, Literal
 
 from fastapi import Query, Request, Response
 
-from app.api.auth import Creator, Service
-from app.api.retries import retry_of
 from app.content.importers import FileTooLarge, Kind, UnusableFile, read_file
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.template import question_template
@@ -16,7 +14,9 @@ from app.contract.imports import PackImported, PackPreview
 from app.engine.errors import InvalidRequest, TooLarge
 from app.engine.text import Title
 from app.runtime.packs import NewPack, items_of, store_pack, summary
-from app.runtime.receipts import earlier_reply
+from app.server.access.idempotency import earlier_reply
+from app.server.access.retries import retry_of
+from app.server.access.routes import Creator, Service
 from app.server.kit.http.bodies import json_router, read_body, reply, to_json
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.http.problems import problem

@@ -1,8 +1,8 @@
 """The judge, on its own."""
 
-from app.api.auth import Service
 from app.content import builtin
 from app.contract.games import CompareRequest, Comparison, Verdict
+from app.server.access.routes import Service
 from app.server.kit.http.bodies import json_router
 
 router = json_router("Judge")

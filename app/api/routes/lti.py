@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from app.api.auth import Service
 from app.api.lti_pages import page, page_router
 from app.api.routes import lti_choice, lti_grades, lti_launch
 from app.classroom.lti import registration, signing
+from app.server.access.routes import Service
 from app.server.kit.http.links import base_url
 
 _pages = page_router()

@@ -5,7 +5,6 @@ from pathlib import PureWindowsPath
 
 from fastapi import Request, Response
 
-from app.api.auth import Service
 from app.api.lti_pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
 from app.classroom.lti import activities, arrival, choice_form, choosing, login, tickets
 from app.classroom.lti.activities import Activity
@@ -17,6 +16,7 @@ from app.classroom.lti.wording import wording
 from app.content.importers import Skipped
 from app.content.languages import LANGUAGES
 from app.engine.text import MAX_LINE
+from app.server.access.routes import Service
 from app.server.kit.http.bodies import runtime_of
 from app.server.kit.http.links import base_url, play_url
 from app.store.lti_tables import PlatformRow

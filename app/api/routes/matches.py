@@ -7,25 +7,26 @@ from fastapi import Depends, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from sqlalchemy import Connection
 
-from app.api import auth
-from app.api.auth import Creator, Key, Service, Token
-from app.api.retries import retry_of, write
 from app.contract import matches as contract
 from app.contract.turns import Turn
 from app.engine.errors import Forbidden, InvalidRequest, Refusal
-from app.runtime import hosting, tokens
-from app.runtime.creation import create_within_quota
+from app.runtime import hosting
 from app.runtime.matches import agents, creating, records
 from app.runtime.matches.export import export
 from app.runtime.matches.records import Match
 from app.runtime.matches.signals import signals_of
 from app.runtime.matches.standings import read_standings
-from app.runtime.receipts import Made, earlier_reply
 from app.runtime.service import Runtime
+from app.server.access import routes as auth
+from app.server.access import tokens
+from app.server.access.creation import create_within_quota
+from app.server.access.idempotency import Made, earlier_reply
+from app.server.access.retries import retry_of, write
+from app.server.access.routes import Creator, Key, Service, Token
+from app.server.access.usage import Usage
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json, turn_after_change, validated
 from app.store import matches as stored
-from app.store.usage import Usage
 
 router = json_router("Matches")
 

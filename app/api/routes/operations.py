@@ -5,9 +5,9 @@ from hmac import compare_digest
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from app.api import auth
-from app.api.auth import Service
 from app.engine.errors import Unauthenticated, Unavailable
+from app.server.access import routes as auth
+from app.server.access.routes import Service
 from app.server.kit.http.bodies import reply
 from app.store.readiness import Readiness
 

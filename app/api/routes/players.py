@@ -5,22 +5,23 @@ from hmac import compare_digest
 import msgspec
 from fastapi import Request, Response
 
-from app.api import auth
-from app.api.auth import Caller, Host, Member, Service, Token
-from app.api.rates import OVER_LIMIT
-from app.api.retries import retry_of, write
 from app.content.wording import wording
 from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
 from app.engine.errors import Forbidden, InvalidRequest, NotFound, RateLimited
 from app.engine.machine import present_seat
 from app.engine.seats import HOST, PlayerId
-from app.runtime import seating, tokens
+from app.runtime import seating
 from app.runtime.describing import describe_player
 from app.runtime.draft import Draft
 from app.runtime.live import Person
-from app.runtime.receipts import earlier_reply
 from app.runtime.service import Runtime
+from app.server.access import routes as auth
+from app.server.access import tokens
+from app.server.access.idempotency import earlier_reply
+from app.server.access.rates import OVER_LIMIT
+from app.server.access.retries import retry_of, write
+from app.server.access.routes import Caller, Host, Member, Service, Token
 from app.server.kit.http.bodies import json_router, reply, to_json, validated
 from app.server.kit.http.links import base_url, seat_with_token
 from app.server.kit.http.no_body import NO_BODY

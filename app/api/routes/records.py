@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import BeforeValidator, WithJsonSchema
 
-from app.api.auth import Member, Service
 from app.contract.sessions import EventPage
 from app.engine import sight
 from app.engine.shapes import Scores
 from app.runtime.describing import read_events
+from app.server.access.routes import Member, Service
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply
 

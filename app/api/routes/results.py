@@ -7,13 +7,13 @@ from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 
 from app.api import listing
-from app.api.auth import Host, Key, Service
 from app.classroom import forms
 from app.classroom.result_tables import TableName, results_csv, results_sheets
 from app.classroom.results import session_results
 from app.content.spreadsheet import write_xlsx
 from app.contract.results import ResultsPage, SessionResults
 from app.runtime.service import Runtime
+from app.server.access.routes import Host, Key, Service
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers

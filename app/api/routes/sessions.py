@@ -7,25 +7,27 @@ from functools import partial
 from fastapi import Request, Response
 from sqlalchemy import Connection
 
-from app.api import auth, listing
-from app.api.auth import Creator, Host, Key, Member, Service, Token
-from app.api.retries import retry_of, write
+from app.api import listing
 from app.contract.sessions import PlayerCreate, Session, SessionCreate, SessionCreated, SessionPage, SessionUpdate
 from app.contract.times import milliseconds
 from app.engine.commands import Delegate
 from app.engine.errors import InvalidRequest, Refusal
 from app.engine.machine import require_not_over
 from app.engine.seats import HOST, PlayerId
-from app.runtime import hosting, seating, tokens
-from app.runtime.creation import create_within_quota
+from app.runtime import hosting, seating
 from app.runtime.describing import describe_session
 from app.runtime.draft import Draft
-from app.runtime.receipts import Made, earlier_reply
 from app.runtime.service import Runtime
+from app.server.access import routes as auth
+from app.server.access import tokens
+from app.server.access.creation import create_within_quota
+from app.server.access.idempotency import Made, earlier_reply
+from app.server.access.retries import retry_of, write
+from app.server.access.routes import Creator, Host, Key, Member, Service, Token
+from app.server.access.usage import Usage
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json, validated
 from app.server.kit.http.links import base_url, play_url, seat_with_token
-from app.store.usage import Usage
 
 router = json_router("Sessions")
 

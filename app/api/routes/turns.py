@@ -7,16 +7,16 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, ValidationError
 
-from app.api import auth
-from app.api.auth import Member, Token, bearer_token
 from app.api.listening import TurnStream, long_poll
-from app.api.retries import retry_of
 from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
 from app.engine.text import NEW
-from app.runtime import tokens
 from app.runtime.matches.agents import count_if_invalid
+from app.server.access import routes as auth
+from app.server.access import tokens
+from app.server.access.retries import retry_of
+from app.server.access.routes import Member, Token, bearer_token
 from app.server.kit.http.bodies import (
     json_read,
     json_router,

@@ -12,10 +12,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi import Path as InPath
 from fastapi.responses import RedirectResponse
 
-from app.api.auth import Member, Service, Token, holder, required
 from app.engine.errors import NotFound
-from app.runtime import tokens
 from app.runtime.describing import join_url
+from app.server.access import tokens
+from app.server.access.routes import Member, Service, Token, holder, required
 from app.server.kit.http.bodies import json_router
 from app.server.kit.http.links import base_url, play_url
 

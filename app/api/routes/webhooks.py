@@ -6,15 +6,15 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Query, Request, Response
 from sqlalchemy import Connection
 
-from app.api.auth import Key, Service
-from app.api.retries import retry_of
 from app.classroom.webhooks import TIMEOUT_SECONDS, new_secret
 from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import Conflict, InvalidRequest, NotFound
-from app.runtime import tokens
-from app.runtime.receipts import Made, create_once, earlier_reply
 from app.runtime.service import Runtime
+from app.server.access import tokens
+from app.server.access.idempotency import Made, create_once, earlier_reply
+from app.server.access.retries import retry_of
+from app.server.access.routes import Key, Service
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.kit.http.no_body import NO_BODY

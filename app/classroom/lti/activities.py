@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from app.content.importers import Kind
 from app.engine.game import AnyGame
 from app.engine.model import Record
-from app.runtime import tokens
+from app.server.access import tokens
 from app.store import lti_links as stored
 from app.store.lti_tables import ActivityRow
 

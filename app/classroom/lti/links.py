@@ -14,13 +14,14 @@ from app.classroom.lti.claims import ACTIVITY_PARAMETER, ResourceLaunch, one_lin
 from app.classroom.lti.refusal import Refused
 from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, NotFound
-from app.runtime import hosting, tokens
+from app.runtime import hosting
 from app.runtime.draft import Draft
 from app.runtime.live import Live
 from app.runtime.service import Runtime
+from app.server.access import tokens
+from app.server.access.usage import Usage
 from app.store import lti_links as stored
 from app.store.lti_tables import LinkRow, PlatformRow
-from app.store.usage import Usage
 
 OPEN_ENDED_MS = 365 * 86_400_000  # for homework with no date, which an idle day would otherwise abort
 

@@ -14,8 +14,8 @@ from app.classroom.lti import platform_keys, registration, services, tickets
 from app.classroom.lti.claims import LTI, DeepLinkingLaunch, Envelope, ResourceLaunch, Said
 from app.classroom.lti.refusal import Refused
 from app.contract.times import timestamp
-from app.runtime import tokens
 from app.runtime.service import Runtime
+from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed
 from app.store import lti_platforms as stored
 from app.store.lti_tables import PlatformRow

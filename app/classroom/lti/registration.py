@@ -10,8 +10,8 @@ from app.classroom.lti import claims, platform_keys, services, tickets
 from app.classroom.lti.claims import Said, Url
 from app.classroom.lti.refusal import Refused
 from app.contract.sessions import ExternalId
-from app.runtime import tokens
 from app.runtime.service import Runtime
+from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed, TargetRefused, parse_url
 from app.store import lti_platforms as stored
 from app.store.lti_tables import PlatformRow

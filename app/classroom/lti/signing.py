@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
 from sqlalchemy import Connection
 
-from app.runtime import tokens
 from app.runtime.service import Runtime
+from app.server.access import tokens
 from app.store import lti_platforms as stored
 from app.store.lti_tables import SigningKeyRow
 

@@ -7,8 +7,8 @@ import msgspec
 from sqlalchemy import Connection
 
 from app.engine.model import Record
-from app.runtime import tokens
 from app.runtime.service import Runtime
+from app.server.access import tokens
 from app.store import lti_platforms as stored
 from app.store.lti_tables import TicketRow
 

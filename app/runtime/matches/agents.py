@@ -19,8 +19,8 @@ from app.runtime.matches import records
 from app.runtime.matches.director import current_games
 from app.runtime.matches.records import Match
 from app.runtime.matches.signals import signals_of, wait_for
-from app.runtime.receipts import Retry
 from app.runtime.service import Runtime
+from app.server.access.idempotency import Retry
 from app.store import matches as stored
 
 _POLL_SECONDS = 0.25  # for the games that another process opens

@@ -15,11 +15,12 @@ from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules, Table
 from app.engine.text import fold_name
-from app.runtime import hosting, seating, tokens
+from app.runtime import hosting, seating
 from app.runtime.library import Snapshot
 from app.runtime.matches.records import Entrant, Match, Progress, Terms
 from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
+from app.server.access import tokens
 from app.store import matches as stored
 
 _OWNER_PREFIX = "match_"

@@ -14,11 +14,11 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
 
-from app.api.rates import address_of
 from app.engine.errors import InvalidRequest, ReplyFailed, TooLarge, Unavailable
 from app.engine.seats import PlayerId
 from app.runtime.live import Live
 from app.runtime.service import Runtime
+from app.server.access.rates import address_of
 from app.server.kit.budget import SMALL_JSON_BYTES
 from app.server.kit.http.problems import InvalidFields, union_tags
 

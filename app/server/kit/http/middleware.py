@@ -7,9 +7,9 @@ from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.auth import prove
-from app.api.rates import Rates
 from app.engine.errors import InvalidRequest, Refusal
+from app.server.access.rates import Rates
+from app.server.access.routes import prove
 from app.server.kit.clock import Clock
 from app.server.kit.http.problems import crash_response, refusal_response
 from app.server.kit.logs import REQUEST_ID, current_request

@@ -2,8 +2,8 @@
 
 from fastapi import Depends, Request
 
-from app.api.auth import Service
 from app.engine.model import Input
+from app.server.access.routes import Service
 from app.server.kit.http.bodies import parse_body, read_body, validated
 
 

@@ -4,10 +4,10 @@ from collections.abc import Awaitable
 
 from fastapi import Request
 
-from app.api.auth import Caller
 from app.engine.errors import InvalidRequest
 from app.runtime.jobs import Done, Work
-from app.runtime.receipts import Retry
+from app.server.access.idempotency import Retry
+from app.server.access.routes import Caller
 from app.server.kit.http.bodies import canonical_body, runtime_of
 
 HEADER = "Idempotency-Key"

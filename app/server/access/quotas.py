@@ -9,9 +9,9 @@ from operator import add
 from time import monotonic
 
 from app.engine.errors import Conflict
+from app.server.access.usage import Usage, read_usage
 from app.server.kit.database.transactions import Database
 from app.settings import MIB, Settings
-from app.store.usage import Usage, read_usage
 
 _RECOUNT_SECONDS = 10
 

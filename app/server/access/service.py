@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection
 
-from app.runtime import tokens
-from app.store import keys
+from app.server.access import queries as keys
+from app.server.access import tokens
 from app.store.tables import KeyRow
 
 

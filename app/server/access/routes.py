@@ -7,16 +7,17 @@ from fastapi.security import HTTPBearer
 from sqlalchemy import Connection
 from starlette.types import Scope
 
-from app.api.rates import TOKEN_READ
 from app.engine.errors import Forbidden, Unauthenticated
 from app.engine.seats import HOST, PlayerId
-from app.runtime import tokens
 from app.runtime.jobs import dead_token
 from app.runtime.live import Live
 from app.runtime.service import Runtime
 from app.runtime.sessions import no_such_session
+from app.server.access import queries as keys
+from app.server.access import tokens
+from app.server.access.rates import TOKEN_READ
 from app.server.kit.http.bodies import runtime_of
-from app.store import contents, keys, matches
+from app.store import contents, matches
 from app.store import sessions as stored
 
 
