@@ -16,12 +16,10 @@ from app.api.routes import (
     erasure,
     games,
     hosting,
-    imports,
     judge,
     lti,
     matches,
     operations,
-    packs,
     pictures,
     players,
     records,
@@ -47,6 +45,8 @@ from app.server.kit.http.head import HeadMiddleware
 from app.server.kit.http.middleware import Gate
 from app.server.kit.http.problems import answer_with_problems
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
+from app.server.packs import pack_routes as packs
+from app.server.packs import routes as imports
 from app.settings import Settings
 
 # Routes are tried in this order, so the busiest come first.

@@ -16,8 +16,8 @@ from app.engine.replay import Move, RecordingJudge
 from app.engine.seats import PlayerId
 from app.engine.table import changed_players
 from app.runtime import move_limits
-from app.runtime.library import Library, SessionContent, Snapshot
 from app.runtime.live import IdleLimit, Live, Person
+from app.server.packs.content_cache import Library, SessionContent, Snapshot
 from app.store import sessions as stored
 from app.store.changes import Change, LoggedMove, Notice, Receipt, SeatUpdate, SessionRowUpdate
 

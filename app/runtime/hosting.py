@@ -17,10 +17,10 @@ from app.engine.seats import HOST
 from app.engine.shapes import Options
 from app.engine.table import Table
 from app.runtime.draft import Draft
-from app.runtime.library import Snapshot
 from app.runtime.live import Config, Live, People, Person
 from app.runtime.service import Runtime
 from app.server.access import tokens
+from app.server.packs.content_cache import Snapshot
 from app.store import deletion
 from app.store import sessions as stored
 

@@ -14,8 +14,8 @@ from app.engine.errors import Damaged, Unsupported
 from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules
-from app.runtime.library import Library, SessionContent
 from app.runtime.live import Config, Live, People, Person
+from app.server.packs.content_cache import Library, SessionContent
 from app.store import sessions as stored
 
 log = logging.getLogger("parlour.runtime")

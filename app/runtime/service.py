@@ -13,7 +13,6 @@ from sqlalchemy import Connection
 from app.engine.errors import Unavailable
 from app.engine.game import AnyGame
 from app.runtime.deadlines import SWEEP_SECONDS, Sweeper
-from app.runtime.library import Library
 from app.runtime.live import Live
 from app.runtime.loading import Loader
 from app.runtime.sessions import Sessions
@@ -22,6 +21,7 @@ from app.server.access.quotas import Quotas
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import FOLLOW_SECONDS, Clock
 from app.server.kit.database.transactions import Database, Locked
+from app.server.packs.content_cache import Library
 from app.settings import MIB, Settings
 from app.store import sessions as stored
 from app.store.changes import Lane

@@ -9,12 +9,12 @@ from cachetools import LRUCache
 
 from app.engine.errors import NotFound, Refusal
 from app.engine.seats import PlayerId
-from app.runtime.library import Library, NotLoaded
 from app.runtime.live import Live
 from app.runtime.loading import Loader
 from app.runtime.rooms import Rooms
 from app.runtime.turns import RenderedTurn, render_turn
 from app.server.kit.database.transactions import Database
+from app.server.packs.content_cache import Library, NotLoaded
 from app.store.changes import Lane
 
 log = logging.getLogger("parlour.runtime")

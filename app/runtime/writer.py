@@ -19,7 +19,6 @@ from app.engine.errors import Refusal, Unavailable, Unsupported
 from app.runtime.draft import Draft
 from app.runtime.house_bots import play_bots
 from app.runtime.jobs import BotQueue, Done, Job, NoOps, Work, no_work
-from app.runtime.library import Library
 from app.runtime.live import IdleLimit, Live
 from app.runtime.loading import Loader
 from app.runtime.paced_judge import NeedsThread
@@ -28,6 +27,7 @@ from app.server.access.idempotency import Retry
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database, Locked, RolledBack, announce
+from app.server.packs.content_cache import Library
 from app.settings import Settings
 from app.store import sessions as stored
 from app.store.changes import Change, Lane

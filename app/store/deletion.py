@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, delete, select, update
 
 from app.server.kit.database.transactions import DELETED, announce
-from app.store import contents
+from app.server.packs import queries as contents
 from app.store.sessions import BEING_DELETED, lock
 from app.store.tables import MOVES, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
 

@@ -6,7 +6,7 @@ with lasting_imports():
     import app.cli.main
     import app.server.kit.serving.server
     import app.store.postgres_lane  # noqa: F401
-    from app.runtime.library import _load_language
+    from app.server.packs.content_cache import _load_language
 
     for code in ("en", "es"):
         _load_language(code)

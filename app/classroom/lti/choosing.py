@@ -15,9 +15,9 @@ from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, re
 from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
 from app.engine.game import AnyGame
 from app.runtime import hosting
-from app.runtime.packs import NewPack, store_pack
 from app.runtime.service import Runtime
 from app.server.kit.processes import in_another_process
+from app.server.packs.service import NewPack, store_pack
 from app.store import lti_links
 from app.store.lti_tables import PlatformRow
 

@@ -18,13 +18,13 @@ from app.engine import commands as c
 from app.engine.errors import Damaged, NotFound
 from app.runtime import hosting, seating
 from app.runtime.draft import Draft
-from app.runtime.library import Snapshot
 from app.runtime.live import Live, Person
 from app.runtime.matches import outcomes, records
 from app.runtime.matches.outcomes import Report
 from app.runtime.matches.records import Match, Progress
 from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
+from app.server.packs.content_cache import Snapshot
 from app.store import matches as stored
 
 Games = Mapping[int, Live | None]

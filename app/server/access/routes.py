@@ -17,7 +17,8 @@ from app.server.access import queries as keys
 from app.server.access import tokens
 from app.server.access.rates import TOKEN_READ
 from app.server.kit.http.bodies import runtime_of
-from app.store import contents, matches
+from app.server.packs import queries as contents
+from app.store import matches
 from app.store import sessions as stored
 
 

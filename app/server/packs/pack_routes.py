@@ -8,14 +8,14 @@ from fastapi import Depends, Request, Response
 from app.content.packs import Objects, Questions, Words
 from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
 from app.engine.errors import NotFound
-from app.runtime.packs import NewPack, items_of, store_pack, summary, with_items
 from app.server.access import routes as auth
 from app.server.access import tokens
 from app.server.access.retries import retry_of
 from app.server.access.routes import Creator, Key, Service, Token
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
-from app.store import contents
+from app.server.packs import queries as contents
+from app.server.packs.service import NewPack, items_of, store_pack, summary, with_items
 from app.store.tables import PackRow
 
 router = json_router("Packs")

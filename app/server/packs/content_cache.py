@@ -26,7 +26,7 @@ from app.engine.vocabulary import Vocabulary
 from app.judge.language import LanguageJudge
 from app.server.kit.budget import TimeBudget
 from app.server.kit.database.transactions import Database
-from app.store import contents
+from app.server.packs import queries as contents
 
 log = logging.getLogger("parlour.runtime")
 _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)

@@ -13,7 +13,6 @@ from app.contract.common import GivenLanguage
 from app.contract.imports import PackImported, PackPreview
 from app.engine.errors import InvalidRequest, TooLarge
 from app.engine.text import Title
-from app.runtime.packs import NewPack, items_of, store_pack, summary
 from app.server.access.idempotency import earlier_reply
 from app.server.access.retries import retry_of
 from app.server.access.routes import Creator, Service
@@ -22,6 +21,7 @@ from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.http.problems import problem
 from app.server.kit.http.uploads import FIELD, read_upload
 from app.server.kit.processes import in_another_process
+from app.server.packs.service import NewPack, items_of, store_pack, summary
 
 router = json_router("Packs")
 

@@ -1,0 +1,1 @@
+"""Packs of words, questions and objects: storing, importing and caching them."""
