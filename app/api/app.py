@@ -9,24 +9,18 @@ from fastapi import Depends, FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
-from app.api.listening import OpenRequests, watch_revocations
 from app.api.openapi.document import DESCRIPTION, build_document
 from app.api.routes import (
     docs,
     erasure,
     games,
-    hosting,
     judge,
     lti,
     matches,
     operations,
     pictures,
-    players,
-    records,
     replays,
     results,
-    sessions,
-    turns,
     web,
     webhooks,
 )
@@ -47,6 +41,8 @@ from app.server.kit.http.problems import answer_with_problems
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
 from app.server.packs import pack_routes as packs
 from app.server.packs import routes as imports
+from app.server.sessions.listening.waiting import OpenRequests, watch_revocations
+from app.server.sessions.routes import hosting, players, records, sessions, turns
 from app.settings import Settings
 
 # Routes are tried in this order, so the busiest come first.

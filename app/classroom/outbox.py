@@ -24,8 +24,8 @@ from app.engine.errors import Damaged, NotFound, Unavailable, Unsupported
 from app.runtime.service import Runtime
 from app.server.kit.database.transactions import Locked
 from app.server.kit.tidying import at_shutdown
+from app.server.sessions.queries.changes import Notice
 from app.store import outbox as stored
-from app.store.changes import Notice
 
 log = logging.getLogger("parlour.outbox")
 Consumer = Callable[[Connection, Notice], None]

@@ -13,7 +13,7 @@ from app.engine.game import AnyGame
 from app.engine.seats import HOST
 from app.engine.shapes import Answer, Column, ScoreRow, SeatResult
 from app.engine.text import fold
-from app.runtime.live import Live
+from app.server.sessions.state import Live
 
 
 def session_results(live: Live) -> SessionResults:

@@ -15,8 +15,8 @@ from app.contract.times import timestamp
 from app.contract.webhooks import PlayerFinishedCall, SessionFinishedCall, SessionStartedCall
 from app.runtime.service import Runtime
 from app.server.kit.outgoing import Outgoing, retry_after_seconds
+from app.server.sessions.queries.changes import Notice
 from app.store import webhooks as stored
-from app.store.changes import Notice
 from app.store.delivery_tables import DeliveryRow
 
 KIND = "webhook"

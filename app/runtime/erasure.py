@@ -19,16 +19,16 @@ from app.engine.game import ERASED
 from app.engine.replay import LoggedJudge, LogMismatch, Move, RecordingJudge
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
-from app.runtime import seating
-from app.runtime.draft import Draft
-from app.runtime.live import Live, Person
-from app.runtime.paged_reads import map_log
 from app.runtime.service import Runtime
-from app.runtime.sessions import no_such_session
 from app.server.kit.database.transactions import announce
+from app.server.sessions import seating
+from app.server.sessions.edit import Draft
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.sessions import AnyRow
+from app.server.sessions.state import Live, Person
+from app.server.sessions.storage.cache import no_such_session
+from app.server.sessions.storage.records import map_log
 from app.store import erasure
-from app.store import sessions as stored
-from app.store.sessions import AnyRow
 
 Whom = Callable[[PlayerId, Person], bool]
 Seats = list[tuple[str, PlayerId]]

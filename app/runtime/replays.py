@@ -20,12 +20,12 @@ from app.engine.replay import LoggedJudge, Move
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
 from app.runtime import replay_checks as checks
-from app.runtime.describing import HIDDEN_PACK, describe_player
-from app.runtime.live import Live
-from app.runtime.paged_reads import map_log
 from app.runtime.service import Runtime
-from app.store import sessions as stored
-from app.store.sessions import AnyRow
+from app.server.sessions.describing import HIDDEN_PACK, describe_player
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.sessions import AnyRow
+from app.server.sessions.state import Live
+from app.server.sessions.storage.records import map_log
 
 _ANYONE = ""  # a viewer who is neither the host nor any player
 

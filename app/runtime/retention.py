@@ -5,11 +5,11 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from app.runtime import hosting
 from app.runtime.service import Runtime
 from app.server.kit.database.transactions import Database
+from app.server.sessions import hosting
+from app.server.sessions.queries.sessions import BEING_DELETED
 from app.store import retention
-from app.store.sessions import BEING_DELETED
 
 log = logging.getLogger("parlour.runtime")
 _TENANT = "purge"

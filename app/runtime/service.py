@@ -12,20 +12,20 @@ from sqlalchemy import Connection
 
 from app.engine.errors import Unavailable
 from app.engine.game import AnyGame
-from app.runtime.deadlines import SWEEP_SECONDS, Sweeper
-from app.runtime.live import Live
-from app.runtime.loading import Loader
-from app.runtime.sessions import Sessions
-from app.runtime.writer import Writer
 from app.server.access.quotas import Quotas
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import FOLLOW_SECONDS, Clock
 from app.server.kit.database.transactions import Database, Locked
 from app.server.packs.content_cache import Library
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.changes import Lane
+from app.server.sessions.queries.fast_sqlite import SqliteLane
+from app.server.sessions.state import Live
+from app.server.sessions.storage.cache import Sessions
+from app.server.sessions.storage.loader import Loader
+from app.server.sessions.writing.deadlines import SWEEP_SECONDS, Sweeper
+from app.server.sessions.writing.writer import Writer
 from app.settings import MIB, Settings
-from app.store import sessions as stored
-from app.store.changes import Lane
-from app.store.sqlite_lane import SqliteLane
 
 log = logging.getLogger("parlour.runtime")
 T = TypeVar("T")
@@ -37,7 +37,7 @@ _YOUNG_COLLECTIONS_PER_FULL = 500
 def _open_lane(database: Database, node: str) -> Lane:
     if database.path:
         return SqliteLane(database)
-    from app.store.postgres_lane import PostgresLane  # the driver takes a tenth of a second to import
+    from app.server.sessions.queries.fast_postgres import PostgresLane  # the driver takes a tenth of a second to import
 
     return PostgresLane(database, node)
 

@@ -4,7 +4,7 @@ from sqlalchemy import Index
 from sqlmodel import SQLModel
 
 from app.server.kit.database.columns import id_column, index_where, number_column, table_of, text_column
-from app.store.tables import OUTBOX
+from app.server.sessions.tables import OUTBOX
 
 
 class WebhookRow(SQLModel, table=True):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, or_, select, update
 
-from app.store.tables import MOVES, PLAYERS, RECEIPTS, SESSIONS
+from app.server.sessions.tables import MOVES, PLAYERS, RECEIPTS, SESSIONS
 
 
 def sessions_of(connection: Connection, owner: str, external_id: str) -> Sequence[str]:

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import Connection, delete, insert, select
 
 from app.server.kit.database.transactions import Locked
-from app.store.changes import Notice
-from app.store.tables import MOVES, OUTBOX, SESSIONS
+from app.server.sessions.queries.changes import Notice
+from app.server.sessions.tables import MOVES, OUTBOX, SESSIONS
 
 _C = OUTBOX.c
 

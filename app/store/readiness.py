@@ -9,7 +9,7 @@ from sqlalchemy import select
 from app.engine.errors import Unavailable
 from app.server.kit.database.faults import log
 from app.server.kit.database.transactions import Database
-from app.store.changes import Lane
+from app.server.sessions.queries.changes import Lane
 
 _ANSWER_SECONDS = 2
 _REUSE_SECONDS = 1

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, select
 
 from app.server.kit.database.transactions import connect_sqlite
-from app.store.tables import RECEIPTS, SESSIONS
+from app.server.sessions.tables import RECEIPTS, SESSIONS
 
 _CHECKPOINT_WAIT_MS = 250
 

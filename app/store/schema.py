@@ -15,7 +15,8 @@ from sqlmodel import SQLModel
 from app.server.kit.database.faults import UnsupportedDatabase
 from app.server.kit.database.sqlite import BUSY_SECONDS
 from app.server.kit.database.transactions import Database
-from app.store import delivery_tables, lti_tables, match_tables, tables
+from app.server.sessions import tables
+from app.store import delivery_tables, lti_tables, match_tables
 
 TABLE_MODULES = (tables, match_tables, delivery_tables, lti_tables)
 METADATA = SQLModel.metadata

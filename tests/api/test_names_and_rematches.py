@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import func, update
 
 from app.server.access import queries as keys
-from app.store.tables import SESSIONS
+from app.server.sessions.tables import SESSIONS
 from tests.nodes.support import through
 from tests.operation.support import tables_holding
 from tests.support.servers import ThreadServer

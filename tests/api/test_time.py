@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from app.contract.times import timestamp
-from app.store.tables import SESSIONS
+from app.server.sessions.tables import SESSIONS
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, ok, refused
 

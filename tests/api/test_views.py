@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, PlainSerializer, computed_field, create_m
 from app.api.app import create_app
 from app.engine.model import Model
 from app.games.registry import GAMES
-from app.runtime.views import encode_view
+from app.server.sessions.listening.views import encode_view
 from tests.api.test_contract import validator
 from tests.fourth_game import BiddingView, LowestNumber
 from tests.support.servers import ThreadServer

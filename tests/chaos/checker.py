@@ -14,11 +14,11 @@ from app.engine.replay import LogMismatch, replay_steps
 from app.engine.seats import HOST
 from app.engine.table import Table
 from app.games.registry import GAMES
-from app.runtime.loading import Loader
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.packs.content_cache import Library
-from app.store import sessions as stored
-from app.store.tables import SESSIONS
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.storage.loader import Loader
+from app.server.sessions.tables import SESSIONS
 
 _GAMES = {game.id: game for game in GAMES}
 

@@ -11,7 +11,7 @@ from random import Random
 from sqlalchemy import select
 
 from app.server.kit.database.transactions import Database
-from app.store.tables import MOVES
+from app.server.sessions.tables import MOVES
 from tests.chaos.checker import check
 from tests.chaos.network import GIVE_UP_SECONDS, Network
 from tests.chaos.players import Party

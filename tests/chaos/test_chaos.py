@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import delete, func, insert, select, update
 
 from app.server.kit.database.transactions import Database
-from app.store.tables import MOVES, PLAYERS, SESSIONS
+from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
 from tests.chaos.checker import check
 from tests.chaos.records import Sighting
 from tests.chaos.run import judge, run

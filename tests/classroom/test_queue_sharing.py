@@ -10,10 +10,10 @@ from app.classroom import deliveries, outbox, webhooks
 from app.classroom.sending_slots import ALL_SLOTS, PER_KEY, PER_TARGET, SHARED_SLOTS, SendingSlots
 from app.engine.errors import Unsupported
 from app.server.kit.database.transactions import Database
+from app.server.sessions.tables import OUTBOX, SESSIONS
 from app.store import deliveries as stored
 from app.store.deliveries import Backlog
 from app.store.delivery_tables import DELIVERIES, WEBHOOKS
-from app.store.tables import OUTBOX, SESSIONS
 from tests.classroom.support import Hook, Receiver, quiz
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, ok

@@ -13,8 +13,8 @@ from app.classroom.deliveries import BACKOFF_SECONDS, JITTER, LEASE_SECONDS
 from app.classroom.sending_slots import PER_TARGET
 from app.server.access import queries as keys
 from app.server.kit.database.transactions import connect_sqlite
+from app.server.sessions.tables import OUTBOX
 from app.store.delivery_tables import DELIVERIES
-from app.store.tables import OUTBOX
 from tests.classroom.support import Hook, Receiver, quiz, take_turn
 from tests.support.servers import ForkedServer, ManualClock, ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, ok, refused
@@ -223,7 +223,7 @@ def test_an_idle_queue_only_reads(tmp_path, monkeypatch):
         connection.set_trace_callback(statements.append)
         return connection
 
-    monkeypatch.setattr("app.store.sqlite_lane.connect_sqlite", traced)
+    monkeypatch.setattr("app.server.sessions.queries.fast_sqlite.connect_sqlite", traced)
     with ThreadServer(f"sqlite:///{tmp_path}/parlour.db") as idle:
         engine = idle.app.state.runtime.database.engine
         event.listen(engine, "before_cursor_execute", lambda *sent: statements.append(sent[2]))

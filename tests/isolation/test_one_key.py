@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 
 from app.content.packs import Questions
-from app.runtime import writer
 from app.server.access import quotas
 from app.server.kit import budget
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.packs import content_cache as library
+from app.server.sessions.writing import writer
 from tests.nodes.support import writer_held
 from tests.operation.support import own_server
 from tests.support.servers import ThreadServer, eventually

@@ -6,9 +6,12 @@ import json
 import pytest
 
 from app.judge.language import LanguageJudge
-from app.runtime import paced_judge, paged_reads, rooms, seating
 from app.runtime.verifying import verify
-from app.store import deletion
+from app.server.sessions import seating
+from app.server.sessions.listening import rooms
+from app.server.sessions.queries import deletion
+from app.server.sessions.storage import records as paged_reads
+from app.server.sessions.writing import paced_judge
 from tests.nodes.support import at_once, through
 from tests.operation.support import own_server, tables_holding
 from tests.operation.test_erasure import Pupil, assert_log_replays_to_state, count

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from app.runtime import writer
-from app.store import sessions as stored
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.writing import writer
 from tests.support.servers import eventually
 from tests.support.table import Table
 

@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 from app.engine.errors import Unavailable
 from app.games.registry import GAMES
 from app.server.packs import content_cache as library
-from app.store.tables import PLAYERS, SESSIONS
+from app.server.sessions.tables import PLAYERS, SESSIONS
 from tests.fourth_game import LowestNumber
 from tests.nodes.support import in_one_batch, is_unavailable, logged, through
 from tests.support.servers import ManualClock, ThreadServer, eventually

@@ -15,8 +15,8 @@ from app.runtime import service
 from app.server.kit import clock
 from app.server.kit.database import locks, postgres
 from app.server.kit.database import transactions as database
-from app.store import postgres_lane
-from app.store import sessions as stored
+from app.server.sessions.queries import fast_postgres as postgres_lane
+from app.server.sessions.queries import sessions as stored
 from tests.nodes.support import is_unavailable, logged, through
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, ok

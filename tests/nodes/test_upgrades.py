@@ -3,9 +3,9 @@
 from sqlalchemy import func, select, update
 
 from app.games.registry import GAMES
-from app.runtime import move_limits
 from app.runtime.verifying import verify
-from app.store.tables import SESSIONS
+from app.server.sessions.tables import SESSIONS
+from app.server.sessions.writing import move_limits
 from tests.fourth_game import Bid, LowestNumber
 from tests.nodes.support import is_unavailable, logged, through
 from tests.operation.support import own_server

@@ -7,7 +7,7 @@ from sqlalchemy import text
 
 from app.engine import codec
 from app.engine.replay import replay
-from app.store.sessions import read_moves
+from app.server.sessions.queries.sessions import read_moves
 from tests.operation.support import own_server, tables_holding
 from tests.support.servers import ForkedServer, ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, legal_move, ok, refused

@@ -107,7 +107,7 @@ def test_logs_name_requests_and_hold_no_secret_even_in_a_traceback(new_database)
         assert (streamed["route"], streamed["status"], streamed["session_id"]) == (f"{TURN}/stream", 200, table.id)
         crash = next(line for line in lines if line["message"] == "a request failed")
         assert (crash["request_id"], crash["errors"][0]["type"]) == ("from-the-proxy", "IntegrityError")
-        assert any(place.startswith("app.runtime.writer:") for place in crash["errors"][0]["traceback"])
+        assert any(place.startswith("app.server.sessions.writing.writer:") for place in crash["errors"][0]["traceback"])
 
 
 def test_sigterm_ends_streams_at_once_and_answers_every_queued_move(new_database):

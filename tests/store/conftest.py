@@ -1,7 +1,8 @@
 import pytest
 
 from app.server.kit.database import deadline
-from app.store import postgres_lane, readiness
+from app.server.sessions.queries import fast_postgres as postgres_lane
+from app.store import readiness
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import pytest
 from sqlalchemy import text
 
 from app.server.kit.database.transactions import Database, Locked
-from app.store import sessions as stored
-from app.store.changes import Change, SeatUpdate
-from app.store.postgres_lane import PostgresLane
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.changes import Change, SeatUpdate
+from app.server.sessions.queries.fast_postgres import PostgresLane
 from tests.store.support import run
 from tests.support.servers import ThreadServer
 from tests.support.table import Table

@@ -50,7 +50,7 @@ def test_a_full_sqlite_file_is_not_ready_although_a_small_row_would_fit(tmp_path
         connections.append(connect_sqlite(path))
         return connections[-1]
 
-    monkeypatch.setattr("app.store.sqlite_lane.connect_sqlite", connect)
+    monkeypatch.setattr("app.server.sessions.queries.fast_sqlite.connect_sqlite", connect)
     with ThreadServer(f"sqlite:///{tmp_path}/parlour.db") as node:
         table = Table(node, "suit-quiz", 60, options={"pace": "together", "timers": {"question": None}})
         writer = connections[1]

@@ -13,8 +13,8 @@ from sqlalchemy import text
 from app.engine.errors import Unavailable
 from app.runtime import service
 from app.server.kit.database.transactions import Database, RolledBack
-from app.store import sqlite_lane
-from app.store.postgres_lane import PostgresLane
+from app.server.sessions.queries import fast_sqlite as sqlite_lane
+from app.server.sessions.queries.fast_postgres import PostgresLane
 from app.store.schema import migrate
 from tests.nodes.support import is_unavailable, logged
 from tests.nodes.test_postgres import wakes

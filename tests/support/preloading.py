@@ -5,7 +5,7 @@ from app.cli.loading import lasting_imports
 with lasting_imports():
     import app.cli.main
     import app.server.kit.serving.server
-    import app.store.postgres_lane  # noqa: F401
+    import app.server.sessions.queries.fast_postgres  # noqa: F401
     from app.server.packs.content_cache import _load_language
 
     for code in ("en", "es"):

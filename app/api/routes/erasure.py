@@ -9,13 +9,13 @@ from app.contract.erasure import ErasedSeat, Erasure, ErasureRequest, SessionEra
 from app.engine.errors import Damaged
 from app.engine.seats import PlayerId
 from app.runtime import erasure
-from app.runtime.live import Person
 from app.runtime.retention import clear_old_pages
 from app.runtime.service import Runtime
 from app.server.access.idempotency import Made, Retry, create_once, earlier_reply
 from app.server.access.retries import retry_of
 from app.server.access.routes import Host, Key, Service
 from app.server.kit.http.bodies import json_router, reply, to_json
+from app.server.sessions.state import Person
 
 log = logging.getLogger("parlour.api")
 router = json_router("Players")

@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 from app.contract import matches as contract
 from app.contract.turns import Turn
 from app.engine.errors import Forbidden, InvalidRequest, Refusal
-from app.runtime import hosting
 from app.runtime.matches import agents, creating, records
 from app.runtime.matches.export import export
 from app.runtime.matches.records import Match
@@ -26,6 +25,7 @@ from app.server.access.routes import Creator, Key, Service, Token
 from app.server.access.usage import Usage
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json, turn_after_change, validated
+from app.server.sessions import hosting
 from app.store import matches as stored
 
 router = json_router("Matches")

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 
-from app.api import listing
 from app.classroom import forms
 from app.classroom.result_tables import TableName, results_csv, results_sheets
 from app.classroom.results import session_results
@@ -18,6 +17,7 @@ from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.processes import in_another_process
+from app.server.sessions.routes import listing
 
 router = json_router("Classroom")
 

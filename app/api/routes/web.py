@@ -13,11 +13,11 @@ from fastapi import Path as InPath
 from fastapi.responses import RedirectResponse
 
 from app.engine.errors import NotFound
-from app.runtime.describing import join_url
 from app.server.access import tokens
 from app.server.access.routes import Member, Service, Token, holder, required
 from app.server.kit.http.bodies import json_router
 from app.server.kit.http.links import base_url, play_url
+from app.server.sessions.describing import join_url
 
 # No `frame-ancestors`: learning platforms frame the page. Trusted Types turn any use of innerHTML into an error.
 _POLICY = (

@@ -15,11 +15,11 @@ from app.classroom.lti.roster import Roster
 from app.content.wording import wording
 from app.engine.errors import Conflict
 from app.engine.seats import HOST, Seat
-from app.runtime import hosting, seating
-from app.runtime.draft import Draft
-from app.runtime.live import Live, Person
 from app.runtime.service import Runtime
 from app.server.access import tokens
+from app.server.sessions import hosting, seating
+from app.server.sessions.edit import Draft
+from app.server.sessions.state import Live, Person
 from app.store import lti_links as stored
 from app.store.lti_tables import PlatformRow
 

@@ -14,10 +14,10 @@ from app.classroom.lti.refusal import Refused
 from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
 from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
 from app.engine.game import AnyGame
-from app.runtime import hosting
 from app.runtime.service import Runtime
 from app.server.kit.processes import in_another_process
 from app.server.packs.service import NewPack, store_pack
+from app.server.sessions import hosting
 from app.store import lti_links
 from app.store.lti_tables import PlatformRow
 

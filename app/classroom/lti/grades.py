@@ -18,13 +18,13 @@ from app.engine import sight
 from app.engine.errors import Damaged, NotFound
 from app.engine.model import Record
 from app.engine.shapes import SeatResult
-from app.runtime.live import Live
 from app.runtime.service import Runtime
 from app.server.kit.outgoing import retry_after_seconds
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.changes import Notice
+from app.server.sessions.state import Live
 from app.store import deliveries as queue
 from app.store import lti_links, lti_platforms
-from app.store import sessions as stored
-from app.store.changes import Notice
 from app.store.delivery_tables import DeliveryRow
 from app.store.lti_tables import LinkRow, PlatformRow
 

@@ -14,12 +14,12 @@ from app.classroom.lti.claims import ACTIVITY_PARAMETER, ResourceLaunch, one_lin
 from app.classroom.lti.refusal import Refused
 from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, NotFound
-from app.runtime import hosting
-from app.runtime.draft import Draft
-from app.runtime.live import Live
 from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.access.usage import Usage
+from app.server.sessions import hosting
+from app.server.sessions.edit import Draft
+from app.server.sessions.state import Live
 from app.store import lti_links as stored
 from app.store.lti_tables import LinkRow, PlatformRow
 

@@ -15,12 +15,12 @@ from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules, Table
 from app.engine.text import fold_name
-from app.runtime import hosting, seating
 from app.runtime.matches.records import Entrant, Match, Progress, Terms
 from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.packs.content_cache import Snapshot
+from app.server.sessions import hosting, seating
 from app.store import matches as stored
 
 _OWNER_PREFIX = "match_"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from weakref import WeakKeyDictionary
 
-from app.runtime.live import Live
 from app.runtime.service import Runtime
+from app.server.sessions.state import Live
 
 
 async def wait_for(event: asyncio.Event, seconds: float) -> None:

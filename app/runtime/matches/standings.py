@@ -14,8 +14,8 @@ from app.runtime.matches import records
 from app.runtime.matches.estimates import estimate, rounded
 from app.runtime.matches.records import Entrant, Match, Outcome, SeatOutcome
 from app.runtime.service import Runtime
+from app.server.sessions.queries.sessions import AnyRow
 from app.store import matches as stored
-from app.store.sessions import AnyRow
 
 _OUTCOME = msgspec.json.Decoder(Outcome)
 _SEATS_PER_PAGE = 300

@@ -12,8 +12,8 @@ from sqlalchemy.exc import IntegrityError
 
 from app.engine.errors import KeyReused, Unavailable
 from app.server.kit.database.transactions import Database
-from app.store import sessions as stored
-from app.store.changes import Receipt
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.changes import Receipt
 
 _NONCE_BYTES = 12
 

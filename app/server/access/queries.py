@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, insert, select, update
 
-from app.store.tables import KEYS, KeyRow
+from app.server.sessions.tables import KEYS, KeyRow
 
 
 def insert_key(connection: Connection, key: KeyRow) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Awaitable
 from fastapi import Request
 
 from app.engine.errors import InvalidRequest
-from app.runtime.jobs import Done, Work
 from app.server.access.idempotency import Retry
 from app.server.access.routes import Caller
 from app.server.kit.http.bodies import canonical_body, runtime_of
+from app.server.sessions.writing.jobs import Done, Work
 
 HEADER = "Idempotency-Key"
 MAX_KEY_LENGTH = 255

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, func, select
 
-from app.store.tables import KEYS
+from app.server.sessions.tables import KEYS
 
 
 def count_revoked(connection: Connection) -> int:

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from app.server.access import queries as keys
 from app.server.access import tokens
-from app.store.tables import KeyRow
+from app.server.sessions.tables import KeyRow
 
 
 def create_key(connection: Connection, name: str, now: int) -> tuple[str, str]:

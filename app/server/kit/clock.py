@@ -9,7 +9,7 @@ import time
 from functools import partial
 from typing import NamedTuple
 
-from app.store.changes import Lane
+from app.server.sessions.queries.changes import Lane
 
 log = logging.getLogger("parlour.runtime")
 FOLLOW_SECONDS = 1

@@ -16,7 +16,7 @@ from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.packs import queries as contents
 from app.server.packs.service import NewPack, items_of, store_pack, summary, with_items
-from app.store.tables import PackRow
+from app.server.sessions.tables import PackRow
 
 router = json_router("Packs")
 

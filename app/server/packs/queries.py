@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, bindparam, delete, exists, insert, select
 
 from app.server.kit.database.transactions import insert_new
-from app.store.tables import CONTENTS, PACKS, SESSION_CONTENTS, PackRow
+from app.server.sessions.tables import CONTENTS, PACKS, SESSION_CONTENTS, PackRow
 
 _HOLD = select(CONTENTS.c.hash).where(CONTENTS.c.hash == bindparam("hash")).with_for_update(read=True, key_share=True)
 

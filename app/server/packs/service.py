@@ -15,7 +15,7 @@ from app.server.access.idempotency import Made, Retry
 from app.server.access.usage import Usage
 from app.server.packs import queries as contents
 from app.server.packs.content_cache import Snapshot
-from app.store.tables import PackRow
+from app.server.sessions.tables import PackRow
 
 
 class NewPack:

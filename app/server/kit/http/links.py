@@ -4,8 +4,8 @@ from fastapi import Request
 
 from app.contract.sessions import Seat
 from app.engine.seats import PlayerId
-from app.runtime.live import Live
 from app.server.kit.http.bodies import runtime_of
+from app.server.sessions.state import Live
 
 
 def base_url(request: Request) -> str:

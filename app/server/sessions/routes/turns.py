@@ -7,7 +7,6 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, ValidationError
 
-from app.api.listening import TurnStream, long_poll
 from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
@@ -28,6 +27,7 @@ from app.server.kit.http.bodies import (
 )
 from app.server.kit.http.no_body import NO_BODY
 from app.server.kit.http.problems import InvalidFields
+from app.server.sessions.listening.waiting import TurnStream, long_poll
 
 MAX_WAIT_SECONDS = 30
 _NEEDS_TOKEN: dict[str, Any] = {"security": [{"token": []}]}

@@ -7,8 +7,6 @@ from app.contract.turns import SkipRequest, Turn
 from app.engine import commands as c
 from app.engine.errors import Forbidden
 from app.engine.seats import HOST
-from app.runtime import hosting
-from app.runtime.describing import describe_session
 from app.server.access import revocations
 from app.server.access.retries import write
 from app.server.access.routes import Caller, Host, Service
@@ -17,6 +15,8 @@ from app.server.kit.database.transactions import DELETED
 from app.server.kit.http.bodies import json_router, reply, runtime_of, turn_after_change
 from app.server.kit.http.links import base_url
 from app.server.kit.http.no_body import NO_BODY
+from app.server.sessions import hosting
+from app.server.sessions.describing import describe_session
 
 router = json_router("Host", "/v1/sessions/{session_id}")
 

@@ -9,9 +9,9 @@ from app.contract.sessions import Event, Player, Session
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
-from app.runtime.live import Live
 from app.server.access import tokens
-from app.store import sessions as stored
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.state import Live
 
 HIDDEN_PACK = "custom"
 _NO_CLOSING_TIME = "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one."

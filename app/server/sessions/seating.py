@@ -12,10 +12,10 @@ from app.engine.errors import Conflict, Forbidden
 from app.engine.machine import present_seat, require_not_over
 from app.engine.seats import PlayerId
 from app.engine.text import fold_name
-from app.runtime.draft import Draft
-from app.runtime.live import Live, Person
 from app.server.access import tokens
-from app.store import sessions as stored
+from app.server.sessions.edit import Draft
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.state import Live, Person
 
 # Every seat that was ever taken costs a little at each join, so their number is bounded. One code can take only a
 # part of them, so that the host can always seat people, or replace a code that has been worn out.

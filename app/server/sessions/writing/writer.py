@@ -16,21 +16,21 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from app.engine.errors import Refusal, Unavailable, Unsupported
-from app.runtime.draft import Draft
-from app.runtime.house_bots import play_bots
-from app.runtime.jobs import BotQueue, Done, Job, NoOps, Work, no_work
-from app.runtime.live import IdleLimit, Live
-from app.runtime.loading import Loader
-from app.runtime.paced_judge import NeedsThread
-from app.runtime.sessions import Sessions, no_such_session
 from app.server.access.idempotency import Retry
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database, Locked, RolledBack, announce
 from app.server.packs.content_cache import Library
+from app.server.sessions.edit import Draft
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.changes import Change, Lane
+from app.server.sessions.state import IdleLimit, Live
+from app.server.sessions.storage.cache import Sessions, no_such_session
+from app.server.sessions.storage.loader import Loader
+from app.server.sessions.writing.house_bots import play_bots
+from app.server.sessions.writing.jobs import BotQueue, Done, Job, NoOps, Work, no_work
+from app.server.sessions.writing.paced_judge import NeedsThread
 from app.settings import Settings
-from app.store import sessions as stored
-from app.store.changes import Change, Lane
 
 log = logging.getLogger("parlour.runtime")
 

@@ -14,9 +14,9 @@ from app.engine.errors import Damaged, Unsupported
 from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules
-from app.runtime.live import Config, Live, People, Person
 from app.server.packs.content_cache import Library, SessionContent
-from app.store import sessions as stored
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.state import Config, Live, People, Person
 
 log = logging.getLogger("parlour.runtime")
 _CONFIG = msgspec.json.Decoder(Config)

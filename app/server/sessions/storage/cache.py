@@ -9,13 +9,13 @@ from cachetools import LRUCache
 
 from app.engine.errors import NotFound, Refusal
 from app.engine.seats import PlayerId
-from app.runtime.live import Live
-from app.runtime.loading import Loader
-from app.runtime.rooms import Rooms
-from app.runtime.turns import RenderedTurn, render_turn
 from app.server.kit.database.transactions import Database
 from app.server.packs.content_cache import Library, NotLoaded
-from app.store.changes import Lane
+from app.server.sessions.listening.rooms import Rooms
+from app.server.sessions.listening.turns import RenderedTurn, render_turn
+from app.server.sessions.queries.changes import Lane
+from app.server.sessions.state import Live
+from app.server.sessions.storage.loader import Loader
 
 log = logging.getLogger("parlour.runtime")
 _CACHED_ENDED = 200

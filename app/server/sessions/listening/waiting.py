@@ -9,16 +9,16 @@ from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
 from app.engine.errors import RateLimited, Unavailable
-from app.runtime.jobs import dead_token
-from app.runtime.live import Live
-from app.runtime.rooms import Listener
 from app.runtime.service import Runtime
-from app.runtime.sessions import no_such_session
 from app.server.access import revocations
 from app.server.access.routes import Caller, bearer_token, dead_key
 from app.server.kit.http.bodies import runtime_of
 from app.server.kit.logs import current_request
 from app.server.kit.serving.connections import ON_HANG_UP
+from app.server.sessions.listening.rooms import Listener
+from app.server.sessions.state import Live
+from app.server.sessions.storage.cache import no_such_session
+from app.server.sessions.writing.jobs import dead_token
 
 _REVOCATION_SECONDS = 1
 _STREAM_HEADERS = [

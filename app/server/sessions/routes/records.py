@@ -8,10 +8,10 @@ from pydantic import BeforeValidator, WithJsonSchema
 from app.contract.sessions import EventPage
 from app.engine import sight
 from app.engine.shapes import Scores
-from app.runtime.describing import read_events
 from app.server.access.routes import Member, Service
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply
+from app.server.sessions.describing import read_events
 
 router = json_router("Records", "/v1/sessions/{session_id}")
 

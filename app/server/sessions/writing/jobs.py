@@ -6,11 +6,11 @@ from time import monotonic
 from typing import NamedTuple
 
 from app.engine.errors import Unauthenticated
-from app.runtime.draft import Draft
-from app.runtime.live import Live
-from app.runtime.paced_judge import Marks, NeedsThread, PacedJudge
 from app.server.access.idempotency import Retry
-from app.store.changes import Receipt
+from app.server.sessions.edit import Draft
+from app.server.sessions.queries.changes import Receipt
+from app.server.sessions.state import Live
+from app.server.sessions.writing.paced_judge import Marks, NeedsThread, PacedJudge
 
 Work = Callable[[Draft], bytes | None]
 """Changes a draft, and may give a reply for a retry to repeat. It can be run more than once, and in a thread."""

@@ -15,11 +15,11 @@ from app.engine.errors import InvalidRequest, Unavailable
 from app.engine.replay import Move, RecordingJudge
 from app.engine.seats import PlayerId
 from app.engine.table import changed_players
-from app.runtime import move_limits
-from app.runtime.live import IdleLimit, Live, Person
 from app.server.packs.content_cache import Library, SessionContent, Snapshot
-from app.store import sessions as stored
-from app.store.changes import Change, LoggedMove, Notice, Receipt, SeatUpdate, SessionRowUpdate
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.changes import Change, LoggedMove, Notice, Receipt, SeatUpdate, SessionRowUpdate
+from app.server.sessions.state import IdleLimit, Live, Person
+from app.server.sessions.writing import move_limits
 
 # The events that outside systems hear of. An aborted session has finished too.
 _TOPICS = {

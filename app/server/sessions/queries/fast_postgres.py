@@ -14,7 +14,7 @@ from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.locks import LockRetries
 from app.server.kit.database.postgres import Link
 from app.server.kit.database.transactions import CHANNEL, Database
-from app.store.changes import Change, OnChange
+from app.server.sessions.queries.changes import Change, OnChange
 
 _RECONNECT_SECONDS = 0.25
 _POOLED_POLL_SECONDS = 0.1

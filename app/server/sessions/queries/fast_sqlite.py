@@ -15,7 +15,7 @@ from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.faults import timed_out
 from app.server.kit.database.sqlite import busy_timeout, connect_sqlite
 from app.server.kit.database.transactions import Database
-from app.store.changes import Change, LoggedMove, Notice, OnChange, Receipt
+from app.server.sessions.queries.changes import Change, LoggedMove, Notice, OnChange, Receipt
 
 T = TypeVar("T")
 

@@ -7,12 +7,12 @@ import msgspec
 from fastapi import Response
 from pydantic import BaseModel
 
-from app.runtime.live import Live
-from app.runtime.paged_reads import map_sessions
 from app.runtime.service import Runtime
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import reply, to_json
-from app.store import sessions as stored
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.state import Live
+from app.server.sessions.storage.records import map_sessions
 
 _PAGE_BYTES = 2 * 1024 * 1024
 

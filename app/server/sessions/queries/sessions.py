@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
 from app.server.kit.database.transactions import announce, insert_new
-from app.store.changes import Change, Receipt
-from app.store.tables import MOVES, OUTBOX, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
+from app.server.sessions.queries.changes import Change, Receipt
+from app.server.sessions.tables import MOVES, OUTBOX, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
 
 AnyRow = Row[Any]
 

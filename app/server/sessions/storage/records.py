@@ -8,11 +8,11 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from app.engine.errors import Damaged, Unsupported
-from app.runtime.live import Live
 from app.runtime.service import Runtime
-from app.runtime.sessions import no_such_session
-from app.store import sessions as stored
-from app.store.sessions import AnyRow
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.sessions import AnyRow
+from app.server.sessions.state import Live
+from app.server.sessions.storage.cache import no_such_session
 
 T = TypeVar("T")
 _MOVES_PER_PAGE = 100

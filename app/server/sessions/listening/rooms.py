@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import changed_players, only_parts_changed
-from app.runtime.live import Live
+from app.server.sessions.state import Live
 
 # Comings and goings are told to a room at about this rate, reckoned in lines of a lobby's list of players.
 _LINES_PER_SECOND = 15_000

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 
 from app.engine.errors import NotFound, Unavailable, Unsupported
-from app.runtime.draft import REWIND_AFTER_MS
-from app.runtime.sessions import Sessions
-from app.runtime.writer import Writer
 from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database
-from app.store import sessions as stored
-from app.store.changes import Lane
+from app.server.sessions.edit import REWIND_AFTER_MS
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.queries.changes import Lane
+from app.server.sessions.storage.cache import Sessions
+from app.server.sessions.writing.writer import Writer
 
 log = logging.getLogger("parlour.runtime")
 SWEEP_SECONDS = 0.05

@@ -10,7 +10,7 @@ from app.engine.bot import BotTurn
 from app.engine.errors import Conflict, Unavailable
 from app.engine.random import Stream
 from app.engine.seats import PlayerId
-from app.runtime.draft import Draft
+from app.server.sessions.edit import Draft
 
 log = logging.getLogger("parlour.runtime")
 _MOVES_PER_TURN = 16  # so that tables of bots take turns

@@ -10,7 +10,7 @@ from app.engine import commands as c
 from app.engine.errors import Conflict
 from app.engine.seats import PlayerId
 from app.engine.table import Table
-from app.runtime.live import Live
+from app.server.sessions.state import Live
 
 _BYTES_PER_CHARGE = 1024
 _MIN_SHARES = 15  # a table of twelve, its referee, and two for the moves that are not charged

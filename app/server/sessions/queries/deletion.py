@@ -6,8 +6,8 @@ from sqlalchemy import Connection, delete, select, update
 
 from app.server.kit.database.transactions import DELETED, announce
 from app.server.packs import queries as contents
-from app.store.sessions import BEING_DELETED, lock
-from app.store.tables import MOVES, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
+from app.server.sessions.queries.sessions import BEING_DELETED, lock
+from app.server.sessions.tables import MOVES, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
 
 MOVES_PER_STEP = 200
 

@@ -7,16 +7,12 @@ from functools import partial
 from fastapi import Request, Response
 from sqlalchemy import Connection
 
-from app.api import listing
 from app.contract.sessions import PlayerCreate, Session, SessionCreate, SessionCreated, SessionPage, SessionUpdate
 from app.contract.times import milliseconds
 from app.engine.commands import Delegate
 from app.engine.errors import InvalidRequest, Refusal
 from app.engine.machine import require_not_over
 from app.engine.seats import HOST, PlayerId
-from app.runtime import hosting, seating
-from app.runtime.describing import describe_session
-from app.runtime.draft import Draft
 from app.runtime.service import Runtime
 from app.server.access import routes as auth
 from app.server.access import tokens
@@ -28,6 +24,10 @@ from app.server.access.usage import Usage
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json, validated
 from app.server.kit.http.links import base_url, play_url, seat_with_token
+from app.server.sessions import hosting, seating
+from app.server.sessions.describing import describe_session
+from app.server.sessions.edit import Draft
+from app.server.sessions.routes import listing
 
 router = json_router("Sessions")
 

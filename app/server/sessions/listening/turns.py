@@ -7,9 +7,9 @@ import msgspec
 from app.contract.times import timestamp
 from app.engine.seats import HOST, PlayerId
 from app.engine.sight import TurnView, turn_view
-from app.runtime.live import Live
-from app.runtime.rooms import Rooms
-from app.runtime.views import encode_view
+from app.server.sessions.listening.rooms import Rooms
+from app.server.sessions.listening.views import encode_view
+from app.server.sessions.state import Live
 
 _LOBBY = ""
 _encode = msgspec.json.Encoder().encode

@@ -16,13 +16,13 @@ from app.engine.machine import require_not_over
 from app.engine.seats import HOST
 from app.engine.shapes import Options
 from app.engine.table import Table
-from app.runtime.draft import Draft
-from app.runtime.live import Config, Live, People, Person
 from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.packs.content_cache import Snapshot
-from app.store import deletion
-from app.store import sessions as stored
+from app.server.sessions.edit import Draft
+from app.server.sessions.queries import deletion
+from app.server.sessions.queries import sessions as stored
+from app.server.sessions.state import Config, Live, People, Person
 
 
 @dataclass(frozen=True)

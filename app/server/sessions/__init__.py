@@ -1,0 +1,1 @@
+"""Sessions: creating them, seating people, and making and following moves."""

@@ -1,0 +1,1 @@
+"""Sessions between the database and memory: loading, caching, paging and deleting them."""

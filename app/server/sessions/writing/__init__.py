@@ -1,0 +1,1 @@
+"""Changing sessions: the group commit, deadlines and house bots."""
