@@ -17,7 +17,7 @@ from app.engine.game import AnyGame
 from app.engine.random import Stream
 from app.engine.seats import HOST
 from app.engine.shapes import Action, Scores
-from app.runtime.verifying import verify
+from app.server.replays.verifying import verify
 
 _NAMES = ("Ana", "Bruno", "Chiara", "Dan", "Elena", "Femi")
 _PLAYERS = 3

@@ -14,7 +14,7 @@ def verify(
     seed_hash: Annotated[str | None, typer.Option(help="The session's seed_hash, as you saw it before play.")] = None,
 ) -> None:
     """Check a replay offline: the seed against its hash, the deal, every move and the scores."""
-    from app.runtime import verifying
+    from app.server.replays import verifying
 
     try:
         data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from app.games.registry import GAMES
-from app.runtime.verifying import verify
+from app.server.replays.verifying import verify
 from tests.support.forks import run_parlour
 
 ROOT = Path(__file__).parents[2]

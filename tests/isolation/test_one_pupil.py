@@ -6,7 +6,7 @@ import json
 import pytest
 
 from app.judge.language import LanguageJudge
-from app.runtime.verifying import verify
+from app.server.replays.verifying import verify
 from app.server.sessions import seating
 from app.server.sessions.listening import rooms
 from app.server.sessions.queries import deletion

@@ -3,7 +3,7 @@
 from sqlalchemy import func, select, update
 
 from app.games.registry import GAMES
-from app.runtime.verifying import verify
+from app.server.replays.verifying import verify
 from app.server.sessions.tables import SESSIONS
 from app.server.sessions.writing import move_limits
 from tests.fourth_game import Bid, LowestNumber

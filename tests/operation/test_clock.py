@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from app.runtime import service
-from app.runtime.verifying import verify
 from app.server.kit import clock
+from app.server.replays.verifying import verify
 from tests.nodes.support import is_unavailable
 from tests.operation.support import own_server
 from tests.operation.test_erasure import count

@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy import MetaData, insert
 
 from app.games.registry import GAMES
-from app.runtime.verifying import verify
 from app.server.kit.database.transactions import Database
+from app.server.replays.verifying import verify
 from app.store.schema import migrate
 from tests.release.test_programs_keep_working import RELEASES
 from tests.support.servers import ManualClock, ThreadServer

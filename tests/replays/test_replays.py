@@ -9,8 +9,8 @@ from jsonschema_rs import Draft202012Validator
 
 from app.engine.random import seed_hash
 from app.games.registry import GAMES
-from app.runtime import replay_checks as checks
-from app.runtime.verifying import Tampered, Unverifiable, read_replay, verify
+from app.server.replays import checks
+from app.server.replays.verifying import Tampered, Unverifiable, read_replay, verify
 from tests.fourth_game import LowestNumber, LowestNumberRow
 from tests.support.forks import run_parlour
 from tests.support.servers import ThreadServer

@@ -4,9 +4,9 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from app.contract.replays import Replay
-from app.runtime.replays import stream_replay
 from app.server.access.routes import Member, Service
 from app.server.kit.http.bodies import json_router
+from app.server.replays.service import stream_replay
 
 router = json_router("Records")
 

@@ -22,8 +22,8 @@ from app.engine.replay import LoggedJudge, LogMismatch
 from app.engine.seats import HOST
 from app.engine.table import Rules, Table
 from app.games.registry import GAMES
-from app.runtime import replay_checks as checks
-from app.runtime.replay_checks import Json
+from app.server.replays import checks
+from app.server.replays.checks import Json
 
 _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)
 _PARTS = {

@@ -1,0 +1,1 @@
+"""Replays: writing one of a finished session, and verifying one offline."""
