@@ -6,9 +6,6 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 
-from app.classroom import forms
-from app.classroom.result_tables import TableName, results_csv, results_sheets
-from app.classroom.results import session_results
 from app.content.spreadsheet import write_xlsx
 from app.contract.results import ResultsPage, SessionResults
 from app.runtime.service import Runtime
@@ -17,6 +14,9 @@ from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.processes import in_another_process
+from app.server.results import forms
+from app.server.results.spreadsheets import TableName, results_csv, results_sheets
+from app.server.results.summary import session_results
 from app.server.sessions.routes import listing
 
 router = json_router("Classroom")

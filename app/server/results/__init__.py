@@ -1,0 +1,1 @@
+"""Results: grades as JSON, CSV and workbooks, and the pages to print."""
