@@ -10,13 +10,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
 from app.api.openapi.document import DESCRIPTION, build_document
-from app.api.routes import docs, erasure, games, judge, lti, matches, operations, pictures, web, webhooks
+from app.api.routes import docs, games, judge, lti, matches, operations, pictures, web, webhooks
 from app.classroom import chores as classroom_chores
 from app.classroom.lti import chores as lti_chores
 from app.contract.matches import MAX_PARALLEL
 from app.engine.game import AnyGame
 from app.games.registry import GAMES
-from app.runtime import retention
 from app.runtime.matches import chores as match_chores
 from app.runtime.service import Runtime
 from app.server.kit.clock import Clock
@@ -28,6 +27,8 @@ from app.server.kit.http.problems import answer_with_problems
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
 from app.server.packs import pack_routes as packs
 from app.server.packs import routes as imports
+from app.server.privacy import retention
+from app.server.privacy import routes as erasure
 from app.server.replays import routes as replays
 from app.server.results import routes as results
 from app.server.sessions.listening.waiting import OpenRequests, watch_revocations

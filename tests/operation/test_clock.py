@@ -44,7 +44,7 @@ def machine(monkeypatch):
     monkeypatch.setattr(clock, "_uptime", lambda: machine.uptime)
     monkeypatch.setattr(service, "FOLLOW_SECONDS", 0.01)
     monkeypatch.setattr(service, "_BACKSTOP_SECONDS", 0.01)
-    monkeypatch.setattr("app.runtime.retention._POLL_SECONDS", 0.005)
+    monkeypatch.setattr("app.server.privacy.retention._POLL_SECONDS", 0.005)
     return machine
 
 

@@ -5,10 +5,10 @@ import logging
 from contextlib import suppress
 
 from app.engine.errors import NotFound, Unavailable, Unsupported
-from app.runtime import retention
 from app.runtime.matches import creating, director
 from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
+from app.server.privacy import retention
 from app.store import matches as stored
 
 log = logging.getLogger("parlour.runtime")

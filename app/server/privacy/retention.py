@@ -7,9 +7,9 @@ from functools import partial
 
 from app.runtime.service import Runtime
 from app.server.kit.database.transactions import Database
+from app.server.privacy import retention_queries as retention
 from app.server.sessions import hosting
 from app.server.sessions.queries.sessions import BEING_DELETED
-from app.store import retention
 
 log = logging.getLogger("parlour.runtime")
 _TENANT = "purge"

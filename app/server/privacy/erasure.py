@@ -21,6 +21,7 @@ from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
 from app.runtime.service import Runtime
 from app.server.kit.database.transactions import announce
+from app.server.privacy import queries as erasure
 from app.server.sessions import seating
 from app.server.sessions.edit import Draft
 from app.server.sessions.queries import sessions as stored
@@ -28,7 +29,6 @@ from app.server.sessions.queries.sessions import AnyRow
 from app.server.sessions.state import Live, Person
 from app.server.sessions.storage.cache import no_such_session
 from app.server.sessions.storage.records import map_log
-from app.store import erasure
 
 Whom = Callable[[PlayerId, Person], bool]
 Seats = list[tuple[str, PlayerId]]

@@ -1,0 +1,1 @@
+"""Privacy: erasing a person, and purging what is past its time."""
