@@ -1,7 +1,9 @@
 """The background work of the classroom layer."""
 
-from app.classroom import deliveries, outbox, webhooks
+from app.classroom import webhooks
 from app.runtime.service import Runtime
+from app.server.deliveries import outbox
+from app.server.deliveries import service as deliveries
 from app.server.kit import processes as workers
 
 

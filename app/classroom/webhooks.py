@@ -10,14 +10,15 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection
 from standardwebhooks.webhooks import Webhook as Signer
 
-from app.classroom import deliveries, outbox
 from app.contract.times import timestamp
 from app.contract.webhooks import PlayerFinishedCall, SessionFinishedCall, SessionStartedCall
 from app.runtime.service import Runtime
+from app.server.deliveries import outbox
+from app.server.deliveries import service as deliveries
+from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.outgoing import Outgoing, retry_after_seconds
 from app.server.sessions.queries.changes import Notice
 from app.store import webhooks as stored
-from app.store.delivery_tables import DeliveryRow
 
 KIND = "webhook"
 TIMEOUT_SECONDS = 20

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, exists, func, insert, select, update
 
+from app.server.deliveries.tables import DELIVERIES
 from app.server.kit.database.transactions import insert_new
 from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
-from app.store.delivery_tables import DELIVERIES
 from app.store.lti_tables import ACTIVITIES, LINKS, ActivityRow, LinkRow
 
 

@@ -12,11 +12,12 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 from sqlmodel import SQLModel
 
+from app.server.deliveries import tables as delivery_tables
 from app.server.kit.database.faults import UnsupportedDatabase
 from app.server.kit.database.sqlite import BUSY_SECONDS
 from app.server.kit.database.transactions import Database
 from app.server.sessions import tables
-from app.store import delivery_tables, lti_tables, match_tables
+from app.store import lti_tables, match_tables
 
 TABLE_MODULES = (tables, match_tables, delivery_tables, lti_tables)
 METADATA = SQLModel.metadata

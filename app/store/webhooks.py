@@ -4,9 +4,9 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from app.server.deliveries.tables import WEBHOOKS, WebhookRow
 from app.server.kit.database.transactions import Locked
 from app.server.sessions.tables import KEYS
-from app.store.delivery_tables import WEBHOOKS, WebhookRow
 
 _C = WEBHOOKS.c
 _ACTIVE = select(WEBHOOKS).join(KEYS).where(_C.disabled_at.is_(None), KEYS.c.revoked_at.is_(None))

@@ -6,14 +6,16 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event, insert, select, text
 
-from app.classroom import deliveries, outbox, webhooks
-from app.classroom.sending_slots import ALL_SLOTS, PER_KEY, PER_TARGET, SHARED_SLOTS, SendingSlots
+from app.classroom import webhooks
 from app.engine.errors import Unsupported
+from app.server.deliveries import outbox
+from app.server.deliveries import queries as stored
+from app.server.deliveries import service as deliveries
+from app.server.deliveries.queries import Backlog
+from app.server.deliveries.sending_slots import ALL_SLOTS, PER_KEY, PER_TARGET, SHARED_SLOTS, SendingSlots
+from app.server.deliveries.tables import DELIVERIES, WEBHOOKS
 from app.server.kit.database.transactions import Database
 from app.server.sessions.tables import OUTBOX, SESSIONS
-from app.store import deliveries as stored
-from app.store.deliveries import Backlog
-from app.store.delivery_tables import DELIVERIES, WEBHOOKS
 from tests.classroom.support import Hook, Receiver, quiz
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, ok

@@ -8,13 +8,13 @@ import pytest
 from sqlalchemy import event, func, select
 from standardwebhooks.webhooks import Webhook
 
-from app.classroom import outbox
-from app.classroom.deliveries import BACKOFF_SECONDS, JITTER, LEASE_SECONDS
-from app.classroom.sending_slots import PER_TARGET
 from app.server.access import queries as keys
+from app.server.deliveries import outbox
+from app.server.deliveries.sending_slots import PER_TARGET
+from app.server.deliveries.service import BACKOFF_SECONDS, JITTER, LEASE_SECONDS
+from app.server.deliveries.tables import DELIVERIES
 from app.server.kit.database.transactions import connect_sqlite
 from app.server.sessions.tables import OUTBOX
-from app.store.delivery_tables import DELIVERIES
 from tests.classroom.support import Hook, Receiver, quiz, take_turn
 from tests.support.servers import ForkedServer, ManualClock, ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, ok, refused

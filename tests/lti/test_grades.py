@@ -5,8 +5,8 @@ from email.utils import formatdate
 
 import pytest
 
-from app.classroom.deliveries import LEASE_SECONDS
 from app.contract.times import timestamp
+from app.server.deliveries.service import LEASE_SECONDS
 from app.store.schema import METADATA
 from tests.lti.conftest import ON_LOOPBACK
 from tests.lti.loopback import answer

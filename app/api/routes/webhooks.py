@@ -15,13 +15,13 @@ from app.server.access import tokens
 from app.server.access.idempotency import Made, create_once, earlier_reply
 from app.server.access.retries import retry_of
 from app.server.access.routes import Key, Service
+from app.server.deliveries import queries as deliveries
+from app.server.deliveries.tables import DeliveryRow, WebhookRow
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.kit.http.no_body import NO_BODY
 from app.server.kit.outgoing import Outgoing, TargetRefused
-from app.store import deliveries
 from app.store import webhooks as stored
-from app.store.delivery_tables import DeliveryRow, WebhookRow
 
 router = json_router("Webhooks")
 outgoing = json_router("Webhooks", "")

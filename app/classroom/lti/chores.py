@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from app.classroom import deliveries, outbox
 from app.classroom.lti import arrival, grades
 from app.runtime.service import Runtime
+from app.server.deliveries import outbox
+from app.server.deliveries import service as deliveries
 from app.store import lti_links
 from app.store import lti_platforms as stored
 

@@ -9,8 +9,6 @@ import httpx
 import msgspec
 from sqlalchemy import Connection
 
-from app.classroom import deliveries, outbox
-from app.classroom.deliveries import Outcome, delivered, failed, try_again
 from app.classroom.lti import activities, claims, links, services
 from app.contract.grades import GradeDelivery
 from app.contract.times import optional_timestamp, timestamp
@@ -19,13 +17,16 @@ from app.engine.errors import Damaged, NotFound
 from app.engine.model import Record
 from app.engine.shapes import SeatResult
 from app.runtime.service import Runtime
+from app.server.deliveries import outbox
+from app.server.deliveries import queries as queue
+from app.server.deliveries import service as deliveries
+from app.server.deliveries.service import Outcome, delivered, failed, try_again
+from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.outgoing import retry_after_seconds
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.changes import Notice
 from app.server.sessions.state import Live
-from app.store import deliveries as queue
 from app.store import lti_links, lti_platforms
-from app.store.delivery_tables import DeliveryRow
 from app.store.lti_tables import LinkRow, PlatformRow
 
 KIND = "grade"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from time import monotonic
 
-from app.store.deliveries import Backlog
+from app.server.deliveries.queries import Backlog
 
 PER_TARGET = 4
 PER_KEY = 16

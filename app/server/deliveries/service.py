@@ -8,7 +8,7 @@ not ordered.
 
 A node leases a delivery before sending it, so only one sends, and another takes over if it dies. `SendingSlots`
 decides whose turn it is; a delivery belongs to the key that owns its session. The rows are the log
-(`app.store.deliveries` reads them), and go with their session or webhook.
+(`app.server.deliveries.queries` reads them), and go with their session or webhook.
 """
 
 import asyncio
@@ -23,13 +23,13 @@ from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection
 
-from app.classroom.sending_slots import ALL_SLOTS, SendingSlots
 from app.engine.errors import Unavailable, Unsupported
 from app.runtime.service import Runtime
+from app.server.deliveries import queries as stored
+from app.server.deliveries.sending_slots import ALL_SLOTS, SendingSlots
+from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.outgoing import CallFailed, retry_after_seconds
 from app.server.kit.tidying import at_shutdown
-from app.store import deliveries as stored
-from app.store.delivery_tables import DeliveryRow
 
 log = logging.getLogger("parlour.deliveries")
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, Update, bindparam, delete, func, insert, select, update
 
+from app.server.deliveries.tables import DELIVERIES, DeliveryRow
 from app.server.sessions.tables import SESSIONS
-from app.store.delivery_tables import DELIVERIES, DeliveryRow
 
 _C = DELIVERIES.c
 

@@ -1,0 +1,1 @@
+"""Telling outside systems: the outbox of notices, and the durable queue of calls."""
