@@ -10,13 +10,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
 from app.api.openapi.document import DESCRIPTION, build_document
-from app.api.routes import docs, games, judge, lti, matches, operations, pictures, web, webhooks
+from app.api.routes import docs, games, judge, lti, operations, pictures, web, webhooks
 from app.classroom import chores as classroom_chores
 from app.classroom.lti import chores as lti_chores
 from app.contract.matches import MAX_PARALLEL
 from app.engine.game import AnyGame
 from app.games.registry import GAMES
-from app.runtime.matches import chores as match_chores
 from app.runtime.service import Runtime
 from app.server.kit.clock import Clock
 from app.server.kit.http.cors import Cors
@@ -25,6 +24,8 @@ from app.server.kit.http.head import HeadMiddleware
 from app.server.kit.http.middleware import Gate
 from app.server.kit.http.problems import answer_with_problems
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
+from app.server.matches import routes as matches
+from app.server.matches import scheduling as match_chores
 from app.server.packs import pack_routes as packs
 from app.server.packs import routes as imports
 from app.server.privacy import retention

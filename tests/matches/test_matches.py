@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import text
 
 from app.games.registry import GAMES
-from app.runtime.matches.estimates import student_t
+from app.server.matches.estimates import student_t
 from tests.api.test_contract import validator
 from tests.fourth_game import LowestNumber
 from tests.matches.batch import AGENT, RANDOM, SKILLED, Batch, request, row

@@ -14,12 +14,12 @@ from app.server.access import queries as keys
 from app.server.access import tokens
 from app.server.access.rates import TOKEN_READ
 from app.server.kit.http.bodies import runtime_of
+from app.server.matches import queries as matches
 from app.server.packs import queries as contents
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.state import Live
 from app.server.sessions.storage.cache import no_such_session
 from app.server.sessions.writing.jobs import dead_token
-from app.store import matches
 
 
 class _Bearer(HTTPBearer):

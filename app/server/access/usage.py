@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, union
 
+from app.server.matches.tables import MATCHES
 from app.server.sessions.tables import CONTENTS, PACKS, SESSION_CONTENTS, SESSIONS
-from app.store.match_tables import MATCHES
 
 # Besides the logs and the content: a session's own row with its seats, and a move's row with its receipt.
 _BYTES_PER_SESSION = 4096

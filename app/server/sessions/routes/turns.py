@@ -11,7 +11,6 @@ from app.contract.turns import StreamTicket, Submission, Turn
 from app.engine.commands import Submit
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
 from app.engine.text import NEW
-from app.runtime.matches.agents import count_if_invalid
 from app.server.access import routes as auth
 from app.server.access import tokens
 from app.server.access.retries import retry_of
@@ -27,6 +26,7 @@ from app.server.kit.http.bodies import (
 )
 from app.server.kit.http.no_body import NO_BODY
 from app.server.kit.http.problems import InvalidFields
+from app.server.matches.agents import count_if_invalid
 from app.server.sessions.listening.waiting import TurnStream, long_poll
 
 MAX_WAIT_SECONDS = 30

@@ -10,11 +10,6 @@ from sqlalchemy import Connection
 from app.contract import matches as contract
 from app.contract.turns import Turn
 from app.engine.errors import Forbidden, InvalidRequest, Refusal
-from app.runtime.matches import agents, creating, records
-from app.runtime.matches.export import export
-from app.runtime.matches.records import Match
-from app.runtime.matches.signals import signals_of
-from app.runtime.matches.standings import read_standings
 from app.runtime.service import Runtime
 from app.server.access import routes as auth
 from app.server.access import tokens
@@ -25,8 +20,14 @@ from app.server.access.routes import Creator, Key, Service, Token
 from app.server.access.usage import Usage
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json, turn_after_change, validated
+from app.server.matches import agents, records
+from app.server.matches import queries as stored
+from app.server.matches import service as creating
+from app.server.matches.export import export
+from app.server.matches.records import Match
+from app.server.matches.signals import signals_of
+from app.server.matches.standings import read_standings
 from app.server.sessions import hosting
-from app.store import matches as stored
 
 router = json_router("Matches")
 

@@ -15,13 +15,13 @@ from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules, Table
 from app.engine.text import fold_name
-from app.runtime.matches.records import Entrant, Match, Progress, Terms
-from app.runtime.matches.signals import signals_of
 from app.runtime.service import Runtime
 from app.server.access import tokens
+from app.server.matches import queries as stored
+from app.server.matches.records import Entrant, Match, Progress, Terms
+from app.server.matches.signals import signals_of
 from app.server.packs.content_cache import Snapshot
 from app.server.sessions import hosting, seating
-from app.store import matches as stored
 
 _OWNER_PREFIX = "match_"
 _AGENT_PREFIX = "agent_"

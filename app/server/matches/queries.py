@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from app.server.kit.database.transactions import insert_new
+from app.server.matches.tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, MATCHES
 from app.server.sessions.queries import sessions
 from app.server.sessions.queries.sessions import AnyRow
 from app.server.sessions.tables import SESSIONS
-from app.store.match_tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, MATCHES
 
 DELETED = sessions.BEING_DELETED  # as `ended_at`: nobody sees the match, and the purge finishes its deletion
 MAX_INVALID_MOVES = 1000  # a seat and game

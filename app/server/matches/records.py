@@ -13,8 +13,8 @@ from app.contract import matches as contract
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import NotFound
 from app.engine.model import Record
+from app.server.matches import queries as stored
 from app.server.sessions.queries.sessions import AnyRow
-from app.store import matches as stored
 
 # Enough games of house bots to share each commit.
 _HOUSE_WINDOW = 8

@@ -14,11 +14,11 @@ from app.engine import commands as c
 from app.engine.context import Event
 from app.engine.seats import HOST, PlayerId
 from app.engine.shapes import ScoreRow
-from app.runtime.matches.records import Outcome, SeatOutcome, Terms
+from app.server.matches import queries as stored
+from app.server.matches.records import Outcome, SeatOutcome, Terms
 from app.server.sessions.queries import sessions
 from app.server.sessions.queries.sessions import AnyRow
 from app.server.sessions.state import Live
-from app.store import matches as stored
 
 _EVENTS = msgspec.json.Decoder(list[Event])
 _DEED_OF_EVENT = {"timed_out": "timeout", "skipped": "skip"}

@@ -15,12 +15,12 @@ from app.engine.errors import Damaged
 from app.engine.replay import replay_steps
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
-from app.runtime.matches.outcomes import deeds_of
-from app.runtime.matches.records import Match
 from app.runtime.service import Runtime
+from app.server.matches import queries as stored
+from app.server.matches.outcomes import deeds_of
+from app.server.matches.records import Match
 from app.server.sessions.queries import sessions
 from app.server.sessions.state import Live
-from app.store import matches as stored
 
 _GAMES_PER_READ = 100
 _encode_lines = msgspec.json.Encoder().encode_lines

@@ -10,12 +10,12 @@ from openskill.models import PlackettLuce, PlackettLuceRating
 
 from app.contract.matches import MatchRating, MatchStanding, MatchStandings
 from app.engine.game import AnyGame
-from app.runtime.matches import records
-from app.runtime.matches.estimates import estimate, rounded
-from app.runtime.matches.records import Entrant, Match, Outcome, SeatOutcome
 from app.runtime.service import Runtime
+from app.server.matches import queries as stored
+from app.server.matches import records
+from app.server.matches.estimates import estimate, rounded
+from app.server.matches.records import Entrant, Match, Outcome, SeatOutcome
 from app.server.sessions.queries.sessions import AnyRow
-from app.store import matches as stored
 
 _OUTCOME = msgspec.json.Decoder(Outcome)
 _SEATS_PER_PAGE = 300
