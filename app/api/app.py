@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
 from app.api.openapi.document import DESCRIPTION, build_document
-from app.api.routes import docs, games, judge, lti, operations, pictures, web, webhooks
+from app.api.routes import docs, games, judge, lti, operations, pictures, web
 from app.classroom import chores as classroom_chores
 from app.classroom.lti import chores as lti_chores
 from app.contract.matches import MAX_PARALLEL
@@ -34,6 +34,7 @@ from app.server.replays import routes as replays
 from app.server.results import routes as results
 from app.server.sessions.listening.waiting import OpenRequests, watch_revocations
 from app.server.sessions.routes import hosting, players, records, sessions, turns
+from app.server.webhooks import routes as webhooks
 from app.settings import Settings
 
 # Routes are tried in this order, so the busiest come first.

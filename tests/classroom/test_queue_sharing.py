@@ -6,7 +6,6 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event, insert, select, text
 
-from app.classroom import webhooks
 from app.engine.errors import Unsupported
 from app.server.deliveries import outbox
 from app.server.deliveries import queries as stored
@@ -16,6 +15,7 @@ from app.server.deliveries.sending_slots import ALL_SLOTS, PER_KEY, PER_TARGET, 
 from app.server.deliveries.tables import DELIVERIES, WEBHOOKS
 from app.server.kit.database.transactions import Database
 from app.server.sessions.tables import OUTBOX, SESSIONS
+from app.server.webhooks import sending as webhooks
 from tests.classroom.support import Hook, Receiver, quiz
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, ok

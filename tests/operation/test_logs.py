@@ -11,11 +11,11 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from app.api.app import create_app
-from app.classroom.webhooks import new_secret
 from app.server.access import tokens
 from app.server.kit.clock import Clock
 from app.server.kit.logs import JsonFormatter
 from app.server.kit.serving.server import Server
+from app.server.webhooks.sending import new_secret
 from app.settings import Settings
 from tests.support.postgres import free_port
 from tests.support.table import Table, ok

@@ -18,7 +18,7 @@ from app.server.deliveries import service as deliveries
 from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.outgoing import Outgoing, retry_after_seconds
 from app.server.sessions.queries.changes import Notice
-from app.store import webhooks as stored
+from app.server.webhooks import queries as stored
 
 KIND = "webhook"
 TIMEOUT_SECONDS = 20

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Query, Request, Response
 from sqlalchemy import Connection
 
-from app.classroom.webhooks import TIMEOUT_SECONDS, new_secret
 from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import Conflict, InvalidRequest, NotFound
@@ -21,7 +20,8 @@ from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.kit.http.no_body import NO_BODY
 from app.server.kit.outgoing import Outgoing, TargetRefused
-from app.store import webhooks as stored
+from app.server.webhooks import queries as stored
+from app.server.webhooks.sending import TIMEOUT_SECONDS, new_secret
 
 router = json_router("Webhooks")
 outgoing = json_router("Webhooks", "")

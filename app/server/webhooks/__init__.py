@@ -1,0 +1,1 @@
+"""Webhooks: a key's receivers, and the signed calls to them."""
