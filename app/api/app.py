@@ -10,9 +10,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
 from app.api.openapi.document import DESCRIPTION, build_document
-from app.api.routes import docs, games, judge, lti, operations, pictures, web
+from app.api.routes import docs, games, judge, operations, pictures, web
 from app.classroom import chores as classroom_chores
-from app.classroom.lti import chores as lti_chores
 from app.contract.matches import MAX_PARALLEL
 from app.engine.game import AnyGame
 from app.games.registry import GAMES
@@ -24,6 +23,8 @@ from app.server.kit.http.head import HeadMiddleware
 from app.server.kit.http.middleware import Gate
 from app.server.kit.http.problems import answer_with_problems
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
+from app.server.lti import purge as lti_chores
+from app.server.lti.routes import registration as lti
 from app.server.matches import routes as matches
 from app.server.matches import scheduling as match_chores
 from app.server.packs import pack_routes as packs

@@ -46,7 +46,7 @@ def _unknown_registration() -> CommandError:
 @cli.command()
 def invite(key: Owner) -> None:
     """Print a link for Dynamic Registration. It registers one platform, within a week."""
-    from app.classroom.lti import tickets
+    from app.server.lti import tickets
 
     with _transaction() as (connection, now):
         token = tickets.issue(connection, tickets.Invitation(active_key_id(connection, key)), now)
@@ -57,7 +57,7 @@ def invite(key: Owner) -> None:
 @cli.command()
 def config(canvas: Annotated[bool, typer.Option("--canvas", help="As JSON for a developer key.")] = False) -> None:
     """Print what a platform must be told of Parlour, for registering by hand."""
-    from app.classroom.lti import registration
+    from app.server.lti import registration
 
     if canvas:
         print(json.dumps(registration.canvas_configuration(_base()), indent=2))
@@ -85,7 +85,7 @@ def register(
     """Register a platform by hand, and print the registration's id. Doing so again replaces its details."""
     from pydantic import ValidationError
 
-    from app.classroom.lti import registration
+    from app.server.lti import registration
 
     try:
         details = registration.Details(
@@ -122,8 +122,8 @@ def _key_text(given: str) -> str:
 @cli.command("list")
 def list_platforms() -> None:
     """List the registrations, a line each: id, API key, its state, issuer, client id and deployments."""
-    from app.classroom.lti.registration import deployments_of
-    from app.store import lti_platforms as stored
+    from app.server.lti.queries import platforms as stored
+    from app.server.lti.registration import deployments_of
 
     with _transaction() as (connection, _):
         for each in stored.all_platforms(connection):
@@ -134,7 +134,7 @@ def list_platforms() -> None:
 @cli.command()
 def add_deployment(registration: Registration, deployment_id: str) -> None:
     """Admit the launches of another deployment."""
-    from app.classroom.lti.registration import add_deployment as add
+    from app.server.lti.registration import add_deployment as add
 
     with _transaction() as (connection, _):
         if not add(connection, registration, deployment_id):
@@ -145,7 +145,7 @@ def add_deployment(registration: Registration, deployment_id: str) -> None:
 @cli.command()
 def remove(registration: Registration) -> None:
     """Stop a platform's launches and grades, and forget its links. Their sessions stay with the API key."""
-    from app.store import lti_platforms as stored
+    from app.server.lti.queries import platforms as stored
 
     with _transaction() as (connection, _):
         if stored.read_platform(connection, registration) is None:
@@ -157,7 +157,7 @@ def remove(registration: Registration) -> None:
 @cli.command("public-key")
 def print_public_key() -> None:
     """Print our public key, to paste into a platform that cannot fetch /lti/jwks."""
-    from app.classroom.lti import signing
+    from app.server.lti import signing
 
     with _transaction() as (connection, now):
         print(signing.public_pem(connection, now), end="")
@@ -168,7 +168,7 @@ def rotate(
     at_once: Annotated[bool, typer.Option("--at-once", help="Withdraw the old keys now, as after a leak.")] = False,
 ) -> None:
     """Sign with a new key, on every node. The old one stays at /lti/jwks for a week."""
-    from app.classroom.lti import signing
+    from app.server.lti import signing
 
     private_key = signing.new_private_key()
     with _transaction() as (connection, now):

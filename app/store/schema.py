@@ -16,9 +16,9 @@ from app.server.deliveries import tables as delivery_tables
 from app.server.kit.database.faults import UnsupportedDatabase
 from app.server.kit.database.sqlite import BUSY_SECONDS
 from app.server.kit.database.transactions import Database
+from app.server.lti import tables as lti_tables
 from app.server.matches import tables as match_tables
 from app.server.sessions import tables
-from app.store import lti_tables
 
 TABLE_MODULES = (tables, match_tables, delivery_tables, lti_tables)
 METADATA = SQLModel.metadata

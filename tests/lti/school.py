@@ -5,8 +5,8 @@ from html import unescape
 
 from sqlalchemy import text
 
-from app.classroom.lti import tickets
 from app.server.access.service import create_key
+from app.server.lti import tickets
 from tests.support.servers import eventually
 from tests.support.table import Table, bearer, ok
 from tests.support.transport import Client

@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from app.classroom.lti import registration
 from app.server.access.service import create_key
 from app.server.kit.clock import Clock
+from app.server.lti import registration
 from tests.lti.conftest import ON_LOOPBACK
 from tests.lti.independent_platform import IndependentPlatform
 from tests.lti.school import QUESTIONS, School, invitation

@@ -5,11 +5,11 @@ import re
 import jwt
 import pytest
 
-from app.classroom.lti.claims import role_of
-from app.classroom.lti.wording import wording
 from app.content.languages import LANGUAGES
 from app.server.access import queries as keys
 from app.server.access.tokens import hash_token
+from app.server.lti.claims import role_of
+from app.server.lti.wording import wording
 from tests.lti.school import School, browser, fields_of, refusal
 from tests.lti.strict_platform import LTI, ROLE, StrictPlatform
 

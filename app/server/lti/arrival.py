@@ -6,22 +6,22 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from app.classroom.lti import grades, links, roster
-from app.classroom.lti.activities import Activity
-from app.classroom.lti.claims import Role
-from app.classroom.lti.links import Destination
-from app.classroom.lti.refusal import Refused
-from app.classroom.lti.roster import Roster
 from app.content.wording import wording
 from app.engine.errors import Conflict
 from app.engine.seats import HOST, Seat
 from app.runtime.service import Runtime
 from app.server.access import tokens
+from app.server.lti import grades, links, roster
+from app.server.lti.activities import Activity
+from app.server.lti.claims import Role
+from app.server.lti.errors import Refused
+from app.server.lti.links import Destination
+from app.server.lti.queries import links as stored
+from app.server.lti.roster import Roster
+from app.server.lti.tables import PlatformRow
 from app.server.sessions import hosting, seating
 from app.server.sessions.edit import Draft
 from app.server.sessions.state import Live, Person
-from app.store import lti_links as stored
-from app.store.lti_tables import PlatformRow
 
 HOST_SHARED_MS = 12 * 3_600_000
 

@@ -7,8 +7,8 @@ from sqlalchemy import Connection, exists, func, insert, select, update
 
 from app.server.deliveries.tables import DELIVERIES
 from app.server.kit.database.transactions import insert_new
+from app.server.lti.tables import ACTIVITIES, LINKS, ActivityRow, LinkRow
 from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
-from app.store.lti_tables import ACTIVITIES, LINKS, ActivityRow, LinkRow
 
 
 def insert_activity(connection: Connection, activity: ActivityRow) -> None:

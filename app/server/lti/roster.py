@@ -5,11 +5,11 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from app.classroom.lti import services
-from app.classroom.lti.claims import ROSTER_SCOPE, Member, Said, role_of
 from app.runtime.service import Runtime
 from app.server.kit.outgoing import CallFailed
-from app.store.lti_tables import LinkRow, PlatformRow
+from app.server.lti import platform_api as services
+from app.server.lti.claims import ROSTER_SCOPE, Member, Said, role_of
+from app.server.lti.tables import LinkRow, PlatformRow
 
 log = logging.getLogger("parlour.lti")
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"

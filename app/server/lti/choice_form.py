@@ -8,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import ValidationError
 
-from app.classroom.lti.activities import HOMEWORK, Activity, can_be_homework, pack_kind
-from app.classroom.lti.claims import one_line
 from app.content.languages import LANGUAGES
 from app.contract.times import milliseconds
 from app.engine.game import AnyGame
 from app.engine.text import MAX_LINE
+from app.server.lti.activities import HOMEWORK, Activity, can_be_homework, pack_kind
+from app.server.lti.claims import one_line
 
 Values = dict[str, str]
 TICKED = "on"

@@ -13,8 +13,8 @@ from sqlalchemy import Connection
 
 from app.runtime.service import Runtime
 from app.server.access import tokens
-from app.store import lti_platforms as stored
-from app.store.lti_tables import SigningKeyRow
+from app.server.lti.queries import platforms as stored
+from app.server.lti.tables import SigningKeyRow
 
 GRACE_DAYS = 7
 _LIFE_SECONDS = 300

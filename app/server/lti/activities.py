@@ -10,8 +10,8 @@ from app.content.importers import Kind
 from app.engine.game import AnyGame
 from app.engine.model import Record
 from app.server.access import tokens
-from app.store import lti_links as stored
-from app.store.lti_tables import ActivityRow
+from app.server.lti.queries import links as stored
+from app.server.lti.tables import ActivityRow
 
 HOMEWORK = {"pace": "together", "keep_open": True}
 OUT_OF = 100  # of a gradebook's column; the platform scales each game's own grade to it

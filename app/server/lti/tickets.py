@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from app.engine.model import Record
 from app.runtime.service import Runtime
 from app.server.access import tokens
-from app.store import lti_platforms as stored
-from app.store.lti_tables import TicketRow
+from app.server.lti.queries import platforms as stored
+from app.server.lti.tables import TicketRow
 
 
 class Ticket(Record, frozen=True):

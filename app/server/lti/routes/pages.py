@@ -10,11 +10,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
-from app.classroom.lti import rendering
-from app.classroom.lti.refusal import Refused
-from app.classroom.lti.wording import language_of
 from app.engine.errors import InvalidRequest, Refusal, TooLarge
 from app.server.kit.http.bodies import read_body
+from app.server.lti import rendering
+from app.server.lti.errors import Refused
+from app.server.lti.wording import language_of
 
 log = logging.getLogger("parlour.lti")
 FORM_BYTES = 128 * 1024

@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, exists, insert, or_, select, update
 
+from app.server.lti.tables import PLATFORMS, SIGNING_KEYS, TICKETS, PlatformRow, SigningKeyRow, TicketRow
 from app.server.sessions.tables import KEYS
-from app.store.lti_tables import PLATFORMS, SIGNING_KEYS, TICKETS, PlatformRow, SigningKeyRow, TicketRow
 
 
 def _platforms(connection: Connection, query: Any) -> list[PlatformRow]:

@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from app.classroom.lti import activities
-from app.classroom.lti.activities import Activity
-from app.classroom.lti.claims import ACTIVITY_PARAMETER, ResourceLaunch, one_line
-from app.classroom.lti.refusal import Refused
 from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, NotFound
 from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.access.usage import Usage
+from app.server.lti import activities
+from app.server.lti.activities import Activity
+from app.server.lti.claims import ACTIVITY_PARAMETER, ResourceLaunch, one_line
+from app.server.lti.errors import Refused
+from app.server.lti.queries import links as stored
+from app.server.lti.tables import LinkRow, PlatformRow
 from app.server.sessions import hosting
 from app.server.sessions.edit import Draft
 from app.server.sessions.state import Live
-from app.store import lti_links as stored
-from app.store.lti_tables import LinkRow, PlatformRow
 
 OPEN_ENDED_MS = 365 * 86_400_000  # for homework with no date, which an idle day would otherwise abort
 

@@ -10,15 +10,16 @@ import msgspec
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from app.classroom.lti import platform_keys, registration, services, tickets
-from app.classroom.lti.claims import LTI, DeepLinkingLaunch, Envelope, ResourceLaunch, Said
-from app.classroom.lti.refusal import Refused
 from app.contract.times import timestamp
 from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed
-from app.store import lti_platforms as stored
-from app.store.lti_tables import PlatformRow
+from app.server.lti import platform_api as services
+from app.server.lti import platform_keys, registration, tickets
+from app.server.lti.claims import LTI, DeepLinkingLaunch, Envelope, ResourceLaunch, Said
+from app.server.lti.errors import Refused
+from app.server.lti.queries import platforms as stored
+from app.server.lti.tables import PlatformRow
 
 SaidT = TypeVar("SaidT", bound=Said)
 Launch = ResourceLaunch | DeepLinkingLaunch

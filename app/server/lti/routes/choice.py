@@ -5,21 +5,21 @@ from pathlib import PureWindowsPath
 
 from fastapi import Request, Response
 
-from app.api.lti_pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
-from app.classroom.lti import activities, arrival, choice_form, choosing, login, tickets
-from app.classroom.lti.activities import Activity
-from app.classroom.lti.choice_form import Mistake, Values
-from app.classroom.lti.claims import one_line
-from app.classroom.lti.links import NeedsChoice
-from app.classroom.lti.refusal import Refused
-from app.classroom.lti.wording import wording
 from app.content.importers import Skipped
 from app.content.languages import LANGUAGES
 from app.engine.text import MAX_LINE
 from app.server.access.routes import Service
 from app.server.kit.http.bodies import runtime_of
 from app.server.kit.http.links import base_url, play_url
-from app.store.lti_tables import PlatformRow
+from app.server.lti import activities, arrival, choice_form, choosing, login, tickets
+from app.server.lti.activities import Activity
+from app.server.lti.choice_form import Mistake, Values
+from app.server.lti.claims import one_line
+from app.server.lti.errors import Refused
+from app.server.lti.links import NeedsChoice
+from app.server.lti.routes.pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
+from app.server.lti.tables import PlatformRow
+from app.server.lti.wording import wording
 
 router = page_router()
 

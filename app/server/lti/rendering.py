@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.classroom.lti.wording import wording
+from app.server.lti.wording import wording
 
 _FOLDER = Path(__file__).parent / "pages"
 

@@ -10,12 +10,12 @@ import httpx
 import msgspec
 from pydantic import TypeAdapter, ValidationError
 
-from app.classroom.lti import signing
-from app.classroom.lti.claims import Said, one_line
-from app.classroom.lti.platform_keys import KeySets
 from app.runtime.service import Runtime
 from app.server.kit.outgoing import CallFailed, Outgoing, parse_url
-from app.store.lti_tables import PlatformRow
+from app.server.lti import signing
+from app.server.lti.claims import Said, one_line
+from app.server.lti.platform_keys import KeySets
+from app.server.lti.tables import PlatformRow
 
 T = TypeVar("T")
 _MARGIN_SECONDS = 60

@@ -3,11 +3,13 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from app.api.lti_pages import page, page_router
-from app.api.routes import lti_choice, lti_grades, lti_launch
-from app.classroom.lti import registration, signing
 from app.server.access.routes import Service
 from app.server.kit.http.links import base_url
+from app.server.lti import registration, signing
+from app.server.lti.routes import choice as lti_choice
+from app.server.lti.routes import grades as lti_grades
+from app.server.lti.routes import launch as lti_launch
+from app.server.lti.routes.pages import page, page_router
 
 _pages = page_router()
 

@@ -10,15 +10,16 @@ from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
-from app.api.lti_pages import page, page_router, read_form, redirect, speak
-from app.api.routes.lti_choice import offer_choice
-from app.classroom.lti import arrival, choosing, links, login, services, tickets
-from app.classroom.lti.claims import DeepLinkingLaunch, ResourceLaunch, role_of
-from app.classroom.lti.refusal import Refused
 from app.server.access.routes import Service
 from app.server.kit.http.bodies import runtime_of
 from app.server.kit.http.links import base_url, play_url
-from app.store.lti_tables import PlatformRow
+from app.server.lti import arrival, choosing, links, login, tickets
+from app.server.lti import platform_api as services
+from app.server.lti.claims import DeepLinkingLaunch, ResourceLaunch, role_of
+from app.server.lti.errors import Refused
+from app.server.lti.routes.choice import offer_choice
+from app.server.lti.routes.pages import page, page_router, read_form, redirect, speak
+from app.server.lti.tables import PlatformRow
 
 router = page_router()
 _PROBE = "probe"

@@ -6,15 +6,16 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 from sqlalchemy import Connection
 
-from app.classroom.lti import claims, platform_keys, services, tickets
-from app.classroom.lti.claims import Said, Url
-from app.classroom.lti.refusal import Refused
 from app.contract.sessions import ExternalId
 from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed, TargetRefused, parse_url
-from app.store import lti_platforms as stored
-from app.store.lti_tables import PlatformRow
+from app.server.lti import claims, platform_keys, tickets
+from app.server.lti import platform_api as services
+from app.server.lti.claims import Said, Url
+from app.server.lti.errors import Refused
+from app.server.lti.queries import platforms as stored
+from app.server.lti.tables import PlatformRow
 
 NAME = "Parlour"
 DESCRIPTION = "Table games and quizzes for a class, with grades sent back."

@@ -9,7 +9,6 @@ import httpx
 import msgspec
 from sqlalchemy import Connection
 
-from app.classroom.lti import activities, claims, links, services
 from app.contract.grades import GradeDelivery
 from app.contract.times import optional_timestamp, timestamp
 from app.engine import sight
@@ -23,11 +22,14 @@ from app.server.deliveries import service as deliveries
 from app.server.deliveries.service import Outcome, delivered, failed, try_again
 from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.outgoing import retry_after_seconds
+from app.server.lti import activities, claims, links
+from app.server.lti import platform_api as services
+from app.server.lti.queries import links as lti_links
+from app.server.lti.queries import platforms as lti_platforms
+from app.server.lti.tables import LinkRow, PlatformRow
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.changes import Notice
 from app.server.sessions.state import Live
-from app.store import lti_links, lti_platforms
-from app.store.lti_tables import LinkRow, PlatformRow
 
 KIND = "grade"
 _SCORE = "application/vnd.ims.lis.v1.score+json"

@@ -6,20 +6,20 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from app.classroom.lti import activities, claims, links, registration, signing, tickets
-from app.classroom.lti.activities import Activity
-from app.classroom.lti.choice_form import Mistake
-from app.classroom.lti.claims import DEEP_LINKING, LTI, DeepLinkingLaunch
-from app.classroom.lti.refusal import Refused
 from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
 from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
 from app.engine.game import AnyGame
 from app.runtime.service import Runtime
 from app.server.kit.processes import in_another_process
+from app.server.lti import activities, claims, links, registration, signing, tickets
+from app.server.lti.activities import Activity
+from app.server.lti.choice_form import Mistake
+from app.server.lti.claims import DEEP_LINKING, LTI, DeepLinkingLaunch
+from app.server.lti.errors import Refused
+from app.server.lti.queries import links as lti_links
+from app.server.lti.tables import PlatformRow
 from app.server.packs.service import NewPack, store_pack
 from app.server.sessions import hosting
-from app.store import lti_links
-from app.store.lti_tables import PlatformRow
 
 _ITEM_TYPE = "ltiResourceLink"
 

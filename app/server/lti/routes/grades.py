@@ -1,10 +1,10 @@
 """What became of the grades that were sent to a learning platform."""
 
-from app.classroom.lti import grades
 from app.contract.grades import GradeDeliveryPage
 from app.server.access.routes import Host, Service
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router
+from app.server.lti import grades
 
 router = json_router("Classroom")
 

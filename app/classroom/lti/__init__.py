@@ -1,1 +1,0 @@
-"""LTI 1.3 Advantage."""
