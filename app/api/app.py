@@ -9,8 +9,6 @@ from fastapi import Depends, FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
-from app.api.openapi.document import DESCRIPTION, build_document
-from app.api.routes import docs, games, judge, operations, pictures, web
 from app.classroom import chores as classroom_chores
 from app.contract.matches import MAX_PARALLEL
 from app.engine.game import AnyGame
@@ -35,6 +33,8 @@ from app.server.replays import routes as replays
 from app.server.results import routes as results
 from app.server.sessions.listening.waiting import OpenRequests, watch_revocations
 from app.server.sessions.routes import hosting, players, records, sessions, turns
+from app.server.site.openapi.document import DESCRIPTION, build_document
+from app.server.site.routes import docs, games, judge, operations, pictures, web
 from app.server.webhooks import routes as webhooks
 from app.settings import Settings
 

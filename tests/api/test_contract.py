@@ -8,7 +8,7 @@ import jsonschema_rs
 import pytest
 
 from app.api.app import create_app
-from app.api.openapi.examples import PLACEHOLDER
+from app.server.site.openapi.examples import PLACEHOLDER
 from tests.support.table import Table, bearer, legal_move, ok, refused
 
 ROOT = Path(__file__).parents[2]

@@ -2,7 +2,7 @@ import pytest
 
 from app.server.kit.database import deadline
 from app.server.sessions.queries import fast_postgres as postgres_lane
-from app.store import readiness
+from app.server.site import readiness
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import psycopg
 
 from app.server.kit.database.sqlite import connect_sqlite
-from app.store import readiness
+from app.server.site import readiness
 from tests.nodes.support import is_unavailable, logged
 from tests.store.support import is_ready
 from tests.support import postgres

@@ -8,13 +8,13 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
-from app.api.openapi import refusals
-from app.api.openapi.examples import add_examples
-from app.api.openapi.games import REF, Schemas, game_schemas
 from app.contract.common import Problem
 from app.contract.imports import ImportProblem
 from app.engine.game import AnyGame
 from app.server.access import retries
+from app.server.site.openapi import refusals
+from app.server.site.openapi.examples import add_examples
+from app.server.site.openapi.games import REF, Schemas, game_schemas
 
 DESCRIPTION = """\
 Parlour referees table games. Create a session, seat players, and then each player reads their **turn** and sends

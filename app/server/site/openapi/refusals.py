@@ -3,8 +3,8 @@
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-from app.api.openapi.games import REF
 from app.server.kit.http.problems import CRASH_DETAIL, MEDIA_TYPE
+from app.server.site.openapi.games import REF
 
 
 class _Response(NamedTuple):

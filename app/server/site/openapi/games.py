@@ -17,7 +17,7 @@ from app.engine.shapes import LobbyView, PausedView
 
 Schemas = dict[str, dict[str, Any]]
 REF = "#/components/schemas/"
-_SHARED_PACKAGES = ("app.api.", "app.content.", "app.contract.", "app.engine.")
+_SHARED_PACKAGES = ("app.server.", "app.content.", "app.contract.", "app.engine.")
 _PLAIN_REF = re.compile(r"(?P<module>[^:\[]*\.)(?P<name>\w+)(?P<id>:\d+)")
 _UNIONS: dict[str, tuple[JsonSchemaMode, str]] = {
     "SessionCreate": ("validation", "A new session of any game."),

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from app.api.openapi.games import REF, Schemas
-from app.api.openapi.samples import BY_FIELD, BY_SHAPE, Like
+from app.server.site.openapi.games import REF, Schemas
+from app.server.site.openapi.samples import BY_FIELD, BY_SHAPE, Like
 
 PLACEHOLDER = "text"
 _BY_TYPE: dict[str, Any] = {"string": PLACEHOLDER, "integer": 1, "number": 1, "boolean": False, "null": None}

@@ -9,7 +9,7 @@ from app.engine.errors import Unauthenticated, Unavailable
 from app.server.access import routes as auth
 from app.server.access.routes import Service
 from app.server.kit.http.bodies import reply
-from app.store.readiness import Readiness
+from app.server.site.readiness import Readiness
 
 router = APIRouter(include_in_schema=False)
 _OK = b'{"status":"ok"}'

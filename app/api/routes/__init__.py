@@ -1,1 +1,0 @@
-"""Thin routers, one a resource."""
