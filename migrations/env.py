@@ -1,8 +1,8 @@
-"""Runs on the connection that `app.store.schema` hands in, inside its transaction."""
+"""Runs on the connection that `app.server.schema` hands in, inside its transaction."""
 
 from alembic import context
 
-from app.store.schema import METADATA
+from app.server.schema import METADATA
 
 context.configure(
     connection=context.config.attributes["connection"],

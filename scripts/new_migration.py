@@ -10,7 +10,7 @@ from alembic import command
 from alembic.script import ScriptDirectory
 
 from app.server.kit.database.transactions import Database
-from app.store.schema import alembic_config, migrate
+from app.server.schema import alembic_config, migrate
 
 
 def main(message: str) -> None:

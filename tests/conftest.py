@@ -11,7 +11,7 @@ with lasting_imports():
     import psycopg
 
     from app.server.kit.database.transactions import Database
-    from app.store.schema import migrate
+    from app.server.schema import migrate
     from tests.support import postgres
     from tests.support.servers import ThreadServer
 
@@ -64,8 +64,8 @@ def pytest_sessionfinish(session):
 def brisk_polling():
     """Webhooks and grades go out sooner, in the servers that start after it."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("outbox", "deliveries"):
-            patch.setattr(f"app.classroom.{module}._POLL_SECONDS", 0.04)
+        for module in ("outbox", "service"):
+            patch.setattr(f"app.server.deliveries.{module}._POLL_SECONDS", 0.04)
         yield
 
 

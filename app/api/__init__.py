@@ -1,1 +1,1 @@
-"""The HTTP layer."""
+"""Where version 1.0 kept `create_app`. The server is in `app.server`."""

@@ -19,10 +19,10 @@ def migrated_database() -> Iterator["Database"]:
     from sqlalchemy.exc import DBAPIError
 
     from app.engine.errors import Unavailable
+    from app.server import schema
     from app.server.kit.database.faults import UnsupportedDatabase, reason
     from app.server.kit.database.transactions import Database
     from app.server.kit.database.urls import BadDatabaseUrl
-    from app.store import schema
 
     # A failure is explained below. Without a handler, its log line would be printed as well.
     logging.getLogger("parlour.store").addHandler(_SILENT)

@@ -3,7 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from app.runtime import service
+from app.server import runtime as service
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, ok, refused
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
-from app.store.schema import METADATA
+from app.server.schema import METADATA
 from tests.support.table import Table, fresh_key, new_pack, ok, questions, refused
 
 

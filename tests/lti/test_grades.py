@@ -7,7 +7,7 @@ import pytest
 
 from app.contract.times import timestamp
 from app.server.deliveries.service import LEASE_SECONDS
-from app.store.schema import METADATA
+from app.server.schema import METADATA
 from tests.lti.conftest import ON_LOOPBACK
 from tests.lti.loopback import answer
 from tests.lti.school import HOMEWORK, TOGETHER, School, Seat, everything_in

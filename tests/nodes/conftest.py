@@ -1,6 +1,6 @@
 import pytest
 
-from app.runtime import service
+from app.server import runtime as service
 from tests.support.servers import ThreadServer
 
 

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from app.engine.errors import Unavailable
-from app.runtime import service
+from app.server import runtime as service
 from app.server.kit import clock
 from app.server.kit.database import locks, postgres
 from app.server.kit.database import transactions as database

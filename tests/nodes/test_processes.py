@@ -23,7 +23,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux'
 MIGRATE_ON_CUE = """
 import logging, sys
 from app.server.kit.database.transactions import Database
-from app.store.schema import migrate
+from app.server.schema import migrate
 database = Database(sys.argv[1])
 logging.basicConfig(level="INFO", stream=sys.stdout)
 input("ready\\n")

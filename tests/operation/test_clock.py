@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.runtime import service
+from app.server import runtime as service
 from app.server.kit import clock
 from app.server.replays.verifying import verify
 from tests.nodes.support import is_unavailable

@@ -10,11 +10,11 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
 
-from app.api.app import create_app
 from app.server.access import tokens
 from app.server.kit.clock import Clock
 from app.server.kit.logs import JsonFormatter
 from app.server.kit.serving.server import Server
+from app.server.main import create_app
 from app.server.webhooks.sending import new_secret
 from app.settings import Settings
 from tests.support.postgres import free_port

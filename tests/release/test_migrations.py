@@ -8,7 +8,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
 
 from app.server.kit.database.transactions import Database
-from app.store.schema import METADATA, NewerDatabase, migrate
+from app.server.schema import METADATA, NewerDatabase, migrate
 
 
 def differences(connection):

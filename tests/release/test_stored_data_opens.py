@@ -10,7 +10,7 @@ from sqlalchemy import MetaData, insert
 from app.games.registry import GAMES
 from app.server.kit.database.transactions import Database
 from app.server.replays.verifying import verify
-from app.store.schema import migrate
+from app.server.schema import migrate
 from tests.release.test_programs_keep_working import RELEASES
 from tests.support.servers import ManualClock, ThreadServer
 from tests.support.table import Table, bearer, ok

@@ -11,11 +11,11 @@ import pytest
 from sqlalchemy import text
 
 from app.engine.errors import Unavailable
-from app.runtime import service
+from app.server import runtime as service
 from app.server.kit.database.transactions import Database, RolledBack
+from app.server.schema import migrate
 from app.server.sessions.queries import fast_sqlite as sqlite_lane
 from app.server.sessions.queries.fast_postgres import PostgresLane
-from app.store.schema import migrate
 from tests.nodes.support import is_unavailable, logged
 from tests.nodes.test_postgres import wakes
 from tests.store.support import OTHERS, Proxy, backends, frozen, is_ready, run

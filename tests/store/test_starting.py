@@ -8,9 +8,9 @@ import pytest
 
 from app.cli.database import migrate
 from app.cli.errors import CommandError
+from app.server import schema
 from app.server.kit.database.sqlite import connect_sqlite
 from app.server.kit.database.urls import BadDatabaseUrl, parse_url
-from app.store import schema
 from tests.operation.support import parlour
 from tests.store.support import is_ready
 from tests.support.postgres import free_port

@@ -10,14 +10,14 @@ import time
 from contextlib import closing, nullcontext
 from functools import cache
 
-from app.api.app import HELD_OPEN, ROUTERS, create_app
 from app.games.registry import GAMES
 from app.server.access.service import create_key
 from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database
 from app.server.kit.serving.server import Server, listen
+from app.server.main import HELD_OPEN, ROUTERS, create_app
+from app.server.schema import migrate
 from app.settings import Settings
-from app.store.schema import migrate
 from tests.support.forks import Forked
 from tests.support.transport import Client
 

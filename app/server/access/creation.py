@@ -5,9 +5,9 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from app.engine.errors import Conflict
-from app.runtime.service import Runtime
 from app.server.access.idempotency import Made, Retry, create_once, earlier_reply
 from app.server.access.usage import Usage
+from app.server.runtime import Runtime
 
 
 async def create_within_quota(

@@ -9,13 +9,13 @@ from starlette.types import Scope
 
 from app.engine.errors import Forbidden, Unauthenticated
 from app.engine.seats import HOST, PlayerId
-from app.runtime.service import Runtime
 from app.server.access import queries as keys
 from app.server.access import tokens
 from app.server.access.rates import TOKEN_READ
 from app.server.kit.http.bodies import runtime_of
 from app.server.matches import queries as matches
 from app.server.packs import queries as contents
+from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.state import Live
 from app.server.sessions.storage.cache import no_such_session

@@ -21,10 +21,10 @@ from sqlalchemy import Connection
 from app.engine import sight
 from app.engine.context import Event
 from app.engine.errors import Damaged, NotFound, Unavailable, Unsupported
-from app.runtime.service import Runtime
 from app.server.deliveries import outbox_queries as stored
 from app.server.kit.database.transactions import Locked
 from app.server.kit.tidying import at_shutdown
+from app.server.runtime import Runtime
 from app.server.sessions.queries.changes import Notice
 
 log = logging.getLogger("parlour.outbox")

@@ -24,12 +24,12 @@ from weakref import WeakKeyDictionary
 from sqlalchemy import Connection
 
 from app.engine.errors import Unavailable, Unsupported
-from app.runtime.service import Runtime
 from app.server.deliveries import queries as stored
 from app.server.deliveries.sending_slots import ALL_SLOTS, SendingSlots
 from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.outgoing import CallFailed, retry_after_seconds
 from app.server.kit.tidying import at_shutdown
+from app.server.runtime import Runtime
 
 log = logging.getLogger("parlour.deliveries")
 

@@ -14,7 +14,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from app.runtime.service import Runtime
+from app.server.runtime import Runtime
 
 SHARE_SECONDS = 1
 _GONE_SECONDS = 5

@@ -16,8 +16,8 @@ from weakref import WeakKeyDictionary
 
 import app
 from app.engine.errors import TooLarge, Unavailable
-from app.runtime.service import Runtime
 from app.server.kit.tidying import at_shutdown
+from app.server.runtime import Runtime
 
 T = TypeVar("T")
 PROCESSES = 2

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from app.runtime.service import Runtime
+from app.server.runtime import Runtime
 
 
 def at_shutdown(runtime: Runtime, tidy: Callable[[], Awaitable[object]]) -> None:

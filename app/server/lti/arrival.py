@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from app.content.wording import wording
 from app.engine.errors import Conflict
 from app.engine.seats import HOST, Seat
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.lti import grades, links, roster
 from app.server.lti.activities import Activity
@@ -19,6 +18,7 @@ from app.server.lti.links import Destination
 from app.server.lti.queries import links as stored
 from app.server.lti.roster import Roster
 from app.server.lti.tables import PlatformRow
+from app.server.runtime import Runtime
 from app.server.sessions import hosting, seating
 from app.server.sessions.edit import Draft
 from app.server.sessions.state import Live, Person

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
 from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
 from app.engine.game import AnyGame
-from app.runtime.service import Runtime
 from app.server.kit.processes import in_another_process
 from app.server.lti import activities, claims, links, registration, signing, tickets
 from app.server.lti.activities import Activity
@@ -19,6 +18,7 @@ from app.server.lti.errors import Refused
 from app.server.lti.queries import links as lti_links
 from app.server.lti.tables import PlatformRow
 from app.server.packs.service import NewPack, store_pack
+from app.server.runtime import Runtime
 from app.server.sessions import hosting
 
 _ITEM_TYPE = "ltiResourceLink"

@@ -15,7 +15,6 @@ from app.engine import sight
 from app.engine.errors import Damaged, NotFound
 from app.engine.model import Record
 from app.engine.shapes import SeatResult
-from app.runtime.service import Runtime
 from app.server.deliveries import outbox
 from app.server.deliveries import queries as queue
 from app.server.deliveries import service as deliveries
@@ -27,6 +26,7 @@ from app.server.lti import platform_api as services
 from app.server.lti.queries import links as lti_links
 from app.server.lti.queries import platforms as lti_platforms
 from app.server.lti.tables import LinkRow, PlatformRow
+from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.changes import Notice
 from app.server.sessions.state import Live

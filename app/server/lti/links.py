@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 
 from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, NotFound
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.access.usage import Usage
 from app.server.lti import activities
@@ -19,6 +18,7 @@ from app.server.lti.claims import ACTIVITY_PARAMETER, ResourceLaunch, one_line
 from app.server.lti.errors import Refused
 from app.server.lti.queries import links as stored
 from app.server.lti.tables import LinkRow, PlatformRow
+from app.server.runtime import Runtime
 from app.server.sessions import hosting
 from app.server.sessions.edit import Draft
 from app.server.sessions.state import Live

@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from app.contract.times import timestamp
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed
 from app.server.lti import platform_api as services
@@ -20,6 +19,7 @@ from app.server.lti.claims import LTI, DeepLinkingLaunch, Envelope, ResourceLaun
 from app.server.lti.errors import Refused
 from app.server.lti.queries import platforms as stored
 from app.server.lti.tables import PlatformRow
+from app.server.runtime import Runtime
 
 SaidT = TypeVar("SaidT", bound=Said)
 Launch = ResourceLaunch | DeepLinkingLaunch

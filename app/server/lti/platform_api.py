@@ -10,12 +10,12 @@ import httpx
 import msgspec
 from pydantic import TypeAdapter, ValidationError
 
-from app.runtime.service import Runtime
 from app.server.kit.outgoing import CallFailed, Outgoing, parse_url
 from app.server.lti import signing
 from app.server.lti.claims import Said, one_line
 from app.server.lti.platform_keys import KeySets
 from app.server.lti.tables import PlatformRow
+from app.server.runtime import Runtime
 
 T = TypeVar("T")
 _MARGIN_SECONDS = 60

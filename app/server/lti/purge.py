@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from app.runtime.service import Runtime
 from app.server.deliveries import outbox
 from app.server.deliveries import service as deliveries
 from app.server.lti import arrival, grades
 from app.server.lti.queries import links as lti_links
 from app.server.lti.queries import platforms as stored
+from app.server.runtime import Runtime
 
 _PURGE_SECONDS = 60
 

@@ -7,7 +7,6 @@ from pydantic import Field, StringConstraints
 from sqlalchemy import Connection
 
 from app.contract.sessions import ExternalId
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed, TargetRefused, parse_url
 from app.server.lti import claims, platform_keys, tickets
@@ -16,6 +15,7 @@ from app.server.lti.claims import Said, Url
 from app.server.lti.errors import Refused
 from app.server.lti.queries import platforms as stored
 from app.server.lti.tables import PlatformRow
+from app.server.runtime import Runtime
 
 NAME = "Parlour"
 DESCRIPTION = "Table games and quizzes for a class, with grades sent back."

@@ -5,11 +5,11 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from app.runtime.service import Runtime
 from app.server.kit.outgoing import CallFailed
 from app.server.lti import platform_api as services
 from app.server.lti.claims import ROSTER_SCOPE, Member, Said, role_of
 from app.server.lti.tables import LinkRow, PlatformRow
+from app.server.runtime import Runtime
 
 log = logging.getLogger("parlour.lti")
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"

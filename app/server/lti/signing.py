@@ -11,10 +11,10 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
 from sqlalchemy import Connection
 
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.lti.queries import platforms as stored
 from app.server.lti.tables import SigningKeyRow
+from app.server.runtime import Runtime
 
 GRACE_DAYS = 7
 _LIFE_SECONDS = 300

@@ -7,10 +7,10 @@ import msgspec
 from sqlalchemy import Connection
 
 from app.engine.model import Record
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.lti.queries import platforms as stored
 from app.server.lti.tables import TicketRow
+from app.server.runtime import Runtime
 
 
 class Ticket(Record, frozen=True):

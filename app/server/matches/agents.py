@@ -13,13 +13,13 @@ from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, KeyReused, Refusal
 from app.engine.machine import require_not_over
 from app.engine.seats import HOST, PlayerId
-from app.runtime.service import Runtime
 from app.server.access.idempotency import Retry
 from app.server.matches import queries as stored
 from app.server.matches import records
 from app.server.matches.director import current_games
 from app.server.matches.records import Match
 from app.server.matches.signals import signals_of, wait_for
+from app.server.runtime import Runtime
 from app.server.sessions.edit import Draft
 from app.server.sessions.state import Live
 

@@ -16,13 +16,13 @@ from app.contract.matches import TIMEOUTS_TO_FORFEIT
 from app.engine import codec
 from app.engine import commands as c
 from app.engine.errors import Damaged, NotFound
-from app.runtime.service import Runtime
 from app.server.matches import outcomes, records
 from app.server.matches import queries as stored
 from app.server.matches.outcomes import Report
 from app.server.matches.records import Match, Progress
 from app.server.matches.signals import signals_of
 from app.server.packs.content_cache import Snapshot
+from app.server.runtime import Runtime
 from app.server.sessions import hosting, seating
 from app.server.sessions.edit import Draft
 from app.server.sessions.state import Live, Person

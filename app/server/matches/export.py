@@ -15,10 +15,10 @@ from app.engine.errors import Damaged
 from app.engine.replay import replay_steps
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
-from app.runtime.service import Runtime
 from app.server.matches import queries as stored
 from app.server.matches.outcomes import deeds_of
 from app.server.matches.records import Match
+from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions
 from app.server.sessions.state import Live
 

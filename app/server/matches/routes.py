@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 from app.contract import matches as contract
 from app.contract.turns import Turn
 from app.engine.errors import Forbidden, InvalidRequest, Refusal
-from app.runtime.service import Runtime
 from app.server.access import routes as auth
 from app.server.access import tokens
 from app.server.access.creation import create_within_quota
@@ -27,6 +26,7 @@ from app.server.matches.export import export
 from app.server.matches.records import Match
 from app.server.matches.signals import signals_of
 from app.server.matches.standings import read_standings
+from app.server.runtime import Runtime
 from app.server.sessions import hosting
 
 router = json_router("Matches")

@@ -5,12 +5,12 @@ import logging
 from contextlib import suppress
 
 from app.engine.errors import NotFound, Unavailable, Unsupported
-from app.runtime.service import Runtime
 from app.server.matches import director
 from app.server.matches import queries as stored
 from app.server.matches import service as creating
 from app.server.matches.signals import signals_of
 from app.server.privacy import retention
+from app.server.runtime import Runtime
 
 log = logging.getLogger("parlour.runtime")
 _BUSY_SECONDS = 0.25

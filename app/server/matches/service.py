@@ -15,12 +15,12 @@ from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules, Table
 from app.engine.text import fold_name
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.matches import queries as stored
 from app.server.matches.records import Entrant, Match, Progress, Terms
 from app.server.matches.signals import signals_of
 from app.server.packs.content_cache import Snapshot
+from app.server.runtime import Runtime
 from app.server.sessions import hosting, seating
 
 _OWNER_PREFIX = "match_"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from weakref import WeakKeyDictionary
 
-from app.runtime.service import Runtime
+from app.server.runtime import Runtime
 from app.server.sessions.state import Live
 
 

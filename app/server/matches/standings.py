@@ -10,11 +10,11 @@ from openskill.models import PlackettLuce, PlackettLuceRating
 
 from app.contract.matches import MatchRating, MatchStanding, MatchStandings
 from app.engine.game import AnyGame
-from app.runtime.service import Runtime
 from app.server.matches import queries as stored
 from app.server.matches import records
 from app.server.matches.estimates import estimate, rounded
 from app.server.matches.records import Entrant, Match, Outcome, SeatOutcome
+from app.server.runtime import Runtime
 from app.server.sessions.queries.sessions import AnyRow
 
 _OUTCOME = msgspec.json.Decoder(Outcome)

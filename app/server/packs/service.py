@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 from app.content.packs import Content
 from app.contract.packs import PackSummary
 from app.contract.times import timestamp
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.access.creation import create_within_quota
 from app.server.access.idempotency import Made, Retry
 from app.server.access.usage import Usage
 from app.server.packs import queries as contents
 from app.server.packs.content_cache import Snapshot
+from app.server.runtime import Runtime
 from app.server.sessions.tables import PackRow
 
 

@@ -19,9 +19,9 @@ from app.engine.game import ERASED
 from app.engine.replay import LoggedJudge, LogMismatch, Move, RecordingJudge
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
-from app.runtime.service import Runtime
 from app.server.kit.database.transactions import announce
 from app.server.privacy import queries as erasure
+from app.server.runtime import Runtime
 from app.server.sessions import seating
 from app.server.sessions.edit import Draft
 from app.server.sessions.queries import sessions as stored

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from app.runtime.service import Runtime
 from app.server.kit.database.transactions import Database
 from app.server.privacy import retention_queries as retention
+from app.server.runtime import Runtime
 from app.server.sessions import hosting
 from app.server.sessions.queries.sessions import BEING_DELETED
 

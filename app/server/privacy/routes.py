@@ -8,13 +8,13 @@ from fastapi import Request, Response
 from app.contract.erasure import ErasedSeat, Erasure, ErasureRequest, SessionErasureRequest
 from app.engine.errors import Damaged
 from app.engine.seats import PlayerId
-from app.runtime.service import Runtime
 from app.server.access.idempotency import Made, Retry, create_once, earlier_reply
 from app.server.access.retries import retry_of
 from app.server.access.routes import Host, Key, Service
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.privacy import erasure
 from app.server.privacy.retention import clear_old_pages
+from app.server.runtime import Runtime
 from app.server.sessions.state import Person
 
 log = logging.getLogger("parlour.api")

@@ -19,8 +19,8 @@ from app.engine.random import seed_hash
 from app.engine.replay import LoggedJudge, Move
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
-from app.runtime.service import Runtime
 from app.server.replays import checks
+from app.server.runtime import Runtime
 from app.server.sessions.describing import HIDDEN_PACK, describe_player
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.sessions import AnyRow

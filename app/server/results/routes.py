@@ -8,7 +8,6 @@ from fastapi.responses import HTMLResponse
 
 from app.content.spreadsheet import write_xlsx
 from app.contract.results import ResultsPage, SessionResults
-from app.runtime.service import Runtime
 from app.server.access.routes import Host, Key, Service
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
@@ -17,6 +16,7 @@ from app.server.kit.processes import in_another_process
 from app.server.results import forms
 from app.server.results.spreadsheets import TableName, results_csv, results_sheets
 from app.server.results.summary import session_results
+from app.server.runtime import Runtime
 from app.server.sessions.routes import listing
 
 router = json_router("Classroom")

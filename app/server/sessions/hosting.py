@@ -16,9 +16,9 @@ from app.engine.machine import require_not_over
 from app.engine.seats import HOST
 from app.engine.shapes import Options
 from app.engine.table import Table
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.packs.content_cache import Snapshot
+from app.server.runtime import Runtime
 from app.server.sessions.edit import Draft
 from app.server.sessions.queries import deletion
 from app.server.sessions.queries import sessions as stored

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import Conflict, InvalidRequest, NotFound
-from app.runtime.service import Runtime
 from app.server.access import tokens
 from app.server.access.idempotency import Made, create_once, earlier_reply
 from app.server.access.retries import retry_of
@@ -20,6 +19,7 @@ from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json
 from app.server.kit.http.no_body import NO_BODY
 from app.server.kit.outgoing import Outgoing, TargetRefused
+from app.server.runtime import Runtime
 from app.server.webhooks import queries as stored
 from app.server.webhooks.sending import TIMEOUT_SECONDS, new_secret
 

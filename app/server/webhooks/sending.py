@@ -12,11 +12,11 @@ from standardwebhooks.webhooks import Webhook as Signer
 
 from app.contract.times import timestamp
 from app.contract.webhooks import PlayerFinishedCall, SessionFinishedCall, SessionStartedCall
-from app.runtime.service import Runtime
 from app.server.deliveries import outbox
 from app.server.deliveries import service as deliveries
 from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.outgoing import Outgoing, retry_after_seconds
+from app.server.runtime import Runtime
 from app.server.sessions.queries.changes import Notice
 from app.server.webhooks import queries as stored
 

@@ -16,10 +16,10 @@ from starlette.requests import ClientDisconnect
 
 from app.engine.errors import InvalidRequest, ReplyFailed, TooLarge, Unavailable
 from app.engine.seats import PlayerId
-from app.runtime.service import Runtime
 from app.server.access.rates import address_of
 from app.server.kit.budget import SMALL_JSON_BYTES
 from app.server.kit.http.problems import InvalidFields, union_tags
+from app.server.runtime import Runtime
 from app.server.sessions.state import Live
 
 log = logging.getLogger("parlour.api")

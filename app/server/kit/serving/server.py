@@ -17,11 +17,11 @@ import uvicorn
 from fastapi import FastAPI
 
 from app import __version__
-from app.api.app import create_app
 from app.server.kit.logs import log_to_stderr
 from app.server.kit.serving.coalescing import Gatherer
 from app.server.kit.serving.connections import Connection
 from app.server.kit.serving.shutdown import ShutdownDeadline
+from app.server.main import create_app
 from app.settings import Settings
 
 log = logging.getLogger("parlour.server")

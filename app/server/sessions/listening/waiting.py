@@ -9,12 +9,12 @@ from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
 from app.engine.errors import RateLimited, Unavailable
-from app.runtime.service import Runtime
 from app.server.access import revocations
 from app.server.access.routes import Caller, bearer_token, dead_key
 from app.server.kit.http.bodies import runtime_of
 from app.server.kit.logs import current_request
 from app.server.kit.serving.connections import ON_HANG_UP
+from app.server.runtime import Runtime
 from app.server.sessions.listening.rooms import Listener
 from app.server.sessions.state import Live
 from app.server.sessions.storage.cache import no_such_session

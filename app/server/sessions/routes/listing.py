@@ -7,9 +7,9 @@ import msgspec
 from fastapi import Response
 from pydantic import BaseModel
 
-from app.runtime.service import Runtime
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import reply, to_json
+from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.state import Live
 from app.server.sessions.storage.records import map_sessions

@@ -11,7 +11,6 @@ from app.engine import commands as c
 from app.engine.errors import Forbidden, InvalidRequest, NotFound, RateLimited
 from app.engine.machine import present_seat
 from app.engine.seats import HOST, PlayerId
-from app.runtime.service import Runtime
 from app.server.access import routes as auth
 from app.server.access import tokens
 from app.server.access.idempotency import earlier_reply
@@ -21,6 +20,7 @@ from app.server.access.routes import Caller, Host, Member, Service, Token
 from app.server.kit.http.bodies import json_router, reply, to_json, validated
 from app.server.kit.http.links import base_url, seat_with_token
 from app.server.kit.http.no_body import NO_BODY
+from app.server.runtime import Runtime
 from app.server.sessions import seating
 from app.server.sessions.describing import describe_player
 from app.server.sessions.edit import Draft

@@ -13,7 +13,6 @@ from app.engine.commands import Delegate
 from app.engine.errors import InvalidRequest, Refusal
 from app.engine.machine import require_not_over
 from app.engine.seats import HOST, PlayerId
-from app.runtime.service import Runtime
 from app.server.access import routes as auth
 from app.server.access import tokens
 from app.server.access.creation import create_within_quota
@@ -24,6 +23,7 @@ from app.server.access.usage import Usage
 from app.server.kit.http import paging
 from app.server.kit.http.bodies import json_router, reply, to_json, validated
 from app.server.kit.http.links import base_url, play_url, seat_with_token
+from app.server.runtime import Runtime
 from app.server.sessions import hosting, seating
 from app.server.sessions.describing import describe_session
 from app.server.sessions.edit import Draft

@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from app.engine.errors import Damaged, Unsupported
-from app.runtime.service import Runtime
+from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.sessions import AnyRow
 from app.server.sessions.state import Live

@@ -1,1 +1,0 @@
-"""Reports, forms, webhooks and LTI."""

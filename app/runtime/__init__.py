@@ -1,1 +1,0 @@
-"""Live sessions: the writer, deadlines, wake-ups, house bots and matches."""
