@@ -15,9 +15,9 @@ from app.games.registry import GAMES
 from app.server import chores as classroom_chores
 from app.server.kit.clock import Clock
 from app.server.kit.http.cors import Cors
-from app.server.kit.http.fast_routes import Shortcut
+from app.server.kit.http.fast_routes import FastRoutes
 from app.server.kit.http.head import HeadMiddleware
-from app.server.kit.http.middleware import Gate
+from app.server.kit.http.middleware import RequestMiddleware
 from app.server.kit.http.problems import answer_with_problems
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
 from app.server.lti import purge as lti_chores
@@ -113,7 +113,7 @@ def create_app(
         app.include_router(router, dependencies=a_poll_for_each_lane if router in HELD_OPEN else None)
     app.webhooks.include_router(webhooks.outgoing)
     answer_with_problems(app)
-    routes = HeadMiddleware(Shortcut(app.framework, turns.DIRECT))
-    app.front = Cors(Gate(routes, settings, clock, metrics), settings.cors_origins)
+    routes = HeadMiddleware(FastRoutes(app.framework, turns.DIRECT))
+    app.front = Cors(RequestMiddleware(routes, settings, clock, metrics), settings.cors_origins)
     app.openapi = cache(lambda: build_document(app, games))  # type: ignore[method-assign]
     return app

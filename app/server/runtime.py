@@ -16,13 +16,13 @@ from app.server.access.quotas import Quotas
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import FOLLOW_SECONDS, Clock
 from app.server.kit.database.transactions import Database, Locked
-from app.server.packs.content_cache import Library
+from app.server.packs.content_cache import ContentCache
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import Lane
-from app.server.sessions.queries.fast_sqlite import SqliteLane
-from app.server.sessions.state import Live
-from app.server.sessions.storage.cache import Sessions
-from app.server.sessions.storage.loader import Loader
+from app.server.sessions.queries.changes import FastStore
+from app.server.sessions.queries.fast_sqlite import SqliteFastStore
+from app.server.sessions.state import SessionState
+from app.server.sessions.storage.cache import SessionCache
+from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.writing.deadlines import SWEEP_SECONDS, Sweeper
 from app.server.sessions.writing.writer import Writer
 from app.settings import MIB, Settings
@@ -34,12 +34,14 @@ _BACKSTOP_SECONDS = 1
 _YOUNG_COLLECTIONS_PER_FULL = 500
 
 
-def _open_lane(database: Database, node: str) -> Lane:
+def _open_lane(database: Database, node: str) -> FastStore:
     if database.path:
-        return SqliteLane(database)
-    from app.server.sessions.queries.fast_postgres import PostgresLane  # the driver takes a tenth of a second to import
+        return SqliteFastStore(database)
+    from app.server.sessions.queries.fast_postgres import (
+        PostgresFastStore,  # the driver takes a tenth of a second to import
+    )
 
-    return PostgresLane(database, node)
+    return PostgresFastStore(database, node)
 
 
 class Runtime:
@@ -49,23 +51,25 @@ class Runtime:
         self.games = {game.id: game for game in games}
         self.clock = clock
         self.database = database = Database(settings.database_url)
-        self.lane = lane = _open_lane(database, node)
+        self.fast_store = fast_store = _open_lane(database, node)
         activity, cache_bytes = Activity(), settings.cache_megabytes * MIB // 2
         self._activity = activity
         self.budget = TimeBudget(activity)
         self.quotas = Quotas(settings, database)
-        self.library = library = Library(database, self.budget, cache_bytes, self.games.values())
-        self.loader = loader = Loader(self.games, library)
-        self.sessions = sessions = Sessions(database, lane, loader, library, settings.cached_sessions, cache_bytes)
-        self.writer = Writer(settings, node, clock, activity, database, lane, loader, library, sessions)
-        self._sweeper = Sweeper(clock, database, lane, sessions, self.writer)
+        self.content_cache = content_cache = ContentCache(database, self.budget, cache_bytes, self.games.values())
+        self.loader = loader = SessionLoader(self.games, content_cache)
+        self.sessions = sessions = SessionCache(
+            database, fast_store, loader, content_cache, settings.cached_sessions, cache_bytes
+        )
+        self.writer = Writer(settings, node, clock, activity, database, fast_store, loader, content_cache, sessions)
+        self._sweeper = Sweeper(clock, database, fast_store, sessions, self.writer)
         self._chores: list[asyncio.Task[None]] = []
 
-    async def up_to_date(self, live: Live) -> Live:
+    async def up_to_date(self, session: SessionState) -> SessionState:
         """A request that finds a deadline passed applies it first."""
-        if not live.is_overdue(self.writer.idle, self.clock.now()):
-            return live
-        return (await asyncio.shield(self.writer.tick(live))).live
+        if not session.is_overdue(self.writer.idle, self.clock.now()):
+            return session
+        return (await asyncio.shield(self.writer.tick(session))).session
 
     async def write_paced(self, tenant: str | None, work: Callable[[Connection], T]) -> T:
         """Run one transaction of a long job in the time budget. A wait for a lock happens outside it."""
@@ -107,12 +111,12 @@ class Runtime:
         """On the way out, everything that was queued is committed and answered."""
         writing = asyncio.create_task(self.writer.run())
         try:
-            await self.clock.follow(self.lane)
+            await self.clock.follow(self.fast_store)
             self.clock.check_against(await self.database.read(stored.newest_creation))
-            self.repeat(FOLLOW_SECONDS, lambda: self.clock.follow(self.lane))
+            self.repeat(FOLLOW_SECONDS, lambda: self.clock.follow(self.fast_store))
             self.repeat(_BACKSTOP_SECONDS, self._sweeper.find_sessions_ahead)
             self.repeat(SWEEP_SECONDS, self._sweeper.sweep)
-            self.repeat(0, lambda: self.lane.watch(self.sessions.hint))
+            self.repeat(0, lambda: self.fast_store.watch(self.sessions.hint))
             self.repeat(0, self.sessions.follow_hints)
             self.repeat(_BACKSTOP_SECONDS, self._look_for_missed_changes)
             self.repeat(HEARTBEAT_SECONDS, self._beat)
@@ -126,5 +130,5 @@ class Runtime:
             self.writer.drain()
             await writing
             await self._sweeper.close()
-            await self.lane.close()
+            await self.fast_store.close()
             self.database.close()

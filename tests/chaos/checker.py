@@ -15,9 +15,9 @@ from app.engine.seats import HOST
 from app.engine.table import Table
 from app.games.registry import GAMES
 from app.server.kit.budget import Activity, TimeBudget
-from app.server.packs.content_cache import Library
+from app.server.packs.content_cache import ContentCache
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.storage.loader import Loader
+from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.tables import SESSIONS
 
 _GAMES = {game.id: game for game in GAMES}
@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 
 def check(database, connection, records):
     findings = [Finding("bad answer", each) for each in records.surprises]
-    loader = Loader(_GAMES, Library(database, TimeBudget(Activity()), 2**26))
+    loader = SessionLoader(_GAMES, ContentCache(database, TimeBudget(Activity()), 2**26))
     strays = set(connection.scalars(select(SESSIONS.c.id))) - records.sessions.keys()
     findings += [Finding("never acknowledged", f"session {each}") for each in sorted(strays)]
     for session_id, record in records.sessions.items():

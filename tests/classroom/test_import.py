@@ -11,7 +11,7 @@ import pytest
 
 from app.content.languages import LANGUAGES
 from app.engine.errors import TooLarge, Unavailable
-from app.server.kit.processes import MOST_WAITING, PROCESSES, Workers
+from app.server.kit.processes import MAX_WAITING, PROCESSES, ProcessPool
 from tests.importers.samples import saved
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, fresh_key, ok, refused
@@ -111,8 +111,8 @@ def test_the_template_comes_back_as_a_pack(sqlite_server, language):
 
 def test_workers_are_bounded_in_number_and_time_and_are_replaced():
     async def use():
-        workers, impatient = Workers(), Workers(seconds_a_call=0.2)
-        calls = (workers.run(os.getpid) for _ in range(PROCESSES + MOST_WAITING + 1))
+        workers, impatient = ProcessPool(), ProcessPool(seconds_per_call=0.2)
+        calls = (workers.run(os.getpid) for _ in range(PROCESSES + MAX_WAITING + 1))
         *processes, one_too_many = await asyncio.gather(*calls, return_exceptions=True)
         assert isinstance(one_too_many, Unavailable)
         assert len(set(processes)) == PROCESSES and os.getpid() not in processes

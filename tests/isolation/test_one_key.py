@@ -127,7 +127,7 @@ def test_a_listener_gets_its_turn_after_its_pack_has_been_evicted(sqlite_server)
     with ThreadPoolExecutor(1) as pool:
         poll = pool.submit(table.get, "turn", "p1", after=asked["cursor"], wait=1)
         eventually(lambda: table.id in runtime.sessions.rooms.by_session or poll.done())
-        runtime.library._snapshots.clear()
+        runtime.content_cache._snapshots.clear()
         assert ok(poll.result())["view"] == asked["view"]
 
 
@@ -142,7 +142,7 @@ def test_a_session_takes_no_more_content_than_the_cache_can_hold_for_it(tmp_path
 @pytest.fixture
 def batches(sqlite_server, monkeypatch):
     """The number of moves of each session in each commit."""
-    lane, seen = sqlite_server.app.state.runtime.lane, []
+    lane, seen = sqlite_server.app.state.runtime.fast_store, []
     commit = lane.commit
 
     async def noting(changes):

@@ -50,7 +50,7 @@ def at_once(count, request):
 @contextmanager
 def writer_held(server, pool):
     """The writer is in the middle of a commit, so whatever comes meanwhile is queued."""
-    lane, blocker = server.app.state.runtime.lane, Table(server, "one-word")
+    lane, blocker = server.app.state.runtime.fast_store, Table(server, "one-word")
     commit, held, released = lane.commit, threading.Event(), threading.Event()
 
     async def commit_once_released(changes):

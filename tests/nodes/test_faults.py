@@ -70,7 +70,7 @@ def test_a_stored_move_is_acknowledged_even_if_an_observer_fails(node, monkeypat
 
 @pytest.mark.parametrize("landed", [True, False])
 def test_a_commit_in_doubt_gives_503_and_its_retry_has_one_effect(node, monkeypatch, landed):
-    table, lane, key = Table(node, "lowest-number", 2), node.app.state.runtime.lane, fresh_key()
+    table, lane, key = Table(node, "lowest-number", 2), node.app.state.runtime.fast_store, fresh_key()
     commit, step = lane.commit, table.turn("p1")["step"]
 
     async def lose_the_answer(changes):

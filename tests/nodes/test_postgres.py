@@ -50,7 +50,7 @@ def test_listening_and_writing_go_on_after_the_database_hangs_up(url, sql, monke
 
 
 def test_the_backstop_wakes_a_listener_that_hears_nothing(url, monkeypatch):
-    monkeypatch.setattr(postgres_lane.PostgresLane, "watch", lambda self, on_change: asyncio.sleep(3600))
+    monkeypatch.setattr(postgres_lane.PostgresFastStore, "watch", lambda self, on_change: asyncio.sleep(3600))
     with ThreadServer(url) as a, ThreadServer(url, clock=a.clock) as b:
         assert wakes(a, b)
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from app.server.access.rates import Allowances
+from app.server.access.rates import LeakyBuckets
 from tests.nodes.support import writer_held
 from tests.operation.support import connect, head, last_words, metric, own_server, read_to_end
 from tests.support.servers import ThreadServer, eventually
@@ -213,7 +213,7 @@ def test_300_pupils_behind_one_address_join_and_play_at_one_instant(tmp_path):
 
 
 def test_the_table_of_callers_is_bounded_and_remembers_one_who_keeps_calling():
-    allowances = Allowances(1, 60_000, capacity=100)
+    allowances = LeakyBuckets(1, 60_000, capacity=100)
     assert allowances.spend("flooder", 1, 0) == 0
     for caller in range(1000):
         allowances.spend(caller, 1, 0)

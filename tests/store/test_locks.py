@@ -11,7 +11,7 @@ from sqlalchemy import text
 from app.server.kit.database.transactions import Database, Locked
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.changes import Change, SeatUpdate
-from app.server.sessions.queries.fast_postgres import PostgresLane
+from app.server.sessions.queries.fast_postgres import PostgresFastStore
 from tests.store.support import run
 from tests.support.servers import ThreadServer
 from tests.support.table import Table
@@ -47,7 +47,7 @@ def database(url):
 
 def on_lane(database, steps):
     async def with_lane():
-        lane = PostgresLane(database, "node")
+        lane = PostgresFastStore(database, "node")
         try:
             return await steps(lane)
         finally:

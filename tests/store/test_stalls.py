@@ -15,7 +15,7 @@ from app.server import runtime as service
 from app.server.kit.database.transactions import Database, RolledBack
 from app.server.schema import migrate
 from app.server.sessions.queries import fast_sqlite as sqlite_lane
-from app.server.sessions.queries.fast_postgres import PostgresLane
+from app.server.sessions.queries.fast_postgres import PostgresFastStore
 from tests.nodes.support import is_unavailable, logged
 from tests.nodes.test_postgres import wakes
 from tests.store.support import OTHERS, Proxy, backends, frozen, is_ready, run
@@ -149,7 +149,7 @@ def test_a_lane_is_cancelled_and_closed_without_a_word_from_the_server(url, monk
     monkeypatch.setattr("app.server.kit.database.deadline.DEADLINE_SECONDS", 3600)
 
     async def close_while_asking(proxy, database):
-        lane = PostgresLane(database, "node")
+        lane = PostgresFastStore(database, "node")
         await lane.time()
         proxy.silent = True
         tasks = [asyncio.create_task(each) for each in (lane.time(), lane.commit([]), lane.watch(print))]
@@ -173,7 +173,7 @@ def test_a_silent_host_leaves_time_for_the_next(url, monkeypatch):
         both = proxy.url.rpartition("/")[0] + "," + url.rpartition("@")[2]
 
         async def ask(database):
-            lane = PostgresLane(database, "node")
+            lane = PostgresFastStore(database, "node")
             try:
                 return await asyncio.gather(lane.has_notices(), database.read(statement("SELECT 1")))
             finally:
@@ -212,7 +212,7 @@ def test_a_commit_that_hangs_on_sqlite_frees_its_caller_and_keeps_its_connection
         return sqlite3.connect(path, isolation_level=None, check_same_thread=False, factory=SlowDisk)
 
     async def write_thrice(database):
-        lane = sqlite_lane.SqliteLane(database)
+        lane = sqlite_lane.SqliteFastStore(database)
         stalled = await asyncio.gather(lane.probe(""), lane.probe(""), return_exceptions=True)
         assert [type(each) for each in stalled] == [Unavailable, Unavailable]
         disk.set()

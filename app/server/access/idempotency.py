@@ -18,7 +18,7 @@ from app.server.sessions.queries.changes import Receipt
 _NONCE_BYTES = 12
 
 
-class Retry(NamedTuple):
+class IdempotencyClaim(NamedTuple):
     """A request's claim to an idempotency key. `secret` is derived from the key, and never stored."""
 
     scope: str
@@ -27,7 +27,7 @@ class Retry(NamedTuple):
     secret: bytes
 
     @classmethod
-    def of(cls, scope: str, caller: str, key: str, request: bytes) -> "Retry":
+    def of(cls, scope: str, caller: str, key: str, request: bytes) -> "IdempotencyClaim":
         digest = hashlib.blake2b(f"{caller} {key}".encode(), digest_size=48).digest()
         secret = digest[16:]
         return cls(scope, digest[:16].hex(), hashlib.blake2b(request, key=secret, digest_size=12).hexdigest(), secret)
@@ -53,36 +53,38 @@ class Retry(NamedTuple):
         return AESGCM(self.secret).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
 
 
-class Made(NamedTuple):
+class CreatedReply(NamedTuple):
     """The reply to a request that created something, and the session that it speaks of, if any."""
 
     reply: bytes
     session_id: str | None = None
 
 
-def _earlier_reply(connection: Connection, retry: Retry) -> bytes | None:
-    receipt = stored.read_receipts(connection, [retry.address]).get(retry.address)
-    return None if receipt is None else retry.reply_from(receipt)
+def _earlier_reply(connection: Connection, claim: IdempotencyClaim) -> bytes | None:
+    receipt = stored.read_receipts(connection, [claim.address]).get(claim.address)
+    return None if receipt is None else claim.reply_from(receipt)
 
 
-async def earlier_reply(database: Database, retry: Retry | None) -> bytes | None:
-    return None if retry is None else await database.read(lambda connection: _earlier_reply(connection, retry))
+async def earlier_reply(database: Database, claim: IdempotencyClaim | None) -> bytes | None:
+    return None if claim is None else await database.read(lambda connection: _earlier_reply(connection, claim))
 
 
-async def create_once(database: Database, retry: Retry | None, now: int, create: Callable[[Connection], Made]) -> bytes:
+async def create_once(
+    database: Database, claim: IdempotencyClaim | None, now: int, create: Callable[[Connection], CreatedReply]
+) -> bytes:
     """Create something outside any session, in one transaction with its receipt."""
 
     def attempt(connection: Connection) -> bytes:
-        if retry is not None and (reply := _earlier_reply(connection, retry)) is not None:
+        if claim is not None and (reply := _earlier_reply(connection, claim)) is not None:
             return reply
         made = create(connection)
-        if retry is not None:
-            stored.insert_receipt(connection, retry.receipt(made.reply, made.session_id, now))
+        if claim is not None:
+            stored.insert_receipt(connection, claim.receipt(made.reply, made.session_id, now))
         return made.reply
 
     try:
         return await database.write(attempt)
     except IntegrityError as error:  # a racing retry got there first, or a racing session took the join code
-        if (reply := await earlier_reply(database, retry)) is not None:
+        if (reply := await earlier_reply(database, claim)) is not None:
             return reply
         raise Unavailable("Another request got in the way. Retry with the same Idempotency-Key.") from error

@@ -21,17 +21,17 @@ TOKEN_READ = "parlour.token"
 OVER_LIMIT = "parlour.over_limit"
 """Where a join finds, in the scope, the refusal that it must raise unless its invite is right."""
 MAX_CALLERS = 100_000
-_MINUTE, _HOUR = 60_000, 3_600_000
+_MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
 _SESSIONS = "/v1/sessions/"
 _JOIN = "/v1/join"
 _FREE = ("/healthz", "/readyz", "/play")  # answered from memory, at no more cost than a refusal
 _PICTURES = "/v1/pictures/"
 _PICTURE_COST = 0.1  # a page's pictures are many requests, and cheap ones
 _LTI = "/lti/"
-_READS_A_MOVE = 2
+_READS_PER_MOVE = 2
 
 
-class Allowances:
+class LeakyBuckets:
     """A leaky bucket for each caller. Past `capacity` callers, those not seen for longest are forgotten."""
 
     def __init__(self, amount: int, period: int, capacity: int = MAX_CALLERS) -> None:
@@ -100,13 +100,13 @@ Prover = Callable[[Scope, bytes, str], Awaitable[bytes | None]]
 """Given a request, its token and its session's id: the token or ticket that it carries, if that is valid there."""
 
 
-class Rates:
+class RateLimiter:
     def __init__(self, settings: Settings, clock: Clock, prove: Prover) -> None:
         self._prove = prove
         self._now = clock.now
-        self._tokens = Allowances(settings.token_requests_per_minute, _MINUTE)
-        self._addresses = Allowances(settings.address_requests_per_minute, _MINUTE)
-        self._wrong_codes = Allowances(settings.wrong_codes_per_hour, _HOUR)
+        self._tokens = LeakyBuckets(settings.token_requests_per_minute, _MINUTE_MS)
+        self._addresses = LeakyBuckets(settings.address_requests_per_minute, _MINUTE_MS)
+        self._wrong_codes = LeakyBuckets(settings.wrong_codes_per_hour, _HOUR_MS)
 
     async def admit(self, scope: Scope, token: bytes) -> bool:
         """Count a request, or refuse it. Gives whether it was counted against its token, and not its address."""
@@ -144,7 +144,7 @@ class Rates:
             self._tokens.spend(_holder(token, path), 1, self._now(), owed=True)
         # An agent asks its match where to move next, as often as it moves.
         if path.endswith("/submissions") and (token, "") in self._tokens:
-            self._tokens.spend((token, ""), -_READS_A_MOVE, self._now(), owed=True)
+            self._tokens.spend((token, ""), -_READS_PER_MOVE, self._now(), owed=True)
 
 
 def _too_many(what: str, wait: int) -> RateLimited:

@@ -17,7 +17,7 @@ from app.server.matches import queries as matches
 from app.server.packs import queries as contents
 from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 from app.server.sessions.storage.cache import no_such_session
 from app.server.sessions.writing.jobs import dead_token
 
@@ -55,7 +55,7 @@ Token = Annotated[str | None, Depends(_Bearer(scheme_name="token", description=_
 class Caller(NamedTuple):
     """Someone in a session. A key that owns it is its host, and has no `token_hash` there."""
 
-    live: Live
+    session: SessionState
     viewer: PlayerId
     token_hash: str | None
     key: str | None = None
@@ -115,23 +115,23 @@ async def prove(scope: Scope, token: bytes, session_id: str) -> bytes | None:
 
 async def seated(runtime: Runtime, session_id: str, token_hash: str, *, fresh: bool = True) -> Caller:
     """Without `fresh` a cached session will do, for a write: the writer checks the version and the token."""
-    live = None if fresh else runtime.sessions.cached(session_id)
-    if live is None or token_hash not in live.people.by_token:
-        live = await runtime.sessions.current(session_id)
-    if (viewer := live.people.by_token.get(token_hash)) is None:
+    session = None if fresh else runtime.sessions.cached(session_id)
+    if session is None or token_hash not in session.people.by_token:
+        session = await runtime.sessions.current(session_id)
+    if (viewer := session.people.by_token.get(token_hash)) is None:
         await require_alive(runtime, token_hash)
         raise no_such_session()
-    return Caller(live, viewer, token_hash)
+    return Caller(session, viewer, token_hash)
 
 
 async def identify(runtime: Runtime, session_id: str, token: str | None, *, fresh: bool = True) -> Caller:
     token = required(token)
     if (key := await key_id(runtime, token)) is None:
         return await seated(runtime, session_id, tokens.hash_token(token), fresh=fresh)
-    live = await runtime.sessions.current(session_id)
-    if live.owner != key:
+    session = await runtime.sessions.current(session_id)
+    if session.owner != key:
         raise no_such_session()
-    return Caller(live, HOST, None, key)
+    return Caller(session, HOST, None, key)
 
 
 async def holder(runtime: Runtime, token: str | None) -> Caller:
@@ -148,7 +148,7 @@ async def holder(runtime: Runtime, token: str | None) -> Caller:
 
 async def _member(session_id: str, runtime: Service, token: Token) -> Caller:
     caller = await identify(runtime, session_id, token)
-    return caller._replace(live=await runtime.up_to_date(caller.live))
+    return caller._replace(session=await runtime.up_to_date(caller.session))
 
 
 Member = Annotated[Caller, Depends(_member)]

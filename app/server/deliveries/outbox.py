@@ -58,15 +58,15 @@ class _Drain:
         # Sessions that are passed over so that they block no other, and until when.
         self._failed_until_ms: dict[str, int] = {}
         self._locked_until: dict[str, float] = {}
-        self._untold: dict[str, list[str]] = {}  # kept between the transactions that one session's end takes
+        self._unannounced: dict[str, list[str]] = {}  # kept between the transactions that one session's end takes
 
     async def run(self) -> None:
         try:
-            while await self._runtime.lane.has_notices() and await self._drain_some():
+            while await self._runtime.fast_store.has_notices() and await self._drain_some():
                 rest_seconds = max(self._runtime.budget.rest_seconds, _PAUSE_SECONDS)
                 await asyncio.sleep(rest_seconds)
         finally:
-            self._untold.clear()
+            self._unannounced.clear()
 
     async def stop(self) -> None:
         _consumers.pop(self._runtime, None)  # they may refer to the runtime, and so keep it alive
@@ -95,9 +95,9 @@ class _Drain:
         """Read what the notices need before the write lock is taken. Gives as many as there was time for."""
         deadline = monotonic() + self._runtime.budget.slice_seconds
         for count, notice in enumerate(notices, start=1):
-            if notice.topic == SESSION_FINISHED and notice.session_id not in self._untold:
+            if notice.topic == SESSION_FINISHED and notice.session_id not in self._unannounced:
                 try:
-                    self._untold[notice.session_id] = await self._find_untold(notice.session_id)
+                    self._unannounced[notice.session_id] = await self._find_unannounced(notice.session_id)
                 except Exception as error:
                     if isinstance(error, Unavailable) and not isinstance(error, Unsupported):
                         raise
@@ -106,10 +106,10 @@ class _Drain:
                     return notices[:count]
         return notices
 
-    async def _find_untold(self, session_id: str) -> list[str]:
+    async def _find_unannounced(self, session_id: str) -> list[str]:
         """Those who completed an ended session, and whose finish the game did not announce, in their seats' order."""
         try:
-            live = await self._runtime.sessions.current(session_id)
+            session = await self._runtime.sessions.current(session_id)
         except (NotFound, Damaged):
             return []
 
@@ -117,9 +117,11 @@ class _Drain:
             moves = stored.events_mentioning(connection, session_id, _FINISH_EVENT)
             events = [event for move in moves for event in msgspec.json.decode(move, type=list[Event])]
             told = {event.player_id for event in events if event.type == _FINISH_EVENT}
-            seats = sight.results(live.table, live.people.names).seats
-            untold = (player for player, seat in seats.items() if seat.status == "completed" and player not in told)
-            return sorted(untold, key=_seat_order)
+            seats = sight.results(session.table, session.people.names).seats
+            unannounced = (
+                player for player, seat in seats.items() if seat.status == "completed" and player not in told
+            )
+            return sorted(unannounced, key=_seat_order)
 
         return await self._runtime.database.read(find)
 
@@ -147,20 +149,20 @@ class _Drain:
         """False if time ran out among a session's finishers. Its notice then goes back, naming the last one told."""
         if notice.topic == SESSION_FINISHED:
             last_told = _seat_order(notice.player_id or "")
-            for player in (each for each in self._untold[notice.session_id] if _seat_order(each) > last_told):
+            for player in (each for each in self._unannounced[notice.session_id] if _seat_order(each) > last_told):
                 for consumer in consumers:
                     consumer(connection, notice._replace(topic=PLAYER_FINISHED, player_id=player))
                 if monotonic() > deadline:
                     stored.put_back(connection, notice._replace(player_id=player))
                     return False
-            del self._untold[notice.session_id]
+            del self._unannounced[notice.session_id]
             notice = notice._replace(player_id=None)
         for consumer in consumers:
             consumer(connection, notice)
         return True
 
     def _hold(self, session_id: str, error: Exception) -> None:
-        self._untold.pop(session_id, None)
+        self._unannounced.pop(session_id, None)
         if isinstance(error, Locked):
             self._locked_until[session_id] = monotonic() + _POLL_SECONDS
             return

@@ -39,7 +39,7 @@ BACKOFF_SECONDS = (5, 30, 300, 1800, *(hours * 3600 for hours in (2, 5, 10, 14, 
 JITTER = 0.2  # the share by which a wait may be shorter, so that calls that failed together do not return together
 _LEAVE_TO_OTHERS_MS = 60_000
 _POLL_SECONDS = 0.2
-_LONGEST_DETAIL = 500
+_MAX_DETAIL = 500
 _serial = itertools.count()  # in ids, so that the log keeps the order of one millisecond's events
 
 
@@ -129,7 +129,7 @@ class _Courier:
 
     async def _send_due(self) -> bool:
         runtime, now = self._runtime, self._runtime.clock.now()
-        if len(self._sending) >= ALL_SLOTS or not await runtime.lane.has_deliveries(now):
+        if len(self._sending) >= ALL_SLOTS or not await runtime.fast_store.has_deliveries(now):
             return False
         self._unsupported = {session: until for session, until in self._unsupported.items() if until > now}
         due = stored.Due(now, [call.delivery.id for call in self._sending.values()], list(self._unsupported))
@@ -175,7 +175,7 @@ class _Courier:
         elif status == "pending":
             backoff = BACKOFF_SECONDS[delivery.attempts - 1] * random.uniform(1 - JITTER, 1)
             due_at = self._runtime.clock.now() + round(1000 * min(max(backoff, not_before), BACKOFF_SECONDS[-1]))
-        printable = "".join(each if each.isprintable() else " " for each in detail[:_LONGEST_DETAIL])
+        printable = "".join(each if each.isprintable() else " " for each in detail[:_MAX_DETAIL])
         await self._runtime.database.write(lambda c: stored.settle(c, delivery, status, printable, due_at))
 
     async def _try(self, delivery: DeliveryRow) -> Outcome:

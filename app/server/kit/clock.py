@@ -9,7 +9,7 @@ import time
 from functools import partial
 from typing import NamedTuple
 
-from app.server.sessions.queries.changes import Lane
+from app.server.sessions.queries.changes import FastStore
 
 log = logging.getLogger("parlour.runtime")
 FOLLOW_SECONDS = 1
@@ -55,10 +55,10 @@ class Clock:
         if self._offset is not None and last_stored is not None and self.now() - last_stored > _PLAUSIBLE_GAP_MS:
             self._trusted_from = self.now() + 1000 * _JUMP_HOLD_SECONDS
 
-    async def follow(self, lane: Lane) -> None:
+    async def follow(self, fast_store: FastStore) -> None:
         """Compare the time with the reference."""
         asked = _uptime()
-        server = await lane.time()
+        server = await fast_store.time()
         answered = _uptime()
         if server is None:
             self._observe(time.time() - answered, answered)

@@ -21,8 +21,8 @@ from app.server.runtime import Runtime
 
 T = TypeVar("T")
 PROCESSES = 2
-MOST_WAITING = 32
-SECONDS_A_CALL = 60
+MAX_WAITING = 32
+SECONDS_PER_CALL = 60
 _IDLE_SECONDS = 120
 
 
@@ -52,9 +52,9 @@ class _Worker:
             pass
 
 
-class Workers:
-    def __init__(self, seconds_a_call: float = SECONDS_A_CALL) -> None:
-        self._seconds = seconds_a_call
+class ProcessPool:
+    def __init__(self, seconds_per_call: float = SECONDS_PER_CALL) -> None:
+        self._seconds = seconds_per_call
         self._places = asyncio.Semaphore(PROCESSES)
         self._idle: list[_Worker] = []
         self._calls = 0
@@ -62,7 +62,7 @@ class Workers:
 
     async def run(self, call: Callable[[], T]) -> T:
         """Give what the call returns, or raise what it raises. The call and its result must pickle."""
-        if self._calls >= PROCESSES + MOST_WAITING:
+        if self._calls >= PROCESSES + MAX_WAITING:
             raise Unavailable("The server is busy with other files. Try again in a moment.", retry_after=5)
         self._calls += 1
         try:
@@ -108,11 +108,11 @@ class Workers:
             await asyncio.to_thread(self._idle.pop().close)
 
 
-_workers: WeakKeyDictionary[Runtime, Workers] = WeakKeyDictionary()
+_workers: WeakKeyDictionary[Runtime, ProcessPool] = WeakKeyDictionary()
 
 
 def start(runtime: Runtime) -> None:
-    _workers[runtime] = workers = Workers()
+    _workers[runtime] = workers = ProcessPool()
     runtime.repeat(_IDLE_SECONDS, workers.close_if_unused)
     at_shutdown(runtime, workers.close)
 

@@ -13,15 +13,15 @@ from app.server.access import tokens
 from app.server.lti import grades, links, roster
 from app.server.lti.activities import Activity
 from app.server.lti.claims import Role
-from app.server.lti.errors import Refused
+from app.server.lti.errors import LaunchError
 from app.server.lti.links import Destination
 from app.server.lti.queries import links as stored
 from app.server.lti.roster import Roster
 from app.server.lti.tables import PlatformRow
 from app.server.runtime import Runtime
 from app.server.sessions import hosting, seating
-from app.server.sessions.edit import Draft
-from app.server.sessions.state import Live, Person
+from app.server.sessions.edit import SessionEdit
+from app.server.sessions.state import Person, SessionState
 
 HOST_SHARED_MS = 12 * 3_600_000
 
@@ -39,7 +39,7 @@ async def as_teacher(runtime: Runtime, platform: PlatformRow, link_id: str, user
     listed = await _class_to_seat(runtime, platform, place)
     while True:
         try:
-            return await _take_the_chair(runtime, place, listed, user_id)
+            return await _become_host(runtime, place, listed, user_id)
         except _Overtaken:
             continue
 
@@ -48,29 +48,29 @@ def _host_token(seed: str) -> str:
     return tokens.SEAT_PREFIX + hashlib.sha256(f"host {seed}".encode()).hexdigest()[:40]
 
 
-async def _take_the_chair(runtime: Runtime, place: Destination, listed: Roster | None, user_id: str | None) -> str:
-    live, now = await runtime.sessions.current(place.live.id), runtime.clock.now()
+async def _become_host(runtime: Runtime, place: Destination, listed: Roster | None, user_id: str | None) -> str:
+    session, now = await runtime.sessions.current(place.session.id), runtime.clock.now()
     link = await runtime.database.read(lambda connection: stored.read_link(connection, place.link.id)) or place.link
-    seen, seed = live.people.by_id[HOST].token_hash, link.host_seed
+    seen, seed = session.people.by_id[HOST].token_hash, link.host_seed
     if not seed or now - (link.hosted_at or 0) > HOST_SHARED_MS or tokens.hash_token(_host_token(seed)) != seen:
         seed = secrets.token_hex(24)
     token = _host_token(seed)
 
     def note(connection: Connection) -> None:
         stored.update_link(connection, link.id, host_seed=seed, hosted_at=now)
-        stored.reopen_failed(connection, grades.KIND, live.id, now)
+        stored.reopen_failed(connection, grades.KIND, session.id, now)
 
-    def host(draft: Draft) -> None:
-        if draft.live.people.by_id[HOST].token_hash != seen:
+    def host(edit: SessionEdit) -> None:
+        if edit.session.people.by_id[HOST].token_hash != seen:
             raise _Overtaken
-        seating.replace_token(draft, HOST, tokens.hash_token(token))
-        _seat_class(draft, listed)
+        seating.replace_token(edit, HOST, tokens.hash_token(token))
+        _seat_class(edit, listed)
         if user_id is not None:
-            _unseat_teacher(draft, user_id)
-        _run_homework(draft, place.activity)
-        draft.writes.append(note)
+            _unseat_teacher(edit, user_id)
+        _run_homework(edit, place.activity)
+        edit.writes.append(note)
 
-    await runtime.writer.submit(live, host)
+    await runtime.writer.submit(session, host)
     return token
 
 
@@ -81,92 +81,98 @@ async def as_member(
     place, token = await links.destination(runtime, platform, link_id), tokens.new_token()
     listed = await _class_to_seat(runtime, platform, place) if place.is_new else None
 
-    def arrive(draft: Draft) -> None:
-        _admit(draft, user_id, name, role, tokens.hash_token(token))
-        _seat_class(draft, listed)
-        _run_homework(draft, place.activity)
+    def arrive(edit: SessionEdit) -> None:
+        _admit(edit, user_id, name, role, tokens.hash_token(token))
+        _seat_class(edit, listed)
+        _run_homework(edit, place.activity)
 
     try:
-        await runtime.writer.submit(place.live, arrive)
+        await runtime.writer.submit(place.session, arrive)
     except Conflict as conflict:
-        raise Refused(conflict.code if conflict.code in ("removed", "game_over") else "session_full", 409) from None
+        raise LaunchError(conflict.code if conflict.code in ("removed", "game_over") else "session_full", 409) from None
     return token
 
 
-def _room(live: Live) -> int:
-    table, game = live.table, live.table.rules.game
+def _room(session: SessionState) -> int:
+    table, game = session.table, session.table.rules.game
     admits = not table.over and (table.state is None or game.seats_late)
     return game.max_players - len(table.roster.active) if admits else 0
 
 
-def _seats_of(live: Live, user_id: str) -> list[Seat]:
-    return [seat for seat in live.table.roster.seats.values() if live.people.by_id[seat.id].external_id == user_id]
+def _seats_of(session: SessionState, user_id: str) -> list[Seat]:
+    return [
+        seat for seat in session.table.roster.seats.values() if session.people.by_id[seat.id].external_id == user_id
+    ]
 
 
-def _admit(draft: Draft, user_id: str, name: str | None, role: Role, token_hash: str) -> None:
-    seats = _seats_of(draft.live, user_id)
+def _admit(edit: SessionEdit, user_id: str, name: str | None, role: Role, token_hash: str) -> None:
+    seats = _seats_of(edit.session, user_id)
     present = next((seat for seat in seats if not seat.left), None)
     # Whoever has left a game under way stays out of it, since a new seat would be a second attempt.
     has_left = any(seat.left and seat.role == "player" and not seat.withdrawn for seat in seats)
-    can_play = role == "pupil" and not has_left and _room(draft.live) > 0
+    can_play = role == "pupil" and not has_left and _room(edit.session) > 0
     if present and present.role == "spectator" and can_play:
-        seating.remove(draft, present.id)
+        seating.remove(edit, present.id)
     elif present:
-        seating.replace_token(draft, present.id, token_hash)
+        seating.replace_token(edit, present.id, token_hash)
         return
     elif has_left:
         raise Conflict("removed", "This player has left the game, or was removed from it.")
-    _seat(draft, user_id, name, "player" if can_play else "spectator", token_hash)
+    _seat(edit, user_id, name, "player" if can_play else "spectator", token_hash)
 
 
 def _seat(
-    draft: Draft, user_id: str, name: str | None, role: Literal["player", "spectator"], token_hash: str | None = None
+    edit: SessionEdit,
+    user_id: str,
+    name: str | None,
+    role: Literal["player", "spectator"],
+    token_hash: str | None = None,
 ) -> None:
-    number = draft.live.table.roster.next_id(role)[1:]
-    name = name or wording(draft.live.config.language)["unnamed"][role].format(number=number)
-    seating.seat(draft, Person(name, user_id, token_hash), role=role, tell_apart=True)
+    number = edit.session.table.roster.next_id(role)[1:]
+    name = name or wording(edit.session.config.language)["unnamed"][role].format(number=number)
+    seating.seat(edit, Person(name, user_id, token_hash), role=role, tell_apart=True)
 
 
-def _waits_for_class(live: Live) -> bool:
+def _waits_for_class(session: SessionState) -> bool:
     """A game that goes by turns is not made to wait for latecomers who may never come."""
-    return _room(live) > 0 and (live.table.state is None or live.table.rules.apart)
+    return _room(session) > 0 and (session.table.state is None or session.table.rules.apart)
 
 
 async def _class_to_seat(runtime: Runtime, platform: PlatformRow, place: Destination) -> Roster | None:
-    wanted = place.activity.seat_class and _waits_for_class(place.live)
+    wanted = place.activity.seat_class and _waits_for_class(place.session)
     return await roster.read(runtime, platform, place.link) if wanted else None
 
 
-def _seat_class(draft: Draft, listed: Roster | None) -> None:
+def _seat_class(edit: SessionEdit, listed: Roster | None) -> None:
     """All or nobody: where the class is larger than the table, the seats go to those who come first."""
-    if listed is None or not _waits_for_class(draft.live):
+    if listed is None or not _waits_for_class(edit.session):
         return
-    known = {person.external_id for person in draft.live.people.by_id.values()}
+    known = {person.external_id for person in edit.session.people.by_id.values()}
     new = [pupil for pupil in listed.pupils if pupil.user_id not in known]
     trouble = listed.trouble
-    if len(new) > _room(draft.live):
-        new, trouble = [], f"The class is larger than this game's {draft.live.table.rules.game.max_players} seats."
-    draft.configure(host_warning=trouble and f"Pupils are seated as they come. {trouble}")
+    if len(new) > _room(edit.session):
+        new, trouble = [], f"The class is larger than this game's {edit.session.table.rules.game.max_players} seats."
+    edit.configure(host_warning=trouble and f"Pupils are seated as they come. {trouble}")
     for pupil in new:
-        _seat(draft, pupil.user_id, pupil.shown_name, "player")
+        _seat(edit, pupil.user_id, pupil.shown_name, "player")
 
 
-def _unseat_teacher(draft: Draft, user_id: str) -> None:
+def _unseat_teacher(edit: SessionEdit, user_id: str) -> None:
     """Moodle's roster calls a non-editing teacher a learner, and only their launch shows that they are not."""
-    live, table = draft.live, draft.live.table
+    session, table = edit.session, edit.session.table
     if table.over or (table.state is not None and len(table.roster.active) <= table.rules.game.min_players):
         return  # one player fewer would end it
-    for seat in _seats_of(live, user_id):
-        if not seat.left and live.people.by_id[seat.id].token_hash is None:
-            seating.remove(draft, seat.id)
+    for seat in _seats_of(session, user_id):
+        if not seat.left and session.people.by_id[seat.id].token_hash is None:
+            seating.remove(edit, seat.id)
 
 
-def _run_homework(draft: Draft, activity: Activity) -> None:
+def _run_homework(edit: SessionEdit, activity: Activity) -> None:
     """Homework starts as soon as someone is seated, with no teacher there. So does its rematch."""
-    table = draft.live.table
+    table = edit.session.table
     if not activity.homework or table.over:
         return
-    if draft.live.config.closes_at is None:
-        draft.configure(closes_at=links.closing_time(activity, draft.at), reopened_at=draft.at)
+    if edit.session.config.closes_at is None:
+        edit.configure(closes_at=links.closing_time(activity, edit.at), reopened_at=edit.at)
     if table.head.status == "lobby" and len(table.roster.active) >= table.rules.game.min_players:
-        hosting.start(draft)
+        hosting.start(edit)

@@ -21,7 +21,7 @@ _TIMERS = "timers"
 _LOCAL_TIME = re.compile(r"2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d)?")
 
 
-class Mistake(Exception):
+class FormError(Exception):
     """`reason` names a sentence in lti.toml, which `facts` fill in."""
 
     def __init__(self, reason: str, field: str, **facts: object) -> None:
@@ -88,9 +88,9 @@ def first_values(games: Mapping[str, AnyGame], language: str, title: str | None,
 
 def chosen_game(games: Mapping[str, AnyGame], values: Values) -> AnyGame:
     if values.get("game") not in games:
-        raise Mistake("bad_value", "game")
+        raise FormError("bad_value", "game")
     if values.get("language") not in LANGUAGES:
-        raise Mistake("bad_value", "language")
+        raise FormError("bad_value", "language")
     return games[values["game"]]
 
 
@@ -104,7 +104,7 @@ def _read(field: Field, written: str | None) -> Any:
             return float(written) if written.strip() else None
         return int(written) if field.kind == "number" else written
     except ValueError:
-        raise Mistake("bad_value", field.name) from None
+        raise FormError("bad_value", field.name) from None
 
 
 def _closing_time(game: AnyGame, values: Values, now: int) -> int | None:
@@ -117,9 +117,9 @@ def _closing_time(game: AnyGame, values: Values, now: int) -> int | None:
             raise ValueError
         moment = datetime.fromisoformat(written).replace(tzinfo=UTC) + timedelta(minutes=behind)
     except ValueError:
-        raise Mistake("bad_value", name) from None
+        raise FormError("bad_value", name) from None
     if milliseconds(moment) <= now:
-        raise Mistake("past_date", name)
+        raise FormError("past_date", name)
     return milliseconds(moment)
 
 
@@ -134,7 +134,7 @@ def read_activity(game: AnyGame, values: Values, untitled: str, now: int) -> Act
     try:
         game.options_type.model_validate(options)
     except ValidationError as error:
-        raise Mistake("bad_value", ".".join([game.id, *map(str, error.errors()[0]["loc"][:2])])) from None
+        raise FormError("bad_value", ".".join([game.id, *map(str, error.errors()[0]["loc"][:2])])) from None
     return Activity(
         title=one_line(values.get("title"), MAX_LINE) or untitled,
         game=game.id,

@@ -12,9 +12,9 @@ from app.engine.game import AnyGame
 from app.server.kit.processes import in_another_process
 from app.server.lti import activities, claims, links, registration, signing, tickets
 from app.server.lti.activities import Activity
-from app.server.lti.choice_form import Mistake
+from app.server.lti.choice_form import FormError
 from app.server.lti.claims import DEEP_LINKING, LTI, DeepLinkingLaunch
-from app.server.lti.errors import Refused
+from app.server.lti.errors import LaunchError
 from app.server.lti.queries import links as lti_links
 from app.server.lti.tables import PlatformRow
 from app.server.packs.service import NewPack, store_pack
@@ -26,9 +26,9 @@ _ITEM_TYPE = "ltiResourceLink"
 
 def return_of(launch: DeepLinkingLaunch) -> tickets.Return:
     if claims.role_of(launch.roles) != "teacher" and launch.roles:
-        raise Refused("teachers_only", 403)
+        raise LaunchError("teachers_only", 403)
     if _ITEM_TYPE not in (settings := launch.settings).accept_types:
-        raise Refused("wrong_placement", accept_types=", ".join(settings.accept_types))
+        raise LaunchError("wrong_placement", accept_types=", ".join(settings.accept_types))
     return tickets.Return(
         url=settings.deep_link_return_url,
         deployment_id=launch.deployment_id,
@@ -47,11 +47,11 @@ async def import_file(
     try:
         imported = await in_another_process(runtime, partial(read_file, data, kind=kind, language=language))
     except (UnusableFile, FileTooLarge, TooLarge, Unavailable) as error:
-        raise Mistake("bad_file", field, cause=error.detail) from None
+        raise FormError("bad_file", field, cause=error.detail) from None
     found = len(getattr(imported.content, kind))
     refs = game.packs(game.options_type.model_validate({kind: "any"}))
     if found < (needed := max((ref.at_least for ref in refs if ref.id), default=0)):
-        raise Mistake("short_file", field, found=found, needed=needed, skipped=imported.skipped)
+        raise FormError("short_file", field, found=found, needed=needed, skipped=imported.skipped)
     prepare = partial(NewPack, imported.content, language=language, title=title, owner=owner, now=runtime.clock.now())
     pack = await runtime.budget.run(owner, prepare)
     await store_pack(runtime, pack, None, b"")
@@ -63,11 +63,11 @@ async def settle(runtime: Runtime, owner: str, token: str, ticket: tickets.Choos
     try:
         await hosting.gather_content(runtime, links.plan_of(runtime, activity, owner, {}))
     except (NotFound, InvalidRequest) as error:
-        raise Mistake("bad_file", f"{activity.game}.pack", cause=error.detail) from None
+        raise FormError("bad_file", f"{activity.game}.pack", cause=error.detail) from None
 
     def keep(connection: Connection) -> str:
         if tickets.take(connection, token) is None:
-            raise Refused("choice_spent", 403)
+            raise LaunchError("choice_spent", 403)
         activity_id = activities.keep(connection, activity, owner, runtime.clock.now())
         if ticket.link_id is not None:
             lti_links.update_link(connection, ticket.link_id, activity_id=activity_id)

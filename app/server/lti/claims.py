@@ -23,7 +23,7 @@ Role = Literal["teacher", "pupil", "visitor"]
 _LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
 _COURSE_ROLE = re.compile(rf"(?:{re.escape(_LIS)}membership[#/]|urn:lti:role:ims/lis/)?(\w+)(?:[#/]\w+)?")
 _ADMINISTRATORS = {f"{_LIS}{kind}person#Administrator" for kind in ("", "institution/", "system/")}
-_LONGEST_NAME = 72  # leaves room for the number that tells namesakes apart
+_MAX_NAME = 72  # leaves room for the number that tells namesakes apart
 
 
 def role_of(roles: Iterable[str]) -> Role:
@@ -64,11 +64,11 @@ OptionalUrl = Annotated[Url | None, BeforeValidator(_or_none)]
 _Object = BeforeValidator(lambda value: value or {})
 
 
-class Said(BaseModel):
+class PlatformModel(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class Named(Said):
+class Named(PlatformModel):
     name: str | None = None
     given_name: str | None = None
     family_name: str | None = None
@@ -77,7 +77,7 @@ class Named(Said):
     def shown_name(self) -> str | None:
         """None where the platform withholds it."""
         parts = f"{self.given_name or ''} {self.family_name or ''}"
-        return one_line(self.name, _LONGEST_NAME) or one_line(parts, _LONGEST_NAME)
+        return one_line(self.name, _MAX_NAME) or one_line(parts, _MAX_NAME)
 
 
 class Member(Named):
@@ -86,7 +86,7 @@ class Member(Named):
     status: str | None = None
 
 
-class Envelope(Said):
+class Envelope(PlatformModel):
     """The claims of OpenID Connect."""
 
     iss: str
@@ -98,29 +98,29 @@ class Envelope(Said):
     nonce: str
 
 
-class Titled(Said):
+class Titled(PlatformModel):
     id: ExternalId
     title: str | None = None
 
 
-class Presentation(Said):
+class Presentation(PlatformModel):
     locale: str | None = None
 
 
-class Product(Said):
+class Product(PlatformModel):
     product_family_code: str | None = None
 
 
-class GradeService(Said):
+class GradeService(PlatformModel):
     lineitem: OptionalUrl = None
     lineitems: OptionalUrl = None
 
 
-class RosterService(Said):
+class RosterService(PlatformModel):
     context_memberships_url: OptionalUrl = None
 
 
-class DeepLinkingSettings(Said):
+class DeepLinkingSettings(PlatformModel):
     deep_link_return_url: Url
     accept_types: list[str]
     accept_lineitem: bool | None = None

@@ -1,7 +1,7 @@
 """Why a browser's request was turned down."""
 
 
-class Refused(Exception):
+class LaunchError(Exception):
     """`reason` names a message in lti.toml. `facts` are shown with it, for whoever must mend the set-up."""
 
     def __init__(self, reason: str, status: int = 400, /, **facts: object) -> None:

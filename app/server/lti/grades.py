@@ -29,7 +29,7 @@ from app.server.lti.tables import LinkRow, PlatformRow
 from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.changes import Notice
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 KIND = "grade"
 _SCORE = "application/vnd.ims.lis.v1.score+json"
@@ -53,7 +53,7 @@ class _Described(msgspec.Struct):
     metadata: dict[str, object] = {}
 
 
-class _LineItem(claims.Said):
+class _LineItem(claims.PlatformModel):
     id: claims.Url
     resourceLinkId: str | None = None
 
@@ -64,7 +64,7 @@ class _Gradebook(NamedTuple):
 
 
 class _Marked(NamedTuple):
-    live: Live
+    session: SessionState
     seats: Mapping[str, SeatResult]
 
 
@@ -74,14 +74,14 @@ _last_marked: WeakKeyDictionary[Runtime, _Marked] = WeakKeyDictionary()
 def _marked(runtime: Runtime, connection: Connection, notice: Notice) -> _Marked | None:
     """A session's results as of a notice, or later. The last are kept, since a whole class can finish at once."""
     last = _last_marked.get(runtime)
-    if last and last.live.id == notice.session_id and last.live.event_count >= notice.seq:
+    if last and last.session.id == notice.session_id and last.session.event_count >= notice.seq:
         return last
-    live = runtime.sessions.cached(notice.session_id)
-    if live is None or live.event_count < notice.seq:
-        live = runtime.loader.load(connection, notice.session_id, live)
-    if live is None:
+    session = runtime.sessions.cached(notice.session_id)
+    if session is None or session.event_count < notice.seq:
+        session = runtime.loader.load(connection, notice.session_id, session)
+    if session is None:
         return None
-    _last_marked[runtime] = marked = _Marked(live, sight.results(live.table, live.people.names).seats)
+    _last_marked[runtime] = marked = _Marked(session, sight.results(session.table, session.people.names).seats)
     return marked
 
 
@@ -105,11 +105,11 @@ def queue_grade(runtime: Runtime, connection: Connection, notice: Notice) -> Non
     activity = activities.read(connection, origin.activity_id, notice.owner)
     if activity is None or not activity.graded or (marked := _marked(runtime, connection, notice)) is None:
         return
-    live, result = marked.live, marked.seats.get(player := str(notice.player_id))
-    if result is None or result.grade is None or not result.out_of or not live.people.by_id[player].external_id:
+    session, result = marked.session, marked.seats.get(player := str(notice.player_id))
+    if result is None or result.grade is None or not result.out_of or not session.people.by_id[player].external_id:
         return
-    aborted = live.table.head.status == "aborted" and notice.seq > lti_links.events_before_move(
-        connection, live.id, live.move_count
+    aborted = session.table.head.status == "aborted" and notice.seq > lti_links.events_before_move(
+        connection, session.id, session.move_count
     )
     earned = Earned(book.link.id, activity.title, result.grade, result.out_of, notice.at, aborted)
     deliveries.enqueue(
@@ -119,7 +119,7 @@ def queue_grade(runtime: Runtime, connection: Connection, notice: Notice) -> Non
         topic=notice.topic,
         payload=msgspec.json.encode(earned).decode(),
         now=runtime.clock.now(),
-        session_id=live.id,
+        session_id=session.id,
         player_id=player,
     )
 
@@ -129,10 +129,10 @@ async def send_grade(runtime: Runtime, delivery: DeliveryRow) -> Outcome:
     if earned.aborted:
         return failed("Not sent: the game was aborted before this player had finished.")
     try:
-        live = await runtime.sessions.current(session_id)
+        session = await runtime.sessions.current(session_id)
     except (NotFound, Damaged):
         return failed("Not sent: the session can no longer be read.")
-    if not (user_id := live.people.by_id[str(delivery.player_id)].external_id):
+    if not (user_id := session.people.by_id[str(delivery.player_id)].external_id):
         return failed("Not sent: this player has been erased.")
 
     def look(connection: Connection) -> _Gradebook | Outcome:
@@ -224,18 +224,18 @@ async def _listed_column(runtime: Runtime, book: _Gradebook, container: str, sco
     return next(iter(found), None)
 
 
-def report(connection: Connection, live: Live, after: str) -> list[tuple[str, GradeDelivery]]:
+def report(connection: Connection, session: SessionState, after: str) -> list[tuple[str, GradeDelivery]]:
     """A session's deliveries, each with its id."""
-    rows = (row for row in queue.of_session(connection, live.id, KIND) if row.id > after)
-    return [(row.id, _describe(row, live)) for row in rows if row.player_id in live.people.names]
+    rows = (row for row in queue.of_session(connection, session.id, KIND) if row.id > after)
+    return [(row.id, _describe(row, session)) for row in rows if row.player_id in session.people.names]
 
 
-def _describe(row: DeliveryRow, live: Live) -> GradeDelivery:
+def _describe(row: DeliveryRow, session: SessionState) -> GradeDelivery:
     earned = _earned(row.payload)
     return GradeDelivery.model_validate(
         {
             **row.model_dump(),
-            "name": live.people.names[str(row.player_id)],
+            "name": session.people.names[str(row.player_id)],
             "grade": earned.grade,
             "out_of": earned.out_of,
             "attempted_at": optional_timestamp(row.attempted_at),

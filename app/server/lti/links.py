@@ -15,13 +15,13 @@ from app.server.access.usage import Usage
 from app.server.lti import activities
 from app.server.lti.activities import Activity
 from app.server.lti.claims import ACTIVITY_PARAMETER, ResourceLaunch, one_line
-from app.server.lti.errors import Refused
+from app.server.lti.errors import LaunchError
 from app.server.lti.queries import links as stored
 from app.server.lti.tables import LinkRow, PlatformRow
 from app.server.runtime import Runtime
 from app.server.sessions import hosting
-from app.server.sessions.edit import Draft
-from app.server.sessions.state import Live
+from app.server.sessions.edit import SessionEdit
+from app.server.sessions.state import SessionState
 
 OPEN_ENDED_MS = 365 * 86_400_000  # for homework with no date, which an idle day would otherwise abort
 
@@ -38,7 +38,7 @@ class NeedsChoice(Exception):
 class Destination(NamedTuple):
     link: LinkRow
     activity: Activity
-    live: Live
+    session: SessionState
     is_new: bool = False
 
 
@@ -107,22 +107,22 @@ async def destination(runtime: Runtime, platform: PlatformRow, link_id: str) -> 
 
     def read(connection: Connection) -> tuple[LinkRow, Activity | None]:
         if (link := stored.read_link(connection, link_id)) is None:
-            raise Refused("unknown_platform", 403)
+            raise LaunchError("unknown_platform", 403)
         return link, activities.read(connection, link.activity_id, platform.owner)
 
     while True:
         link, activity = await runtime.database.read(read)
         if activity is None:
             raise NeedsChoice("unchosen")
-        live = await _latest(runtime, link, platform.owner)
-        if live and _still_serves(live, link):
-            if live.id != link.session_id:
-                await _move_on(runtime, link, live.id)
-            return Destination(link, activity, live)
+        session = await _latest(runtime, link, platform.owner)
+        if session and _still_serves(session, link):
+            if session.id != link.session_id:
+                await _move_on(runtime, link, session.id)
+            return Destination(link, activity, session)
         if made := await _open(runtime, link, activity, platform.owner):
-            if live and not live.table.over:
+            if session and not session.table.over:
                 with suppress(Conflict, NotFound):
-                    await runtime.writer.submit(live, _retire)
+                    await runtime.writer.submit(session, _retire)
             return Destination(link, activity, made, is_new=True)
 
 
@@ -130,32 +130,32 @@ async def _move_on(runtime: Runtime, link: LinkRow, session_id: str) -> None:
     await runtime.database.write(lambda connection: stored.move_on(connection, link.id, link.session_id, session_id))
 
 
-async def _latest(runtime: Runtime, link: LinkRow, owner: str) -> Live | None:
+async def _latest(runtime: Runtime, link: LinkRow, owner: str) -> SessionState | None:
     """Follows rematches, past any that have been deleted."""
     if link.session_id is None:
         return None
     try:
-        live = await runtime.sessions.current(link.session_id)
-        while live.config.rematch:
-            live = await runtime.sessions.current(live.config.rematch)
+        session = await runtime.sessions.current(link.session_id)
+        while session.config.rematch:
+            session = await runtime.sessions.current(session.config.rematch)
     except NotFound:
         later = await runtime.database.read(lambda connection: stored.later_session(connection, link, owner))
-        if later is None or (live := await runtime.sessions.current(later)).config.rematch:
+        if later is None or (session := await runtime.sessions.current(later)).config.rematch:
             return None
-    return await runtime.up_to_date(live) if live.owner == owner else None
+    return await runtime.up_to_date(session) if session.owner == owner else None
 
 
-def _still_serves(live: Live, link: LinkRow) -> bool:
+def _still_serves(session: SessionState, link: LinkRow) -> bool:
     """Not if the teacher has chosen anew, nor if it is a lobby that an idle day ended before the lesson came."""
-    lapsed = live.table.state is None and live.table.head.end_reason == "idle"
-    return not lapsed and origin_of(live.config.metadata) == (link.id, link.activity_id)
+    lapsed = session.table.state is None and session.table.head.end_reason == "idle"
+    return not lapsed and origin_of(session.config.metadata) == (link.id, link.activity_id)
 
 
-def _retire(draft: Draft) -> None:
-    draft.apply(c.Abort("host"))
+def _retire(edit: SessionEdit) -> None:
+    edit.apply(c.Abort("host"))
 
 
-async def _open(runtime: Runtime, link: LinkRow, activity: Activity, owner: str) -> Live | None:
+async def _open(runtime: Runtime, link: LinkRow, activity: Activity, owner: str) -> SessionState | None:
     if activity.closes_at is not None and activity.closes_at <= runtime.clock.now():
         raise NeedsChoice("date_passed", activity)
     origin = {
@@ -171,18 +171,18 @@ async def _open(runtime: Runtime, link: LinkRow, activity: Activity, owner: str)
     except (KeyError, ValidationError, NotFound, InvalidRequest):  # its game, an option or its pack is no more
         raise NeedsChoice("content_gone") from None
 
-    draft = hosting.new_session(runtime, plan, content, None)
+    edit = hosting.new_session(runtime, plan, content, None)
 
     def create(connection: Connection) -> bool:
         locked = stored.read_link(connection, link.id, lock=True)
         if locked is None or (locked.session_id, locked.activity_id) != (link.session_id, link.activity_id):
             return False
-        hosting.insert(connection, draft, content)
-        stored.update_link(connection, link.id, session_id=draft.live.id)
+        hosting.insert(connection, edit, content)
+        stored.update_link(connection, link.id, session_id=edit.session.id)
         return True
 
     async with runtime.quotas.room_for(owner, Usage(open_sessions=1)):
         if not await runtime.database.write(create):
             return None
-    hosting.open_session(runtime, draft)
-    return draft.live
+    hosting.open_session(runtime, edit)
+    return edit.session

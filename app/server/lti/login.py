@@ -15,13 +15,13 @@ from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed
 from app.server.lti import platform_api as services
 from app.server.lti import platform_keys, registration, tickets
-from app.server.lti.claims import LTI, DeepLinkingLaunch, Envelope, ResourceLaunch, Said
-from app.server.lti.errors import Refused
+from app.server.lti.claims import LTI, DeepLinkingLaunch, Envelope, PlatformModel, ResourceLaunch
+from app.server.lti.errors import LaunchError
 from app.server.lti.queries import platforms as stored
 from app.server.lti.tables import PlatformRow
 from app.server.runtime import Runtime
 
-SaidT = TypeVar("SaidT", bound=Said)
+PlatformModelT = TypeVar("PlatformModelT", bound=PlatformModel)
 Launch = ResourceLaunch | DeepLinkingLaunch
 PARAMETERS = (
     "iss",
@@ -37,7 +37,7 @@ _LATE_SECONDS = 5
 _EARLY_SECONDS = 120
 
 
-class Begun(NamedTuple):
+class LoginRedirect(NamedTuple):
     state: str
     browser_secret: str
     auth_url: str
@@ -45,25 +45,25 @@ class Begun(NamedTuple):
 
 def usable_platform(connection: Connection, platform_id: str) -> PlatformRow:
     if (platform := stored.read_platform(connection, platform_id)) is None:
-        raise Refused("unknown_platform", 403)
+        raise LaunchError("unknown_platform", 403)
     if not stored.is_live_key(connection, platform.owner):
-        raise Refused("key_revoked", 403, registration=platform.id)
+        raise LaunchError("key_revoked", 403, registration=platform.id)
     return platform
 
 
 async def find_platform(runtime: Runtime, given: Mapping[str, str]) -> PlatformRow:
     if missing := [name for name in PARAMETERS[:3] if not given.get(name)]:
-        raise Refused("not_a_launch", missing=", ".join(missing))
+        raise LaunchError("not_a_launch", missing=", ".join(missing))
     issuer, client_id, deployment = given["iss"], given.get("client_id") or None, given.get("lti_deployment_id")
 
     def find(connection: Connection) -> PlatformRow:
         found = stored.of_issuer(connection, issuer, client_id)
         if not found:
-            raise Refused("unknown_platform", 403, iss=issuer, client_id=client_id, deployment_id=deployment)
+            raise LaunchError("unknown_platform", 403, iss=issuer, client_id=client_id, deployment_id=deployment)
         if len(found) > 1:  # `client_id` is optional, and hosted Canvas has one issuer for all schools
             found = [each for each in found if deployment in registration.deployments_of(each)]
         if len(found) != 1:
-            raise Refused("ambiguous_platform", iss=issuer, deployment_id=deployment)
+            raise LaunchError("ambiguous_platform", iss=issuer, deployment_id=deployment)
         return usable_platform(connection, found[0].id)
 
     return await runtime.database.read(find)
@@ -71,7 +71,7 @@ async def find_platform(runtime: Runtime, given: Mapping[str, str]) -> PlatformR
 
 async def begin(
     runtime: Runtime, base: str, platform: PlatformRow, given: Mapping[str, str], storage_frame: str | None = None
-) -> Begun:
+) -> LoginRedirect:
     nonce, secret = secrets.token_hex(24), secrets.token_hex(24)
     login = tickets.Login(
         platform.id, nonce, tokens.hash_token(secret), _page_of(given["target_link_uri"]), storage_frame
@@ -89,7 +89,7 @@ async def begin(
         nonce=nonce,
         **{name: given[name] for name in ("login_hint", "lti_message_hint") if name in given},
     )
-    return Begun(state, secret, url)
+    return LoginRedirect(state, secret, url)
 
 
 def _page_of(url: str) -> str:
@@ -103,7 +103,7 @@ def _page_of(url: str) -> str:
 
 async def pending(runtime: Runtime, state: str) -> tuple[tickets.Login, PlatformRow]:
     if (login := await tickets.read(runtime, state, tickets.Login)) is None:
-        raise Refused("launch_spent", 403)
+        raise LaunchError("launch_spent", 403)
     return login, await runtime.database.read(lambda connection: usable_platform(connection, login.platform_id))
 
 
@@ -112,9 +112,9 @@ async def complete(
 ) -> Launch:
     """The state and its nonce are used up, whether or not the token is good."""
     if tokens.hash_token(browser_secret) != login.browser_hash:
-        raise Refused("other_browser", 403)
+        raise LaunchError("other_browser", 403)
     if await runtime.database.write(lambda connection: tickets.take(connection, state)) is None:
-        raise Refused("launch_spent", 403)
+        raise LaunchError("launch_spent", 403)
     claims = await _signed_claims(runtime, platform, id_token)
     _check_envelope(_read(Envelope, claims), platform, login, runtime.clock.now())
     launch: Launch
@@ -123,11 +123,13 @@ async def complete(
         case "LtiResourceLinkRequest" | "LtiSubmissionReviewRequest":
             launch = _read(ResourceLaunch, claims)
             if _page_of(launch.target_link_uri) != login.target:
-                raise Refused("bad_claim", claim="target_link_uri", expected=login.target, found=launch.target_link_uri)
+                raise LaunchError(
+                    "bad_claim", claim="target_link_uri", expected=login.target, found=launch.target_link_uri
+                )
         case "LtiDeepLinkingRequest":
             launch = _read(DeepLinkingLaunch, claims)
         case other:
-            raise Refused("bad_claim", claim="message_type", found=other)
+            raise LaunchError("bad_claim", claim="message_type", found=other)
     await _check_deployment(runtime, platform, launch.deployment_id)
     return launch
 
@@ -136,17 +138,17 @@ async def _signed_claims(runtime: Runtime, platform: PlatformRow, id_token: str)
     try:
         header = jwt.get_unverified_header(id_token)
     except jwt.PyJWTError:
-        raise Refused("bad_claim", claim="id_token", cause="It is not a JSON Web Token.") from None
+        raise LaunchError("bad_claim", claim="id_token", cause="It is not a JSON Web Token.") from None
     kid, algorithm = header.get("kid"), header.get("alg")
     if algorithm not in _ALGORITHMS:
-        raise Refused("bad_signature", 403, alg=algorithm, expected=_ALGORITHMS[0])
+        raise LaunchError("bad_signature", 403, alg=algorithm, expected=_ALGORITHMS[0])
     if platform.jwks_url is None:
         keys = platform_keys.read_pasted(str(platform.public_key))
     else:
         try:
             keys = await services.gateway(runtime).key_sets.named(platform.jwks_url, kid, runtime.clock.now())
         except CallFailed as error:
-            raise Refused("keys_unreachable", 503, jwks_url=platform.jwks_url, cause=error) from None
+            raise LaunchError("keys_unreachable", 503, jwks_url=platform.jwks_url, cause=error) from None
     for each in keys:
         try:
             payload = jwt.PyJWS().decode(id_token, each.key, _ALGORITHMS)
@@ -155,32 +157,32 @@ async def _signed_claims(runtime: Runtime, platform: PlatformRow, id_token: str)
         try:
             return msgspec.json.decode(payload, type=dict[str, Any])
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            raise Refused("bad_claim", claim="id_token", cause="It holds no JSON object.") from None
-    raise Refused("bad_signature", 403, registration=platform.id, kid=kid, jwks_url=platform.jwks_url)
+            raise LaunchError("bad_claim", claim="id_token", cause="It holds no JSON object.") from None
+    raise LaunchError("bad_signature", 403, registration=platform.id, kid=kid, jwks_url=platform.jwks_url)
 
 
-def _read(shape: type[SaidT], claims: dict[str, Any]) -> SaidT:
+def _read(shape: type[PlatformModelT], claims: dict[str, Any]) -> PlatformModelT:
     try:
         return shape.model_validate(claims)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise Refused("bad_claim", claim=" > ".join(map(str, fault["loc"])), cause=fault["msg"]) from None
+        raise LaunchError("bad_claim", claim=" > ".join(map(str, fault["loc"])), cause=fault["msg"]) from None
 
 
 def _check_envelope(token: Envelope, platform: PlatformRow, login: tickets.Login, now: int) -> None:
     if token.iss != platform.issuer:
-        raise Refused("other_issuer", 403, expected=platform.issuer, found=token.iss)
+        raise LaunchError("other_issuer", 403, expected=platform.issuer, found=token.iss)
     audiences = [token.aud] if isinstance(token.aud, str) else token.aud
     party = token.azp or (audiences[0] if len(audiences) == 1 else None)
     if platform.client_id not in audiences or party != platform.client_id:
-        raise Refused("other_client", 403, expected=platform.client_id, aud=", ".join(audiences), azp=token.azp)
+        raise LaunchError("other_client", 403, expected=platform.client_id, aud=", ".join(audiences), azp=token.azp)
     seconds = now / 1000
     if (late := seconds - token.exp) > _LATE_SECONDS:
-        raise Refused("expired", 403, seconds_late=round(late), server_time=timestamp(now))
+        raise LaunchError("expired", 403, seconds_late=round(late), server_time=timestamp(now))
     if (early := max(token.iat, token.nbf) - seconds) > _EARLY_SECONDS:
-        raise Refused("expired", 403, seconds_early=round(early), server_time=timestamp(now))
+        raise LaunchError("expired", 403, seconds_early=round(early), server_time=timestamp(now))
     if token.nonce != login.nonce:
-        raise Refused("launch_spent", 403, claim="nonce")
+        raise LaunchError("launch_spent", 403, claim="nonce")
 
 
 async def _check_deployment(runtime: Runtime, platform: PlatformRow, deployment: str) -> None:
@@ -191,4 +193,4 @@ async def _check_deployment(runtime: Runtime, platform: PlatformRow, deployment:
     if known or not await runtime.database.write(
         lambda connection: registration.add_deployment(connection, platform.id, deployment, only_first=True)
     ):
-        raise Refused("unknown_deployment", 403, registration=platform.id, deployment_id=deployment)
+        raise LaunchError("unknown_deployment", 403, registration=platform.id, deployment_id=deployment)

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from app.server.kit.outgoing import CallFailed, Outgoing, parse_url
 from app.server.lti import signing
-from app.server.lti.claims import Said, one_line
+from app.server.lti.claims import PlatformModel, one_line
 from app.server.lti.platform_keys import KeySets
 from app.server.lti.tables import PlatformRow
 from app.server.runtime import Runtime
@@ -29,13 +29,13 @@ class NotGranted(CallFailed):
         super().__init__(f"The platform does not grant the scope {scope}. Its administrator can allow that service.")
 
 
-class Declined(CallFailed):
+class PlatformError(CallFailed):
     def __init__(self, what: str, reply: httpx.Response) -> None:
         super().__init__(f"The platform answered {reply.status_code} when asked for {what}.", reply)
         self.status = reply.status_code
 
 
-class _Granted(Said):
+class _Granted(PlatformModel):
     access_token: str
     expires_in: float = 3600
     scope: str | None = None
@@ -67,7 +67,7 @@ def gateway(runtime: Runtime) -> Gateway:
 
 def parsed(reply: httpx.Response, shape: type[T], what: str) -> T:
     if not reply.is_success:
-        raise Declined(what, reply)
+        raise PlatformError(what, reply)
     try:
         return TypeAdapter(shape).validate_json(reply.content.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:

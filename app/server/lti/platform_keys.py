@@ -15,7 +15,7 @@ from jwt.algorithms import RSAAlgorithm
 from app.server.kit.outgoing import CallFailed, Outgoing
 
 _FRESH_MS = 3_600_000
-_FEWEST_BITS = 2048
+_MIN_BITS = 2048
 
 
 class PublicKey(NamedTuple):
@@ -30,7 +30,7 @@ def _from_jwks(document: Any) -> list[PublicKey]:
     for jwk in listed if isinstance(listed, list) else ():
         if isinstance(jwk, dict) and jwk.get("use", "sig") == "sig":
             with suppress(PyJWTError, ValueError, TypeError):
-                if isinstance(key := RSAAlgorithm.from_jwk(jwk), RSAPublicKey) and key.key_size >= _FEWEST_BITS:
+                if isinstance(key := RSAAlgorithm.from_jwk(jwk), RSAPublicKey) and key.key_size >= _MIN_BITS:
                     found.append(PublicKey(jwk.get("kid"), key))
     return found
 
@@ -48,9 +48,9 @@ def read_pasted(text: str) -> list[PublicKey]:
                 if is_certificate
                 else serialization.load_pem_public_key(pem)
             )
-            found = [PublicKey(None, key)] if isinstance(key, RSAPublicKey) and key.key_size >= _FEWEST_BITS else []
+            found = [PublicKey(None, key)] if isinstance(key, RSAPublicKey) and key.key_size >= _MIN_BITS else []
     if not found:
-        raise ValueError(f"must be an RSA public key of {_FEWEST_BITS} bits or more, as PEM or JWK")
+        raise ValueError(f"must be an RSA public key of {_MIN_BITS} bits or more, as PEM or JWK")
     return found
 
 
@@ -96,6 +96,6 @@ class KeySets:
         except (ValueError, RecursionError):
             keys = []
         if not keys:
-            raise CallFailed(f"The key set's address gave no RSA signing key of {_FEWEST_BITS} bits or more.")
+            raise CallFailed(f"The key set's address gave no RSA signing key of {_MIN_BITS} bits or more.")
         self._known[url] = fetched = _Fetched(keys, now)
         return fetched

@@ -11,8 +11,8 @@ from app.server.access import tokens
 from app.server.kit.outgoing import CallFailed, TargetRefused, parse_url
 from app.server.lti import claims, platform_keys, tickets
 from app.server.lti import platform_api as services
-from app.server.lti.claims import Said, Url
-from app.server.lti.errors import Refused
+from app.server.lti.claims import PlatformModel, Url
+from app.server.lti.errors import LaunchError
 from app.server.lti.queries import platforms as stored
 from app.server.lti.tables import PlatformRow
 from app.server.runtime import Runtime
@@ -25,7 +25,7 @@ _PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 _CANVAS_PLACEMENTS = ("assignment_selection", "link_selection")
 
 
-class Details(Said):
+class Details(PlatformModel):
     """What Parlour must know of a platform."""
 
     issuer: ExternalId
@@ -38,7 +38,7 @@ class Details(Said):
     public_key: str | None = None
 
 
-class _Configuration(Said):
+class _Configuration(PlatformModel):
     issuer: Annotated[Url, StringConstraints(max_length=255)]
     authorization_endpoint: Url
     registration_endpoint: Url
@@ -49,7 +49,7 @@ class _Configuration(Said):
     product: claims.Product = Field(claims.Product(), alias=_PLATFORM)
 
 
-class _Deployed(Said):
+class _Deployed(PlatformModel):
     deployment_id: ExternalId | None = None
 
 
@@ -193,19 +193,19 @@ async def register_dynamically(
     """Only a registration that succeeds uses the link up."""
     database, invitation = runtime.database, await tickets.read(runtime, token, tickets.Invitation)
     if invitation is None:
-        raise Refused("invitation_spent", 403)
+        raise LaunchError("invitation_spent", 403)
     if not await database.read(lambda connection: stored.is_live_key(connection, invitation.owner)):
-        raise Refused("key_revoked", 403)
+        raise LaunchError("key_revoked", 403)
     if not configuration_url:
-        raise Refused("paste_invitation")
+        raise LaunchError("paste_invitation")
     if (taken := await database.write(lambda connection: tickets.take(connection, token))) is None:
-        raise Refused("invitation_spent", 403)
+        raise LaunchError("invitation_spent", 403)
     try:
         details = await _ask(runtime, base, configuration_url, platform_token)
         await database.write(lambda connection: register(connection, invitation.owner, details, runtime.clock.now()))
     except BaseException as error:
         await database.write(lambda connection: stored.insert_ticket(connection, taken))
         if isinstance(error, CallFailed | ValueError):
-            raise Refused("registration_failed", cause=error) from None
+            raise LaunchError("registration_failed", cause=error) from None
         raise
     return details

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from app.server.kit.outgoing import CallFailed
 from app.server.lti import platform_api as services
-from app.server.lti.claims import ROSTER_SCOPE, Member, Said, role_of
+from app.server.lti.claims import ROSTER_SCOPE, Member, PlatformModel, role_of
 from app.server.lti.tables import LinkRow, PlatformRow
 from app.server.runtime import Runtime
 
 log = logging.getLogger("parlour.lti")
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
-_PATIENCE_SECONDS = 8
+_TIMEOUT_SECONDS = 8
 
 
-class _Page(Said):
+class _Page(PlatformModel):
     members: list[Member]
 
 
@@ -31,10 +31,10 @@ async def read(runtime: Runtime, platform: PlatformRow, link: LinkRow) -> Roster
     if link.roster_url is None:
         return Roster(trouble="The platform offers no roster. Its administrator can allow Names and Roles.")
     try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
             try:
                 return await _read(runtime, platform, services.with_query(link.roster_url, rlid=link.resource_link_id))
-            except services.Declined:  # a roster by link is optional in the specification
+            except services.PlatformError:  # a roster by link is optional in the specification
                 return await _read(runtime, platform, link.roster_url)
     except (CallFailed, TimeoutError) as error:
         trouble = str(error) or "The platform took too long to give the roster."

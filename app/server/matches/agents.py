@@ -13,15 +13,15 @@ from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, KeyReused, Refusal
 from app.engine.machine import require_not_over
 from app.engine.seats import HOST, PlayerId
-from app.server.access.idempotency import Retry
+from app.server.access.idempotency import IdempotencyClaim
 from app.server.matches import queries as stored
 from app.server.matches import records
 from app.server.matches.director import current_games
 from app.server.matches.records import Match
 from app.server.matches.signals import signals_of, wait_for
 from app.server.runtime import Runtime
-from app.server.sessions.edit import Draft
-from app.server.sessions.state import Live
+from app.server.sessions.edit import SessionEdit
+from app.server.sessions.state import SessionState
 
 _POLL_SECONDS = 0.25  # for the games that another process opens
 _NOBODY = ""
@@ -30,7 +30,7 @@ _MAX_DETAIL = 500
 
 class Offer(NamedTuple):
     number: int
-    live: Live
+    session: SessionState
     player: PlayerId
 
 
@@ -62,50 +62,50 @@ async def next_turns(runtime: Runtime, match: Match, entrant: int, lane: int | N
             match, open_games = await runtime.database.read(lambda c: records.load_with_open_games(c, match_id))
             own = {n: each for n, each in open_games.items() if lane in (None, (n - 1) % terms.parallel + 1)}
             found = await current_games(runtime, own)
-            games = {number: await runtime.up_to_date(live) for number, live in found.items() if live}
+            games = {number: await runtime.up_to_date(session) for number, session in found.items() if session}
             offers = [
-                Offer(number, live, player)
-                for number, live in games.items()
-                if (player := live.people.by_token.get(token_hash)) and live.table.awaits(player)
+                Offer(number, session, player)
+                for number, session in games.items()
+                if (player := session.people.by_token.get(token_hash)) and session.table.awaits(player)
             ]
             forfeit = match.progress.forfeits.get(entrant)
             out = forfeit is not None and match.progress.tallied >= min(terms.games, forfeit + terms.window - 1)
             if offers or out or match.ended_at is not None or rooms.closing or loop.time() >= until:
                 return Offers(match, sorted(offers, key=_deadline), out)
             with ExitStack() as listening:
-                for live in games.values():  # a session with a listener follows other processes' moves
-                    listening.enter_context(rooms.listen(runtime.sessions.cached(live.id) or live, _NOBODY))
+                for session in games.values():  # a session with a listener follows other processes' moves
+                    listening.enter_context(rooms.listen(runtime.sessions.cached(session.id) or session, _NOBODY))
                 await wait_for(woken, min(_POLL_SECONDS, until - loop.time()))
 
 
 def _deadline(offer: Offer) -> int:
-    table = offer.live.table
+    table = offer.session.table
     return table.head.origin + table.deadlines.get(offer.player, 0)
 
 
-def _is_asked(live: Live, player: PlayerId, step: object) -> bool:
-    return live.table.awaits(player) and live.table.step(player).key == step
+def _is_asked(session: SessionState, player: PlayerId, step: object) -> bool:
+    return session.table.awaits(player) and session.table.step(player).key == step
 
 
-def skip(draft: Draft, player: PlayerId, step: str) -> None:
-    require_not_over(draft.live.table)
-    if not _is_asked(draft.live, player, step):
+def skip(edit: SessionEdit, player: PlayerId, step: str) -> None:
+    require_not_over(edit.session.table)
+    if not _is_asked(edit.session, player, step):
         raise Conflict("step_closed", "That step is not waiting for you. Ask the match for your next turns.")
-    draft.apply(c.Skip(draft.live.table.step(HOST).key, player))
+    edit.apply(c.Skip(edit.session.table.step(HOST).key, player))
 
 
 async def count_if_invalid(
-    runtime: Runtime, session_id: str, player: PlayerId, step: object, refusal: Refusal, retry: Retry | None
+    runtime: Runtime, session_id: str, player: PlayerId, step: object, refusal: Refusal, claim: IdempotencyClaim | None
 ) -> None:
     """A move that is late, repeated or beaten to an object is no mistake of the agent's, and is not counted."""
-    live = await runtime.sessions.current(session_id)
+    session = await runtime.sessions.current(session_id)
     malformed = isinstance(refusal, InvalidRequest) and not isinstance(refusal, KeyReused)
-    wrong_type = refusal.code == "not_your_move" and _is_asked(live, player, step)
-    if player == HOST or live.table.over or not (malformed or wrong_type):
+    wrong_type = refusal.code == "not_your_move" and _is_asked(session, player, step)
+    if player == HOST or session.table.over or not (malformed or wrong_type):
         return
     row = {
-        "key": retry.key + retry.fingerprint if retry else secrets.token_hex(16),
-        "after_seq": live.move_count,
+        "key": claim.key + claim.fingerprint if claim else secrets.token_hex(16),
+        "after_seq": session.move_count,
         "at": runtime.clock.now(),
         "detail": refusal.detail[:_MAX_DETAIL].replace("\0", ""),
     }

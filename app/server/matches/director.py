@@ -24,21 +24,21 @@ from app.server.matches.signals import signals_of
 from app.server.packs.content_cache import Snapshot
 from app.server.runtime import Runtime
 from app.server.sessions import hosting, seating
-from app.server.sessions.edit import Draft
-from app.server.sessions.state import Live, Person
+from app.server.sessions.edit import SessionEdit
+from app.server.sessions.state import Person, SessionState
 
-Games = Mapping[int, Live | None]
+Games = Mapping[int, SessionState | None]
 
 
 class _Step(NamedTuple):
     progress: Progress
     reports: dict[int, Report]
-    opened: dict[int, Draft]
+    opened: dict[int, SessionEdit]
 
 
-async def current_games(runtime: Runtime, session_ids: Mapping[int, str]) -> dict[int, Live | None]:
+async def current_games(runtime: Runtime, session_ids: Mapping[int, str]) -> dict[int, SessionState | None]:
     """None for a session that its host has deleted, or that is damaged."""
-    games: dict[int, Live | None] = {}
+    games: dict[int, SessionState | None] = {}
     for number, session_id in session_ids.items():
         try:
             games[number] = await runtime.sessions.current(session_id)
@@ -58,7 +58,9 @@ async def advance(runtime: Runtime, match_id: str) -> None:
     if over or (may_open and _to_open(match)):
         await _take_step(runtime, match, over, may_open)
     else:
-        await _end_stalled(runtime, match, {n: live for n, live in games.items() if live and not live.table.over})
+        await _end_stalled(
+            runtime, match, {n: session for n, session in games.items() if session and not session.table.over}
+        )
     signals_of(runtime).wake_agents(match_id)  # even if it was another process that opened the next games
 
 
@@ -67,15 +69,15 @@ def _to_open(match: Match) -> range:
     return range(progress.opened + 1, min(terms.games, progress.tallied + terms.window) + 1)
 
 
-async def _end_stalled(runtime: Runtime, match: Match, games: Mapping[int, Live]) -> None:
+async def _end_stalled(runtime: Runtime, match: Match, games: Mapping[int, SessionState]) -> None:
     """Abort the games in which an agent has fallen silent, and finish those that wait for nobody."""
 
     def endings(connection: Connection) -> dict[int, c.Abort | c.Finish]:
         found: dict[int, c.Abort | c.Finish] = {}
-        for number, live in games.items():
-            if match.terms.agents and outcomes.is_given_up(connection, match.terms, number, live):
+        for number, session in games.items():
+            if match.terms.agents and outcomes.is_given_up(connection, match.terms, number, session):
                 found[number] = c.Abort("idle")
-            elif live.table.head.status == "playing" and not live.awaited_bot() and not live.table.awaited():
+            elif session.table.head.status == "playing" and not session.awaited_bot() and not session.table.awaited():
                 found[number] = c.Finish("played")
         return found
 
@@ -85,19 +87,19 @@ async def _end_stalled(runtime: Runtime, match: Match, games: Mapping[int, Live]
         await runtime.writer.submit(games[number], partial(_end, command=command))
 
 
-def _end(draft: Draft, command: c.Abort | c.Finish) -> None:
-    if not draft.live.table.over:
-        draft.apply(command)
+def _end(edit: SessionEdit, command: c.Abort | c.Finish) -> None:
+    if not edit.session.table.over:
+        edit.apply(command)
 
 
 async def _take_step(runtime: Runtime, match: Match, over: Games, may_open: bool) -> None:
     terms = match.terms
     game = runtime.loader.game(terms.game, terms.language)
     options = runtime.loader.options(game, terms.options)
-    await runtime.library.language(terms.language)
+    await runtime.content_cache.language(terms.language)
     content = {key: await _load_content(runtime, match, each) for key, each in terms.content.items()}
 
-    def open_game(match: Match, number: int) -> Draft:
+    def open_game(match: Match, number: int) -> SessionEdit:
         plan = hosting.Plan(
             game=game,
             language=terms.language,
@@ -108,14 +110,14 @@ async def _take_step(runtime: Runtime, match: Match, over: Games, may_open: bool
             move_limit_ms=terms.move_limit_ms,
             match_id=match.id,
         )
-        draft = hosting.new_session(runtime, plan, content, terms.token_hash)
-        _seat_and_start(draft, match, number)
-        return draft
+        edit = hosting.new_session(runtime, plan, content, terms.token_hash)
+        _seat_and_start(edit, match, number)
+        return edit
 
     def prepare(connection: Connection) -> _Step:
         progress, reports = match.progress, {}
-        for number, live in runtime.budget.timed(over.items()):
-            reports[number] = outcomes.report(connection, terms, number, live)
+        for number, session in runtime.budget.timed(over.items()):
+            reports[number] = outcomes.report(connection, terms, number, session)
             progress = _tallied(progress, terms.agents, number, reports[number])
         tallied = match._replace(progress=progress)
         opened = {n: open_game(tallied, n) for n in runtime.budget.timed(_to_open(tallied) if may_open else ())}
@@ -125,8 +127,8 @@ async def _take_step(runtime: Runtime, match: Match, over: Games, may_open: bool
         step = await runtime.database.read(prepare)
     store = partial(_store, seen=match, step=step, content=content, now=runtime.clock.now())
     if await runtime.write_paced(match.tenant, store):
-        for draft in step.opened.values():
-            hosting.open_session(runtime, draft)
+        for edit in step.opened.values():
+            hosting.open_session(runtime, edit)
     if len(step.reports) < len(over) or (may_open and _to_open(match._replace(progress=step.progress))):
         signals_of(runtime).wake_director(match.id)
 
@@ -136,9 +138,9 @@ def _store(connection: Connection, seen: Match, step: _Step, content: Mapping[st
     if records.load(connection, seen.id, lock=True).progress != seen.progress:
         return False
     stored.tally(connection, seen.id, {number: codec.to_text(each.outcome) for number, each in step.reports.items()})
-    for draft in step.opened.values():
-        hosting.insert(connection, draft, content)
-    stored.add_games(connection, seen.id, {number: draft.live.id for number, draft in step.opened.items()})
+    for edit in step.opened.values():
+        hosting.insert(connection, edit, content)
+    stored.add_games(connection, seen.id, {number: edit.session.id for number, edit in step.opened.items()})
     stored.set_progress(connection, seen.id, codec.to_text(step.progress))
     if step.progress.tallied == seen.terms.games:
         stored.end(connection, seen.id, now)
@@ -155,24 +157,24 @@ def _tallied(progress: Progress, agents: list[int], number: int, report: Report)
 
 async def _load_content(runtime: Runtime, match: Match, content_hash: str) -> Snapshot:
     """From the match's own copy, since it may be that no pack or session holds it at present."""
-    if runtime.library.holds([content_hash]):
-        return runtime.library.snapshot(content_hash)
+    if runtime.content_cache.holds([content_hash]):
+        return runtime.content_cache.snapshot(content_hash)
     body = await runtime.database.read(partial(stored.content_body, match_id=match.id, content_hash=content_hash))
     if body is None:  # it has just ended, or been deleted
         raise records.no_such_match()
-    return await runtime.library.parse(content_hash, body, match.tenant)
+    return await runtime.content_cache.parse(content_hash, body, match.tenant)
 
 
-def _seat_and_start(draft: Draft, match: Match, number: int) -> None:
+def _seat_and_start(edit: SessionEdit, match: Match, number: int) -> None:
     """Whoever has forfeited is dealt in and then leaves, so that the others get the deal that they would have."""
     terms, leavers = match.terms, []
     for index in terms.seating(number):
         entrant, forfeit = terms.entrants[index], match.progress.forfeits.get(index)
         # Earlier games may have been open by then. They are all treated so, however many were tallied at once.
         gone = forfeit is not None and number >= forfeit + terms.window
-        player = seating.seat(draft, Person(entrant.name, token_hash=entrant.token_hash), bot=entrant.bot)
+        player = seating.seat(edit, Person(entrant.name, token_hash=entrant.token_hash), bot=entrant.bot)
         if gone:
             leavers.append(player)
-    hosting.start(draft)
+    hosting.start(edit)
     for player in leavers:
-        draft.apply(c.Leave(player))
+        edit.apply(c.Leave(player))

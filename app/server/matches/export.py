@@ -20,7 +20,7 @@ from app.server.matches.outcomes import deeds_of
 from app.server.matches.records import Match
 from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 _GAMES_PER_READ = 100
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -33,9 +33,11 @@ async def export(runtime: Runtime, match: Match, numbers: range, views: bool) ->
         for game in runtime.budget.timed(stored.games(connection, match.id, numbers[0], last)):
             last = game.number
             with suppress(Damaged):
-                if live := runtime.loader.load(connection, game.session_id):
-                    about = {"game_number": game.number, "session_id": live.id}
-                    lines += [about | line for line in sorted(_lines(connection, live, views), key=lambda x: x["seq"])]
+                if session := runtime.loader.load(connection, game.session_id):
+                    about = {"game_number": game.number, "session_id": session.id}
+                    lines += [
+                        about | line for line in sorted(_lines(connection, session, views), key=lambda x: x["seq"])
+                    ]
         return last, _encode_lines(lines)
 
     while numbers:
@@ -45,14 +47,14 @@ async def export(runtime: Runtime, match: Match, numbers: range, views: bool) ->
         yield text
 
 
-def _lines(connection: Connection, live: Live, views: bool) -> Iterator[dict[str, Any]]:
-    names, rows = live.people.names, sessions.read_moves(connection, live.id)
+def _lines(connection: Connection, session: SessionState, views: bool) -> Iterator[dict[str, Any]]:
+    names, rows = session.people.names, sessions.read_moves(connection, session.id)
     moves = [codec.read_move(row.move) for row in rows]
 
     def line(seq: int, at: int, kind: str, player: PlayerId) -> dict[str, Any]:
         return {"seq": seq, "at": timestamp(at), "type": kind, "player_id": player, "name": names[player]}
 
-    table, steps = Table(live.table.rules), replay_steps(live.table.rules, moves)
+    table, steps = Table(session.table.rules), replay_steps(session.table.rules, moves)
     for row, move in zip(rows, moves, strict=True):
         for player, kind in deeds_of(row, move.command):
             fields = line(row.seq, row.at, kind, player)
@@ -65,13 +67,13 @@ def _lines(connection: Connection, live: Live, views: bool) -> Iterator[dict[str
             yield fields
         if views:
             table = next(steps).table
-    for row in stored.invalid_moves(connection, live.id):
+    for row in stored.invalid_moves(connection, session.id):
         yield line(row.after_seq, row.at, "invalid", row.player_id) | {"detail": row.detail}
     yield {
-        "seq": live.move_count,
-        "at": timestamp(live.table.head.at),
+        "seq": session.move_count,
+        "at": timestamp(session.table.head.at),
         "type": "end",
-        "status": live.table.head.status,
-        "seed": live.config.seed,
-        "scores": sight.scores(live.table, HOST, names).model_dump(mode="json"),
+        "status": session.table.head.status,
+        "seed": session.config.seed,
+        "scores": sight.scores(session.table, HOST, names).model_dump(mode="json"),
     }

@@ -18,7 +18,7 @@ from app.server.matches import queries as stored
 from app.server.matches.records import Outcome, SeatOutcome, Terms
 from app.server.sessions.queries import sessions
 from app.server.sessions.queries.sessions import AnyRow
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 _EVENTS = msgspec.json.Decoder(list[Event])
 _DEED_OF_EVENT = {"timed_out": "timeout", "skipped": "skip"}
@@ -53,16 +53,16 @@ class Report(NamedTuple):
     conduct: Conduct
 
 
-def entrants_by_player(terms: Terms, number: int, live: Live) -> dict[PlayerId, int]:
+def entrants_by_player(terms: Terms, number: int, session: SessionState) -> dict[PlayerId, int]:
     """The host may have seated others later. They are no part of the match."""
-    return dict(zip(live.table.roster.players, terms.seating(number), strict=False))
+    return dict(zip(session.table.roster.players, terms.seating(number), strict=False))
 
 
-def read_conduct(connection: Connection, terms: Terms, number: int, live: Live) -> Conduct:
-    entrant_of, agents = entrants_by_player(terms, number, live), terms.agents
+def read_conduct(connection: Connection, terms: Terms, number: int, session: SessionState) -> Conduct:
+    entrant_of, agents = entrants_by_player(terms, number, session), terms.agents
     deeds: list[list[str]] = [[] for _ in terms.entrants]
     silence = ["timeout"] * TIMEOUTS_TO_FORFEIT
-    for row in sessions.read_moves(connection, live.id):
+    for row in sessions.read_moves(connection, session.id):
         for player, kind in deeds_of(row, codec.read_move(row.move).command):
             if player in entrant_of:
                 deeds[entrant_of[player]].append(kind)
@@ -71,11 +71,12 @@ def read_conduct(connection: Connection, terms: Terms, number: int, live: Live) 
     return Conduct(deeds)
 
 
-def is_given_up(connection: Connection, terms: Terms, number: int, live: Live) -> bool:
+def is_given_up(connection: Connection, terms: Terms, number: int, session: SessionState) -> bool:
     """Has an agent fallen silent in this game? The log is read only once it holds timeouts enough for that."""
-    timeouts = sessions.read_commands(connection, live.id, "timeout", limit=TIMEOUTS_TO_FORFEIT)
+    timeouts = sessions.read_commands(connection, session.id, "timeout", limit=TIMEOUTS_TO_FORFEIT)
     return (
-        len(timeouts) == TIMEOUTS_TO_FORFEIT and read_conduct(connection, terms, number, live).given_up_at is not None
+        len(timeouts) == TIMEOUTS_TO_FORFEIT
+        and read_conduct(connection, terms, number, session).given_up_at is not None
     )
 
 
@@ -92,18 +93,18 @@ def _figures(row: ScoreRow) -> dict[str, float]:
     return {name: value for name, value in row if name != "rank" and type(value) in (int, float)}
 
 
-def report(connection: Connection, terms: Terms, number: int, live: Live | None) -> Report:
+def report(connection: Connection, terms: Terms, number: int, session: SessionState | None) -> Report:
     """Of a game that is over. One whose session has been deleted, or cannot be read, was aborted."""
-    if live is None:
+    if session is None:
         return Report(Outcome(False, (SeatOutcome(),) * len(terms.entrants)), Conduct([[] for _ in terms.entrants]))
-    conduct = read_conduct(connection, terms, number, live)
-    finished = live.table.head.status == "finished" and conduct.given_up_at is None
-    refused = stored.invalid_moves(connection, live.id) if terms.agents else ()
-    invalid = Counter(row.player_id for row in refused if row.after_seq < (conduct.given_up_at or live.move_count))
-    measure, scores = live.table.rules.game.measure, sight.scores(live.table, HOST, live.people.names)
+    conduct = read_conduct(connection, terms, number, session)
+    finished = session.table.head.status == "finished" and conduct.given_up_at is None
+    error = stored.invalid_moves(connection, session.id) if terms.agents else ()
+    invalid = Counter(row.player_id for row in error if row.after_seq < (conduct.given_up_at or session.move_count))
+    measure, scores = session.table.rules.game.measure, sight.scores(session.table, HOST, session.people.names)
     rows = {row.player_id: row for row in scores.rows if finished and not row.left}
     seats = {}
-    for player, entrant in entrants_by_player(terms, number, live).items():
+    for player, entrant in entrants_by_player(terms, number, session).items():
         row, deeds = rows.get(player), conduct.deeds[entrant]
         seats[entrant] = SeatOutcome(
             score=attrgetter(measure)(scores if measure.startswith(_TEAM) else row) if row else None,

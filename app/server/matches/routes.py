@@ -13,7 +13,7 @@ from app.engine.errors import Forbidden, InvalidRequest, Refusal
 from app.server.access import routes as auth
 from app.server.access import tokens
 from app.server.access.creation import create_within_quota
-from app.server.access.idempotency import Made, earlier_reply
+from app.server.access.idempotency import CreatedReply, earlier_reply
 from app.server.access.retries import retry_of, write
 from app.server.access.routes import Creator, Key, Service, Token
 from app.server.access.usage import Usage
@@ -91,8 +91,8 @@ async def get_match_turns(
     await agents.arrive(runtime, match, entrant)
     match, offers, forfeited = await agents.next_turns(runtime, match, entrant, lane, wait)
     items: list[dict[str, Any]] = []
-    for number, live, player in offers:
-        turn = (await runtime.sessions.turn(live, player)).json(live.version, runtime.clock.now())
+    for number, session, player in offers:
+        turn = (await runtime.sessions.turn(session, player)).json(session.version, runtime.clock.now())
         items.append({"game_number": number, "turn": msgspec.Raw(turn)})
     return reply(msgspec.json.encode({"status": match.status, "forfeited": forfeited, "items": items}))
 
@@ -102,27 +102,27 @@ async def skip_match_turn(request: Request, runtime: Service, agent: Agent, body
     """An agent that has no move for a turn takes the default move now, without waiting for the move limit."""
     match, entrant = agent
     caller = await auth.seated(runtime, body.session_id, str(match.terms.entrants[entrant].token_hash))
-    done = await write(request, caller, lambda draft: agents.skip(draft, caller.viewer, body.step))
-    return await turn_after_change(runtime, done.live, caller.viewer)
+    done = await write(request, caller, lambda edit: agents.skip(edit, caller.viewer, body.step))
+    return await turn_after_change(runtime, done.session, caller.viewer)
 
 
 @router.post("/matches", response_model=contract.MatchCreated, status_code=201)
 async def create_match(request: Request, runtime: Service, owner: Creator, body: contract.MatchCreate) -> Response:
     """Play many seeded, untimed games with one line-up of house bots and outside agents, rotating the seats."""
-    game, retry = hosting.game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
+    game, claim = hosting.game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
     options = validated(game.options_type, creating.match_options(game, body.options), "options")
     try:
         content = await creating.prepare(runtime, body, hosting.Plan(game, body.language, options, owner))
     except Refusal:
-        if earlier := await earlier_reply(runtime.database, retry):  # its pack has been deleted since
+        if earlier := await earlier_reply(runtime.database, claim):  # its pack has been deleted since
             return reply(earlier, 201)
         raise
     now = runtime.clock.now()
 
-    def create(connection: Connection) -> Made:
-        return Made(to_json(creating.create(connection, body, options, content, owner, now)))
+    def create(connection: Connection) -> CreatedReply:
+        return CreatedReply(to_json(creating.create(connection, body, options, content, owner, now)))
 
-    answer = await create_within_quota(runtime, owner, Usage(running_matches=1), retry, create)
+    answer = await create_within_quota(runtime, owner, Usage(running_matches=1), claim, create)
     signals_of(runtime).wake_director(msgspec.json.decode(answer)["match"]["id"])
     return reply(answer, 201)
 

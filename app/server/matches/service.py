@@ -61,7 +61,7 @@ async def prepare(runtime: Runtime, request: MatchCreate, plan: hosting.Plan) ->
     """Check the request, load its content, and try a deal."""
     _check(runtime, plan.game, request)
     content = await hosting.gather_content(runtime, plan)
-    judge = runtime.library.languages[plan.language].judge
+    judge = runtime.content_cache.languages[plan.language].judge
     table = Table(Rules(plan.game, plan.options, "", {key: each.content for key, each in content.items()}))
 
     def deal(table: Table) -> None:

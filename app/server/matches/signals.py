@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from weakref import WeakKeyDictionary
 
 from app.server.runtime import Runtime
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 
 async def wait_for(event: asyncio.Event, seconds: float) -> None:
@@ -22,14 +22,14 @@ class Signals:
         self._any_due = asyncio.Event()
         self._agents: dict[str, dict[asyncio.Event, str]] = {}
 
-    def observe(self, live: Live) -> None:
-        if live.match_id is None:
+    def observe(self, session: SessionState) -> None:
+        if session.match_id is None:
             return
-        if live.table.over:
-            self.wake_director(live.match_id)
+        if session.table.over:
+            self.wake_director(session.match_id)
             return
-        for event, token_hash in self._agents.get(live.match_id, {}).items():
-            if (player := live.people.by_token.get(token_hash)) and live.table.awaits(player):
+        for event, token_hash in self._agents.get(session.match_id, {}).items():
+            if (player := session.people.by_token.get(token_hash)) and session.table.awaits(player):
                 event.set()
 
     def wake_director(self, match_id: str) -> None:

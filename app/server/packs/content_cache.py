@@ -101,12 +101,12 @@ def _on_event_loop() -> bool:
 class SessionContent(Mapping[str, Content]):
     """A session's packs by key, looked up in the library each time that one is used."""
 
-    def __init__(self, library: "Library", hashes: Mapping[str, str]) -> None:
-        self._library = library
+    def __init__(self, content_cache: "ContentCache", hashes: Mapping[str, str]) -> None:
+        self._content_cache = content_cache
         self._hashes = hashes
 
     def __getitem__(self, key: str) -> Content:
-        return self._library.snapshot(self._hashes[key]).content
+        return self._content_cache.snapshot(self._hashes[key]).content
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._hashes)
@@ -115,7 +115,7 @@ class SessionContent(Mapping[str, Content]):
         return len(self._hashes)
 
 
-class Library:
+class ContentCache:
     def __init__(self, database: Database, budget: TimeBudget, max_bytes: int, games: Iterable[AnyGame] = ()) -> None:
         self.max_session_bytes = max_bytes // 2  # all of a session's content must fit at once
         self.languages: dict[str, Language] = {}

@@ -63,7 +63,7 @@ async def list_packs(
 @router.get("/packs/{pack_id}", response_model=Pack)
 async def get_pack(runtime: Service, pack: OwnPack) -> Response:
     """A pack with its content, right answers included."""
-    snapshot = await runtime.library.load(pack.content_hash, pack.owner)
+    snapshot = await runtime.content_cache.load(pack.content_hash, pack.owner)
     return reply(with_items(to_json(summary(pack)), snapshot))
 
 

@@ -66,8 +66,8 @@ async def import_pack(
     """
     body = await read_body(request, runtime.settings.max_upload_bytes)
     upload = await asyncio.to_thread(read_upload, body, request.headers.get("content-type", ""))
-    retry = retry_of(request, owner, holds_tokens=not dry_run, body=await asyncio.to_thread(upload.fingerprint))
-    if earlier := await earlier_reply(runtime.database, retry):
+    claim = retry_of(request, owner, holds_tokens=not dry_run, body=await asyncio.to_thread(upload.fingerprint))
+    if earlier := await earlier_reply(runtime.database, claim):
         return reply(earlier, 201)
     try:
         imported = await in_another_process(runtime, partial(read_file, upload.data, kind=kind, language=language))
@@ -88,7 +88,7 @@ async def import_pack(
         return pack, to_json(PackImported.model_construct(**dict(summary(pack.row)), **found, pack_token=pack.token))
 
     pack, answer = await runtime.budget.run(owner, prepare)
-    return reply(await store_pack(runtime, pack, retry, answer), 201)
+    return reply(await store_pack(runtime, pack, claim, answer), 201)
 
 
 @router.get(

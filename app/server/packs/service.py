@@ -10,7 +10,7 @@ from app.contract.packs import PackSummary
 from app.contract.times import timestamp
 from app.server.access import tokens
 from app.server.access.creation import create_within_quota
-from app.server.access.idempotency import Made, Retry
+from app.server.access.idempotency import CreatedReply, IdempotencyClaim
 from app.server.access.usage import Usage
 from app.server.packs import queries as contents
 from app.server.packs.content_cache import Snapshot
@@ -37,17 +37,17 @@ class NewPack:
         )
 
 
-async def store_pack(runtime: Runtime, pack: NewPack, retry: Retry | None, reply: bytes) -> bytes:
+async def store_pack(runtime: Runtime, pack: NewPack, claim: IdempotencyClaim | None, reply: bytes) -> bytes:
     """Store a pack once, and give the reply that its first request got."""
 
-    def create(connection: Connection) -> Made:
+    def create(connection: Connection) -> CreatedReply:
         pack.snapshot.keep(connection)
         contents.insert_pack(connection, pack.row)
-        return Made(reply)
+        return CreatedReply(reply)
 
-    runtime.library.remember(pack.snapshot)  # a new pack is seldom left unused
+    runtime.content_cache.remember(pack.snapshot)  # a new pack is seldom left unused
     return await create_within_quota(
-        runtime, pack.row.owner, Usage(stored_bytes=len(pack.snapshot.body)), retry, create
+        runtime, pack.row.owner, Usage(stored_bytes=len(pack.snapshot.body)), claim, create
     )
 
 

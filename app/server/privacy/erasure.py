@@ -23,10 +23,10 @@ from app.server.kit.database.transactions import announce
 from app.server.privacy import queries as erasure
 from app.server.runtime import Runtime
 from app.server.sessions import seating
-from app.server.sessions.edit import Draft
+from app.server.sessions.edit import SessionEdit
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.sessions import AnyRow
-from app.server.sessions.state import Live, Person
+from app.server.sessions.state import Person, SessionState
 from app.server.sessions.storage.cache import no_such_session
 from app.server.sessions.storage.records import map_log
 
@@ -64,10 +64,10 @@ async def erase_everywhere(runtime: Runtime, owner: str, external_id: str) -> Se
 
 async def erase(runtime: Runtime, session_id: str, whom: Whom) -> Seats:
     """Erase someone from one session."""
-    live = await runtime.sessions.current(session_id)
-    if not (seats := [seat for seat, person in live.people.by_id.items() if seat != HOST and whom(seat, person)]):
+    session = await runtime.sessions.current(session_id)
+    if not (seats := [seat for seat, person in session.people.by_id.items() if seat != HOST and whom(seat, person)]):
         return []
-    await runtime.writer.submit(live, partial(_unseat, seats=seats))
+    await runtime.writer.submit(session, partial(_unseat, seats=seats))
     for _ in range(_TRIES):
         try:
             await _erase_words(runtime, await runtime.sessions.current(session_id), seats)
@@ -77,51 +77,51 @@ async def erase(runtime: Runtime, session_id: str, whom: Whom) -> Seats:
     raise Unavailable("Other erasures from this session got in the way. Send this one again.")
 
 
-def _unseat(draft: Draft, seats: Sequence[PlayerId]) -> None:
+def _unseat(edit: SessionEdit, seats: Sequence[PlayerId]) -> None:
     """It comes first, since leaving can seal a draft note."""
     for seat in seats:
-        if not draft.live.table.roster.seats[seat].left:
-            seating.remove(draft, seat)
-        draft.set_person(seat, Person(ERASED, draft.live.people.by_id[seat].external_id))
-    draft.writes.append(partial(erasure.delete_sealed_replies, session_id=draft.live.id))
+        if not edit.session.table.roster.seats[seat].left:
+            seating.remove(edit, seat)
+        edit.set_person(seat, Person(ERASED, edit.session.people.by_id[seat].external_id))
+    edit.writes.append(partial(erasure.delete_sealed_replies, session_id=edit.session.id))
 
 
-def _erased_seats(live: Live) -> set[PlayerId]:
-    return {seat for seat, person in live.people.by_id.items() if person.name == ERASED and not person.token_hash}
+def _erased_seats(session: SessionState) -> set[PlayerId]:
+    return {seat for seat, person in session.people.by_id.items() if person.name == ERASED and not person.token_hash}
 
 
-async def _erase_words(runtime: Runtime, live: Live, seats: Sequence[PlayerId]) -> None:
+async def _erase_words(runtime: Runtime, session: SessionState, seats: Sequence[PlayerId]) -> None:
     # Racing erasures each take out the words of all, so that they write the same rows.
-    redaction = _Redaction(Table(live.table.rules), _erased_seats(live))
-    pages = [page async for page in map_log(runtime, live, live.tenant, redaction.read)]
-    redaction.require_same_game(live)
+    redaction = _Redaction(Table(session.table.rules), _erased_seats(session))
+    pages = [page async for page in map_log(runtime, session, session.tenant, redaction.read)]
+    redaction.require_same_game(session)
 
     def rewrite(connection: Connection, texts: Mapping[int, str]) -> None:
-        if not stored.lock(connection, [live.id]):
+        if not stored.lock(connection, [session.id]):
             raise no_such_session()
-        if erasure.seats_named(connection, live.id, ERASED) != redaction.seats:
+        if erasure.seats_named(connection, session.id, ERASED) != redaction.seats:
             raise _Overtaken
-        erasure.rewrite_moves(connection, live.id, texts)
+        erasure.rewrite_moves(connection, session.id, texts)
 
     for page in filter(None, pages):
-        await runtime.write_paced(live.tenant, partial(rewrite, texts=page))
+        await runtime.write_paced(session.tenant, partial(rewrite, texts=page))
 
-    def finish(connection: Connection) -> Live:
-        stored.lock(connection, [live.id])
-        if (latest := runtime.loader.load(connection, live.id, live)) is None:
+    def finish(connection: Connection) -> SessionState:
+        stored.lock(connection, [session.id])
+        if (latest := runtime.loader.load(connection, session.id, session)) is None:
             raise no_such_session()
         rest = _Redaction(replace(redaction.table, rules=latest.table.rules), redaction.seats)
-        rewrite(connection, rest.read(stored.read_moves(connection, live.id, after=live.move_count)))
+        rewrite(connection, rest.read(stored.read_moves(connection, session.id, after=session.move_count)))
         rest.require_same_game(latest)
-        draft = runtime.writer.draft(latest)
-        draft.update(table=rest.table)
+        edit = runtime.writer.edit(latest)
+        edit.update(table=rest.table)
         for seat in seats:
-            draft.set_person(seat, Person(ERASED))
-        draft.write(connection)
-        announce(connection, {live.id: draft.live.version})
-        return draft.live
+            edit.set_person(seat, Person(ERASED))
+        edit.write(connection)
+        announce(connection, {session.id: edit.session.version})
+        return edit.session
 
-    runtime.writer.wake_bots(runtime.sessions.install(await runtime.write_paced(live.tenant, finish)))
+    runtime.writer.wake_bots(runtime.sessions.install(await runtime.write_paced(session.tenant, finish)))
 
 
 class _Redaction:
@@ -149,9 +149,9 @@ class _Redaction:
         self.table = machine.apply(self.table, command, move.at, judge).table
         return codec.to_text(Move(move.at, command, judge.verdicts or ()))
 
-    def require_same_game(self, live: Live) -> None:
-        ours, theirs = (sight.scores(table, HOST, live.people.names) for table in (self.table, live.table))
-        if self.table.head != live.table.head or ours != theirs:
+    def require_same_game(self, session: SessionState) -> None:
+        ours, theirs = (sight.scores(table, HOST, session.people.names) for table in (self.table, session.table))
+        if self.table.head != session.table.head or ours != theirs:
             raise _does_not_replay()
 
 

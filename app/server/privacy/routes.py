@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from app.contract.erasure import ErasedSeat, Erasure, ErasureRequest, SessionErasureRequest
 from app.engine.errors import Damaged
 from app.engine.seats import PlayerId
-from app.server.access.idempotency import Made, Retry, create_once, earlier_reply
+from app.server.access.idempotency import CreatedReply, IdempotencyClaim, create_once, earlier_reply
 from app.server.access.retries import retry_of
 from app.server.access.routes import Host, Key, Service
 from app.server.kit.http.bodies import json_router, reply, to_json
@@ -21,8 +21,10 @@ log = logging.getLogger("parlour.api")
 router = json_router("Players")
 
 
-async def _once(runtime: Runtime, retry: Retry | None, erase: Callable[[], Awaitable[erasure.Seats]]) -> Response:
-    if (answer := await earlier_reply(runtime.database, retry)) is not None:
+async def _once(
+    runtime: Runtime, claim: IdempotencyClaim | None, erase: Callable[[], Awaitable[erasure.Seats]]
+) -> Response:
+    if (answer := await earlier_reply(runtime.database, claim)) is not None:
         return reply(answer)
     try:
         seats = await erase()
@@ -32,10 +34,10 @@ async def _once(runtime: Runtime, retry: Retry | None, erase: Callable[[], Await
     if seats:
         await clear_old_pages(runtime.database)
         log.info("erased a person", extra={"fields": {"seats": seats}})
-    made = Made(to_json(Erasure(seats=[ErasedSeat(session_id=each, player_id=seat) for each, seat in seats])))
-    if retry is None:
+    made = CreatedReply(to_json(Erasure(seats=[ErasedSeat(session_id=each, player_id=seat) for each, seat in seats])))
+    if claim is None:
         return reply(made.reply)
-    return reply(await create_once(runtime.database, retry, runtime.clock.now(), lambda _: made))
+    return reply(await create_once(runtime.database, claim, runtime.clock.now(), lambda _: made))
 
 
 @router.post("/erasures", response_model=Erasure)
@@ -57,4 +59,4 @@ async def erase_player(request: Request, runtime: Service, host: Host, body: Ses
     def whom(seat: PlayerId, person: Person) -> bool:
         return seat == body.player_id if body.external_id is None else person.external_id == body.external_id
 
-    return await _once(runtime, retry_of(request, host), lambda: erasure.erase(runtime, host.live.id, whom))
+    return await _once(runtime, retry_of(request, host), lambda: erasure.erase(runtime, host.session.id, whom))

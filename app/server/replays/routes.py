@@ -22,4 +22,4 @@ async def get_replay(runtime: Service, caller: Member) -> Response:
     Players and spectators get a copy without pack ids, external ids, metadata and time factors. In a quiz and in a
     match it is for the host alone.
     """
-    return StreamingResponse(await stream_replay(runtime, caller.live, caller.viewer), media_type="application/json")
+    return StreamingResponse(await stream_replay(runtime, caller.session, caller.viewer), media_type="application/json")

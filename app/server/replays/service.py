@@ -24,34 +24,39 @@ from app.server.runtime import Runtime
 from app.server.sessions.describing import HIDDEN_PACK, describe_player
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.sessions import AnyRow
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 from app.server.sessions.storage.records import map_log
 
 _ANYONE = ""  # a viewer who is neither the host nor any player
 
 
-async def stream_replay(runtime: Runtime, live: Live, viewer: PlayerId) -> AsyncIterator[bytes]:
+async def stream_replay(runtime: Runtime, session: SessionState, viewer: PlayerId) -> AsyncIterator[bytes]:
     """Refuse, or give the pieces of the replay's JSON."""
-    if viewer != HOST and live.match_id:
+    if viewer != HOST and session.match_id:
         raise Forbidden("Other games of this match have the same deal, so only its host may read the replay.")
-    if viewer != HOST and not live.table.rules.game.replay_for_players:
+    if viewer != HOST and not session.table.rules.game.replay_for_players:
         raise Forbidden("This game's replay holds answers that others may still be asked. Only the host may read it.")
-    if not live.table.over:
+    if not session.table.over:
         raise Conflict("not_over", "The game is still on, and its replay holds its secrets. Ask again after the end.")
 
     def read(connection: Connection) -> tuple[Sequence[str], Sequence[str]]:
-        find = partial(stored.read_commands, connection, live.id)
+        find = partial(stored.read_commands, connection, session.id)
         return find("settings"), () if viewer == HOST else find("time_factor", limit=1)
 
-    tenant = live.tenant if viewer == HOST else f"players of {live.tenant}"  # so they cannot crowd out their teachers
+    tenant = (
+        session.tenant if viewer == HOST else f"players of {session.tenant}"
+    )  # so they cannot crowd out their teachers
     async with runtime.budget.slice(tenant):
         settings, time_factors = await runtime.database.read(read)
     if time_factors:
-        await _require_same_scores_without_time_factors(runtime, live, tenant)
-    bodies = {key: (await runtime.library.load(each, live.tenant)).body for key, each in live.config.content.items()}
-    replay = _Replay(live, viewer == HOST, settings)
+        await _require_same_scores_without_time_factors(runtime, session, tenant)
+    bodies = {
+        key: (await runtime.content_cache.load(each, session.tenant)).body
+        for key, each in session.config.content.items()
+    }
+    replay = _Replay(session, viewer == HOST, settings)
     head = await runtime.budget.run(tenant, partial(replay.head, bodies))
-    return _pieces(head, map_log(runtime, live, tenant, replay.moves))
+    return _pieces(head, map_log(runtime, session, tenant, replay.moves))
 
 
 async def _pieces(head: bytes, pages: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
@@ -64,11 +69,11 @@ async def _pieces(head: bytes, pages: AsyncIterator[bytes]) -> AsyncIterator[byt
 class _Replay:
     """One copy of a replay, written in order: its head, and then its moves, each chained to the one before."""
 
-    def __init__(self, live: Live, for_host: bool, logged_settings: Sequence[str]) -> None:
-        self._live = live
+    def __init__(self, session: SessionState, for_host: bool, logged_settings: Sequence[str]) -> None:
+        self._live = session
         self._for_host = for_host
         # The session's content, and that of every seat that was ever given its own.
-        rules, commands = live.table.rules, (codec.read_move(text).command for text in logged_settings)
+        rules, commands = session.table.rules, (codec.read_move(text).command for text in logged_settings)
         settings = [each.settings for each in commands if isinstance(each, c.SetSettings)]
         self._packs = [ref for each in (None, *settings) for ref in rules.game.packs(rules.options, each)]
         custom = enumerate(dict.fromkeys(ref.id for ref in self._packs if ref.id), start=1)
@@ -81,12 +86,12 @@ class _Replay:
 
     def head(self, bodies: Mapping[str, str]) -> bytes:
         """All that comes before the first move."""
-        live, config, table = self._live, self._live.config, self._live.table
+        session, config, table = self._live, self._live.config, self._live.table
         viewer, pack_ids = HOST if self._for_host else _ANYONE, {ref.key: ref.id for ref in self._packs}
         dealt = [(self._ids.get(each or ""), msgspec.json.decode(bodies[key])) for key, each in pack_ids.items()]
         document: dict[str, Any] = {
             "format": REPLAY_FORMAT,
-            "session_id": live.id,
+            "session_id": session.id,
             "game": config.game,
             "rules_version": config.rules_version,
             "language": config.language,
@@ -98,8 +103,10 @@ class _Replay:
             "seeded": config.seeded,
             **({"metadata": config.metadata} if self._for_host else {}),
             "options": self._renamed(config.options),
-            "players": [describe_player(live, each, viewer).model_dump(mode="json") for each in table.roster.players],
-            "scores": sight.scores(table, HOST, live.people.names).model_dump(mode="json"),
+            "players": [
+                describe_player(session, each, viewer).model_dump(mode="json") for each in table.roster.players
+            ],
+            "scores": sight.scores(table, HOST, session.people.names).model_dump(mode="json"),
             "content": [{"pack_id": name, "digest": checks.digest(pack), "pack": pack} for name, pack in dealt],
         }
         document["checks"] = checks.part_checks(document)
@@ -128,16 +135,16 @@ def _read(rows: Sequence[AnyRow], *, with_time_factors: bool) -> Iterator[Move]:
     return (move for move in moves if with_time_factors or not isinstance(move.command, c.SetTimeFactor))
 
 
-async def _require_same_scores_without_time_factors(runtime: Runtime, live: Live, tenant: str) -> None:
+async def _require_same_scores_without_time_factors(runtime: Runtime, session: SessionState, tenant: str) -> None:
     """Who had more time is private. Timeouts are logged, so it matters only to a game that scores unused time."""
-    table, names = Table(live.table.rules), live.people.names
+    table, names = Table(session.table.rules), session.people.names
 
     def play(rows: Sequence[AnyRow]) -> None:
         nonlocal table
         for move in _read(rows, with_time_factors=False):
             table = machine.apply(table, move.command, move.at, LoggedJudge(move.verdicts)).table
 
-    async for _ in map_log(runtime, live, tenant, play):
+    async for _ in map_log(runtime, session, tenant, play):
         pass
-    if sight.scores(table, HOST, names) != sight.scores(live.table, HOST, names):
+    if sight.scores(table, HOST, names) != sight.scores(session.table, HOST, names):
         raise Forbidden("These scores depend on settings that are private, so only the host may read the replay.")

@@ -17,7 +17,7 @@ from app.content.wording import label, wording
 from app.contract.results import SessionResults
 from app.engine.game import AnyGame
 from app.server.sessions.describing import visible_options
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _STYLE = (_TEMPLATES / "print.css").read_text(encoding="utf-8")
@@ -67,11 +67,11 @@ def evaluation_sheet(game: AnyGame, results: SessionResults) -> str:
     )
 
 
-def answer_sheets(live: Live, blanks: int | None) -> str:
+def answer_sheets(session: SessionState, blanks: int | None) -> str:
     """A sheet for each person seated, and `blanks` without a name."""
-    game, roster, language = live.table.rules.game, live.table.roster, live.config.language
-    seated = [live.people.names[player] for player in roster.active]
-    people = [live.people.names[player] for player in roster.active if not roster.seats[player].bot]
+    game, roster, language = session.table.rules.game, session.table.roster, session.config.language
+    seated = [session.people.names[player] for player in roster.active]
+    people = [session.people.names[player] for player in roster.active if not roster.seats[player].bot]
     if blanks is None:
         blanks = 0 if people else _BLANKS_WITHOUT_PLAYERS
     sheets = wording(language)["sheets"]
@@ -82,5 +82,5 @@ def answer_sheets(live: Live, blanks: int | None) -> str:
         sheet=sheets.get(game.id, sheets["default"]),
         holders=[*people, *[None] * blanks],
         seated=seated,
-        options=visible_options(live, _NOBODY),
+        options=visible_options(session, _NOBODY),
     )

@@ -46,17 +46,19 @@ async def get_results(
     table: Annotated[TableName, Query(description="For `csv`. A workbook has all three.")] = "players",
 ) -> Response:
     """Each player's status, grade and answers, and how each question went. Answers show once they are not secret."""
-    live, run = host.live, runtime.budget.run
-    results = await run(live.tenant, partial(session_results, live))
+    session, run = host.session, runtime.budget.run
+    results = await run(session.tenant, partial(session_results, session))
     if format == "json":
-        return reply(await run(live.tenant, partial(to_json, results)))
+        return reply(await run(session.tenant, partial(to_json, results)))
     if format == "html":
-        return _printable(await run(live.tenant, partial(forms.evaluation_sheet, live.table.rules.game, results)))
+        return _printable(await run(session.tenant, partial(forms.evaluation_sheet, session.table.rules.game, results)))
     if format == "csv":
-        file = await run(live.tenant, partial(results_csv, results, table))
+        file = await run(session.tenant, partial(results_csv, results, table))
     else:
-        file = await _workbook(runtime, live.tenant, results)
-    return Response(file, headers=download_headers(f"{results.game}-{results.created_at[:10]}-{live.id[-6:]}", format))
+        file = await _workbook(runtime, session.tenant, results)
+    return Response(
+        file, headers=download_headers(f"{results.game}-{results.created_at[:10]}-{session.id[-6:]}", format)
+    )
 
 
 @router.get("/sessions/{session_id}/answer-sheets", response_class=HTMLResponse)
@@ -68,7 +70,7 @@ async def get_answer_sheets(
     ] = None,
 ) -> Response:
     """Forms to print and cut apart, for each player, in the session's language. They never carry answers."""
-    return _printable(await runtime.budget.run(host.live.tenant, partial(forms.answer_sheets, host.live, blanks)))
+    return _printable(await runtime.budget.run(host.session.tenant, partial(forms.answer_sheets, host.session, blanks)))
 
 
 @router.get("/results", response_model=ResultsPage)

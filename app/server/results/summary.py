@@ -13,11 +13,11 @@ from app.engine.game import AnyGame
 from app.engine.seats import HOST
 from app.engine.shapes import Answer, Column, ScoreRow, SeatResult
 from app.engine.text import fold
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 
-def session_results(live: Live) -> SessionResults:
-    table, names = live.table, live.people.names
+def session_results(session: SessionState) -> SessionResults:
+    table, names = session.table, session.people.names
     results, scores = sight.results(table, names), sight.scores(table, HOST, names)
     figures = _figures(table.rules.game)
     scored = {row.player_id: row for row in scores.rows}
@@ -28,7 +28,7 @@ def session_results(live: Live) -> SessionResults:
             ResultRow(
                 player_id=player,
                 name=names[player],
-                external_id=live.people.by_id[player].external_id,
+                external_id=session.people.by_id[player].external_id,
                 bot=table.roster.seats[player].bot,
                 **dict(seat),
                 **{figure: getattr(score, figure, None) for figure in ("rank", *figures)},
@@ -37,16 +37,18 @@ def session_results(live: Live) -> SessionResults:
         for answer in seat.answers:
             answers[answer.column].append(answer)
     return SessionResults(
-        session_id=live.id,
-        game=live.config.game,
-        language=live.config.language,
+        session_id=session.id,
+        game=session.config.game,
+        language=session.config.language,
         status=table.head.status,
         final=table.over,
-        created_at=timestamp(live.created_at),
-        ended_at=optional_timestamp(live.ended_at),
-        metadata=live.config.metadata,
+        created_at=timestamp(session.created_at),
+        ended_at=optional_timestamp(session.ended_at),
+        metadata=session.config.metadata,
         figures=figures,
-        columns=[_summary(_headed(each, figures, live.config.language), answers[each.key]) for each in results.columns],
+        columns=[
+            _summary(_headed(each, figures, session.config.language), answers[each.key]) for each in results.columns
+        ],
         rows=rows,
         **scores.model_dump(mode="json", exclude=set(SessionResults.model_fields)),
     )

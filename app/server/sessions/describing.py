@@ -11,14 +11,14 @@ from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
 from app.server.access import tokens
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 HIDDEN_PACK = "custom"
 _NO_CLOSING_TIME = "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one."
 
 
-def describe_player(live: Live, player: PlayerId, viewer: PlayerId) -> Player:
-    seat, person = live.table.roster.seats[player], live.people.by_id[player]
+def describe_player(session: SessionState, player: PlayerId, viewer: PlayerId) -> Player:
+    seat, person = session.table.roster.seats[player], session.people.by_id[player]
     private: dict[str, Any] = {}
     if viewer in (HOST, player):
         private.update(time_factor=seat.time_factor)
@@ -29,53 +29,56 @@ def describe_player(live: Live, player: PlayerId, viewer: PlayerId) -> Player:
     return Player(player_id=player, name=person.name, bot=seat.bot, left=seat.left, **private)
 
 
-def visible_options(live: Live, viewer: PlayerId) -> dict[str, Any]:
+def visible_options(session: SessionState, viewer: PlayerId) -> dict[str, Any]:
     """Whoever knows a pack's id can deal themselves its answers, so only the host is told it."""
-    rules = live.table.rules
+    rules = session.table.rules
     options = rules.options.model_dump(mode="json")
     if viewer != HOST:
         options.update({ref.field: HIDDEN_PACK for ref in rules.game.packs(rules.options) if ref.id and ref.field})
     return options
 
 
-def join_url(live: Live, base_url: str) -> str | None:
+def join_url(session: SessionState, base_url: str) -> str | None:
     """The link in a session's QR code. A fragment is never sent to a server, so the invite stays out of logs."""
-    if live.code is None or live.table.over:
+    if session.code is None or session.table.over:
         return None
-    return f"{base_url}/play#code={live.code}&invite={tokens.invite_for(live.code, live.config.salt)}"
+    return f"{base_url}/play#code={session.code}&invite={tokens.invite_for(session.code, session.config.salt)}"
 
 
-def _warnings(live: Live, viewer: PlayerId) -> list[str]:
-    config = live.config
+def _warnings(session: SessionState, viewer: PlayerId) -> list[str]:
+    config = session.config
     for_host = [config.host_warning, _NO_CLOSING_TIME if config.lost_closing_time and not config.closes_at else None]
-    return [*live.table.rules.game.warnings(live.table.scene()), *filter(None, for_host if viewer == HOST else ())]
+    return [
+        *session.table.rules.game.warnings(session.table.scene()),
+        *filter(None, for_host if viewer == HOST else ()),
+    ]
 
 
-def describe_session(live: Live, viewer: PlayerId, base_url: str) -> Session:
-    config, table = live.config, live.table
+def describe_session(session: SessionState, viewer: PlayerId, base_url: str) -> Session:
+    config, table = session.config, session.table
     private: dict[str, Any] = {"metadata": config.metadata} if viewer == HOST else {}
     return Session(
-        id=live.id,
+        id=session.id,
         game=config.game,
         language=config.language,
         status=table.head.status,
-        version=live.version,
-        code=None if table.over else live.code,
-        join_url=join_url(live, base_url),
+        version=session.version,
+        code=None if table.over else session.code,
+        join_url=join_url(session, base_url),
         joining=config.joining,
         spectating=config.spectating,
         naming=config.naming,
         referee=None if table.head.referee == HOST else table.head.referee,
-        options=visible_options(live, viewer),
-        players=[describe_player(live, player, viewer) for player in table.roster.players],
-        spectators=[describe_player(live, each, viewer) for each in table.roster.watchers if each != HOST],
+        options=visible_options(session, viewer),
+        players=[describe_player(session, player, viewer) for player in table.roster.players],
+        spectators=[describe_player(session, each, viewer) for each in table.roster.watchers if each != HOST],
         seed_hash=seed_hash(config.salt, config.seed),
         seeded=config.seeded,
         rules_version=config.rules_version,
-        warnings=_warnings(live, viewer),
-        created_at=timestamp(live.created_at),
+        warnings=_warnings(session, viewer),
+        created_at=timestamp(session.created_at),
         closes_at=optional_timestamp(config.closes_at),
-        ended_at=optional_timestamp(live.ended_at),
+        ended_at=optional_timestamp(session.ended_at),
         end_reason=table.head.end_reason,
         rematch=config.rematch,
         **private,

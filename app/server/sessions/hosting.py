@@ -19,10 +19,10 @@ from app.engine.table import Table
 from app.server.access import tokens
 from app.server.packs.content_cache import Snapshot
 from app.server.runtime import Runtime
-from app.server.sessions.edit import Draft
+from app.server.sessions.edit import SessionEdit
 from app.server.sessions.queries import deletion
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.state import Config, Live, People, Person
+from app.server.sessions.state import People, Person, SessionConfig, SessionState
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,16 @@ def game_named(runtime: Runtime, game_id: str) -> AnyGame:
 
 async def gather_content(runtime: Runtime, plan: Plan) -> dict[str, Snapshot]:
     """Load all that `new_session` needs."""
-    content = await runtime.library.gather(plan.game.packs(plan.options), plan.language, plan.owner)
-    await runtime.library.language(plan.language)
+    content = await runtime.content_cache.gather(plan.game.packs(plan.options), plan.language, plan.owner)
+    await runtime.content_cache.language(plan.language)
     return content
 
 
-def new_session(runtime: Runtime, plan: Plan, content: Mapping[str, Snapshot], host_token_hash: str | None) -> Draft:
+def new_session(
+    runtime: Runtime, plan: Plan, content: Mapping[str, Snapshot], host_token_hash: str | None
+) -> SessionEdit:
     """A lobby with its host. Seat players in it, `insert` it, and after the commit pass it to `open_session`."""
-    config = Config(
+    config = SessionConfig(
         game=plan.game.id,
         rules_version=plan.game.rules_version,
         language=plan.language,
@@ -76,7 +78,7 @@ def new_session(runtime: Runtime, plan: Plan, content: Mapping[str, Snapshot], h
         naming=plan.naming,
     )
     now = runtime.clock.now()
-    live = Live(
+    session = SessionState(
         id=tokens.new_id("ses", now),
         config=config,
         table=Table(runtime.loader.rules(config, plan.options)),
@@ -85,24 +87,24 @@ def new_session(runtime: Runtime, plan: Plan, content: Mapping[str, Snapshot], h
         owner=plan.owner,
         match_id=plan.match_id,
     )
-    draft = runtime.writer.draft(live)
-    draft.at = now
-    draft.set_person(HOST, Person("", token_hash=host_token_hash))
-    return draft
+    edit = runtime.writer.edit(session)
+    edit.at = now
+    edit.set_person(HOST, Person("", token_hash=host_token_hash))
+    return edit
 
 
-def insert(connection: Connection, draft: Draft, content: Mapping[str, Snapshot]) -> None:
+def insert(connection: Connection, edit: SessionEdit, content: Mapping[str, Snapshot]) -> None:
     """Store a new session with its content, and give it a join code unless it is a game of a match."""
     for snapshot in content.values():
         snapshot.keep(connection)
-    if draft.live.match_id is None:
-        draft.live = replace(draft.live, code=free_code(connection))
-    draft.insert(connection)
+    if edit.session.match_id is None:
+        edit.session = replace(edit.session, code=free_code(connection))
+    edit.insert(connection)
 
 
-def open_session(runtime: Runtime, draft: Draft) -> None:
+def open_session(runtime: Runtime, edit: SessionEdit) -> None:
     """Cache a session that has just been committed, so that its first move needs no read."""
-    runtime.writer.wake_bots(runtime.sessions.install(draft.live))
+    runtime.writer.wake_bots(runtime.sessions.install(edit.session))
 
 
 def _new_secret() -> str:
@@ -115,24 +117,24 @@ def free_code(connection: Connection) -> str:
     return code
 
 
-def start(draft: Draft) -> None:
+def start(edit: SessionEdit) -> None:
     """Start the game. A self-paced game also closes joining, so that nobody replays under a new name."""
-    draft.apply(c.Start())
-    if draft.live.table.rules.apart:
-        draft.configure(joining="closed")
+    edit.apply(c.Start())
+    if edit.session.table.rules.apart:
+        edit.configure(joining="closed")
 
 
-def replace_code(draft: Draft, code: str) -> None:
+def replace_code(edit: SessionEdit, code: str) -> None:
     """Give the session another join code. The old one dies, with its QR code."""
-    require_not_over(draft.live.table)
-    draft.update(code=code)
-    draft.configure(seats_before_code=len(draft.live.table.roster.seats))
-    draft.writes.append(partial(stored.update_session, session_id=draft.live.id, code=code))
+    require_not_over(edit.session.table)
+    edit.update(code=code)
+    edit.configure(seats_before_code=len(edit.session.table.roster.seats))
+    edit.writes.append(partial(stored.update_session, session_id=edit.session.id, code=code))
 
 
-def rematch(runtime: Runtime, draft: Draft, deleted: str | None) -> None:
+def rematch(runtime: Runtime, edit: SessionEdit, deleted: str | None) -> None:
     """The same table, options and tokens, with a new seed. Asking again gives the same one, unless `deleted`."""
-    old, now = draft.live, runtime.clock.now()
+    old, now = edit.session, runtime.clock.now()
     if not old.table.over:
         raise Conflict("not_over", "The game is still on. Finish or abort it first.")
     if old.config.rematch not in (None, deleted):
@@ -152,18 +154,18 @@ def rematch(runtime: Runtime, draft: Draft, deleted: str | None) -> None:
     )
     table = Table(runtime.loader.rules(config, rules.options))
     new_id = tokens.new_id("ses", max(now, old.created_at + 1))
-    draft.configure(rematch=new_id)
+    edit.configure(rematch=new_id)
 
     def create(connection: Connection) -> None:
-        new = runtime.writer.draft(Live(new_id, config, table, People({}), now, owner=old.owner))
+        new = runtime.writer.edit(SessionState(new_id, config, table, People({}), now, owner=old.owner))
         new.at = now
         _seat_again(new, old)
         insert(connection, new, {})
 
-    draft.writes.append(create)
+    edit.writes.append(create)
 
 
-def _seat_again(new: Draft, old: Live) -> None:
+def _seat_again(new: SessionEdit, old: SessionState) -> None:
     for seat in old.table.roster.seats.values():
         person = old.people.by_id[seat.id]
         if seat.role == "host":
@@ -175,7 +177,7 @@ def _seat_again(new: Draft, old: Live) -> None:
                 new.apply(c.SetTimeFactor(seat.id, seat.time_factor))
             if seat.settings:
                 new.apply(c.SetSettings(seat.id, seat.settings))
-    if old.table.head.referee in new.live.table.roster.seats:
+    if old.table.head.referee in new.session.table.roster.seats:
         new.apply(c.Delegate(old.table.head.referee))
 
 

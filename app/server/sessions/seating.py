@@ -13,9 +13,9 @@ from app.engine.machine import present_seat, require_not_over
 from app.engine.seats import PlayerId
 from app.engine.text import fold_name
 from app.server.access import tokens
-from app.server.sessions.edit import Draft
+from app.server.sessions.edit import SessionEdit
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.state import Live, Person
+from app.server.sessions.state import Person, SessionState
 
 # Every seat that was ever taken costs a little at each join, so their number is bounded. One code can take only a
 # part of them, so that the host can always seat people, or replace a code that has been worn out.
@@ -23,9 +23,9 @@ _MAX_SEATS = 6000
 _MAX_DEPARTURES_PER_CODE = 1500
 
 
-def _present(live: Live, but: PlayerId) -> list[PlayerId]:
+def _present(session: SessionState, but: PlayerId) -> list[PlayerId]:
     """Whoever has left frees their name, so that they can come back under it."""
-    return [seat.id for seat in live.table.roster.seats.values() if not seat.left and seat.id != but]
+    return [seat.id for seat in session.table.roster.seats.values() if not seat.left and seat.id != but]
 
 
 def numbered(name: str, taken: Container[str]) -> str:
@@ -35,16 +35,16 @@ def numbered(name: str, taken: Container[str]) -> str:
     return f"{name} ({next(number for number in count(2) if f'{folded} ({number})' not in taken)})"
 
 
-def _free_name(live: Live, player: PlayerId, name: str, *, tell_apart: bool) -> str:
-    folded = live.people.folded_names
-    free = numbered(name, {folded[other] for other in _present(live, but=player)})
+def _free_name(session: SessionState, player: PlayerId, name: str, *, tell_apart: bool) -> str:
+    folded = session.people.folded_names
+    free = numbered(name, {folded[other] for other in _present(session, but=player)})
     if free != name and not tell_apart:
         raise Conflict("name_taken", "Someone in this session has that name. Choose another.")
     return free
 
 
 def seat(
-    draft: Draft,
+    edit: SessionEdit,
     person: Person,
     *,
     role: Literal["player", "spectator"] = "player",
@@ -53,21 +53,21 @@ def seat(
     provisional: bool = False,
 ) -> PlayerId:
     """Seat someone. With `tell_apart`, a second "Maria García" becomes "Maria García (2)"."""
-    roster = draft.live.table.roster
+    roster = edit.session.table.roster
     if len(roster.seats) > _MAX_SEATS:
         raise Conflict("session_full", f"A session takes {_MAX_SEATS} seats, counting those who have left.")
     player = roster.next_id(role)
-    draft.apply(c.Join(player, role, bot, provisional))
-    others = _present(draft.live, but=player) if person.external_id is not None else ()
-    if any(draft.live.people.by_id[other].external_id == person.external_id for other in others):
+    edit.apply(c.Join(player, role, bot, provisional))
+    others = _present(edit.session, but=player) if person.external_id is not None else ()
+    if any(edit.session.people.by_id[other].external_id == person.external_id for other in others):
         raise Conflict("external_id_taken", "Someone with that external_id is seated. Replace their token instead.")
-    draft.set_person(player, replace(person, name=_free_name(draft.live, player, person.name, tell_apart=tell_apart)))
+    edit.set_person(player, replace(person, name=_free_name(edit.session, player, person.name, tell_apart=tell_apart)))
     return player
 
 
-def seat_by_code(draft: Draft, person: Person, role: Literal["player", "spectator"], stand_in: str) -> PlayerId:
+def seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spectator"], stand_in: str) -> PlayerId:
     """Seat someone who came by the code. Where only the host names people, they are called `stand_in` and a number."""
-    config, table, game = draft.live.config, draft.live.table, draft.live.table.rules.game
+    config, table, game = edit.session.config, edit.session.table, edit.session.table.rules.game
     require_not_over(table)
     if (config.joining if role == "player" else config.spectating) == "closed":
         more = "more players. Ask the host to seat you" if role == "player" else "spectators"
@@ -80,41 +80,41 @@ def seat_by_code(draft: Draft, person: Person, role: Literal["player", "spectato
     if by_host := config.naming == "host":
         person = replace(person, name=stand_in.format(number=table.roster.next_id(role)[1:]))
     is_late = role == "player" and table.state is not None
-    return seat(draft, person, role=role, tell_apart=by_host, provisional=is_late and game.drops_idle_latecomers)
+    return seat(edit, person, role=role, tell_apart=by_host, provisional=is_late and game.drops_idle_latecomers)
 
 
-def seat_player(draft: Draft, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
+def seat_player(edit: SessionEdit, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
     """Seat someone whom the host names, and give their new token. A house bot has none."""
     token = None if player.bot else tokens.new_token()
     person = Person(player.name, player.external_id, token and tokens.hash_token(token))
-    return seat(draft, person, bot=player.bot, tell_apart=tell_apart), token
+    return seat(edit, person, bot=player.bot, tell_apart=tell_apart), token
 
 
-def rename(draft: Draft, player: PlayerId, name: str, *, by_host: bool) -> None:
+def rename(edit: SessionEdit, player: PlayerId, name: str, *, by_host: bool) -> None:
     """Change a name. One that the host has changed is locked, so that its holder cannot change it back."""
-    present_seat(draft.live.table, player)
-    person = draft.live.people.by_id[player]
+    present_seat(edit.session.table, player)
+    person = edit.session.people.by_id[player]
     if name == person.name:
         return
-    if not by_host and (person.name_locked or draft.live.config.naming == "host"):
+    if not by_host and (person.name_locked or edit.session.config.naming == "host"):
         raise Forbidden("Only the host may change this name.")
-    name = _free_name(draft.live, player, name, tell_apart=False)
-    draft.set_person(player, replace(person, name=name, name_locked=by_host))
+    name = _free_name(edit.session, player, name, tell_apart=False)
+    edit.set_person(player, replace(person, name=name, name_locked=by_host))
 
 
-def lock_name(draft: Draft, player: PlayerId, locked: bool) -> None:
-    draft.set_person(player, replace(draft.live.people.by_id[player], name_locked=locked))
+def lock_name(edit: SessionEdit, player: PlayerId, locked: bool) -> None:
+    edit.set_person(player, replace(edit.session.people.by_id[player], name_locked=locked))
 
 
-def replace_token(draft: Draft, player: PlayerId, token_hash: str | None) -> None:
+def replace_token(edit: SessionEdit, player: PlayerId, token_hash: str | None) -> None:
     """Give a seat another token, or none. `revoke_elsewhere` says what follows in the rematches that share it."""
-    live = draft.live
-    person = live.people.by_id[player]
-    draft.set_person(player, replace(person, token_hash=token_hash))
-    if (old := person.token_hash) not in (None, token_hash) and live.match_id is None:
-        draft.writes.append(lambda connection: stored.revoke_elsewhere(connection, str(old), token_hash, live.id))
+    session = edit.session
+    person = session.people.by_id[player]
+    edit.set_person(player, replace(person, token_hash=token_hash))
+    if (old := person.token_hash) not in (None, token_hash) and session.match_id is None:
+        edit.writes.append(lambda connection: stored.revoke_elsewhere(connection, str(old), token_hash, session.id))
 
 
-def remove(draft: Draft, player: PlayerId) -> None:
-    draft.apply(c.Leave(player))
-    replace_token(draft, player, None)
+def remove(edit: SessionEdit, player: PlayerId) -> None:
+    edit.apply(c.Leave(player))
+    replace_token(edit, player, None)

@@ -13,7 +13,7 @@ from app.engine.table import Table
 from app.engine.text import fold_name
 
 
-class Config(Record, frozen=True):
+class SessionConfig(Record, frozen=True):
     """What is set at creation, and the little that the host may change."""
 
     game: str
@@ -77,9 +77,9 @@ class IdleLimit(NamedTuple):
     not_before: int
 
 
-class Live(Struct, frozen=True):
+class SessionState(Struct, frozen=True):
     id: str
-    config: Config
+    config: SessionConfig
     table: Table
     people: People
     created_at: int

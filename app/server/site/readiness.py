@@ -9,7 +9,7 @@ from sqlalchemy import select
 from app.engine.errors import Unavailable
 from app.server.kit.database.faults import log
 from app.server.kit.database.transactions import Database
-from app.server.sessions.queries.changes import Lane
+from app.server.sessions.queries.changes import FastStore
 
 _ANSWER_SECONDS = 2
 _REUSE_SECONDS = 1
@@ -20,9 +20,9 @@ _ROOM_BYTES = 128 * 1024
 class Readiness:
     """Callers share one probe, and its result for a second, since anyone may ask and each probe is a write."""
 
-    def __init__(self, database: Database, lane: Lane) -> None:
+    def __init__(self, database: Database, fast_store: FastStore) -> None:
         self._database = database
-        self._lane = lane
+        self._fast_store = fast_store
         self._probe: asyncio.Task[bool] | None = None
         self._began_at = self._ended_at = 0.0
         self._had_room_at = float("-inf")
@@ -47,8 +47,8 @@ class Readiness:
         began_at, full_at = time.monotonic(), self._database.faults.full_at
         was_full = full_at is not None and full_at > self._had_room_at
         outcomes = await asyncio.gather(
-            self._lane.probe(secrets.token_urlsafe(_ROOM_BYTES) if was_full else ""),
-            self._lane.versions([""]),
+            self._fast_store.probe(secrets.token_urlsafe(_ROOM_BYTES) if was_full else ""),
+            self._fast_store.versions([""]),
             self._database.read(lambda connection: connection.scalar(select(1))),
             return_exceptions=True,
         )

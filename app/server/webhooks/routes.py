@@ -10,7 +10,7 @@ from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import Conflict, InvalidRequest, NotFound
 from app.server.access import tokens
-from app.server.access.idempotency import Made, create_once, earlier_reply
+from app.server.access.idempotency import CreatedReply, create_once, earlier_reply
 from app.server.access.retries import retry_of
 from app.server.access.routes import Key, Service
 from app.server.deliveries import queries as deliveries
@@ -25,7 +25,7 @@ from app.server.webhooks.sending import TIMEOUT_SECONDS, new_secret
 
 router = json_router("Webhooks")
 outgoing = json_router("Webhooks", "")
-MOST_WEBHOOKS = 10
+MAX_WEBHOOKS = 10
 _DELETES_PER_TRANSACTION = 250  # on SQLite, moves wait for each
 
 
@@ -68,8 +68,8 @@ OwnWebhook = Annotated[WebhookRow, Depends(_own_webhook)]
 @router.post("/webhooks", response_model=wire.WebhookCreated, status_code=201)
 async def create_webhook(request: Request, runtime: Service, key: Key, body: wire.WebhookCreate) -> Response:
     """Have the events of the key's sessions posted to an address. A key may have ten webhooks."""
-    retry, now = retry_of(request, key, holds_tokens=True), runtime.clock.now()
-    if earlier := await earlier_reply(runtime.database, retry):  # its address may not resolve just now
+    claim, now = retry_of(request, key, holds_tokens=True), runtime.clock.now()
+    if earlier := await earlier_reply(runtime.database, claim):  # its address may not resolve just now
         return reply(earlier, 201)
     await _check_address(runtime, body.url)
     webhook = WebhookRow(
@@ -81,13 +81,13 @@ async def create_webhook(request: Request, runtime: Service, key: Key, body: wir
         created_at=now,
     )
 
-    def create(connection: Connection) -> Made:
-        if stored.count_for_adding(connection, key) >= MOST_WEBHOOKS:
-            raise Conflict("too_many_webhooks", f"A key may have {MOST_WEBHOOKS} webhooks. Delete one first.")
+    def create(connection: Connection) -> CreatedReply:
+        if stored.count_for_adding(connection, key) >= MAX_WEBHOOKS:
+            raise Conflict("too_many_webhooks", f"A key may have {MAX_WEBHOOKS} webhooks. Delete one first.")
         stored.add(connection, webhook)
-        return Made(to_json(wire.WebhookCreated(**dict(_describe(webhook)), secret=webhook.secret)))
+        return CreatedReply(to_json(wire.WebhookCreated(**dict(_describe(webhook)), secret=webhook.secret)))
 
-    return reply(await create_once(runtime.database, retry, now, create), 201)
+    return reply(await create_once(runtime.database, claim, now, create), 201)
 
 
 @router.get("/webhooks")
@@ -160,12 +160,12 @@ async def retry_delivery(request: Request, runtime: Service, webhook: OwnWebhook
     """Send a delivery again now, with the same `webhook-id`, whatever became of it."""
     now = runtime.clock.now()
 
-    def reopen(connection: Connection) -> Made:
+    def reopen(connection: Connection) -> CreatedReply:
         deliveries.reopen(connection, delivery_id, now)
         delivery = deliveries.read(connection, delivery_id)
         if delivery is None or delivery.webhook_id != webhook.id:
             raise NotFound("There is no such delivery.")  # which rolls the change back
-        return Made(to_json(_describe_delivery(delivery)), delivery.session_id)
+        return CreatedReply(to_json(_describe_delivery(delivery)), delivery.session_id)
 
     return reply(await create_once(runtime.database, retry_of(request, webhook.owner), now, reopen))
 

@@ -130,7 +130,7 @@ class _LinkConnection(psycopg.AsyncConnection[Any]):
         return True
 
 
-class Link:
+class AsyncLink:
     """One connection on the event loop, opened when it is first needed and again after it fails."""
 
     def __init__(self, parameters: Mapping[str, str], faults: Faults) -> None:

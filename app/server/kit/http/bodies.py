@@ -20,7 +20,7 @@ from app.server.access.rates import address_of
 from app.server.kit.budget import SMALL_JSON_BYTES
 from app.server.kit.http.problems import InvalidFields, union_tags
 from app.server.runtime import Runtime
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 log = logging.getLogger("parlour.api")
 T = TypeVar("T")
@@ -181,17 +181,17 @@ def reply(body: BaseModel | bytes | None, status: int = 200) -> Response:
     return Response(to_json(body) if isinstance(body, BaseModel) else body, status, media_type="application/json")
 
 
-async def turn_reply(runtime: Runtime, live: Live, viewer: PlayerId) -> Response:
-    turn = await runtime.sessions.turn(live, viewer)
-    return reply(turn.json(live.version, runtime.clock.now()))
+async def turn_reply(runtime: Runtime, session: SessionState, viewer: PlayerId) -> Response:
+    turn = await runtime.sessions.turn(session, viewer)
+    return reply(turn.json(session.version, runtime.clock.now()))
 
 
-async def turn_after_change(runtime: Runtime, live: Live, viewer: PlayerId) -> Response:
+async def turn_after_change(runtime: Runtime, session: SessionState, viewer: PlayerId) -> Response:
     """The reply to a change that is stored. If the game cannot draw the turn, the caller must still hear that."""
     try:
-        return await turn_reply(runtime, live, viewer)
+        return await turn_reply(runtime, session, viewer)
     except Unavailable:
         raise
     except Exception as error:
-        log.exception("a view failed in session %s", live.id)
+        log.exception("a view failed in session %s", session.id)
         raise ReplyFailed("Your change was stored, but the server failed to draw your turn. Read it again.") from error

@@ -7,7 +7,7 @@ from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 
-class Shortcut:
+class FastRoutes:
     """For routes whose endpoints take the request alone and give a response. The gate answers their refusals."""
 
     def __init__(self, app: ASGIApp, routes: Sequence[APIRoute]) -> None:

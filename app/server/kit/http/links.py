@@ -5,7 +5,7 @@ from fastapi import Request
 from app.contract.sessions import Seat
 from app.engine.seats import PlayerId
 from app.server.kit.http.bodies import runtime_of
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 
 def base_url(request: Request) -> str:
@@ -17,6 +17,6 @@ def play_url(base: str, token: str) -> str:
     return f"{base}/play#token={token}"
 
 
-def seat_with_token(base: str, live: Live, player: PlayerId, token: str | None) -> Seat:
+def seat_with_token(base: str, session: SessionState, player: PlayerId, token: str | None) -> Seat:
     link = None if token is None else play_url(base, token)
-    return Seat(session_id=live.id, player_id=player, name=live.people.names[player], token=token, play_url=link)
+    return Seat(session_id=session.id, player_id=player, name=session.people.names[player], token=token, play_url=link)

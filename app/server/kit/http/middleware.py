@@ -8,7 +8,7 @@ from time import perf_counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.engine.errors import InvalidRequest, Refusal
-from app.server.access.rates import Rates
+from app.server.access.rates import RateLimiter
 from app.server.access.routes import prove
 from app.server.kit.clock import Clock
 from app.server.kit.http.problems import crash_response, refusal_response
@@ -23,11 +23,11 @@ _is_request_id = re.compile(rb"[\w.:-]{1,63}").fullmatch
 _is_session_id = re.compile(r"ses_[0-9a-f]{35}").fullmatch
 
 
-class Gate:
+class RequestMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings, clock: Clock, metrics: Metrics) -> None:
         self._app = app
         self._metrics = metrics
-        self._rates = Rates(settings, clock, prove) if settings.rate_limits == "on" else None
+        self._rates = RateLimiter(settings, clock, prove) if settings.rate_limits == "on" else None
         self._logs_all = settings.log_level == "debug"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -7,16 +7,16 @@ batch's replies and events leave in one burst.
 import asyncio
 from typing import Any
 
-_MOST_BYTES = 64 * 1024  # past this a writer must feel its reader's pace at once
+_MAX_BYTES = 64 * 1024  # past this a writer must feel its reader's pace at once
 
 
-class Gatherer:
+class WriteCoalescer:
     """The transports of one server that have something to send."""
 
     def __init__(self) -> None:
-        self._waiting: list[GatheringTransport] = []
+        self._waiting: list[CoalescingTransport] = []
 
-    def add(self, transport: "GatheringTransport") -> None:
+    def add(self, transport: "CoalescingTransport") -> None:
         if not self._waiting:
             asyncio.get_running_loop().call_soon(self._flush)
         self._waiting.append(transport)
@@ -27,20 +27,20 @@ class Gatherer:
             transport.flush()
 
 
-class GatheringTransport:
-    __slots__ = ("_gatherer", "_transport", "_unsent", "is_closing")
+class CoalescingTransport:
+    __slots__ = ("_coalescer", "_transport", "_unsent", "is_closing")
 
-    def __init__(self, transport: asyncio.Transport, gatherer: Gatherer) -> None:
+    def __init__(self, transport: asyncio.Transport, coalescer: WriteCoalescer) -> None:
         self._transport = transport
-        self._gatherer = gatherer
+        self._coalescer = coalescer
         self._unsent = b""
         self.is_closing = transport.is_closing
 
     def write(self, data: bytes) -> None:
         if not self._unsent:
-            self._gatherer.add(self)
+            self._coalescer.add(self)
         self._unsent += data
-        if len(self._unsent) > _MOST_BYTES:
+        if len(self._unsent) > _MAX_BYTES:
             self.flush()
 
     def flush(self) -> None:

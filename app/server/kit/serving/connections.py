@@ -7,23 +7,23 @@ from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.server.kit.http.problems import problem
-from app.server.kit.serving.coalescing import Gatherer, GatheringTransport
+from app.server.kit.serving.coalescing import CoalescingTransport, WriteCoalescer
 from app.settings import Settings
 
 ON_HANG_UP = "parlour.on_hang_up"
 """A request that waits may leave a function here, in its scope, to be called if its client goes."""
 MAX_HEAD_BYTES = 64 * 1024
-MIN_BODY_BYTES_A_SECOND = 4096
+MIN_BODY_BYTES_PER_SECOND = 4096
 _MAX_PIPELINED = 128
 _READ_TIMEOUT_AT_SHUTDOWN_SECONDS = 2
 
 
-class Connection(HttpToolsProtocol):
+class HttpConnection(HttpToolsProtocol):
     """It keeps no timer, since one a request would slow every move. The server calls `inspect` now and then."""
 
-    def __init__(self, settings: Settings, gatherer: Gatherer, **arguments: Any) -> None:
+    def __init__(self, settings: Settings, coalescer: WriteCoalescer, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._gatherer = gatherer
+        self._coalescer = coalescer
         self._max_connections = settings.max_connections
         self._timeout = settings.client_timeout_seconds
         self._read_timeout: float | None = self._timeout  # seconds left for a request to arrive; None once it has
@@ -33,7 +33,7 @@ class Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self.transport = GatheringTransport(transport, self._gatherer)  # type: ignore[assignment]
+        self.transport = CoalescingTransport(transport, self._coalescer)  # type: ignore[assignment]
         if self.client and "." in self.client[0]:  # on `::` IPv4 arrives mapped, and would match no trusted proxy
             self.client = self.client[0].removeprefix("::ffff:"), self.client[1]
         if len(self.connections) > self._max_connections:
@@ -87,7 +87,7 @@ class Connection(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
         if self._read_timeout is not None and not self.cycle.response_complete:  # a refused body earns no more time
-            self._read_timeout = min(self._timeout, self._read_timeout + len(body) / MIN_BODY_BYTES_A_SECOND)
+            self._read_timeout = min(self._timeout, self._read_timeout + len(body) / MIN_BODY_BYTES_PER_SECOND)
         super().on_body(body)
 
     def on_message_complete(self) -> None:

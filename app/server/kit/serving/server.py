@@ -18,8 +18,8 @@ from fastapi import FastAPI
 
 from app import __version__
 from app.server.kit.logs import log_to_stderr
-from app.server.kit.serving.coalescing import Gatherer
-from app.server.kit.serving.connections import Connection
+from app.server.kit.serving.coalescing import WriteCoalescer
+from app.server.kit.serving.connections import HttpConnection
 from app.server.kit.serving.shutdown import ShutdownDeadline
 from app.server.main import create_app
 from app.settings import Settings
@@ -38,7 +38,7 @@ class Server(uvicorn.Server):
     def __init__(self, app: FastAPI, settings: Settings, **options: Any) -> None:
         self.app = app
         self._settings = settings
-        connection: Any = partial(Connection, settings, Gatherer())
+        connection: Any = partial(HttpConnection, settings, WriteCoalescer())
         super().__init__(
             uvicorn.Config(
                 app,
@@ -72,7 +72,7 @@ class Server(uvicorn.Server):
         while True:
             await asyncio.sleep(seconds)
             for connection in list(self.server_state.connections):
-                if isinstance(connection, Connection):
+                if isinstance(connection, HttpConnection):
                     connection.inspect(seconds)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -13,9 +13,9 @@ from app.server.kit.http.bodies import runtime_of
 from app.server.kit.http.links import base_url, play_url
 from app.server.lti import activities, arrival, choice_form, choosing, login, tickets
 from app.server.lti.activities import Activity
-from app.server.lti.choice_form import Mistake, Values
+from app.server.lti.choice_form import FormError, Values
 from app.server.lti.claims import one_line
-from app.server.lti.errors import Refused
+from app.server.lti.errors import LaunchError
 from app.server.lti.links import NeedsChoice
 from app.server.lti.routes.pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
 from app.server.lti.tables import PlatformRow
@@ -31,7 +31,7 @@ def _form_page(
     values: Values,
     *,
     notice: str | None = None,
-    mistake: Mistake | None = None,
+    mistake: FormError | None = None,
     usable: int = 0,
     skipped: Sequence[Skipped] = (),
     warnings: Sequence[str] = (),
@@ -75,7 +75,7 @@ async def choose(request: Request, runtime: Service) -> Response:
     form = await read_form(request, runtime.settings.max_upload_bytes + FORM_BYTES)
     token = form.values.get("ticket", "")
     if (ticket := await tickets.read(runtime, token, tickets.Choosing)) is None:
-        raise Refused("choice_spent", 403)
+        raise LaunchError("choice_spent", 403)
     speak(request, ticket.language)
     platform = await runtime.database.read(lambda connection: login.usable_platform(connection, ticket.platform_id))
     if ticket.back and form.values.get("cancel"):
@@ -87,7 +87,7 @@ async def choose(request: Request, runtime: Service) -> Response:
             return report
         activity = _activity(request, form.values)
         activity_id = await choosing.settle(runtime, platform.owner, token, ticket, activity)
-    except Mistake as mistake:
+    except FormError as mistake:
         form.values.pop(mistake.field if mistake.field.endswith(".pack") else "", None)
         return _form_page(request, token, ticket, form.values, mistake=mistake)
     if ticket.back is None:

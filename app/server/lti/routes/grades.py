@@ -14,7 +14,7 @@ async def list_grade_deliveries(
     runtime: Service, host: Host, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> GradeDeliveryPage:
     """The grades sent to the gradebook, and those that wait or failed, with why. Empty unless LTI made the session."""
-    live = host.live
-    found = await runtime.database.read(lambda connection: grades.report(connection, live, after))
+    session = host.session
+    found = await runtime.database.read(lambda connection: grades.report(connection, session, after))
     page, following = paging.cut(found, limit, lambda each: each[0])
     return GradeDeliveryPage(items=[delivery for _, delivery in page], next=following)

@@ -16,7 +16,7 @@ from app.server.kit.http.links import base_url, play_url
 from app.server.lti import arrival, choosing, links, login, tickets
 from app.server.lti import platform_api as services
 from app.server.lti.claims import DeepLinkingLaunch, ResourceLaunch, role_of
-from app.server.lti.errors import Refused
+from app.server.lti.errors import LaunchError
 from app.server.lti.routes.choice import offer_choice
 from app.server.lti.routes.pages import page, page_router, read_form, redirect, speak
 from app.server.lti.tables import PlatformRow
@@ -85,7 +85,7 @@ async def launch(request: Request, runtime: Service) -> Response:
     pending, platform = await login.pending(runtime, state)
     if pending.storage_frame is None:
         if (secret := _cookie(request, state)) is None:
-            raise Refused("other_browser", 403)
+            raise LaunchError("other_browser", 403)
     elif "browser_secret" not in given:
         storage = _storage(platform, pending.storage_frame, state)
         return page(request, "from_storage", state=state, id_token=id_token, **storage)
@@ -105,11 +105,11 @@ async def launch(request: Request, runtime: Service) -> Response:
 
 def _answer(given: Mapping[str, str]) -> tuple[str, str]:
     if given.get("error"):
-        raise Refused("platform_refused", error=given["error"], error_description=given.get("error_description"))
+        raise LaunchError("platform_refused", error=given["error"], error_description=given.get("error_description"))
     if given.get("oauth_consumer_key"):
-        raise Refused("not_a_launch", cause="This is an LTI 1.1 launch. Set the tool's version to LTI 1.3.")
+        raise LaunchError("not_a_launch", cause="This is an LTI 1.1 launch. Set the tool's version to LTI 1.3.")
     if missing := [name for name in ("state", "id_token") if not given.get(name)]:
-        raise Refused("not_a_launch", missing=", ".join(missing))
+        raise LaunchError("not_a_launch", missing=", ".join(missing))
     return given["state"], given["id_token"]
 
 
@@ -123,7 +123,7 @@ async def _enter(request: Request, platform: PlatformRow, message: ResourceLaunc
             token = await arrival.as_member(runtime, platform, link.id, message.sub, message.shown_name, role)
     except links.NeedsChoice as why:
         if role != "teacher":
-            raise Refused("closed" if why.reason == "date_passed" else "not_ready", 409) from None
+            raise LaunchError("closed" if why.reason == "date_passed" else "not_ready", 409) from None
         ticket = tickets.Choosing(platform.id, language, link_id=link.id)
         return await offer_choice(request, ticket, message.resource_link.title, why)
     return redirect(play_url(base_url(request), token))

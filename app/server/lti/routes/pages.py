@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from app.engine.errors import InvalidRequest, Refusal, TooLarge
 from app.server.kit.http.bodies import read_body
 from app.server.lti import rendering
-from app.server.lti.errors import Refused
+from app.server.lti.errors import LaunchError
 from app.server.lti.wording import language_of
 
 log = logging.getLogger("parlour.lti")
@@ -68,19 +68,19 @@ def redirect(url: str, status: int = 303) -> Response:
     return RedirectResponse(url, status, _HEADERS)
 
 
-def refusal_page(request: Request, refused: Refused) -> Response:
-    log.info("an LTI request was refused: %s", refused.reason)
+def refusal_page(request: Request, error: LaunchError) -> Response:
+    log.info("an LTI request was refused: %s", error.reason)
     command = None
-    if refused.reason == "unknown_deployment":
-        command = shlex.join(["parlour", "lti", "add-deployment", *refused.facts.values()])
-    return page(request, "refused", refused.status, reason=refused.reason, facts=refused.facts, command=command)
+    if error.reason == "unknown_deployment":
+        command = shlex.join(["parlour", "lti", "add-deployment", *error.facts.values()])
+    return page(request, "refused", error.status, reason=error.reason, facts=error.facts, command=command)
 
 
-def _as_refused(refusal: Refusal) -> Refused:
+def _as_launch_error(refusal: Refusal) -> LaunchError:
     if isinstance(refusal, TooLarge):
-        return Refused("too_large", refusal.status, cause=refusal.detail)
+        return LaunchError("too_large", refusal.status, cause=refusal.detail)
     reason = "not_a_launch" if isinstance(refusal, InvalidRequest) else "trouble"
-    return Refused(reason, refusal.status, cause=refusal.detail)
+    return LaunchError(reason, refusal.status, cause=refusal.detail)
 
 
 class _PageRoute(APIRoute):
@@ -90,10 +90,10 @@ class _PageRoute(APIRoute):
         async def handle_with_pages(request: Request) -> Response:
             try:
                 return await handle(request)
-            except Refused as refused:
-                return refusal_page(request, refused)
+            except LaunchError as error:
+                return refusal_page(request, error)
             except Refusal as refusal:
-                return refusal_page(request, _as_refused(refusal))
+                return refusal_page(request, _as_launch_error(refusal))
 
         return handle_with_pages
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import changed_players, only_parts_changed
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 # Comings and goings are told to a room at about this rate, reckoned in lines of a lobby's list of players.
 _LINES_PER_SECOND = 15_000
@@ -40,32 +40,32 @@ class Listener:
 
 
 class Room:
-    __slots__ = ("_later", "deleted", "listeners", "live", "rendered")
+    __slots__ = ("_later", "deleted", "listeners", "rendered", "session")
 
-    def __init__(self, live: Live) -> None:
-        self.live = live
+    def __init__(self, session: SessionState) -> None:
+        self.session = session
         self.deleted = False
         self._later: asyncio.TimerHandle | None = None
         self.listeners: dict[PlayerId, list[Listener]] = {}
         self.rendered: dict[str, Any] = {}  # turns of this version, shared by a reply and the streams
 
-    def advance(self, live: Live) -> None:
-        before = self.live
-        if live.version <= before.version:
+    def advance(self, session: SessionState) -> None:
+        before = self.session
+        if session.version <= before.version:
             return
-        self.live, self.rendered = live, {}
-        same_people = live.config is before.config and live.people is before.people
-        if same_people and only_parts_changed(before.table, live.table):
-            self.wake([*changed_players(before.table, live.table), *live.table.roster.watchers])
-        elif _only_seats_changed(before, live):
-            self.wake([HOST, *_changed_people(before, live)])
+        self.session, self.rendered = session, {}
+        same_people = session.config is before.config and session.people is before.people
+        if same_people and only_parts_changed(before.table, session.table):
+            self.wake([*changed_players(before.table, session.table), *session.table.roster.watchers])
+        elif _only_seats_changed(before, session):
+            self.wake([HOST, *_changed_people(before, session)])
             self._wake_all_soon()
         else:
             self.wake(self.listeners)
 
     def _wake_all_soon(self) -> None:
         """Coalesce the news of a large room, or a class that joins one by one would be sent the cube of its size."""
-        lines = len(self.listeners) * len(self.live.table.roster.active)
+        lines = len(self.listeners) * len(self.session.table.roster.active)
         if lines <= _LINES_AT_ONCE:
             self.wake(self.listeners)
         elif self._later is None:
@@ -82,7 +82,7 @@ class Room:
                 listener.wake()
 
 
-def _only_seats_changed(before: Live, after: Live) -> bool:
+def _only_seats_changed(before: SessionState, after: SessionState) -> bool:
     """Did people only come, go or change their names, in a lobby or as watchers?"""
     old, new = before.table, after.table
     same_head = replace(old.head, at=new.head.at) == new.head
@@ -90,23 +90,23 @@ def _only_seats_changed(before: Live, after: Live) -> bool:
     return same_head and same_game and before.config.rematch == after.config.rematch
 
 
-def _changed_people(before: Live, after: Live) -> list[PlayerId]:
+def _changed_people(before: SessionState, after: SessionState) -> list[PlayerId]:
     return [player for player, person in after.people.by_id.items() if before.people.by_id.get(player) is not person]
 
 
 class Rooms:
-    def __init__(self, on_open: Callable[[Live], None] = lambda live: None) -> None:
+    def __init__(self, on_open: Callable[[SessionState], None] = lambda session: None) -> None:
         self._on_open = on_open
         self.by_session: dict[str, Room] = {}
         self.closing = False
         self.beats = 0
 
     @contextmanager
-    def listen(self, live: Live, viewer: PlayerId) -> Iterator[Listener]:
-        if (room := self.by_session.get(live.id)) is None:
-            room = self.by_session[live.id] = Room(live)
-            self._on_open(live)
-        room.advance(live)
+    def listen(self, session: SessionState, viewer: PlayerId) -> Iterator[Listener]:
+        if (room := self.by_session.get(session.id)) is None:
+            room = self.by_session[session.id] = Room(session)
+            self._on_open(session)
+        room.advance(session)
         listener = Listener(room)
         room.listeners.setdefault(viewer, []).append(listener)
         try:
@@ -116,7 +116,7 @@ class Rooms:
             if not room.listeners[viewer]:
                 del room.listeners[viewer]
             if not room.listeners:
-                del self.by_session[live.id]
+                del self.by_session[session.id]
 
     def beat(self) -> None:
         """One timer serves every stream's heartbeat."""

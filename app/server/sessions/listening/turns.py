@@ -9,7 +9,7 @@ from app.engine.seats import HOST, PlayerId
 from app.engine.sight import TurnView, turn_view
 from app.server.sessions.listening.rooms import Rooms
 from app.server.sessions.listening.views import encode_view
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 _LOBBY = ""
 _encode = msgspec.json.Encoder().encode
@@ -26,38 +26,38 @@ class RenderedTurn(msgspec.Struct, frozen=True):
         return changing.encode() + self.fields
 
 
-def _see(live: Live, viewer: PlayerId) -> tuple[TurnView, msgspec.Raw]:
-    seen = turn_view(live.table, viewer, live.people.names)
+def _see(session: SessionState, viewer: PlayerId) -> tuple[TurnView, msgspec.Raw]:
+    seen = turn_view(session.table, viewer, session.people.names)
     return seen, msgspec.Raw(encode_view(seen.view))
 
 
-def render_turn(rooms: Rooms, live: Live, viewer: PlayerId) -> RenderedTurn:
-    room = rooms.by_session.get(live.id)
-    rendered = room.rendered if room is not None and room.live is live else {}
+def render_turn(rooms: Rooms, session: SessionState, viewer: PlayerId) -> RenderedTurn:
+    room = rooms.by_session.get(session.id)
+    rendered = room.rendered if room is not None and room.session is session else {}
     turn: RenderedTurn | None = rendered.get(viewer)
     if turn is not None:
         return turn
-    if live.table.state is None:  # all see the one list of players, which can be 300 long
-        seen, view = rendered.get(_LOBBY) or rendered.setdefault(_LOBBY, _see(live, HOST))
+    if session.table.state is None:  # all see the one list of players, which can be 300 long
+        seen, view = rendered.get(_LOBBY) or rendered.setdefault(_LOBBY, _see(session, HOST))
     else:
-        seen, view = _see(live, viewer)
+        seen, view = _see(session, viewer)
     is_host = viewer == HOST
     fields = _encode(
         {
-            "session_id": live.id,
-            "game": live.config.game,
-            "status": live.table.head.status,
+            "session_id": session.id,
+            "game": session.config.game,
+            "status": session.table.head.status,
             "phase": seen.phase,
             "step": seen.step,
             "you": {
                 "player_id": None if is_host else viewer,
-                "role": live.table.roster.seats[viewer].role,
-                "name": None if is_host else live.people.names[viewer],
+                "role": session.table.roster.seats[viewer].role,
+                "name": None if is_host else session.people.names[viewer],
             },
             "waiting_for": seen.waiting_for,
             "deadline": None if seen.deadline is None else timestamp(seen.deadline),
             "actions": seen.actions,
-            "rematch": live.config.rematch,
+            "rematch": session.config.rematch,
             "view": view,
         }
     )

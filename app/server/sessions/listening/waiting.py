@@ -16,7 +16,7 @@ from app.server.kit.logs import current_request
 from app.server.kit.serving.connections import ON_HANG_UP
 from app.server.runtime import Runtime
 from app.server.sessions.listening.rooms import Listener
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 from app.server.sessions.storage.cache import no_such_session
 from app.server.sessions.writing.jobs import dead_token
 
@@ -40,8 +40,8 @@ def watch_revocations(runtime: Runtime) -> None:
     runtime.repeat(_REVOCATION_SECONDS, look)
 
 
-def _is_alive(caller: Caller, live: Live) -> bool:
-    return caller.token_hash is None or caller.token_hash in live.people.by_token
+def _is_alive(caller: Caller, session: SessionState) -> bool:
+    return caller.token_hash is None or caller.token_hash in session.people.by_token
 
 
 async def _is_revoked(runtime: Runtime, key: str) -> bool:
@@ -50,10 +50,10 @@ async def _is_revoked(runtime: Runtime, key: str) -> bool:
 
 def _listen(runtime: Runtime, caller: Caller) -> AbstractContextManager[Listener]:
     rooms, settings = runtime.sessions.rooms, runtime.settings
-    room, most = rooms.by_session.get(caller.live.id), settings.max_streams_per_token
+    room, most = rooms.by_session.get(caller.session.id), settings.max_streams_per_token
     if room and len(room.listeners.get(caller.viewer, ())) >= most and settings.rate_limits == "on":
         raise RateLimited(f"This token has {most} streams and long polls open in this session. Close one first.")
-    return rooms.listen(runtime.sessions.cached(caller.live.id) or caller.live, caller.viewer)
+    return rooms.listen(runtime.sessions.cached(caller.session.id) or caller.session, caller.viewer)
 
 
 class OpenRequests:
@@ -79,7 +79,7 @@ class OpenRequests:
                 del self._open[token]
 
 
-async def long_poll(runtime: Runtime, caller: Caller, after: str, seconds: float) -> Live:
+async def long_poll(runtime: Runtime, caller: Caller, after: str, seconds: float) -> SessionState:
     """The session once the caller's cursor differs from `after`, or when the time is up."""
     rooms, request, gone = runtime.sessions.rooms, current_request.get(), False
 
@@ -92,17 +92,17 @@ async def long_poll(runtime: Runtime, caller: Caller, after: str, seconds: float
     with _listen(runtime, caller) as listener, suppress(TimeoutError):
         room, request[ON_HANG_UP] = listener.room, hang_up
         async with asyncio.timeout(seconds):
-            while not (gone or rooms.closing or room.deleted) and _is_alive(caller, room.live):
-                if (await runtime.sessions.turn(room.live, caller.viewer)).cursor != after:
+            while not (gone or rooms.closing or room.deleted) and _is_alive(caller, room.session):
+                if (await runtime.sessions.turn(room.session, caller.viewer)).cursor != after:
                     break
                 await listener.wait()
                 if caller.key and await _is_revoked(runtime, caller.key):
                     raise dead_key()
     if room.deleted:
         raise no_such_session()
-    if not _is_alive(caller, room.live):
+    if not _is_alive(caller, room.session):
         raise dead_token()
-    return room.live
+    return room.session
 
 
 class TurnStream(Response):
@@ -137,12 +137,12 @@ class TurnStream(Response):
     async def _send_turns(self, listener: Listener, send: Send) -> None:
         caller, room, rooms = self._caller, listener.room, self._runtime.sessions.rooms
         cursor, beats = None, rooms.beats
-        while not (self._gone or rooms.closing or room.deleted) and _is_alive(caller, room.live):
-            live = room.live
-            turn = await self._runtime.sessions.turn(live, caller.viewer)
+        while not (self._gone or rooms.closing or room.deleted) and _is_alive(caller, room.session):
+            session = room.session
+            turn = await self._runtime.sessions.turn(session, caller.viewer)
             if turn.cursor != cursor:
                 cursor = turn.cursor
-                body = b"data: %b\n\n" % turn.json(live.version, self._runtime.clock.now())
+                body = b"data: %b\n\n" % turn.json(session.version, self._runtime.clock.now())
                 await send({"type": "http.response.body", "body": body, "more_body": True})
             elif beats != rooms.beats:
                 await send({"type": "http.response.body", "body": b": heartbeat\n\n", "more_body": True})

@@ -73,7 +73,7 @@ OnChange = Callable[[Mapping[str, int] | None], None]
 """Told the new versions of sessions that were changed elsewhere, or None when any may have been."""
 
 
-class Lane(Protocol):
+class FastStore(Protocol):
     """The statements of every move and of the frequent polls, on the driver itself.
 
     Each may raise `Unavailable`, and does so once it has waited for `DEADLINE_SECONDS`.

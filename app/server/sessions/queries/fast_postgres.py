@@ -12,7 +12,7 @@ import psycopg
 from app.engine.errors import Unavailable
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.locks import LockRetries
-from app.server.kit.database.postgres import Link
+from app.server.kit.database.postgres import AsyncLink
 from app.server.kit.database.transactions import CHANNEL, Database
 from app.server.sessions.queries.changes import Change, OnChange
 
@@ -67,10 +67,12 @@ def _json(rows: list[Any]) -> str:
     return msgspec.json.encode(rows).decode()
 
 
-class PostgresLane:
+class PostgresFastStore:
     def __init__(self, database: Database, node: str) -> None:
         self._node = node
-        self._writer, self._reader, self._listener = (Link(database.url.parameters, database.faults) for _ in range(3))
+        self._writer, self._reader, self._listener = (
+            AsyncLink(database.url.parameters, database.faults) for _ in range(3)
+        )
         self._lock_retries = LockRetries()
         self._asked: set[str] = set()
         self._next_answer: asyncio.Task[Mapping[str, int]] | None = None

@@ -43,7 +43,7 @@ _INSERT_RECEIPT = _insert("receipts", Receipt._fields)
 _INSERT_NOTICE = _insert("outbox", Notice._fields)
 
 
-class SqliteLane:
+class SqliteFastStore:
     def __init__(self, database: Database) -> None:
         assert database.path is not None
         self._lock = database.write_lock

@@ -22,14 +22,14 @@ router = json_router("Host", "/v1/sessions/{session_id}")
 
 
 async def _command(request: Request, host: Caller, command: c.Command) -> Response:
-    done = await write(request, host, lambda draft: draft.apply(command))
-    return await turn_after_change(runtime_of(request), done.live, host.viewer)
+    done = await write(request, host, lambda edit: edit.apply(command))
+    return await turn_after_change(runtime_of(request), done.session, host.viewer)
 
 
 @router.post("/start", response_model=Turn, dependencies=NO_BODY)
 async def start_session(request: Request, host: Host, runtime: Service) -> Response:
     """Deal, and open the first phase."""
-    return await turn_after_change(runtime, (await write(request, host, hosting.start)).live, host.viewer)
+    return await turn_after_change(runtime, (await write(request, host, hosting.start)).session, host.viewer)
 
 
 @router.post("/pause", response_model=Turn, dependencies=NO_BODY)
@@ -65,24 +65,26 @@ async def skip_step(request: Request, host: Host, body: SkipRequest) -> Response
 @router.post("/rematch", response_model=Session, status_code=201, dependencies=NO_BODY)
 async def create_rematch(request: Request, host: Host, runtime: Service) -> Response:
     """Once over: a new lobby with the same table, options and tokens, and a new seed."""
-    if host.live.match_id:
+    if host.session.match_id:
         raise Forbidden("A game of a match has no rematch. Create another match.")
-    earlier = host.live.config.rematch
-    deleted = earlier if earlier and (await runtime.lane.versions([earlier])).get(earlier, DELETED) == DELETED else None
-    owner = host.live.owner if earlier == deleted else None  # asking again makes nothing
+    earlier = host.session.config.rematch
+    deleted = (
+        earlier if earlier and (await runtime.fast_store.versions([earlier])).get(earlier, DELETED) == DELETED else None
+    )
+    owner = host.session.owner if earlier == deleted else None  # asking again makes nothing
     if owner and not await runtime.database.read(lambda connection: revocations.is_active(connection, owner)):
         raise Forbidden("The key that made this session has been revoked, so it can have no rematch.")
     async with runtime.quotas.room_for(owner, Usage(open_sessions=1)):
-        done = await write(request, host, lambda draft: hosting.rematch(runtime, draft, deleted))
-    rematch = await runtime.sessions.current(str(done.live.config.rematch))
+        done = await write(request, host, lambda edit: hosting.rematch(runtime, edit, deleted))
+    rematch = await runtime.sessions.current(str(done.session.config.rematch))
     return reply(describe_session(rematch, HOST, base_url(request)), 201)
 
 
 @router.post("/code", response_model=Session, dependencies=NO_BODY)
 async def replace_code(request: Request, host: Host, runtime: Service) -> Response:
     """Replace the join code, as when strangers have it. The old code and its QR code die, and all keep their seats."""
-    if host.live.match_id:
+    if host.session.match_id:
         raise Forbidden("A game of a match has no join code.")
     code = await runtime.database.read(hosting.free_code)
-    done = await write(request, host, lambda draft: hosting.replace_code(draft, code))
-    return reply(describe_session(done.live, HOST, base_url(request)))
+    done = await write(request, host, lambda edit: hosting.replace_code(edit, code))
+    return reply(describe_session(done.session, HOST, base_url(request)))

@@ -23,7 +23,7 @@ from app.server.kit.http.no_body import NO_BODY
 from app.server.runtime import Runtime
 from app.server.sessions import seating
 from app.server.sessions.describing import describe_player
-from app.server.sessions.edit import Draft
+from app.server.sessions.edit import SessionEdit
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.state import Person
 
@@ -38,27 +38,30 @@ def _require_self_or_host(caller: Caller, player_id: PlayerId) -> None:
 @router.post("/join", response_model=Seat, status_code=201)
 async def join_session(request: Request, runtime: Service, body: JoinRequest) -> Response:
     """Take a seat by the session's code. Closing joining keeps out players, and closing spectating the rest."""
-    retry, code = retry_of(request, None, holds_tokens=True), tokens.read_code(body.code)
+    claim, code = retry_of(request, None, holds_tokens=True), tokens.read_code(body.code)
     over_limit: RateLimited | None = request.scope.get(OVER_LIMIT)
     if over_limit and not await _is_invite(runtime, code, body.invite):
-        if earlier := await earlier_reply(runtime.database, retry):
+        if earlier := await earlier_reply(runtime.database, claim):
             return reply(earlier, 201)
         raise over_limit  # for a right code too, or the refusals would tell which codes are wrong
     session_id = await runtime.database.read(lambda connection: stored.id_by_code(connection, code))
     if session_id is None:
-        if earlier := await earlier_reply(runtime.database, retry):  # the game has ended since, or has a new code
+        if earlier := await earlier_reply(runtime.database, claim):  # the game has ended since, or has a new code
             return reply(earlier, 201)
         raise _no_such_code()
-    base, token, live = base_url(request), tokens.new_token(), await runtime.sessions.current(session_id)
-    person, stand_in = Person(body.name, token_hash=tokens.hash_token(token)), wording(live.config.language)["unnamed"]
+    base, token, session = base_url(request), tokens.new_token(), await runtime.sessions.current(session_id)
+    person, stand_in = (
+        Person(body.name, token_hash=tokens.hash_token(token)),
+        wording(session.config.language)["unnamed"],
+    )
 
-    def join(draft: Draft) -> bytes:
-        if draft.live.code not in (code, None):
+    def join(edit: SessionEdit) -> bytes:
+        if edit.session.code not in (code, None):
             raise _no_such_code()
-        player = seating.seat_by_code(draft, person, body.role, stand_in[body.role])
-        return to_json(seat_with_token(base, draft.live, player, token))
+        player = seating.seat_by_code(edit, person, body.role, stand_in[body.role])
+        return to_json(seat_with_token(base, edit.session, player, token))
 
-    return reply((await runtime.writer.submit(live, join, retry=retry)).reply, 201)
+    return reply((await runtime.writer.submit(session, join, claim=claim)).reply, 201)
 
 
 def _no_such_code() -> NotFound:
@@ -76,8 +79,8 @@ async def _is_invite(runtime: Runtime, code: str, invite: str | None) -> bool:
 async def get_me(runtime: Service, token: Token) -> Me:
     """Whose token this is, so that the token alone restores play on any device."""
     caller = await auth.holder(runtime, token)
-    role = caller.live.table.roster.seats[caller.viewer].role
-    return Me(session_id=caller.live.id, player_id=None if caller.is_host else caller.viewer, role=role)
+    role = caller.session.table.roster.seats[caller.viewer].role
+    return Me(session_id=caller.session.id, player_id=None if caller.is_host else caller.viewer, role=role)
 
 
 @router.post("/sessions/{session_id}/players", response_model=Seat, status_code=201)
@@ -85,9 +88,9 @@ async def add_player(request: Request, host: Host, body: PlayerCreate) -> Respon
     """Seat a player or a house bot. A namesake with an `external_id` of their own is told apart by a number."""
     base = base_url(request)
 
-    def add(draft: Draft) -> bytes:
-        player, token = seating.seat_player(draft, body, tell_apart=body.external_id is not None)
-        return to_json(seat_with_token(base, draft.live, player, token))
+    def add(edit: SessionEdit) -> bytes:
+        player, token = seating.seat_player(edit, body, tell_apart=body.external_id is not None)
+        return to_json(seat_with_token(base, edit.session, player, token))
 
     return reply((await write(request, host, add, holds_tokens=True)).reply, 201)
 
@@ -100,36 +103,36 @@ async def update_player(
     _require_self_or_host(caller, player_id)
     if not caller.is_host and any(each is not None for each in (body.time_factor, body.settings, body.name_locked)):
         raise auth.only_the_host()
-    live, settings, content = caller.live, None, {}
+    session, settings, content = caller.session, None, {}
     if body.settings is not None:
-        game, options = live.table.rules.game, live.table.rules.options
+        game, options = session.table.rules.game, session.table.rules.options
         if game.settings_type is None:
             raise InvalidRequest(f"{game.id} has no settings for a seat.", field="settings")
         settings = validated(game.settings_type, body.settings, "settings").model_dump(mode="json", exclude_unset=True)
-        new = [ref for ref in game.packs(options, settings) if ref.key not in live.config.content]
-        content = await runtime.library.gather(new, live.config.language, live.owner, "settings")
+        new = [ref for ref in game.packs(options, settings) if ref.key not in session.config.content]
+        content = await runtime.content_cache.gather(new, session.config.language, session.owner, "settings")
 
-    def update(draft: Draft) -> None:
-        seat = present_seat(draft.live.table, player_id)
+    def update(edit: SessionEdit) -> None:
+        seat = present_seat(edit.session.table, player_id)
         if body.name is not None:
-            seating.rename(draft, player_id, body.name, by_host=caller.is_host)
+            seating.rename(edit, player_id, body.name, by_host=caller.is_host)
         if body.name_locked is not None:
-            seating.lock_name(draft, player_id, body.name_locked)
+            seating.lock_name(edit, player_id, body.name_locked)
         if body.time_factor is not None:
-            draft.apply(c.SetTimeFactor(player_id, body.time_factor))
+            edit.apply(c.SetTimeFactor(player_id, body.time_factor))
         if settings is not None:
-            draft.add_content(content)
+            edit.add_content(content)
             merged = {**(seat.settings or {}), **settings}
-            draft.apply(c.SetSettings(player_id, {name: value for name, value in merged.items() if value is not None}))
+            edit.apply(c.SetSettings(player_id, {name: value for name, value in merged.items() if value is not None}))
 
-    return describe_player((await write(request, caller, update)).live, player_id, caller.viewer)
+    return describe_player((await write(request, caller, update)).session, player_id, caller.viewer)
 
 
 @router.delete("/sessions/{session_id}/players/{player_id}", status_code=204)
 async def remove_player(request: Request, caller: Member, player_id: str) -> None:
     """Leave, or as the host kick someone. Their token dies, their default moves are made, and their row stays."""
     _require_self_or_host(caller, player_id)
-    await write(request, caller, lambda draft: seating.remove(draft, player_id))
+    await write(request, caller, lambda edit: seating.remove(edit, player_id))
 
 
 @router.post(
@@ -141,10 +144,10 @@ async def replace_token(request: Request, host: Host, player_id: str) -> Respons
     if player_id == HOST and not host.key:
         raise Forbidden("Only the key that owns a session may replace its host's token.")
 
-    def replace(draft: Draft) -> bytes:
-        if player_id != HOST and present_seat(draft.live.table, player_id).bot:
+    def replace(edit: SessionEdit) -> bytes:
+        if player_id != HOST and present_seat(edit.session.table, player_id).bot:
             raise InvalidRequest("A house bot has no token.", field="player_id")
-        seating.replace_token(draft, player_id, tokens.hash_token(token))
-        return to_json(seat_with_token(base, draft.live, player_id, token))
+        seating.replace_token(edit, player_id, tokens.hash_token(token))
+        return to_json(seat_with_token(base, edit.session, player_id, token))
 
     return reply((await write(request, host, replace, holds_tokens=True)).reply, 201)

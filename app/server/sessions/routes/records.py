@@ -27,7 +27,7 @@ _AfterEvent = Annotated[
 @router.get("/scores", response_model=Scores)
 async def get_scores(caller: Member) -> Response:
     """The scoreboard, best first. It holds no mark before its time."""
-    return reply(sight.scores(caller.live.table, caller.viewer, caller.live.people.names))
+    return reply(sight.scores(caller.session.table, caller.viewer, caller.session.people.names))
 
 
 @router.get("/events")
@@ -38,6 +38,6 @@ async def list_events(
     limit: paging.Limit = paging.DEFAULT_LIMIT,
 ) -> EventPage:
     """The public log, oldest first."""
-    found = await runtime.database.read(lambda connection: read_events(connection, caller.live.id, after, limit + 1))
+    found = await runtime.database.read(lambda connection: read_events(connection, caller.session.id, after, limit + 1))
     items, following = paging.cut(found, limit, lambda event: event.seq)
     return EventPage(items=items, next=following)

@@ -16,7 +16,7 @@ from app.engine.seats import HOST, PlayerId
 from app.server.access import routes as auth
 from app.server.access import tokens
 from app.server.access.creation import create_within_quota
-from app.server.access.idempotency import Made, earlier_reply
+from app.server.access.idempotency import CreatedReply, earlier_reply
 from app.server.access.retries import retry_of, write
 from app.server.access.routes import Creator, Host, Key, Member, Service, Token
 from app.server.access.usage import Usage
@@ -26,7 +26,7 @@ from app.server.kit.http.links import base_url, play_url, seat_with_token
 from app.server.runtime import Runtime
 from app.server.sessions import hosting, seating
 from app.server.sessions.describing import describe_session
-from app.server.sessions.edit import Draft
+from app.server.sessions.edit import SessionEdit
 from app.server.sessions.routes import listing
 
 router = json_router("Sessions")
@@ -39,20 +39,20 @@ def _closing_time(closes_at: datetime | None, now: int) -> int | None:
 
 
 async def _seat_roster(
-    runtime: Runtime, draft: Draft, players: list[PlayerCreate]
+    runtime: Runtime, edit: SessionEdit, players: list[PlayerCreate]
 ) -> list[tuple[PlayerId, str | None]]:
     seated: list[tuple[PlayerId, str | None]] = []
 
     def seat(some: Iterable[PlayerCreate]) -> None:
         for player in some:
             try:
-                seated.append(seating.seat_player(draft, player, tell_apart=True))
+                seated.append(seating.seat_player(edit, player, tell_apart=True))
             except InvalidRequest as refusal:
                 raise InvalidRequest(refusal.detail, field=f"players.{len(seated)}.{refusal.field}") from None
 
     seat(runtime.budget.timed(players))
     while len(seated) < len(players):
-        async with runtime.budget.slice(draft.live.tenant):
+        async with runtime.budget.slice(edit.session.tenant):
             seat(runtime.budget.timed(players[len(seated) :]))
     return seated
 
@@ -60,7 +60,7 @@ async def _seat_roster(
 @router.post("/sessions", response_model=SessionCreated, status_code=201)
 async def create_session(request: Request, runtime: Service, owner: Creator, body: SessionCreate) -> Response:
     """Open a lobby, and seat any players that you name. Others join by its code."""
-    game, retry = hosting.game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
+    game, claim = hosting.game_named(runtime, body.game), retry_of(request, owner, holds_tokens=True)
     try:
         plan = hosting.Plan(
             game=game,
@@ -77,27 +77,27 @@ async def create_session(request: Request, runtime: Service, owner: Creator, bod
         content = await hosting.gather_content(runtime, plan)
     except Refusal:
         # A retry succeeds although its pack has been deleted since, or its closing time has passed.
-        if earlier := await earlier_reply(runtime.database, retry):
+        if earlier := await earlier_reply(runtime.database, claim):
             return reply(earlier, 201)
         raise
     base, host_token, made = base_url(request), tokens.new_token(), []
-    draft = hosting.new_session(runtime, plan, content, tokens.hash_token(host_token))
-    seated = await _seat_roster(runtime, draft, body.players or [])
+    edit = hosting.new_session(runtime, plan, content, tokens.hash_token(host_token))
+    seated = await _seat_roster(runtime, edit, body.players or [])
 
-    def create(connection: Connection) -> Made:
-        hosting.insert(connection, draft, content)
+    def create(connection: Connection) -> CreatedReply:
+        hosting.insert(connection, edit, content)
         created = SessionCreated(
-            session=describe_session(draft.live, HOST, base),
+            session=describe_session(edit.session, HOST, base),
             host_token=host_token,
             host_url=play_url(base, host_token),
-            seats=[seat_with_token(base, draft.live, player, token) for player, token in seated],
+            seats=[seat_with_token(base, edit.session, player, token) for player, token in seated],
         )
         made.append(to_json(created))
-        return Made(made[-1], draft.live.id)
+        return CreatedReply(made[-1], edit.session.id)
 
-    answer = await create_within_quota(runtime, owner, Usage(open_sessions=1), retry, create)
+    answer = await create_within_quota(runtime, owner, Usage(open_sessions=1), claim, create)
     if made and made[-1] is answer:  # and not a racing retry's
-        hosting.open_session(runtime, draft)
+        hosting.open_session(runtime, edit)
     return reply(answer, 201)
 
 
@@ -113,23 +113,23 @@ async def list_sessions(
 @router.get("/sessions/{session_id}")
 async def get_session(request: Request, caller: Member) -> Session:
     """The session, with what its reader may know of it."""
-    return describe_session(caller.live, caller.viewer, base_url(request))
+    return describe_session(caller.session, caller.viewer, base_url(request))
 
 
 @router.patch("/sessions/{session_id}")
 async def update_session(request: Request, host: Host, body: SessionUpdate) -> Session:
     """Open or close joining and watching, say who names people, delegate the referee, or set the closing time."""
 
-    def update(draft: Draft) -> None:
-        require_not_over(draft.live.table)
-        draft.configure(**body.model_dump(include={"joining", "spectating", "naming"}, exclude_none=True))
+    def update(edit: SessionEdit) -> None:
+        require_not_over(edit.session.table)
+        edit.configure(**body.model_dump(include={"joining", "spectating", "naming"}, exclude_none=True))
         if "closes_at" in body.model_fields_set:
-            draft.configure(closes_at=_closing_time(body.closes_at, draft.at), reopened_at=draft.at)
-            draft.configure(lost_closing_time=False)
+            edit.configure(closes_at=_closing_time(body.closes_at, edit.at), reopened_at=edit.at)
+            edit.configure(lost_closing_time=False)
         if "referee" in body.model_fields_set:
-            draft.apply(Delegate(body.referee or HOST))
+            edit.apply(Delegate(body.referee or HOST))
 
-    return describe_session((await write(request, host, update)).live, HOST, base_url(request))
+    return describe_session((await write(request, host, update)).session, HOST, base_url(request))
 
 
 @router.delete("/sessions/{session_id}", status_code=204)

@@ -62,19 +62,19 @@ async def _submit(request: Request) -> Response:
     caller = await auth.identify(runtime, request.path_params["session_id"], bearer_token(request), fresh=False)
     submission = validated(Submission, body)
     try:
-        action = caller.live.table.rules.game.action_adapter.validate_python(submission.action, context=NEW)
+        action = caller.session.table.rules.game.action_adapter.validate_python(submission.action, context=NEW)
     except ValidationError as error:
         tags = [str(submission.action.get("type"))] if isinstance(submission.action, dict) else []
         raise InvalidFields.of(error, "action", tags) from None
     command = Submit(caller.viewer, submission.step, action)
     done = await runtime.writer.submit(
-        caller.live,
-        lambda draft: draft.apply(command),
+        caller.session,
+        lambda edit: edit.apply(command),
         at=arrival,
         token_hash=caller.token_hash,
-        retry=retry_of(request, caller),
+        claim=retry_of(request, caller),
     )
-    return await turn_after_change(runtime, done.live, caller.viewer)
+    return await turn_after_change(runtime, done.session, caller.viewer)
 
 
 async def _count_in_match(request: Request, refusal: Refusal) -> None:
@@ -82,7 +82,7 @@ async def _count_in_match(request: Request, refusal: Refusal) -> None:
     runtime, session_id = runtime_of(request), request.path_params["session_id"]
     with suppress(Unauthenticated, NotFound, InvalidRequest):
         caller = await auth.identify(runtime, session_id, bearer_token(request), fresh=False)
-        if caller.live.match_id is not None:
+        if caller.session.match_id is not None:
             body = json_read(request)
             step = body.get("step") if isinstance(body, dict) else None
             await count_if_invalid(runtime, session_id, caller.viewer, step, refusal, retry_of(request, caller))
@@ -104,10 +104,10 @@ async def get_turn(request: Request) -> Response:
     """The caller's turn. With `after` and `wait`, it comes as soon as its cursor differs, or when the time is up."""
     runtime, query = runtime_of(request), validated(_Waiting, dict(request.query_params))
     caller = await auth.identify(runtime, request.path_params["session_id"], bearer_token(request))
-    live = await runtime.up_to_date(caller.live)
+    session = await runtime.up_to_date(caller.session)
     if query.after is not None and query.wait:
-        live = await long_poll(runtime, caller, query.after, query.wait)
-    return await turn_reply(runtime, live, caller.viewer)
+        session = await long_poll(runtime, caller, query.after, query.wait)
+    return await turn_reply(runtime, session, caller.viewer)
 
 
 @router.get(
@@ -126,7 +126,7 @@ async def stream_turns(request: Request) -> Response:
         caller = await auth.identify(runtime, session_id, bearer_token(request))
     else:
         caller = await auth.seated(runtime, session_id, tokens.hash_ticket(ticket))
-    return TurnStream(runtime, caller._replace(live=await runtime.up_to_date(caller.live)))
+    return TurnStream(runtime, caller._replace(session=await runtime.up_to_date(caller.session)))
 
 
 @router.post("/sessions/{session_id}/stream-tickets", status_code=201, dependencies=NO_BODY)
@@ -135,7 +135,7 @@ async def create_stream_ticket(caller: Member, token: Token) -> StreamTicket:
     if caller.key:
         raise Forbidden("A ticket stands for a seat's token. Send the host's token, or stream with the key itself.")
     ticket = tokens.ticket_for(auth.required(token))
-    return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.live.id}/turn/stream?ticket={ticket}")
+    return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.session.id}/turn/stream?ticket={ticket}")
 
 
 DIRECT = [

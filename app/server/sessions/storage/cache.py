@@ -10,12 +10,12 @@ from cachetools import LRUCache
 from app.engine.errors import NotFound, Refusal
 from app.engine.seats import PlayerId
 from app.server.kit.database.transactions import Database
-from app.server.packs.content_cache import Library, NotLoaded
+from app.server.packs.content_cache import ContentCache, NotLoaded
 from app.server.sessions.listening.rooms import Rooms
 from app.server.sessions.listening.turns import RenderedTurn, render_turn
-from app.server.sessions.queries.changes import Lane
-from app.server.sessions.state import Live
-from app.server.sessions.storage.loader import Loader
+from app.server.sessions.queries.changes import FastStore
+from app.server.sessions.state import SessionState
+from app.server.sessions.storage.loader import SessionLoader
 
 log = logging.getLogger("parlour.runtime")
 _CACHED_ENDED = 200
@@ -26,29 +26,35 @@ def no_such_session() -> NotFound:
     return NotFound("There is no such session.")
 
 
-def _bounded_cache(max_count: int, max_bytes: int) -> LRUCache[str, Live]:
+def _bounded_cache(max_count: int, max_bytes: int) -> LRUCache[str, SessionState]:
     """A cache within both bounds. A state is seldom larger than the log that made it."""
 
-    def size(live: Live) -> int:
-        estimate = 8192 + 1024 * len(live.table.roster.seats) + live.log_bytes
+    def size(session: SessionState) -> int:
+        estimate = 8192 + 1024 * len(session.table.roster.seats) + session.log_bytes
         return min(max(estimate, max_bytes // max_count), max_bytes)
 
     return LRUCache(max_bytes, size)
 
 
-class Sessions:
+class SessionCache:
     def __init__(
-        self, database: Database, lane: Lane, loader: Loader, library: Library, max_count: int, max_bytes: int
+        self,
+        database: Database,
+        fast_store: FastStore,
+        loader: SessionLoader,
+        content_cache: ContentCache,
+        max_count: int,
+        max_bytes: int,
     ) -> None:
         self.rooms = Rooms(self._catch_up)
-        self.observers: list[Callable[[Live], None]] = []  # told of each newer version that this process sees
+        self.observers: list[Callable[[SessionState], None]] = []  # told of each newer version that this process sees
         self._database = database
-        self._lane = lane
+        self._fast_store = fast_store
         self._loader = loader
-        self._library = library
+        self._content_cache = content_cache
         self._running = _bounded_cache(max_count, max_bytes - max_bytes // _ENDED_SHARE)
         self._ended = _bounded_cache(_CACHED_ENDED, max_bytes // _ENDED_SHARE)
-        self._loads: dict[str, asyncio.Task[Live]] = {}
+        self._loads: dict[str, asyncio.Task[SessionState]] = {}
         self._committing: Collection[str] = ()
         self._committed = asyncio.Event()
         self._stale: set[str] = set()
@@ -56,33 +62,33 @@ class Sessions:
         self._heard: dict[str, int] = {}  # other nodes' versions, since the last look at every room
         self._hinted = asyncio.Event()
 
-    def cached(self, session_id: str) -> Live | None:
+    def cached(self, session_id: str) -> SessionState | None:
         """The newest copy here, which may be out of date, if it can be played without loading anything."""
-        live = self._known(session_id)
-        return live if live is not None and self._library.holds(live.config.content.values()) else None
+        session = self._known(session_id)
+        return session if session is not None and self._content_cache.holds(session.config.content.values()) else None
 
-    def _known(self, session_id: str) -> Live | None:
-        if live := self._running.get(session_id) or self._ended.get(session_id):
-            return live
+    def _known(self, session_id: str) -> SessionState | None:
+        if session := self._running.get(session_id) or self._ended.get(session_id):
+            return session
         room = self.rooms.by_session.get(session_id)
-        return room.live if room and not room.deleted else None
+        return room.session if room and not room.deleted else None
 
-    def install(self, live: Live) -> Live:
+    def install(self, session: SessionState) -> SessionState:
         """Take a committed version and wake its listeners. Gives the newest that is known."""
-        known = self._known(live.id)
-        if known is not None and known.version >= live.version:
+        known = self._known(session.id)
+        if known is not None and known.version >= session.version:
             return known
-        if live.table.over:
-            self._running.pop(live.id, None)
-        (self._ended if live.table.over else self._running)[live.id] = live
-        if room := self.rooms.by_session.get(live.id):
-            room.advance(live)
+        if session.table.over:
+            self._running.pop(session.id, None)
+        (self._ended if session.table.over else self._running)[session.id] = session
+        if room := self.rooms.by_session.get(session.id):
+            room.advance(session)
         for observer in self.observers:
             try:
-                observer(live)
+                observer(session)
             except Exception:  # the version is stored, and its caller must hear so
-                log.exception("an observer of session %s failed", live.id)
-        return live
+                log.exception("an observer of session %s failed", session.id)
+        return session
 
     def forget(self, session_id: str) -> None:
         """The session has been deleted."""
@@ -92,53 +98,53 @@ class Sessions:
             room.deleted = True
             room.wake(room.listeners)
 
-    async def current(self, session_id: str) -> Live:
+    async def current(self, session_id: str) -> SessionState:
         """The session, at least as new as anything that any node had acknowledged when this was called."""
-        return await self._at_least(session_id, (await self._lane.versions([session_id])).get(session_id))
+        return await self._at_least(session_id, (await self._fast_store.versions([session_id])).get(session_id))
 
-    async def _at_least(self, session_id: str, version: int | None) -> Live:
+    async def _at_least(self, session_id: str, version: int | None) -> SessionState:
         if version is None:
             self.forget(session_id)
             raise no_such_session()
-        live = self.cached(session_id)
-        if (live is None or live.version < version) and session_id in self._committing:
+        session = self.cached(session_id)
+        if (session is None or session.version < version) and session_id in self._committing:
             await self._committed.wait()  # most likely our own commit, which is about to be installed
-            live = self.cached(session_id)
+            session = self.cached(session_id)
         # A load that is under way may have begun before that version. The next one cannot have.
         for _ in range(2):
-            if live is not None and live.version >= version:
+            if session is not None and session.version >= version:
                 break
             if session_id not in self._loads:
                 self._loads[session_id] = task = asyncio.create_task(self._load(session_id))
                 task.add_done_callback(lambda done: done.cancelled() or done.exception())
-            live = await asyncio.shield(self._loads[session_id])
-        assert live is not None
-        return live
+            session = await asyncio.shield(self._loads[session_id])
+        assert session is not None
+        return session
 
-    async def _load(self, session_id: str) -> Live:
+    async def _load(self, session_id: str) -> SessionState:
         try:
             known = self._known(session_id)
-            live = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
-            if live is None:
+            session = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
+            if session is None:
                 self.forget(session_id)
                 raise no_such_session()
-            await self._library.language(live.config.language)
-            await self._load_content(live)
-            return self.install(live)
+            await self._content_cache.language(session.config.language)
+            await self._load_content(session)
+            return self.install(session)
         finally:
             del self._loads[session_id]
 
-    async def _load_content(self, live: Live) -> None:
-        for content_hash in live.config.content.values():
-            await self._library.load(content_hash, live.tenant)
+    async def _load_content(self, session: SessionState) -> None:
+        for content_hash in session.config.content.values():
+            await self._content_cache.load(content_hash, session.tenant)
 
-    async def turn(self, live: Live, viewer: PlayerId) -> RenderedTurn:
+    async def turn(self, session: SessionState, viewer: PlayerId) -> RenderedTurn:
         """A caller's turn. Its content is loaded again if it was evicted while they waited."""
         try:
-            return render_turn(self.rooms, live, viewer)
+            return render_turn(self.rooms, session, viewer)
         except NotLoaded:
-            await self._load_content(live)
-            return render_turn(self.rooms, live, viewer)
+            await self._load_content(session)
+            return render_turn(self.rooms, session, viewer)
 
     @contextmanager
     def committing(self, session_ids: Collection[str]) -> Iterator[None]:
@@ -160,10 +166,10 @@ class Sessions:
         if self._any_stale or self._stale:
             self._hinted.set()
 
-    def _catch_up(self, live: Live) -> None:
+    def _catch_up(self, session: SessionState) -> None:
         """A hint that came while a session's first listener was reading it found no room. SQLite's name no session."""
-        if self._database.path or self._heard.get(live.id, 0) > live.version:
-            self._stale.add(live.id)
+        if self._database.path or self._heard.get(session.id, 0) > session.version:
+            self._stale.add(session.id)
             self._hinted.set()
 
     async def follow_hints(self) -> None:
@@ -173,8 +179,8 @@ class Sessions:
         rooms = self.rooms.by_session
         watched = [each for each in (rooms if self._any_stale else self._stale) if each in rooms]
         self._stale, self._any_stale = set(), False
-        versions = await self._lane.versions(watched) if watched else {}
-        behind = [each for each in watched if each in rooms and versions.get(each) != rooms[each].live.version]
+        versions = await self._fast_store.versions(watched) if watched else {}
+        behind = [each for each in watched if each in rooms and versions.get(each) != rooms[each].session.version]
         loads = (self._at_least(each, versions.get(each)) for each in behind)
         for result in await asyncio.gather(*loads, return_exceptions=True):
             if isinstance(result, Exception) and not isinstance(result, Refusal):

@@ -14,12 +14,12 @@ from app.engine.errors import Damaged, Unsupported
 from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules
-from app.server.packs.content_cache import Library, SessionContent
+from app.server.packs.content_cache import ContentCache, SessionContent
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.state import Config, Live, People, Person
+from app.server.sessions.state import People, Person, SessionConfig, SessionState
 
 log = logging.getLogger("parlour.runtime")
-_CONFIG = msgspec.json.Decoder(Config)
+_CONFIG = msgspec.json.Decoder(SessionConfig)
 _RETRY_SECONDS = 2
 
 
@@ -28,12 +28,12 @@ def _unsupported(what: str) -> Unsupported:
     return Unsupported(detail, retry_after=_RETRY_SECONDS)
 
 
-class Loader:
-    def __init__(self, games: Mapping[str, AnyGame], library: Library) -> None:
+class SessionLoader:
+    def __init__(self, games: Mapping[str, AnyGame], content_cache: ContentCache) -> None:
         self._games = games
-        self._library = library
+        self._content_cache = content_cache
 
-    def load(self, connection: Connection, session_id: str, known: Live | None = None) -> Live | None:
+    def load(self, connection: Connection, session_id: str, known: SessionState | None = None) -> SessionState | None:
         """The stored session, or None. With an older copy, only the seats that changed since are read."""
         row = stored.read(connection, session_id)
         if row is None:
@@ -59,7 +59,7 @@ class Loader:
         changed = {each.id: Person(each.name, each.external_id, each.token_hash, each.name_locked) for each in players}
         if any(people.by_id.get(player) != person for player, person in changed.items()):
             people = people.with_changes(changed)
-        return Live(
+        return SessionState(
             id=session_id,
             config=known.config if known and known.config == config else config,
             table=table,
@@ -79,10 +79,13 @@ class Loader:
             },
         )
 
-    def rules(self, config: Config, options: Options | None = None) -> Rules:
+    def rules(self, config: SessionConfig, options: Options | None = None) -> Rules:
         """What a session is played by. Its content is loaded when it is used. `options` spares reading them again."""
         game = self.game(config.game, config.language, config.rules_version)
-        options, content = options or self.options(game, config.options), SessionContent(self._library, config.content)
+        options, content = (
+            options or self.options(game, config.options),
+            SessionContent(self._content_cache, config.content),
+        )
         return Rules(game, options, config.seed, content, config.move_limit_ms, config.rules_version, config.outlines)
 
     def game(self, game_id: str, language: str, rules_version: int = 1) -> AnyGame:

@@ -11,25 +11,27 @@ from app.engine.errors import Damaged, Unsupported
 from app.server.runtime import Runtime
 from app.server.sessions.queries import sessions as stored
 from app.server.sessions.queries.sessions import AnyRow
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 from app.server.sessions.storage.cache import no_such_session
 
 T = TypeVar("T")
 _MOVES_PER_PAGE = 100
 
 
-async def map_log(runtime: Runtime, live: Live, tenant: str, work: Callable[[Sequence[AnyRow]], T]) -> AsyncIterator[T]:
+async def map_log(
+    runtime: Runtime, session: SessionState, tenant: str, work: Callable[[Sequence[AnyRow]], T]
+) -> AsyncIterator[T]:
     """What `work` makes of each page of a session's log, up to this version. It runs in the time budget."""
-    for start in range(0, live.move_count, _MOVES_PER_PAGE):
-        last = min(start + _MOVES_PER_PAGE, live.move_count)
-        rows = await runtime.database.read(partial(stored.read_moves, session_id=live.id, after=start, last=last))
+    for start in range(0, session.move_count, _MOVES_PER_PAGE):
+        last = min(start + _MOVES_PER_PAGE, session.move_count)
+        rows = await runtime.database.read(partial(stored.read_moves, session_id=session.id, after=start, last=last))
         if len(rows) < last - start:
             raise no_such_session()  # it has just been deleted
         yield await runtime.budget.run(tenant, partial(work, rows))
 
 
 async def map_sessions(
-    runtime: Runtime, owner: str, session_ids: Sequence[str], work: Callable[[Live], T]
+    runtime: Runtime, owner: str, session_ids: Sequence[str], work: Callable[[SessionState], T]
 ) -> AsyncGenerator[T]:
     """What `work` makes of each session that can be read. None is cached, and no pack is loaded unless it asks."""
 
@@ -39,8 +41,8 @@ async def map_sessions(
             count += 1
             try:
                 with suppress(Damaged):
-                    if live := runtime.loader.load(connection, session_id):
-                        made.append(work(live))
+                    if session := runtime.loader.load(connection, session_id):
+                        made.append(work(session))
             except Unsupported as error:  # leaving it out would pass for its having been deleted
                 raise Unsupported(f"Session {session_id}: {error.detail}", retry_after=error.retry_after) from error
         return count, made

@@ -10,8 +10,8 @@ from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database
 from app.server.sessions.edit import REWIND_AFTER_MS
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import Lane
-from app.server.sessions.storage.cache import Sessions
+from app.server.sessions.queries.changes import FastStore
+from app.server.sessions.storage.cache import SessionCache
 from app.server.sessions.writing.writer import Writer
 
 log = logging.getLogger("parlour.runtime")
@@ -22,10 +22,12 @@ _LEAVE_TO_OTHERS_SECONDS = 30
 
 
 class Sweeper:
-    def __init__(self, clock: Clock, database: Database, lane: Lane, sessions: Sessions, writer: Writer) -> None:
+    def __init__(
+        self, clock: Clock, database: Database, fast_store: FastStore, sessions: SessionCache, writer: Writer
+    ) -> None:
         self._clock = clock
         self._database = database
-        self._lane = lane
+        self._fast_store = fast_store
         self._sessions = sessions
         self._writer = writer
         self._visits: dict[str, asyncio.Task[None]] = {}
@@ -34,7 +36,7 @@ class Sweeper:
 
     async def sweep(self) -> None:
         """Start on each session that is due. One that is slow to load holds up no other."""
-        for session_id in await self._lane.due(self._clock.now(), _SESSIONS_PER_SWEEP):
+        for session_id in await self._fast_store.due(self._clock.now(), _SESSIONS_PER_SWEEP):
             if session_id not in self._visits and session_id not in self._left_to_others:
                 self._visits[session_id] = asyncio.create_task(self._visit(session_id))
 
@@ -57,7 +59,7 @@ class Sweeper:
         try:
             before = await self._sessions.current(session_id)
             bots = None if before.is_overdue(self._writer.idle, self._clock.now()) else self._writer.wake_bots(before)
-            after = (await asyncio.shield(bots or self._writer.tick(before))).live
+            after = (await asyncio.shield(bots or self._writer.tick(before))).session
         except Unsupported:  # it stays due, for a node that can play it
             self._left_to_others.add(session_id)
             asyncio.get_running_loop().call_later(_LEAVE_TO_OTHERS_SECONDS, self._left_to_others.discard, session_id)

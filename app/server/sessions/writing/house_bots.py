@@ -10,47 +10,47 @@ from app.engine.bot import BotTurn
 from app.engine.errors import Conflict, Unavailable
 from app.engine.random import Stream
 from app.engine.seats import PlayerId
-from app.server.sessions.edit import Draft
+from app.server.sessions.edit import SessionEdit
 
 log = logging.getLogger("parlour.runtime")
 _MOVES_PER_TURN = 16  # so that tables of bots take turns
 
 
-def play_bots(draft: Draft, seconds: float) -> None:
+def play_bots(edit: SessionEdit, seconds: float) -> None:
     """Make the bots' moves that are due: one at least, and no more once `seconds` have passed."""
     until = monotonic() + seconds
     for _ in range(_MOVES_PER_TURN):
-        if (bot := draft.live.awaited_bot()) is None:
+        if (bot := edit.session.awaited_bot()) is None:
             return
-        checkpoint = draft.checkpoint()
+        checkpoint = edit.checkpoint()
         try:
-            _play(draft, bot)
+            _play(edit, bot)
         except Conflict:
             pass  # the session is at its limit of moves
         except Unavailable:
             raise
         except Exception:
-            log.exception("a house bot failed in session %s", draft.live.id)
-        if draft.live.table is checkpoint[0].table:
-            draft.roll_back(checkpoint)
-            draft.apply(c.Timeout((bot,)))
+            log.exception("a house bot failed in session %s", edit.session.id)
+        if edit.session.table is checkpoint[0].table:
+            edit.roll_back(checkpoint)
+            edit.apply(c.Timeout((bot,)))
         if monotonic() >= until:
             return
 
 
-def _play(draft: Draft, player: PlayerId) -> None:
-    live = draft.live
-    table, game, scene = live.table, live.table.rules.game, live.table.scene()
-    step, remembered = table.step(player, scene), live.memories.get(player, "{}")
+def _play(edit: SessionEdit, player: PlayerId) -> None:
+    session = edit.session
+    table, game, scene = session.table, session.table.rules.game, session.table.scene()
+    step, remembered = table.step(player, scene), session.memories.get(player, "{}")
     turn = BotTurn(
         player_id=player,
         actions=game.actions(table.state, player, scene),
         view=game.view(table.state, player, scene),
         random=Stream(table.rules.seed, "bot", player, step.key),
-        vocabulary=draft.language.vocabulary,
+        vocabulary=edit.language.vocabulary,
         memory=msgspec.json.decode(remembered),
     )
     action = game.bots[str(table.roster.seats[player].bot)].play(turn)
-    draft.apply(c.Submit(player, step.key, action))
+    edit.apply(c.Submit(player, step.key, action))
     if (memory := msgspec.json.encode(turn.memory).decode()) != remembered:
-        draft.update(memories={**live.memories, player: memory})
+        edit.update(memories={**session.memories, player: memory})

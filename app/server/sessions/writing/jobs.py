@@ -6,20 +6,20 @@ from time import monotonic
 from typing import NamedTuple
 
 from app.engine.errors import Unauthenticated
-from app.server.access.idempotency import Retry
-from app.server.sessions.edit import Draft
+from app.server.access.idempotency import IdempotencyClaim
+from app.server.sessions.edit import SessionEdit
 from app.server.sessions.queries.changes import Receipt
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 from app.server.sessions.writing.paced_judge import Marks, NeedsThread, PacedJudge
 
-Work = Callable[[Draft], bytes | None]
+Work = Callable[[SessionEdit], bytes | None]
 """Changes a draft, and may give a reply for a retry to repeat. It can be run more than once, and in a thread."""
 _MAX_NO_OP_CALLERS = 10_000
 Receipts = Mapping[tuple[str, str], Receipt]
 
 
-class Done(NamedTuple):
-    live: Live
+class Committed(NamedTuple):
+    session: SessionState
     reply: bytes | None
 
 
@@ -27,7 +27,7 @@ def dead_token() -> Unauthenticated:
     return Unauthenticated("This token is not valid. Join again, or ask the host for a new one.")
 
 
-def no_work(draft: Draft) -> None:
+def no_work(edit: SessionEdit) -> None:
     """For a job that is only there to apply what is overdue."""
 
 
@@ -35,12 +35,12 @@ class Job:
     __slots__ = (
         "at",
         "by_server",
+        "claim",
         "future",
         "marks",
         "needs_thread",
         "outcome",
         "queued_at",
-        "retry",
         "session_id",
         "tenant",
         "token_hash",
@@ -48,55 +48,60 @@ class Job:
     )
 
     def __init__(
-        self, live: Live, work: Work, at: int, token_hash: str | None = None, retry: Retry | None = None
+        self,
+        session: SessionState,
+        work: Work,
+        at: int,
+        token_hash: str | None = None,
+        claim: IdempotencyClaim | None = None,
     ) -> None:
-        self.session_id = live.id
-        self.tenant = live.tenant
+        self.session_id = session.id
+        self.tenant = session.tenant
         self.work = work
         self.at = at
         self.token_hash = token_hash
-        self.retry = retry
+        self.claim = claim
         self.by_server = work is no_work
         self.queued_at = monotonic()
         self.marks: Marks = {}
         self.needs_thread = False
         self.outcome: bytes | Exception | None = None
-        self.future: asyncio.Future[Done] = asyncio.get_running_loop().create_future()
+        self.future: asyncio.Future[Committed] = asyncio.get_running_loop().create_future()
 
-    def apply(self, draft: Draft, receipts: Receipts, no_ops: "NoOps", now: int, *, on_loop: bool = False) -> None:
+    def apply(self, edit: SessionEdit, receipts: Receipts, no_ops: "NoOps", now: int, *, on_loop: bool = False) -> None:
         """Apply what is overdue, and then the work. If that is refused or crashes, it is rolled back alone.
 
         On the event loop it may raise `NeedsThread`, after which the draft is of no use.
         """
-        draft.at, draft.judge = self.at, PacedJudge(draft.language.judge, self.marks, on_loop=on_loop)
-        checkpoint = draft.checkpoint()
+        edit.at, edit.judge = self.at, PacedJudge(edit.language.judge, self.marks, on_loop=on_loop)
+        checkpoint = edit.checkpoint()
         try:
-            draft.catch_up(now)
-            checkpoint = draft.checkpoint()
-            self.outcome = self._run_once(draft, receipts, no_ops, now)
+            edit.catch_up(now)
+            checkpoint = edit.checkpoint()
+            self.outcome = self._run_once(edit, receipts, no_ops, now)
         except NeedsThread:
             self.needs_thread = True
             raise
         except Exception as error:
-            draft.roll_back(checkpoint)
+            edit.roll_back(checkpoint)
             self.outcome = error
 
-    def _run_once(self, draft: Draft, receipts: Receipts, no_ops: "NoOps", now: int) -> bytes | None:
-        before = draft.live
+    def _run_once(self, edit: SessionEdit, receipts: Receipts, no_ops: "NoOps", now: int) -> bytes | None:
+        before = edit.session
         if self.token_hash is not None and self.token_hash not in before.people.by_token:
             raise dead_token()
-        if (retry := self.retry) is None:
-            return self.work(draft)
-        address = retry.address
+        if (claim := self.claim) is None:
+            return self.work(edit)
+        address = claim.address
         receipt = receipts.get(address)
-        if receipt is None and address in draft.unused_keys:
-            receipt = next((each for each in draft.receipts if each[:2] == address), None)
+        if receipt is None and address in edit.unused_keys:
+            receipt = next((each for each in edit.receipts if each[:2] == address), None)
         if receipt is not None:
-            return retry.reply_from(receipt)
-        draft.unused_keys.append(address)
-        reply = self.work(draft)
-        if draft.live is not before or reply is not None or no_ops.is_first(self, before.version):
-            draft.receipts.append(retry.receipt(reply, self.session_id, now))
+            return claim.reply_from(receipt)
+        edit.unused_keys.append(address)
+        reply = self.work(edit)
+        if edit.session is not before or reply is not None or no_ops.is_first(self, before.version):
+            edit.receipts.append(claim.receipt(reply, self.session_id, now))
         return reply
 
 
@@ -107,7 +112,7 @@ class NoOps:
         self._last: dict[tuple[str, str | None], tuple[int, str | None]] = {}
 
     def is_first(self, job: Job, version: int) -> bool:
-        caller, this = (job.session_id, job.token_hash), (version, job.retry and job.retry.key)
+        caller, this = (job.session_id, job.token_hash), (version, job.claim and job.claim.key)
         if self._last.get(caller, (None,))[0] != version:
             if len(self._last) >= _MAX_NO_OP_CALLERS:
                 self._last.clear()
@@ -124,13 +129,13 @@ class BotQueue:
     def __bool__(self) -> bool:
         return bool(self._by_tenant)
 
-    def add(self, live: Live) -> Job:
+    def add(self, session: SessionState) -> Job:
         """The session's job, which all who ask share. It is given its work when its turn comes."""
-        waiting = self._by_tenant.setdefault(live.tenant, {})
-        if live.id not in waiting:
-            waiting[live.id] = Job(live, no_work, 0)
-            waiting[live.id].future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
-        return waiting[live.id]
+        waiting = self._by_tenant.setdefault(session.tenant, {})
+        if session.id not in waiting:
+            waiting[session.id] = Job(session, no_work, 0)
+            waiting[session.id].future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
+        return waiting[session.id]
 
     def pop(self) -> Job:
         waiting = self._by_tenant.pop(tenant := next(iter(self._by_tenant)))

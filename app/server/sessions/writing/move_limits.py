@@ -10,7 +10,7 @@ from app.engine import commands as c
 from app.engine.errors import Conflict
 from app.engine.seats import PlayerId
 from app.engine.table import Table
-from app.server.sessions.state import Live
+from app.server.sessions.state import SessionState
 
 _BYTES_PER_CHARGE = 1024
 _MIN_SHARES = 15  # a table of twelve, its referee, and two for the moves that are not charged
@@ -19,23 +19,25 @@ _MOVES_TO_PLAY_OUT = 10_000
 _ALWAYS_ALLOWED = (c.Timeout, c.Skip, c.Leave, c.Start, c.Resume, c.Rewind, c.Finish, c.Abort)
 
 
-def require_room(live: Live, command: c.Command, max_moves: int) -> None:
-    if live.move_count >= max_moves and not isinstance(command, _ALWAYS_ALLOWED):
+def require_room(session: SessionState, command: c.Command, max_moves: int) -> None:
+    if session.move_count >= max_moves and not isinstance(command, _ALWAYS_ALLOWED):
         raise Conflict("too_many_moves", f"A session takes {max_moves} moves. The host can finish it.")
 
 
-def is_runaway(live: Live, max_moves: int) -> bool:
+def is_runaway(session: SessionState, max_moves: int) -> bool:
     """Has it gone far past its limit, as only a faulty game whose default moves lead nowhere can?"""
-    return live.move_count >= max_moves + _MOVES_TO_PLAY_OUT and not live.table.over
+    return session.move_count >= max_moves + _MOVES_TO_PLAY_OUT and not session.table.over
 
 
-def charge(live: Live, move: c.Submit, after: Table, logged_bytes: int, max_moves: int) -> Mapping[PlayerId, int]:
+def charge(
+    session: SessionState, move: c.Submit, after: Table, logged_bytes: int, max_moves: int
+) -> Mapping[PlayerId, int]:
     """What each seat has spent, once this move is made. A long one counts once for each KiB."""
     if after.head.status != "playing":
-        return live.budgets_spent
+        return session.budgets_spent
     if (step := after.step(move.player_id)).key != move.step or move.player_id not in step.waiting:
-        return live.budgets_spent
+        return session.budgets_spent
     budget = max_moves // max(_MIN_SHARES, len(after.roster.active) + 3)
-    if (spent := live.budgets_spent.get(move.player_id, 0)) >= max(1, budget):
+    if (spent := session.budgets_spent.get(move.player_id, 0)) >= max(1, budget):
         raise Conflict("too_many_moves", "You have sent too many drafts or changes. A final move is still taken.")
-    return {**live.budgets_spent, move.player_id: spent + 1 + logged_bytes // _BYTES_PER_CHARGE}
+    return {**session.budgets_spent, move.player_id: spent + 1 + logged_bytes // _BYTES_PER_CHARGE}

@@ -16,19 +16,19 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from app.engine.errors import Refusal, Unavailable, Unsupported
-from app.server.access.idempotency import Retry
+from app.server.access.idempotency import IdempotencyClaim
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database.transactions import Database, Locked, RolledBack, announce
-from app.server.packs.content_cache import Library
-from app.server.sessions.edit import Draft
+from app.server.packs.content_cache import ContentCache
+from app.server.sessions.edit import SessionEdit
 from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import Change, Lane
-from app.server.sessions.state import IdleLimit, Live
-from app.server.sessions.storage.cache import Sessions, no_such_session
-from app.server.sessions.storage.loader import Loader
+from app.server.sessions.queries.changes import Change, FastStore
+from app.server.sessions.state import IdleLimit, SessionState
+from app.server.sessions.storage.cache import SessionCache, no_such_session
+from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.writing.house_bots import play_bots
-from app.server.sessions.writing.jobs import BotQueue, Done, Job, NoOps, Work, no_work
+from app.server.sessions.writing.jobs import BotQueue, Committed, Job, NoOps, Work, no_work
 from app.server.sessions.writing.paced_judge import NeedsThread
 from app.settings import Settings
 
@@ -59,10 +59,10 @@ class Writer:
         clock: Clock,
         activity: Activity,
         database: Database,
-        lane: Lane,
-        loader: Loader,
-        library: Library,
-        sessions: Sessions,
+        fast_store: FastStore,
+        loader: SessionLoader,
+        content_cache: ContentCache,
+        sessions: SessionCache,
     ) -> None:
         self.queue_length = 0
         self._settings = settings
@@ -70,9 +70,9 @@ class Writer:
         self._clock = clock
         self._activity = activity
         self._database = database
-        self._lane = lane
+        self._fast_store = fast_store
         self._loader = loader
-        self._library = library
+        self._content_cache = content_cache
         self._sessions = sessions
         self._queue: Batch = {}
         self._bots = BotQueue()
@@ -87,25 +87,27 @@ class Writer:
     def idle(self) -> IdleLimit:
         return IdleLimit(round(self._settings.idle_hours * 3_600_000), self._clock.trusted_from)
 
-    def draft(self, live: Live) -> Draft:
-        return Draft(live, self._library, self.idle, self._settings.max_moves_per_session, self._clock.is_steady)
+    def edit(self, session: SessionState) -> SessionEdit:
+        return SessionEdit(
+            session, self._content_cache, self.idle, self._settings.max_moves_per_session, self._clock.is_steady
+        )
 
     def submit(
         self,
-        live: Live,
+        session: SessionState,
         work: Work,
         *,
         at: int | None = None,
         token_hash: str | None = None,
-        retry: Retry | None = None,
-    ) -> asyncio.Future[Done]:
+        claim: IdempotencyClaim | None = None,
+    ) -> asyncio.Future[Committed]:
         """Queue work on a session, timed `at` its arrival. It is refused if its token has died by its turn."""
         if self._draining:
             raise _shutting_down()
         if self.queue_length >= self._settings.max_queued_moves:
             raise Unavailable("The server's queue is full. Retry with the same Idempotency-Key.")
-        job = Job(live, work, self._clock.now() if at is None else at, token_hash, retry)
-        if live.match_id is None and not job.by_server:
+        job = Job(session, work, self._clock.now() if at is None else at, token_hash, claim)
+        if session.match_id is None and not job.by_server:
             self._activity.note_move()
         self._enqueue(job)
         return job.future
@@ -115,31 +117,31 @@ class Writer:
         self.queue_length += 1
         self._woken.set()
 
-    def tick(self, live: Live) -> asyncio.Future[Done]:
+    def tick(self, session: SessionState) -> asyncio.Future[Committed]:
         """Queue whatever time has made due: deadlines and the closing time. Callers share the future."""
-        if queued := next((job for job in self._queue.get(live.id, ()) if job.work is no_work), None):
+        if queued := next((job for job in self._queue.get(session.id, ()) if job.work is no_work), None):
             return queued.future
-        future = self.submit(live, no_work)
+        future = self.submit(session, no_work)
         future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
         return future
 
-    def wake_bots(self, live: Live) -> asyncio.Future[Done] | None:
+    def wake_bots(self, session: SessionState) -> asyncio.Future[Committed] | None:
         """Queue the house bots' moves, if any are due. They are due in the database too, so a sweep finds them."""
-        if self._draining or not live.awaited_bot():
+        if self._draining or not session.awaited_bot():
             return None
         self._woken.set()
-        return self._bots.add(live).future
+        return self._bots.add(session).future
 
     async def run(self) -> None:
         """Write until `drain` has been called and every job has been answered."""
         while self._queue or self._set_aside or not self._draining:
             self._woken.clear()
             batch: Batch = {}
-            drafts: dict[str, Draft] = {}
-            self._take_queued(batch, drafts)
-            self._take_bots(batch, drafts)
+            edits: dict[str, SessionEdit] = {}
+            self._take_queued(batch, edits)
+            self._take_bots(batch, edits)
             if batch:
-                await self._write(batch, drafts)
+                await self._write(batch, edits)
             elif self._bots:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._woken.wait(), self._bot_budget.rest_seconds)
@@ -152,7 +154,7 @@ class Writer:
         while self._bots:
             self._bots.pop().future.set_exception(_shutting_down())
 
-    def _take_queued(self, batch: Batch, drafts: dict[str, Draft]) -> None:
+    def _take_queued(self, batch: Batch, edits: dict[str, SessionEdit]) -> None:
         """Move jobs to the batch, each session's in order. A session with some left goes to the back."""
         spent: dict[str, float] = {}
         room, now = _JOBS_PER_BATCH, self._clock.now()
@@ -168,7 +170,7 @@ class Writer:
                 taken += 1
                 if began - job.queued_at > _MAX_QUEUED_SECONDS:
                     self._fail([job], Unavailable("The move waited too long. Retry with the same Idempotency-Key."))
-                elif not self._try(job, batch, drafts, now) and taken >= _JOBS_PER_LOAD:
+                elif not self._try(job, batch, edits, now) and taken >= _JOBS_PER_LOAD:
                     break
                 if monotonic() >= until:
                     break
@@ -182,7 +184,7 @@ class Writer:
                 self._woken.set()
                 return
 
-    def _take_bots(self, batch: Batch, drafts: dict[str, Draft]) -> None:
+    def _take_bots(self, batch: Batch, edits: dict[str, SessionEdit]) -> None:
         """Give the house bots a slice of time, unless they are resting from the last."""
         if not self._bots or self._bot_budget.rest_seconds:
             return
@@ -194,52 +196,52 @@ class Writer:
             if job.session_id in self._set_aside or job.session_id in self._queue:
                 self._enqueue(job)
             else:
-                self._try(job, batch, drafts, now, timed=True)
+                self._try(job, batch, edits, now, timed=True)
             if monotonic() >= until:
                 break
         self._bot_budget.charge(monotonic() - began)
 
-    def _try(self, job: Job, batch: Batch, drafts: dict[str, Draft], now: int, *, timed: bool = False) -> bool:
+    def _try(self, job: Job, batch: Batch, edits: dict[str, SessionEdit], now: int, *, timed: bool = False) -> bool:
         """Add a job to the batch, and apply it to the cached session. Gives whether that could be done.
 
         A job that is `timed` stops by itself, so it may mark any note here.
         """
-        if job.session_id not in batch and (live := self._sessions.cached(job.session_id)):
-            drafts[live.id] = self.draft(live)
+        if job.session_id not in batch and (session := self._sessions.cached(job.session_id)):
+            edits[session.id] = self.edit(session)
         batch.setdefault(job.session_id, []).append(job)
-        if (draft := drafts.get(job.session_id)) is not None:
+        if (edit := edits.get(job.session_id)) is not None:
             try:
-                job.apply(draft, {}, self._no_ops, now, on_loop=not timed)
+                job.apply(edit, {}, self._no_ops, now, on_loop=not timed)
             except NeedsThread:
-                del drafts[job.session_id]
-        return job.session_id in drafts
+                del edits[job.session_id]
+        return job.session_id in edits
 
-    async def _write(self, batch: Batch, drafts: Mapping[str, Draft]) -> None:
-        for session_id in batch.keys() - drafts.keys():
+    async def _write(self, batch: Batch, edits: Mapping[str, SessionEdit]) -> None:
+        for session_id in batch.keys() - edits.keys():
             self._write_aside(session_id, batch.pop(session_id))
         with self._sessions.committing(batch):
             try:
-                await self._write_optimistically(batch, drafts)
+                await self._write_optimistically(batch, edits)
                 await self._write_locked(batch)
             except Exception as error:
                 self._fail([job for jobs in batch.values() for job in jobs], error)
 
-    async def _write_optimistically(self, batch: Batch, drafts: Mapping[str, Draft]) -> None:
+    async def _write_optimistically(self, batch: Batch, edits: Mapping[str, SessionEdit]) -> None:
         """Store the drafts that change only the game, and take their sessions out of the batch."""
         changes: list[Change] = []
-        for session_id, draft in drafts.items():
+        for session_id, edit in edits.items():
             try:
-                if draft.is_plain:
-                    changes.append(draft.change())
+                if edit.is_plain:
+                    changes.append(edit.change())
             except Exception as error:
                 self._fail(batch.pop(session_id), error)
         for session_id in await self._commit(changes) if changes else ():
-            self._reply(batch.pop(session_id), drafts[session_id].live)
+            self._reply(batch.pop(session_id), edits[session_id].session)
 
     async def _commit(self, changes: list[Change]) -> Collection[str]:
         """Rows that the database will not take must fail their own session alone, which the locked path sees to."""
         try:
-            return await self._lane.commit(changes)
+            return await self._fast_store.commit(changes)
         except Exception as error:
             if _may_have_landed(error):
                 raise
@@ -278,11 +280,11 @@ class Writer:
 
         self._set_aside[session_id] = asyncio.create_task(write())
 
-    async def _write_alone(self, session_id: str, jobs: list[Job]) -> Live:
-        live = await self._sessions.current(session_id)
+    async def _write_alone(self, session_id: str, jobs: list[Job]) -> SessionState:
+        session = await self._sessions.current(session_id)
         if any(job.needs_thread for job in jobs):
-            await self._marking_budget.run(live.tenant, partial(self._rehearse, live, jobs))
-        work = partial(self._lock_and_apply, batch={session_id: jobs}, known={session_id: live}, skip_locked=False)
+            await self._marking_budget.run(session.tenant, partial(self._rehearse, session, jobs))
+        work = partial(self._lock_and_apply, batch={session_id: jobs}, known={session_id: session}, skip_locked=False)
         try:
             results = await self._database.write(work)
         except Locked:
@@ -294,45 +296,45 @@ class Writer:
             raise no_such_session()
         return results[session_id]
 
-    def _rehearse(self, live: Live, jobs: list[Job]) -> None:
+    def _rehearse(self, session: SessionState, jobs: list[Job]) -> None:
         """Apply jobs to a draft that is thrown away, so that their notes are marked before any lock is taken."""
-        draft, now = self.draft(live), self._clock.now()
+        edit, now = self.edit(session), self._clock.now()
         for job in jobs:
-            job.apply(draft, {}, self._no_ops, now)
+            job.apply(edit, {}, self._no_ops, now)
 
     def _lock_and_apply(
-        self, connection: Connection, batch: Batch, known: Mapping[str, Live | None], skip_locked: bool
-    ) -> dict[str, Live]:
+        self, connection: Connection, batch: Batch, known: Mapping[str, SessionState | None], skip_locked: bool
+    ) -> dict[str, SessionState]:
         versions = stored.lock(connection, batch, skip_locked=skip_locked)
-        keys = [job.retry.address for jobs in batch.values() for job in jobs if job.retry]
+        keys = [job.claim.address for jobs in batch.values() for job in jobs if job.claim]
         receipts = stored.read_receipts(connection, keys)
         results, reached_out, now = {}, False, self._clock.now()
         for session_id, version in versions.items():
-            live = known[session_id]
-            if live is None or live.version != version or reached_out:
-                live = self._loader.load(connection, session_id, live)
-            assert live is not None  # it is locked
-            draft = self.draft(live)
+            session = known[session_id]
+            if session is None or session.version != version or reached_out:
+                session = self._loader.load(connection, session_id, session)
+            assert session is not None  # it is locked
+            edit = self.edit(session)
             for job in batch[session_id]:
-                job.apply(draft, receipts, self._no_ops, now)
-            draft.write(connection)
-            results[session_id] = draft.live
-            reached_out |= bool(draft.writes)  # such as a revocation, which changes other sessions of this batch
-        moved = {each: live.version for each, live in results.items() if live.version != versions[each]}
+                job.apply(edit, receipts, self._no_ops, now)
+            edit.write(connection)
+            results[session_id] = edit.session
+            reached_out |= bool(edit.writes)  # such as a revocation, which changes other sessions of this batch
+        moved = {each: session.version for each, session in results.items() if session.version != versions[each]}
         announce(connection, moved, self._node)
         return results
 
-    def _reply(self, jobs: list[Job], committed: Live) -> None:
-        live = self._sessions.install(committed)
+    def _reply(self, jobs: list[Job], committed: SessionState) -> None:
+        session = self._sessions.install(committed)
         stuck = False
         for job in jobs:
             if isinstance(job.outcome, Exception):
                 stuck |= job.by_server
                 self._fail([job], job.outcome)
             elif not job.future.done():
-                job.future.set_result(Done(live, job.outcome))
+                job.future.set_result(Committed(session, job.outcome))
         if not stuck:
-            self.wake_bots(live)
+            self.wake_bots(session)
 
     def _fail(self, jobs: list[Job], error: Exception) -> None:
         if not isinstance(error, Refusal):

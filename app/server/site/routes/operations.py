@@ -28,7 +28,7 @@ async def get_readiness(request: Request, runtime: Service) -> Response:
     if state.stopping:
         raise Unavailable("This server is shutting down. Use another.")
     if not hasattr(state, "readiness"):
-        state.readiness = Readiness(runtime.database, runtime.lane)
+        state.readiness = Readiness(runtime.database, runtime.fast_store)
     await state.readiness.check()
     return reply(_OK)
 

@@ -106,7 +106,7 @@ async def get_join_qr_code(request: Request, code: Annotated[str, InPath(pattern
 @_codes.get("/sessions/{session_id}/qr.svg", response_class=Response, responses=_SVG)
 async def get_session_qr_code(request: Request, caller: Member) -> Response:
     """A QR code of the session's `join_url`. Whoever scans it gets in even from an address that is over its limits."""
-    if (link := join_url(caller.live, base_url(request))) is None:
+    if (link := join_url(caller.session, base_url(request))) is None:
         raise NotFound("This session has no join code.")
     return _qr_code(link)
 
