@@ -31,7 +31,7 @@ format: .venv/.dev
 	$(BIN)/ruff format .
 
 openapi: .venv/.run  ## Write the contract from the code
-	$(BIN)/python -m app.server.site.openapi > openapi/openapi.json.new
+	$(BIN)/python scripts/print_openapi.py > openapi/openapi.json.new
 	mv openapi/openapi.json.new openapi/openapi.json
 
 eval: .venv/.run  ## Measure the judge: make eval PAIRS=folder

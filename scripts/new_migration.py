@@ -9,7 +9,7 @@ import tempfile
 from alembic import command
 from alembic.script import ScriptDirectory
 
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Database
 from app.server.schema import alembic_config, migrate
 
 

@@ -10,7 +10,7 @@ from app.cli.loading import lasting_imports
 with lasting_imports():
     import psycopg
 
-    from app.server.kit.database.transactions import Database
+    from app.server.kit.database import Database
     from app.server.schema import migrate
     from tests.support import postgres
     from tests.support.servers import ThreadServer
@@ -64,8 +64,8 @@ def pytest_sessionfinish(session):
 def brisk_polling():
     """Webhooks and grades go out sooner, in the servers that start after it."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("outbox", "service"):
-            patch.setattr(f"app.server.deliveries.{module}._POLL_SECONDS", 0.04)
+        patch.setattr("app.server.deliveries.outbox.POLL_SECONDS", 0.04)
+        patch.setattr("app.server.deliveries.courier._POLL_SECONDS", 0.04)
         yield
 
 

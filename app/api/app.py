@@ -1,5 +1,5 @@
 """`create_app`, at the path that programs import it from."""
 
-from app.server.main import create_app
+from app.server.application import create_app
 
 __all__ = ["create_app"]

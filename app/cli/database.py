@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from app.cli.errors import CommandError, load_settings
 
 if TYPE_CHECKING:
-    from app.server.kit.database.transactions import Database
+    from app.server.kit.database import Database
 
 _SILENT = logging.NullHandler()
 
@@ -20,8 +20,8 @@ def migrated_database() -> Iterator["Database"]:
 
     from app.engine.errors import Unavailable
     from app.server import schema
+    from app.server.kit.database import Database
     from app.server.kit.database.faults import UnsupportedDatabase, reason
-    from app.server.kit.database.transactions import Database
     from app.server.kit.database.urls import BadDatabaseUrl
 
     # A failure is explained below. Without a handler, its log line would be printed as well.

@@ -16,10 +16,10 @@ cli = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 
 def active_key_id(connection: "Connection", key: str) -> str:
     """`key` is an id, a name or the key itself."""
-    from app.server.access import queries as keys
+    from app.server.access import queries
     from app.server.access.tokens import hash_token
 
-    active = [each for each in keys.all_keys(connection) if each.revoked_at is None]
+    active = [each for each in queries.all_keys(connection) if each.revoked_at is None]
     found = [each.id for each in active if key in (each.id, each.name) or each.token_hash == hash_token(key)]
     if len(found) != 1:
         trouble = "Several keys have that name" if found else "There is no such active key"
@@ -48,20 +48,20 @@ def create(name: Annotated[str, typer.Argument(help="Whose key it is.")]) -> Non
 def list_keys() -> None:
     """List the keys, a line each: id, when it was made, state and name."""
     from app.contract.times import timestamp
-    from app.server.access import queries as keys
+    from app.server.access import queries
 
     with migrated_database() as database, database.transaction(writing=False) as connection:
-        for key in keys.all_keys(connection):
+        for key in queries.all_keys(connection):
             print(key.id, timestamp(key.created_at), "revoked" if key.revoked_at else "active", key.name, sep="\t")
 
 
 @cli.command()
 def revoke(key: Annotated[str, typer.Argument(help="The key's id, its name, or the key itself.")]) -> None:
     """Stop a key from working, on every node at once. Its sessions play on with their own tokens."""
-    from app.server.access import queries as keys
+    from app.server.access import queries
     from app.server.kit.clock import Clock
 
     with migrated_database() as database, database.transaction(writing=True) as connection:
         key_id = active_key_id(connection, key)
-        keys.revoke(connection, key_id, Clock().now())
+        queries.revoke(connection, key_id, Clock().now())
     print(f"Revoked {key_id}.")

@@ -122,12 +122,13 @@ def _key_text(given: str) -> str:
 @cli.command("list")
 def list_platforms() -> None:
     """List the registrations, a line each: id, API key, its state, issuer, client id and deployments."""
-    from app.server.lti.queries import platforms as stored
+    from app.server.access.queries import is_active_key
+    from app.server.lti import queries
     from app.server.lti.registration import deployments_of
 
     with _transaction() as (connection, _):
-        for each in stored.all_platforms(connection):
-            state = "active" if stored.is_live_key(connection, each.owner) else "revoked"
+        for each in queries.all_platforms(connection):
+            state = "active" if is_active_key(connection, each.owner) else "revoked"
             print(each.id, each.owner, state, each.issuer, each.client_id, ",".join(deployments_of(each)), sep="\t")
 
 
@@ -145,12 +146,12 @@ def add_deployment(registration: Registration, deployment_id: str) -> None:
 @cli.command()
 def remove(registration: Registration) -> None:
     """Stop a platform's launches and grades, and forget its links. Their sessions stay with the API key."""
-    from app.server.lti.queries import platforms as stored
+    from app.server.lti import queries
 
     with _transaction() as (connection, _):
-        if stored.read_platform(connection, registration) is None:
+        if queries.read_platform(connection, registration) is None:
             raise _unknown_registration()
-        stored.delete_platform(connection, registration)
+        queries.delete_platform(connection, registration)
     print(f"Removed {registration}.")
 
 

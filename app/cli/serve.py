@@ -42,7 +42,8 @@ def serve(
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with lasting_imports():
         from app.server.kit.logs import log_to_stderr
-        from app.server.kit.serving.server import listen, serve_on
+        from app.server.kit.serving.server import listen
+        from app.server.process import serve_on
 
     with migrated_database():
         pass
@@ -121,7 +122,7 @@ def _work(listener: socket.socket, metrics_folder: Path, delay_seconds: float, h
     with suppress(KeyboardInterrupt):
         deadline = ShutdownDeadline(delay_seconds)
         with lasting_imports():
-            from app.server.kit.serving.server import serve_on
+            from app.server.process import serve_on
 
         serve_on(listener, deadline, metrics_folder, heartbeat)
 

@@ -1,119 +1,190 @@
-"""The one place that wires the HTTP layer together."""
+"""Builds each feature, hands it what it needs, and starts the background work. Features come in their import order."""
 
+import secrets
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from functools import cache
-from pathlib import Path
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from functools import partial
+from typing import Any
 
-from fastapi import Depends, FastAPI
-from starlette.types import ASGIApp, Receive, Scope, Send
-
-from app import __version__
-from app.contract.matches import MAX_PARALLEL
 from app.engine.game import AnyGame
-from app.games.registry import GAMES
-from app.server import chores as classroom_chores
-from app.server.kit.clock import Clock
-from app.server.kit.http.cors import Cors
-from app.server.kit.http.fast_routes import FastRoutes
-from app.server.kit.http.head import HeadMiddleware
-from app.server.kit.http.middleware import RequestMiddleware
-from app.server.kit.http.problems import answer_with_problems
+from app.server.access.idempotency import Idempotency
+from app.server.access.quotas import Quotas
+from app.server.access.service import AccessService
+from app.server.deliveries import outbox
+from app.server.deliveries.courier import Courier
+from app.server.deliveries.outbox import Outbox
+from app.server.kit.budget import Activity, TimeBudget
+from app.server.kit.clock import FOLLOW_SECONDS, Clock
+from app.server.kit.database import Database
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
-from app.server.lti import purge as lti_chores
-from app.server.lti.routes import registration as lti
-from app.server.matches import routes as matches
-from app.server.matches import scheduling as match_chores
-from app.server.packs import pack_routes as packs
-from app.server.packs import routes as imports
+from app.server.kit.outgoing import Outgoing
+from app.server.kit.processes import IDLE_SECONDS, ProcessPool
+from app.server.kit.scheduler import Scheduler
+from app.server.lti import grades as lti_grades
+from app.server.lti.arrival import ArrivalService
+from app.server.lti.choosing import ChoiceService
+from app.server.lti.grades import GradeService
+from app.server.lti.links import LinkService
+from app.server.lti.login import LoginService
+from app.server.lti.platform_api import PlatformApi
+from app.server.lti.platform_keys import KeySets
+from app.server.lti.registration import Registrar
+from app.server.lti.service import purge_expired
+from app.server.lti.signing import MessageSigner
+from app.server.lti.tickets import TicketStore
+from app.server.matches.agents import AgentService
+from app.server.matches.director import Director
+from app.server.matches.queries import is_match_token, match_usage
+from app.server.matches.reports import MatchReports
+from app.server.matches.scheduling import MatchScheduler
+from app.server.matches.service import MATCH_POLICY, MatchService
+from app.server.matches.signals import MatchSignals
+from app.server.packs.content_cache import ContentCache
+from app.server.packs.languages import LanguageCache
+from app.server.packs.queries import is_pack_token, pack_usage
+from app.server.packs.service import PackService
 from app.server.privacy import retention
-from app.server.privacy import routes as erasure
-from app.server.replays import routes as replays
-from app.server.results import routes as results
-from app.server.runtime import Runtime
-from app.server.sessions.listening.waiting import OpenRequests, watch_revocations
-from app.server.sessions.routes import hosting, players, records, sessions, turns
-from app.server.site.openapi.document import DESCRIPTION, build_document
-from app.server.site.routes import docs, games, judge, operations, pictures, web
-from app.server.webhooks import routes as webhooks
-from app.settings import Settings
+from app.server.privacy.erasure import Eraser
+from app.server.privacy.retention import Retention
+from app.server.privacy.service import ErasureService
+from app.server.replays.service import ReplayService
+from app.server.results.service import ResultService
+from app.server.sessions.callers import Callers
+from app.server.sessions.creating import SessionFactory
+from app.server.sessions.listening.waiting import HEARTBEAT_SECONDS, ListeningService
+from app.server.sessions.players import PlayerService
+from app.server.sessions.queries import is_seat_token, newest_creation, session_usage
+from app.server.sessions.queries.fast_store import FastStore, open_fast_store
+from app.server.sessions.service import SessionService
+from app.server.sessions.storage.cache import SessionCache
+from app.server.sessions.storage.deleting import SessionDeleter
+from app.server.sessions.storage.loader import SessionLoader
+from app.server.sessions.storage.records import SessionRecords
+from app.server.sessions.writing.deadlines import SWEEP_SECONDS, Sweeper
+from app.server.sessions.writing.writer import Writer
+from app.server.site.readiness import Readiness
+from app.server.site.service import SiteService
+from app.server.webhooks import sending as webhook_sending
+from app.server.webhooks.sending import WebhookSender
+from app.server.webhooks.service import WebhookService
+from app.settings import MIB, Settings
 
-# Routes are tried in this order, so the busiest come first.
-ROUTERS = (
-    turns.router,
-    sessions.router,
-    players.router,
-    hosting.router,
-    records.router,
-    replays.router,
-    results.router,
-    erasure.router,
-    matches.router,
-    imports.router,
-    packs.router,
-    webhooks.router,
-    games.router,
-    judge.router,
-    pictures.router,
-    operations.router,
-    lti.router,
-    web.router,
-    docs.router,
-)
-HELD_OPEN = (matches.router, replays.router)  # their requests wait, or stream for as long as the reader takes
-CHORES = (watch_revocations, match_chores.start, retention.start, classroom_chores.start, lti_chores.start)
+_BACKSTOP_SECONDS = 1
 
 
-class _Application(FastAPI):
-    """FastAPI with our own layers in front of all of its own, so that the shortcut can pass those by."""
+@asynccontextmanager
+async def running_services(
+    settings: Settings, all_games: Sequence[AnyGame], clock: Clock, metrics: Metrics
+) -> AsyncIterator[dict[type, Any]]:
+    """Run the service within the block. Gives the services by class, for `get_service`."""
+    node, games = secrets.token_hex(4), {game.id: game for game in all_games}
+    cache_bytes = settings.cache_megabytes * MIB // 2
+    async with AsyncExitStack() as stack:
+        # kit
+        activity = Activity()
+        budget = TimeBudget(activity)
+        database = stack.enter_context(closing(Database(settings.database_url, budget)))
+        fast_store = open_fast_store(database, node)
+        stack.push_async_callback(fast_store.close)
+        processes = ProcessPool()
+        stack.push_async_callback(processes.close)
+        outgoing = Outgoing(allow_private=settings.allow_private_targets)
 
-    front: ASGIApp
+        # access
+        access = AccessService(settings, database, (is_seat_token, is_pack_token, is_match_token))
+        quotas = Quotas(settings, database, (pack_usage, session_usage, match_usage))
+        idempotency = Idempotency(database, clock, quotas)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope["app"] = self
-        await self.front(scope, receive, send)
+        # packs
+        languages = LanguageCache(all_games)
+        content = ContentCache(database, budget, cache_bytes)
+        packs = PackService(database, clock, budget, processes, access, idempotency, content)
 
-    async def framework(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await super().__call__(scope, receive, send)
+        # sessions
+        loader = SessionLoader(games, content, MATCH_POLICY)
+        cache = SessionCache(database, fast_store, loader, languages, content, settings.cached_sessions, cache_bytes)
+        records = SessionRecords(database, budget, loader)
+        deleter = SessionDeleter(database, cache)
+        writer = Writer(settings, node, clock, activity, database, fast_store, loader, languages, content, cache)
+        sweeper = Sweeper(clock, database, fast_store, cache, writer)
+        stack.push_async_callback(sweeper.close)
+        await stack.enter_async_context(writer.running())
+        callers = Callers(database, access, cache)
+        factory = SessionFactory(games, clock, budget, idempotency, languages, content, loader, writer)
+        sessions = SessionService(database, fast_store, access, quotas, cache, writer, factory)
+        players = PlayerService(database, idempotency, content, cache, writer)
+        listening = ListeningService(settings, clock, access, cache)
 
+        # replays, results and erasure
+        replays = ReplayService(database, budget, content, records)
+        results = ResultService(budget, processes, records)
+        erasures = ErasureService(database, idempotency, Eraser(database, loader, cache, records, writer))
 
-def create_app(
-    settings: Settings | None = None,
-    *,
-    games: Sequence[AnyGame] = GAMES,
-    clock: Clock | None = None,
-    metrics_folder: Path | None = None,
-) -> FastAPI:
-    """The application. Its database must have been migrated."""
-    settings = settings or Settings()
-    clock, metrics = clock or Clock(), Metrics(metrics_folder)
+        # matches
+        signals = MatchSignals()
+        matches = MatchService(
+            settings, clock, database, budget, access, idempotency, languages, factory, deleter, signals
+        )
+        agents = AgentService(clock, database, cache, writer, listening, signals)
+        reports = MatchReports(database, budget, loader)
+        director = Director(
+            clock, database, budget, quotas, languages, content, loader, cache, writer, factory, signals
+        )
+        cache.observers.append(signals.observe)
+        sessions.refusal_observers.append(agents.count_if_invalid)
 
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.runtime = runtime = Runtime(settings, games, clock)
-        async with runtime.running():
-            for start in CHORES:
-                start(runtime)
-            if metrics_folder is not None:
-                runtime.repeat(SHARE_SECONDS, lambda: metrics.share(runtime))
-            yield
+        # webhooks
+        webhooks = WebhookService(clock, database, outgoing, idempotency)
+        webhook_sender = WebhookSender(clock, database, outgoing)
 
-    app = _Application(
-        title="Parlour",
-        version=__version__,
-        description=DESCRIPTION,
-        license_info={"name": "MIT", "identifier": "MIT"},
-        lifespan=lifespan,
-        openapi_url=None,
-        redirect_slashes=False,
-    )
-    app.state.metrics, app.state.stopping = metrics, False
-    a_poll_for_each_lane = [Depends(OpenRequests(MAX_PARALLEL))]
-    for router in ROUTERS:
-        app.include_router(router, dependencies=a_poll_for_each_lane if router in HELD_OPEN else None)
-    app.webhooks.include_router(webhooks.outgoing)
-    answer_with_problems(app)
-    routes = HeadMiddleware(FastRoutes(app.framework, turns.DIRECT))
-    app.front = Cors(RequestMiddleware(routes, settings, clock, metrics), settings.cors_origins)
-    app.openapi = cache(lambda: build_document(app, games))  # type: ignore[method-assign]
-    return app
+        # LTI
+        signer, tickets = MessageSigner(clock, database), TicketStore(clock, database)
+        platforms = PlatformApi(clock, outgoing, signer)
+        registrar = Registrar(settings, clock, database, outgoing, tickets)
+        logins = LoginService(clock, database, tickets, KeySets(outgoing))
+        links = LinkService(games, clock, database, quotas, cache, writer, factory)
+        arrivals = ArrivalService(clock, database, cache, writer, platforms, links)
+        choices = ChoiceService(games, clock, database, packs, factory, signer, links)
+        grades = GradeService(clock, database, loader, cache, platforms)
+
+        # deliveries and retention, which run what the features above hand them
+        notices = Outbox(clock, budget, database, fast_store, cache, [webhook_sender.queue_calls, grades.queue_grade])
+        senders = {webhook_sending.KIND: webhook_sender.send, lti_grades.KIND: grades.send_grade}
+        courier = Courier(clock, database, fast_store, senders)
+        stack.push_async_callback(courier.stop)
+        purges = Retention(settings, clock, database, idempotency, deleter, [matches.purge])
+
+        # site
+        site, readiness = SiteService(games, budget, languages), Readiness(database, fast_store)
+        metrics.read_gauges = lambda: {**cache.rooms.gauges(), "queued_moves": writer.queue_length}
+
+        await clock.follow(fast_store.time)
+        clock.check_against(await database.read(newest_creation))
+
+        # Background work, with the seconds between its runs. What has 0 waits for its own work.
+        scheduler = Scheduler()
+        stack.push_async_callback(scheduler.close)
+        scheduler.repeat(FOLLOW_SECONDS, partial(clock.follow, fast_store.time))
+        scheduler.repeat(10, activity.collect_garbage_if_idle)
+        scheduler.repeat(IDLE_SECONDS, processes.close_if_unused)
+        if metrics.folder is not None:
+            scheduler.repeat(SHARE_SECONDS, metrics.share)
+        scheduler.repeat(SWEEP_SECONDS, sweeper.sweep)
+        scheduler.repeat(_BACKSTOP_SECONDS, sweeper.find_sessions_ahead)
+        scheduler.repeat(0, partial(fast_store.watch, cache.hint))
+        scheduler.repeat(0, cache.follow_hints)
+        scheduler.repeat(_BACKSTOP_SECONDS, cache.look_for_missed_changes)
+        scheduler.repeat(HEARTBEAT_SECONDS, listening.send_heartbeats)
+        scheduler.repeat(1, listening.watch_revocations)
+        scheduler.repeat(retention.POLL_SECONDS, purges.purge_if_due)
+        scheduler.repeat(outbox.POLL_SECONDS, notices.drain)
+        scheduler.repeat(0, courier.run)
+        scheduler.repeat(0, MatchScheduler(database, signals, director).run)
+        scheduler.repeat(60, partial(purge_expired, database, clock))
+        stack.callback(cache.rooms.close)
+
+        built = [metrics, budget, database, access, idempotency, content, packs, loader, cache, records, deleter]
+        built += [writer, callers, factory, sessions, players, listening, replays, results, erasures, matches, agents]
+        built += [reports, webhooks, signer, tickets, registrar, logins, links, arrivals, choices, grades, notices]
+        built += [courier, site, readiness]
+        yield {Settings: settings, Clock: clock, FastStore: fast_store} | {type(each): each for each in built}

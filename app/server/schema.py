@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 from alembic import command
@@ -12,15 +13,14 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 from sqlmodel import SQLModel
 
-from app.server.deliveries import tables as delivery_tables
+from app.server.kit.database import Database
 from app.server.kit.database.faults import UnsupportedDatabase
 from app.server.kit.database.sqlite import BUSY_SECONDS
-from app.server.kit.database.transactions import Database
-from app.server.lti import tables as lti_tables
-from app.server.matches import tables as match_tables
-from app.server.sessions import tables
 
-TABLE_MODULES = (tables, match_tables, delivery_tables, lti_tables)
+TABLE_MODULES = [
+    import_module(f"app.server.{feature}.tables")
+    for feature in ("access", "packs", "sessions", "deliveries", "matches", "webhooks", "lti")
+]
 METADATA = SQLModel.metadata
 _MIGRATION_LOCK = 0x7061726C
 _OLDEST_SQLITE = (3, 35)  # for RETURNING
@@ -32,7 +32,7 @@ class NewerDatabase(Exception):
 
 
 def alembic_config(connection: Connection | None = None) -> Config:
-    """The migrations are inside the package in a wheel, and at the top of a checkout."""
+    """Point Alembic at the migrations: inside the package in a wheel, and at the top of a checkout."""
     packaged = Path(__file__).parent / "migrations"
     folder = packaged if packaged.is_dir() else Path(__file__).parents[2] / "migrations"
     config = Config(attributes={"connection": connection})
@@ -41,7 +41,7 @@ def alembic_config(connection: Connection | None = None) -> Config:
 
 
 def migrate(database: Database, revision: str = "head") -> None:
-    """Nodes that start together take turns here, so the first migrates and the others find nothing to do."""
+    """Bring a database up to a revision. Nodes that start together take turns, so only the first migrates."""
     if database.path:
         _check_sqlite()
         try:
@@ -81,7 +81,7 @@ def _check_postgres(connection: Connection) -> None:
 
 
 def _use_write_ahead_log(path: Path) -> None:
-    """The mode is kept in the file. Changing it ignores the busy timeout, so racing starts must try again."""
+    """Switch the file to WAL mode. That ignores the busy timeout, so racing starts must try again."""
     give_up = time.monotonic() + BUSY_SECONDS
     while True:
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from app.server.main import create_app
+from app.api.app import create_app
 from app.server.site.openapi.examples import PLACEHOLDER
 from tests.support.table import Table, bearer, legal_move, ok, refused
 

@@ -3,7 +3,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from app.server import runtime as service
+from app.server import main
+from app.server.sessions.service import SessionCache
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, ok, refused
 
@@ -13,7 +14,7 @@ def test_a_long_poll_waits_for_this_callers_turn_to_change(server):
     before = table.turn("p1")
     with ThreadPoolExecutor(1) as pool:
         waiting = pool.submit(table.get, "turn", "p1", after=before["cursor"], wait=30)
-        eventually(lambda: table.id in server.app.state.runtime.sessions.rooms.by_session)
+        eventually(lambda: table.id in server.service(SessionCache).rooms.by_session)
         table.move("p2", "ready")
         unchanged = table.turn("p1")
         assert unchanged["cursor"] == before["cursor"] and unchanged["version"] > before["version"]
@@ -51,11 +52,11 @@ def test_a_ticket_survives_reconnects_and_only_reads_the_stream(server):
     refused(server.http.get(f"/v1/sessions/{table.id}/turn", headers=bearer(ticket["ticket"])), 401, "unauthenticated")
     as_ticket = {"ticket": table.tokens["p1"]}
     refused(server.http.get(f"/v1/sessions/{table.id}/turn/stream", params=as_ticket), 401, "unauthenticated")
-    eventually(lambda: table.id not in server.app.state.runtime.sessions.rooms.by_session)
+    eventually(lambda: table.id not in server.service(SessionCache).rooms.by_session)
 
 
 def test_an_idle_stream_gets_heartbeats(tmp_path, monkeypatch):
-    monkeypatch.setattr(service, "HEARTBEAT_SECONDS", 0.02)
+    monkeypatch.setattr(main, "HEARTBEAT_SECONDS", 0.02)
     with ThreadServer(f"sqlite:///{tmp_path}/parlour.db") as server:
         table = Table(server, "one-word")
         with server.http.stream("GET", ok(table.post("stream-tickets"), 201)["url"]) as response:

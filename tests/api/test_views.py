@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 import pytest
 from pydantic import BaseModel, Field, PlainSerializer, computed_field, create_model, field_serializer
 
+from app.api.app import create_app
 from app.engine.model import Model
 from app.games.registry import GAMES
-from app.server.main import create_app
 from app.server.sessions.listening.views import encode_view
 from tests.api.test_contract import validator
 from tests.fourth_game import BiddingView, LowestNumber

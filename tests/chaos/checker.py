@@ -15,8 +15,9 @@ from app.engine.seats import HOST
 from app.engine.table import Table
 from app.games.registry import GAMES
 from app.server.kit.budget import Activity, TimeBudget
+from app.server.matches.service import MATCH_POLICY
 from app.server.packs.content_cache import ContentCache
-from app.server.sessions.queries import sessions as stored
+from app.server.sessions import queries
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.tables import SESSIONS
 
@@ -30,7 +31,7 @@ class Finding(NamedTuple):
 
 def check(database, connection, records):
     findings = [Finding("bad answer", each) for each in records.surprises]
-    loader = SessionLoader(_GAMES, ContentCache(database, TimeBudget(Activity()), 2**26))
+    loader = SessionLoader(_GAMES, ContentCache(database, TimeBudget(Activity()), 2**26), MATCH_POLICY)
     strays = set(connection.scalars(select(SESSIONS.c.id))) - records.sessions.keys()
     findings += [Finding("never acknowledged", f"session {each}") for each in sorted(strays)]
     for session_id, record in records.sessions.items():
@@ -48,7 +49,7 @@ def _check_session(connection, loader, session_id, record):
     if live is None:
         yield "lost", "the whole session"
         return
-    log = stored.read_moves(connection, session_id)
+    log = queries.read_moves(connection, session_id)
     yield from _exactly_once(record, log)
     yield from _versions_never_go_back(record, live, log)
     yield from _replays(record, live, log)

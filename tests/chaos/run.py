@@ -10,7 +10,7 @@ from random import Random
 
 from sqlalchemy import select
 
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Database
 from app.server.sessions.tables import MOVES
 from tests.chaos.checker import check
 from tests.chaos.network import GIVE_UP_SECONDS, Network

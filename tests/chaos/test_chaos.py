@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 from sqlalchemy import delete, func, insert, select, update
 
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Database
 from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
 from tests.chaos.checker import check
 from tests.chaos.records import Sighting

@@ -1,5 +1,6 @@
 """No key, target or session holds up another's notices or deliveries."""
 
+import asyncio
 from collections import Counter
 from contextlib import closing
 
@@ -10,12 +11,16 @@ from app.engine.errors import Unsupported
 from app.server.deliveries import outbox
 from app.server.deliveries import queries as stored
 from app.server.deliveries import service as deliveries
+from app.server.deliveries.courier import Courier
+from app.server.deliveries.outbox import Outbox
 from app.server.deliveries.queries import Backlog
 from app.server.deliveries.sending_slots import ALL_SLOTS, PER_KEY, PER_TARGET, SHARED_SLOTS, SendingSlots
-from app.server.deliveries.tables import DELIVERIES, WEBHOOKS
-from app.server.kit.database.transactions import Database
+from app.server.deliveries.tables import DELIVERIES
+from app.server.kit.budget import TimeBudget
+from app.server.kit.database import Database
 from app.server.sessions.tables import OUTBOX, SESSIONS
 from app.server.webhooks import sending as webhooks
+from app.server.webhooks.tables import WEBHOOKS
 from tests.classroom.support import Hook, Receiver, quiz
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, ok
@@ -124,7 +129,7 @@ def test_choosing_costs_the_same_however_long_the_backlog(new_database, healthy)
             return sum(plan["Shared Hit Blocks"] + plan["Shared Read Blocks"] for plan in plans)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(deliveries, "start", lambda runtime: None)
+        patch.setattr(Courier, "run", lambda self: asyncio.sleep(3600))
         with ThreadServer(new_database(), **SETTINGS) as server:
             hooks = [Hook(server, healthy.url, key) for key in [server.new_key()] * 2]
             add_backlog(server, hooks, 300)
@@ -137,7 +142,7 @@ def test_choosing_costs_the_same_however_long_the_backlog(new_database, healthy)
 
 def test_one_keys_flood_of_notices_takes_turns_with_anothers(server):
     seen = []
-    outbox.subscribe(server.app.state.runtime, lambda connection, notice: seen.append(notice.session_id))
+    server.service(Outbox).consumers.append(lambda connection, notice: seen.append(notice.session_id))
     tables = [Table(server, "suit-quiz", 1, key=server.new_key(), start=False) for _ in range(2)]
     owners = dict(rows(server, select(SESSIONS.c.id, SESSIONS.c.owner)))
     flooding, quiet = sorted(table.id for table in tables)
@@ -165,9 +170,11 @@ def told(hook, table):
 
 
 def test_a_sessions_end_is_spread_over_transactions_and_told_once(server, healthy, monkeypatch):
-    runtime, transactions = server.app.state.runtime, []
-    monkeypatch.setattr(type(runtime.budget), "slice_seconds", 0)
-    outbox.subscribe(runtime, lambda connection, notice: transactions.append(connection.get_transaction()))
+    transactions = []
+    monkeypatch.setattr(TimeBudget, "slice_seconds", 0)
+    server.service(Outbox).consumers.append(
+        lambda connection, notice: transactions.append(connection.get_transaction())
+    )
     hook = Hook(server, healthy.url)
     table, expected = ended_game(server, hook.key)
     eventually(lambda: expected[-1] in told(hook, table))
@@ -204,7 +211,7 @@ def test_a_delivery_that_this_node_cannot_send_is_left_to_another_with_all_its_t
         return deliveries.delivered("Sent.")
 
     offered, hook = [], Hook(server, healthy.url)
-    deliveries.register(server.app.state.runtime, webhooks.KIND, lacking)
+    server.service(Courier).senders[webhooks.KIND] = lacking
     first = Table(server, "suit-quiz", 1, key=hook.key)
     eventually(lambda: offered)
     second = Table(server, "suit-quiz", 1, key=hook.key)

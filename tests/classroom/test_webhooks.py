@@ -9,11 +9,12 @@ from sqlalchemy import event, func, select
 from standardwebhooks.webhooks import Webhook
 
 from app.server.access import queries as keys
-from app.server.deliveries import outbox
+from app.server.deliveries.outbox import Outbox
 from app.server.deliveries.sending_slots import PER_TARGET
 from app.server.deliveries.service import BACKOFF_SECONDS, JITTER, LEASE_SECONDS
 from app.server.deliveries.tables import DELIVERIES
-from app.server.kit.database.transactions import connect_sqlite
+from app.server.kit.database import Database
+from app.server.kit.database.sqlite import connect_sqlite
 from app.server.sessions.tables import OUTBOX
 from tests.classroom.support import Hook, Receiver, quiz, take_turn
 from tests.support.servers import ForkedServer, ManualClock, ThreadServer, eventually
@@ -201,7 +202,7 @@ def test_a_notice_that_a_consumer_fails_on_is_kept_and_blocks_no_other(server, r
             seen.append(notice)
             raise ValueError("a bug")
 
-    outbox.subscribe(server.app.state.runtime, consumer)
+    server.service(Outbox).consumers.append(consumer)
     with hooked(server, receiver.url, events=["session.started"]) as hook:
         first = Table(server, "suit-quiz", 1, key=hook.key, start=False)
         broken.add(first.id)
@@ -225,7 +226,7 @@ def test_an_idle_queue_only_reads(tmp_path, monkeypatch):
 
     monkeypatch.setattr("app.server.sessions.queries.fast_sqlite.connect_sqlite", traced)
     with ThreadServer(f"sqlite:///{tmp_path}/parlour.db") as idle:
-        engine = idle.app.state.runtime.database.engine
+        engine = idle.service(Database).engine
         event.listen(engine, "before_cursor_execute", lambda *sent: statements.append(sent[2]))
         eventually(
             lambda: all(sum(f"FROM {table}" in each for each in statements) > 1 for table in ("outbox", "deliv"))

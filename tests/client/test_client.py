@@ -111,7 +111,7 @@ def test_the_async_client_has_the_same_methods(twins):
 
 def test_importing_the_client_does_not_load_the_server():
     listing = subprocess.check_output([sys.executable, "-c", "import sys, app.client; print(*sys.modules)"], text=True)
-    heavy = ("fastapi", "starlette", "sqlalchemy", "sqlmodel", "uvicorn", "simplemma", "app.judge", "app.runtime")
+    heavy = ("fastapi", "starlette", "sqlalchemy", "sqlmodel", "uvicorn", "simplemma", "app.judge", "app.server")
     assert "app.client.flows" in listing.split()
     assert [module for module in listing.split() if module.startswith(heavy)] == []
 

@@ -12,7 +12,9 @@ from app.content.packs import Questions
 from app.server.access import quotas
 from app.server.kit import budget
 from app.server.kit.budget import Activity, TimeBudget
-from app.server.packs import content_cache as library
+from app.server.packs import content_cache
+from app.server.packs.service import ContentCache
+from app.server.sessions.service import FastStore, SessionCache, Writer
 from app.server.sessions.writing import writer
 from tests.nodes.support import writer_held
 from tests.operation.support import own_server
@@ -113,21 +115,20 @@ def test_content_stays_within_the_cache_whoever_listens_and_listing_loads_none(t
         assert tables[0].post("start").status_code == 200
         assert tables[0].play()["status"] == "finished"
 
-        monkeypatch.setattr(library.Snapshot, "read", lambda *_: 1 / 0)
+        monkeypatch.setattr(content_cache.Snapshot, "read", lambda *_: 1 / 0)
         with ThreadServer(server.database_url) as cold:
             listed = ok(cold.http.get("/v1/sessions", headers=bearer(key)))["items"]
         assert [each["warnings"][0][-12:] for each in listed] == ["There are 1."] * 12
 
 
 def test_a_listener_gets_its_turn_after_its_pack_has_been_evicted(sqlite_server):
-    runtime = sqlite_server.app.state.runtime
     options = {"questions": new_pack(sqlite_server, "questions", questions())["id"]}
     table = Table(sqlite_server, "suit-quiz", 1, options=options)
     asked = table.move("p1", "ready")
     with ThreadPoolExecutor(1) as pool:
         poll = pool.submit(table.get, "turn", "p1", after=asked["cursor"], wait=1)
-        eventually(lambda: table.id in runtime.sessions.rooms.by_session or poll.done())
-        runtime.content_cache._snapshots.clear()
+        eventually(lambda: table.id in sqlite_server.service(SessionCache).rooms.by_session or poll.done())
+        sqlite_server.service(ContentCache)._snapshots.clear()
         assert ok(poll.result())["view"] == asked["view"]
 
 
@@ -142,20 +143,20 @@ def test_a_session_takes_no_more_content_than_the_cache_can_hold_for_it(tmp_path
 @pytest.fixture
 def batches(sqlite_server, monkeypatch):
     """The number of moves of each session in each commit."""
-    lane, seen = sqlite_server.app.state.runtime.fast_store, []
-    commit = lane.commit
+    fast_store, seen = sqlite_server.service(FastStore), []
+    commit = fast_store.commit
 
     async def noting(changes):
         seen.append({change.session_id: len(change.moves) for change in changes})
         return await commit(changes)
 
-    monkeypatch.setattr(lane, "commit", noting)
+    monkeypatch.setattr(fast_store, "commit", noting)
     return seen
 
 
 def test_another_keys_move_does_not_wait_behind_a_keys_backlog(sqlite_server, batches, monkeypatch):
     monkeypatch.setattr(writer, "_TENANT_SECONDS_PER_BATCH", 1e-9)  # so each gets the least: one move a batch
-    key, queue = sqlite_server.new_key(), sqlite_server.app.state.runtime.writer
+    key, queue = sqlite_server.new_key(), sqlite_server.service(Writer)
     *busy, other = [Table(sqlite_server, "one-word", 3, key=each) for each in [key] * 4 + [sqlite_server.new_key()]]
     with ThreadPoolExecutor(6) as pool, writer_held(sqlite_server, pool):
         for count, table in enumerate([*busy, other], start=1):

@@ -6,11 +6,12 @@ import json
 import pytest
 
 from app.judge.language import LanguageJudge
+from app.server.kit.database import Database
 from app.server.replays.verifying import verify
 from app.server.sessions import seating
 from app.server.sessions.listening import rooms
 from app.server.sessions.queries import deletion
-from app.server.sessions.storage import records as paged_reads
+from app.server.sessions.storage import records
 from app.server.sessions.writing import paced_judge
 from tests.nodes.support import at_once, through
 from tests.operation.support import own_server, tables_holding
@@ -127,7 +128,7 @@ def test_a_code_that_is_worn_out_by_churn_leaves_the_host_seats_and_can_be_repla
 
 @pytest.fixture
 def small_pages(monkeypatch):
-    monkeypatch.setattr(paged_reads, "_MOVES_PER_PAGE", 3)
+    monkeypatch.setattr(records, "_MOVES_PER_PAGE", 3)
     monkeypatch.setattr(deletion, "MOVES_PER_STEP", 4)
 
 
@@ -146,7 +147,7 @@ def test_a_replay_is_streamed_in_pages_that_make_one_document(server, monkeypatc
     ok(table.call("PATCH", "players/p1", json={"time_factor": 2}))
     ok(table.post("finish"))
     whole = {who: table.get("replay", who).content for who in ("host", "p1")}
-    monkeypatch.setattr(paged_reads, "_MOVES_PER_PAGE", 1)
+    monkeypatch.setattr(records, "_MOVES_PER_PAGE", 1)
     for who, expected in whole.items():
         response = table.get("replay", who)
         assert "content-length" not in response.headers
@@ -156,14 +157,14 @@ def test_a_replay_is_streamed_in_pages_that_make_one_document(server, monkeypatc
 
 def before_each_step(server, monkeypatch, hook):
     """Call the hook, in a thread, before each transaction of a long job, with the number of those before it."""
-    runtime, steps = server.app.state.runtime, iter(range(1000))
-    write = runtime.write_paced
+    database, steps = server.service(Database), iter(range(1000))
+    write = database.write_paced
 
     async def write_paced(tenant, work):
         await asyncio.to_thread(hook, next(steps))
         return await write(tenant, work)
 
-    monkeypatch.setattr(runtime, "write_paced", write_paced)
+    monkeypatch.setattr(database, "write_paced", write_paced)
 
 
 def test_the_game_goes_on_between_the_steps_of_an_erasure(server, small_pages, monkeypatch):
@@ -266,8 +267,8 @@ def test_the_last_join_reaches_a_large_lobby(sqlite_server, monkeypatch):
 
 def test_seating_a_class_folds_each_name_a_few_times(sqlite_server, monkeypatch):
     folded, fold = [], seating.fold_name
-    for module in ("seating", "live"):
-        monkeypatch.setattr(f"app.runtime.{module}.fold_name", lambda name: folded.append(name) or fold(name))
+    for module in ("seating", "state"):
+        monkeypatch.setattr(f"app.server.sessions.{module}.fold_name", lambda name: folded.append(name) or fold(name))
     name = "\ufdfa" * 80
     table = Table(sqlite_server, "suit-quiz", [{"name": name}] * 100, start=False)
     assert [seat["name"] for seat in table.created["seats"]][::99] == [name, f"{name} (100)"]

@@ -1,6 +1,6 @@
 import pytest
 
-from app.server import runtime as service
+from app.server import main
 from tests.support.servers import ThreadServer
 
 
@@ -9,6 +9,6 @@ def nodes(new_database):
     """Two nodes with one database and one clock. They have no backstop, so only a hint can wake a listener."""
     url = new_database()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(service, "_BACKSTOP_SECONDS", 3600)
+        patch.setattr(main, "_BACKSTOP_SECONDS", 3600)
         with ThreadServer(url, rate_limits="off") as a, ThreadServer(url, clock=a.clock, rate_limits="off") as b:
             yield a, b

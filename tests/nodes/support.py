@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from app.server.sessions.queries import sessions as stored
+from app.server.sessions import queries
+from app.server.sessions.service import FastStore, Writer
 from app.server.sessions.writing import writer
 from tests.support.servers import eventually
 from tests.support.table import Table
@@ -50,15 +51,15 @@ def at_once(count, request):
 @contextmanager
 def writer_held(server, pool):
     """The writer is in the middle of a commit, so whatever comes meanwhile is queued."""
-    lane, blocker = server.app.state.runtime.fast_store, Table(server, "one-word")
-    commit, held, released = lane.commit, threading.Event(), threading.Event()
+    fast_store, blocker = server.service(FastStore), Table(server, "one-word")
+    commit, held, released = fast_store.commit, threading.Event(), threading.Event()
 
     async def commit_once_released(changes):
         held.set()
         await asyncio.to_thread(released.wait, 60)
         return await commit(changes)
 
-    with patch.object(lane, "commit", commit_once_released):
+    with patch.object(fast_store, "commit", commit_once_released):
         pool.submit(blocker.post, "abort")
         try:
             assert held.wait(30)
@@ -74,13 +75,13 @@ def in_one_batch(server, *requests):
         with writer_held(server, pool):
             for request in requests:
                 replies.append(pool.submit(request))
-                eventually(lambda: server.app.state.runtime.writer.queue_length == len(replies))
+                eventually(lambda: server.service(Writer).queue_length == len(replies))
         return [reply.result() for reply in replies]
 
 
 def logged(server, table, kind):
     """The stored commands of one kind."""
-    rows = server.transaction(lambda connection: stored.read_moves(connection, table.id))
+    rows = server.transaction(lambda connection: queries.read_moves(connection, table.id))
     return [command for row in rows if (command := json.loads(row.move)["command"])["type"] == kind]
 
 

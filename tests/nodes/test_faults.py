@@ -5,7 +5,8 @@ from sqlalchemy import select, update
 
 from app.engine.errors import Unavailable
 from app.games.registry import GAMES
-from app.server.packs import content_cache as library
+from app.server.packs import languages
+from app.server.sessions.service import FastStore, SessionCache
 from app.server.sessions.tables import PLAYERS, SESSIONS
 from tests.fourth_game import LowestNumber
 from tests.nodes.support import in_one_batch, is_unavailable, logged, through
@@ -64,21 +65,21 @@ def test_a_row_that_the_database_cannot_hold_fails_its_own_session_alone(node):
 
 def test_a_stored_move_is_acknowledged_even_if_an_observer_fails(node, monkeypatch):
     table = Table(node, "lowest-number", 2)
-    monkeypatch.setattr(node.app.state.runtime.sessions, "observers", [lambda live: 1 / 0])
+    monkeypatch.setattr(node.service(SessionCache), "observers", [lambda live: 1 / 0])
     assert table.move("p1", "bid", number=1)["waiting_for"] == ["p2"]
 
 
 @pytest.mark.parametrize("landed", [True, False])
 def test_a_commit_in_doubt_gives_503_and_its_retry_has_one_effect(node, monkeypatch, landed):
-    table, lane, key = Table(node, "lowest-number", 2), node.app.state.runtime.fast_store, fresh_key()
-    commit, step = lane.commit, table.turn("p1")["step"]
+    table, fast_store, key = Table(node, "lowest-number", 2), node.service(FastStore), fresh_key()
+    commit, step = fast_store.commit, table.turn("p1")["step"]
 
     async def lose_the_answer(changes):
         await commit(changes if landed else [])
         raise Unavailable("The connection was lost.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(lane, "commit", lose_the_answer)
+        patch.setattr(fast_store, "commit", lose_the_answer)
         assert is_unavailable(table.submit("p1", "bid", step=step, number=5, headers=key))
     assert len(bids(node, table)) == landed
 
@@ -88,10 +89,10 @@ def test_a_commit_in_doubt_gives_503_and_its_retry_has_one_effect(node, monkeypa
 
 def test_a_language_that_failed_to_load_is_tried_again(node, monkeypatch):
     request = {"json": {"game": "one-word", "language": "it"}, "headers": {"Connection": "close"}}
-    english = library._load_language("en")
-    monkeypatch.setattr(library, "_load_language", lambda code: 1 / 0)
+    english = languages.load_language("en")
+    monkeypatch.setattr(languages, "load_language", lambda code: 1 / 0)
     assert node.http.post("/v1/sessions", **request).status_code == 500
-    monkeypatch.setattr(library, "_load_language", lambda code: english)
+    monkeypatch.setattr(languages, "load_language", lambda code: english)
     ok(node.http.post("/v1/sessions", **request), 201)
 
 

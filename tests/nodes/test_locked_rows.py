@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from app.server.sessions.service import Writer
 from tests.nodes.support import is_unavailable, logged
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, ok
@@ -24,7 +25,7 @@ def node(new_postgres):
 @pytest.mark.parametrize("rows", LOCKS)
 def test_other_tables_play_on_and_the_locked_ones_moves_land_in_order(node, rows):
     locked = [Table(node, "suit-quiz", 2, options={"pace": "together"}) for _ in range(10)]
-    steps, writer = {who: locked[0].turn(who)["step"] for who in ("p1", "p2")}, node.app.state.runtime.writer
+    steps, writer = {who: locked[0].turn(who)["step"] for who in ("p1", "p2")}, node.service(Writer)
     with ThreadPoolExecutor(11) as pool:
         with psycopg.connect(node.database_url) as psql:
             psql.execute(LOCKS[rows], [[table.id for table in locked]])

@@ -11,12 +11,13 @@ import psycopg
 import pytest
 
 from app.engine.errors import Unavailable
-from app.server import runtime as service
+from app.server import main
 from app.server.kit import clock
 from app.server.kit.database import locks, postgres
 from app.server.kit.database import transactions as database
-from app.server.sessions.queries import fast_postgres as postgres_lane
-from app.server.sessions.queries import sessions as stored
+from app.server.sessions import queries
+from app.server.sessions.queries import fast_postgres
+from app.server.sessions.service import SessionCache
 from tests.nodes.support import is_unavailable, logged, through
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, ok
@@ -33,15 +34,15 @@ def wakes(listening, moving, before_the_move=lambda: None):
     cursor = table.turn("p1")["cursor"]
     with ThreadPoolExecutor(1) as pool:
         poll = pool.submit(table.get, "turn", "p1", after=cursor, wait=20)
-        eventually(lambda: table.id in listening.app.state.runtime.sessions.rooms.by_session)
+        eventually(lambda: table.id in listening.service(SessionCache).rooms.by_session)
         before_the_move()
         moved = through(moving, table).move("p1", "ready")
         return ok(poll.result()) == moved
 
 
 def test_listening_and_writing_go_on_after_the_database_hangs_up(url, sql, monkeypatch):
-    monkeypatch.setattr(service, "_BACKSTOP_SECONDS", 3600)
-    monkeypatch.setattr(service, "SWEEP_SECONDS", 3600)  # so that every connection is idle
+    monkeypatch.setattr(main, "_BACKSTOP_SECONDS", 3600)
+    monkeypatch.setattr(main, "SWEEP_SECONDS", 3600)  # so that every connection is idle
     with ThreadServer(url) as a, ThreadServer(url, clock=a.clock) as b:
         assert wakes(a, b)
         assert wakes(a, b, lambda: hang_up(sql))
@@ -50,7 +51,7 @@ def test_listening_and_writing_go_on_after_the_database_hangs_up(url, sql, monke
 
 
 def test_the_backstop_wakes_a_listener_that_hears_nothing(url, monkeypatch):
-    monkeypatch.setattr(postgres_lane.PostgresFastStore, "watch", lambda self, on_change: asyncio.sleep(3600))
+    monkeypatch.setattr(fast_postgres.PostgresFastStore, "watch", lambda self, on_change: asyncio.sleep(3600))
     with ThreadServer(url) as a, ThreadServer(url, clock=a.clock) as b:
         assert wakes(a, b)
 
@@ -113,7 +114,7 @@ def test_a_node_that_freezes_with_a_lock_does_not_keep_it(url, monkeypatch):
         table = Table(node, "suit-quiz", 1)
         monkeypatch.setattr(database, "ABANDONED_SECONDS", 0.5)
         with pytest.raises(Unavailable), frozen.transaction(writing=True) as connection:
-            stored.lock(connection, [table.id])
+            queries.lock_sessions(connection, [table.id])
             assert table.move("p1", "ready")["actions"] == ["answer"]
 
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from app.server.sessions.service import Writer
 from tests.nodes.support import GAMES, Balancer, all_turns, at_clues, at_once, in_one_batch, logged, through
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, new_pack, ok, questions, refused
@@ -55,7 +56,7 @@ def test_a_move_made_while_a_listener_is_arriving_wakes_it(nodes, monkeypatch):
         await asyncio.sleep(0.2)  # for the hint to come and go
         return live
 
-    monkeypatch.setattr(a.app.state.runtime, "up_to_date", move_elsewhere_first)
+    monkeypatch.setattr(a.service(Writer), "up_to_date", move_elsewhere_first)
     assert ok(table.get("turn", "p1", after=cursor, wait=5))["actions"] == ["answer"]
 
 

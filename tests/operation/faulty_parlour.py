@@ -23,13 +23,13 @@ if Path(os.environ.get("NO_START", "")).is_file():
 
 with lasting_imports():
     from app.cli.main import main
-    from app.server.kit.serving import server
+    from app.server import process
 
 shutdown.LIMIT_SECONDS = float(os.environ.get("LIMIT_SECONDS", shutdown.LIMIT_SECONDS))
 supervisor.FROZEN_SECONDS = float(os.environ.get("FROZEN_SECONDS", supervisor.FROZEN_SECONDS))
 supervisor.FIRST_RETRY_SECONDS = 0.1
 supervisor.MAX_FAILED_STARTS = 3
-_create_app = server.create_app
+_create_app = process.create_app
 
 
 def announce():
@@ -81,7 +81,7 @@ def create_app(*arguments, **options):
     return app
 
 
-server.create_app = create_app
+process.create_app = create_app
 signal.signal(signal.SIGUSR1, lambda *_: FAULTS[os.environ["FAULT"]]())
 
 if __name__ == "__main__":

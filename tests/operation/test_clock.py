@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.server import runtime as service
+from app.server import main
 from app.server.kit import clock
 from app.server.replays.verifying import verify
 from tests.nodes.support import is_unavailable
@@ -42,9 +42,9 @@ def machine(monkeypatch):
     machine = Machine()
     monkeypatch.setattr(clock, "time", SimpleNamespace(time=machine.wall))
     monkeypatch.setattr(clock, "_uptime", lambda: machine.uptime)
-    monkeypatch.setattr(service, "FOLLOW_SECONDS", 0.01)
-    monkeypatch.setattr(service, "_BACKSTOP_SECONDS", 0.01)
-    monkeypatch.setattr("app.server.privacy.retention._POLL_SECONDS", 0.005)
+    monkeypatch.setattr(main, "FOLLOW_SECONDS", 0.01)
+    monkeypatch.setattr(main, "_BACKSTOP_SECONDS", 0.01)
+    monkeypatch.setattr("app.server.privacy.retention.POLL_SECONDS", 0.005)
     return machine
 
 

@@ -7,7 +7,8 @@ from sqlalchemy import text
 
 from app.engine import codec
 from app.engine.replay import replay
-from app.server.sessions.queries.sessions import read_moves
+from app.server.sessions.queries import read_moves
+from app.server.sessions.service import SessionLoader
 from tests.operation.support import own_server, tables_holding
 from tests.support.servers import ForkedServer, ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, legal_move, ok, refused
@@ -43,7 +44,7 @@ class Pupil:
 
 def assert_log_replays_to_state(table):
     def check(connection):
-        stored = table.server.app.state.runtime.loader.load(connection, table.id).table
+        stored = table.server.service(SessionLoader).load(connection, table.id).table
         assert replay(stored.rules, [codec.read_move(row.move) for row in read_moves(connection, table.id)]) == stored
 
     table.server.transaction(check)

@@ -10,12 +10,12 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
 
+from app.api.app import create_app
 from app.server.access import tokens
 from app.server.kit.clock import Clock
 from app.server.kit.logs import JsonFormatter
 from app.server.kit.serving.server import Server
-from app.server.main import create_app
-from app.server.webhooks.sending import new_secret
+from app.server.webhooks.service import new_secret
 from app.settings import Settings
 from tests.support.postgres import free_port
 from tests.support.table import Table, ok
@@ -62,7 +62,7 @@ def test_a_password_in_a_url_is_scrubbed(url):
 
 
 class BrokenClock(Clock):
-    async def follow(self, lane):
+    async def follow(self, fast_store):
         raise ValueError("no time in 'a private note'")
 
 

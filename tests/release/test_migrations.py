@@ -7,7 +7,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
 
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Database
 from app.server.schema import METADATA, NewerDatabase, migrate
 
 

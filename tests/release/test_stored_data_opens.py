@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import MetaData, insert
 
 from app.games.registry import GAMES
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Database
 from app.server.replays.verifying import verify
 from app.server.schema import migrate
 from tests.release.test_programs_keep_working import RELEASES

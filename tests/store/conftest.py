@@ -1,14 +1,14 @@
 import pytest
 
 from app.server.kit.database import deadline
-from app.server.sessions.queries import fast_postgres as postgres_lane
+from app.server.sessions.queries import fast_postgres
 from app.server.site import readiness
 
 
 @pytest.fixture
 def short_deadline(monkeypatch):
     monkeypatch.setattr(deadline, "DEADLINE_SECONDS", 1)
-    monkeypatch.setattr(postgres_lane, "_LISTEN_AGAIN_SECONDS", 0.1)
+    monkeypatch.setattr(fast_postgres, "_LISTEN_AGAIN_SECONDS", 0.1)
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from app.server.kit.database.transactions import Database, Locked
-from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import Change, SeatUpdate
+from app.server.kit.database import Database, Locked
+from app.server.sessions import queries
 from app.server.sessions.queries.fast_postgres import PostgresFastStore
+from app.server.sessions.queries.fast_store import Change, SeatUpdate
 from tests.store.support import run
 from tests.support.servers import ThreadServer
 from tests.support.table import Table
@@ -47,37 +47,37 @@ def database(url):
 
 def on_lane(database, steps):
     async def with_lane():
-        lane = PostgresFastStore(database, "node")
+        fast_store = PostgresFastStore(database, "node")
         try:
-            return await steps(lane)
+            return await steps(fast_store)
         finally:
-            await lane.close()
+            await fast_store.close()
 
     return run(with_lane())
 
 
 def test_a_batch_passes_over_a_locked_session(database, rival, changes, direct_and_pooled):
     rival.execute("SELECT FROM sessions WHERE id = %s FOR UPDATE", [changes[0].session_id])
-    assert on_lane(database, lambda lane: lane.commit(changes)) == {changes[1].session_id}
+    assert on_lane(database, lambda fast_store: fast_store.commit(changes)) == {changes[1].session_id}
 
 
 @pytest.mark.parametrize("lock", ["SELECT FROM players FOR UPDATE", "LOCK moves"])
 def test_any_other_lock_rolls_a_batch_back(database, rival, changes, lock, direct_and_pooled):
-    async def commit_twice(lane):
+    async def commit_twice(fast_store):
         with pytest.raises(Locked):
-            await lane.commit(changes)
+            await fast_store.commit(changes)
         rival.rollback()
-        return await lane.commit(changes)
+        return await fast_store.commit(changes)
 
     rival.execute(lock)
     assert on_lane(database, commit_twice) == {change.session_id for change in changes}
 
 
 def test_reads_wait_for_a_locked_table(database, rival, changes, direct_and_pooled):
-    async def read(lane):
+    async def read(fast_store):
         asyncio.get_running_loop().call_later(0.3, rival.rollback)
         count = database.read(lambda connection: connection.scalar(text("SELECT count(*) FROM sessions")))
-        return await asyncio.gather(lane.versions([changes[0].session_id]), count)
+        return await asyncio.gather(fast_store.versions([changes[0].session_id]), count)
 
     rival.execute("LOCK sessions")
     assert on_lane(database, read) == [{changes[0].session_id: changes[0].expected}, 2]
@@ -89,7 +89,7 @@ def test_a_write_gives_up_after_one_try_or_at_its_deadline(database, rival, chan
 
     def work(connection):
         tries.append(connection.scalar(text("SELECT pg_backend_pid()")))
-        stored.lock(connection, [changes[0].session_id])
+        queries.lock_sessions(connection, [changes[0].session_id])
 
     rival.execute("SELECT FROM sessions FOR UPDATE")
     with pytest.raises(Locked):
@@ -107,14 +107,14 @@ def test_many_waiters_take_two_threads_and_all_go_on_once_the_row_is_free(databa
             at_once.append(len(retrying))
         tried.add(waiter)
         try:
-            return list(stored.lock(connection, [locked]))
+            return list(queries.lock_sessions(connection, [locked]))
         finally:
             retrying.discard(waiter)
 
     async def crowd():
         waiters = [asyncio.create_task(database.write(partial(lock, number))) for number in range(30)]
         while len(at_once) < 30:
-            assert list(await database.write(lambda connection: stored.lock(connection, [free]))) == [free]
+            assert list(await database.write(lambda connection: queries.lock_sessions(connection, [free]))) == [free]
         assert not any(each.done() for each in waiters)
         rival.rollback()
         return await asyncio.gather(*waiters)

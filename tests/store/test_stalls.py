@@ -11,10 +11,10 @@ import pytest
 from sqlalchemy import text
 
 from app.engine.errors import Unavailable
-from app.server import runtime as service
-from app.server.kit.database.transactions import Database, RolledBack
+from app.server import main
+from app.server.kit.database import Database, RolledBack
 from app.server.schema import migrate
-from app.server.sessions.queries import fast_sqlite as sqlite_lane
+from app.server.sessions.queries import fast_sqlite
 from app.server.sessions.queries.fast_postgres import PostgresFastStore
 from tests.nodes.support import is_unavailable, logged
 from tests.nodes.test_postgres import wakes
@@ -140,7 +140,7 @@ def test_a_wait_for_a_thread_or_the_write_lock_ends_and_its_work_never_runs(new_
 
 
 def test_listening_goes_on_after_its_backend_freezes(url, sql, monkeypatch):
-    monkeypatch.setattr(service, "_BACKSTOP_SECONDS", 3600)
+    monkeypatch.setattr(main, "_BACKSTOP_SECONDS", 3600)
     with ThreadServer(url) as a, frozen(backends(sql, "LISTEN%")), ThreadServer(url, clock=a.clock) as b:
         assert wakes(a, b)
 
@@ -149,17 +149,19 @@ def test_a_lane_is_cancelled_and_closed_without_a_word_from_the_server(url, monk
     monkeypatch.setattr("app.server.kit.database.deadline.DEADLINE_SECONDS", 3600)
 
     async def close_while_asking(proxy, database):
-        lane = PostgresFastStore(database, "node")
-        await lane.time()
+        fast_store = PostgresFastStore(database, "node")
+        await fast_store.time()
         proxy.silent = True
-        tasks = [asyncio.create_task(each) for each in (lane.time(), lane.commit([]), lane.watch(print))]
+        tasks = [
+            asyncio.create_task(each) for each in (fast_store.time(), fast_store.commit([]), fast_store.watch(print))
+        ]
         await asyncio.sleep(0.05)
         for task in tasks:
             task.cancel()
         for _ in range(10):  # turns of the loop, which are too few for any timeout
             await asyncio.sleep(0)
         assert all(task.cancelled() for task in tasks)
-        await lane.close()
+        await fast_store.close()
         return len(asyncio.all_tasks())
 
     with Proxy(url) as proxy, closing(Database(proxy.url)) as database:
@@ -173,11 +175,11 @@ def test_a_silent_host_leaves_time_for_the_next(url, monkeypatch):
         both = proxy.url.rpartition("/")[0] + "," + url.rpartition("@")[2]
 
         async def ask(database):
-            lane = PostgresFastStore(database, "node")
+            fast_store = PostgresFastStore(database, "node")
             try:
-                return await asyncio.gather(lane.has_notices(), database.read(statement("SELECT 1")))
+                return await asyncio.gather(fast_store.has_notices(), database.read(statement("SELECT 1")))
             finally:
-                await lane.close()
+                await fast_store.close()
 
         with closing(Database(both)) as database:
             assert run(ask(database)) == [False, 1]
@@ -212,14 +214,14 @@ def test_a_commit_that_hangs_on_sqlite_frees_its_caller_and_keeps_its_connection
         return sqlite3.connect(path, isolation_level=None, check_same_thread=False, factory=SlowDisk)
 
     async def write_thrice(database):
-        lane = sqlite_lane.SqliteFastStore(database)
-        stalled = await asyncio.gather(lane.probe(""), lane.probe(""), return_exceptions=True)
+        fast_store = fast_sqlite.SqliteFastStore(database)
+        stalled = await asyncio.gather(fast_store.probe(""), fast_store.probe(""), return_exceptions=True)
         assert [type(each) for each in stalled] == [Unavailable, Unavailable]
         disk.set()
-        await lane.probe("")
-        await lane.close()
+        await fast_store.probe("")
+        await fast_store.close()
 
-    monkeypatch.setattr(sqlite_lane, "connect_sqlite", connect)
+    monkeypatch.setattr(fast_sqlite, "connect_sqlite", connect)
     with closing(Database(f"sqlite:///{tmp_path}/parlour.db")) as database:
         migrate(database)
         run(write_thrice(database))

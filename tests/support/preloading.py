@@ -4,9 +4,9 @@ from app.cli.loading import lasting_imports
 
 with lasting_imports():
     import app.cli.main
-    import app.server.kit.serving.server
+    import app.server.process
     import app.server.sessions.queries.fast_postgres  # noqa: F401
-    from app.server.packs.content_cache import _load_language
+    from app.server.packs.languages import load_language
 
     for code in ("en", "es"):
-        _load_language(code)
+        load_language(code)

@@ -10,12 +10,13 @@ import time
 from contextlib import closing, nullcontext
 from functools import cache
 
+from app.api.app import create_app
 from app.games.registry import GAMES
 from app.server.access.service import create_key
 from app.server.kit.clock import Clock
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Database
 from app.server.kit.serving.server import Server, listen
-from app.server.main import HELD_OPEN, ROUTERS, create_app
+from app.server.routes import HELD_OPEN, ROUTERS
 from app.server.schema import migrate
 from app.settings import Settings
 from tests.support.forks import Forked
@@ -44,7 +45,7 @@ class ManualClock(Clock):
     def advance(self, seconds):
         self._now += round(seconds * 1000)
 
-    async def follow(self, lane):
+    async def follow(self, database_time):
         pass
 
 
@@ -111,6 +112,9 @@ class ThreadServer(_Reachable):
         eventually(lambda: self._server.started or not self._thread.is_alive())
         assert self._server.started
         self._connect()
+
+    def service(self, kind):
+        return self.app.services[kind]
 
     def stop(self):
         self._server.should_exit = True

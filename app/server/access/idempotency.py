@@ -1,21 +1,23 @@
-"""Idempotency: the same caller, key and body has one effect, and succeeds again."""
+"""Idempotency keys: the same caller, key and body has one effect, and succeeds again."""
 
 import base64
 import hashlib
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from sqlalchemy import Connection
-from sqlalchemy.exc import IntegrityError
 
-from app.engine.errors import KeyReused, Unavailable
-from app.server.kit.database.transactions import Database
-from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import Receipt
+from app.engine.errors import Conflict, KeyReused, Refusal, Unavailable
+from app.server.access.queries import Receipt, delete_receipts, insert_receipt, last_of_oldest_receipts, read_receipts
+from app.server.access.quotas import Quotas, Usage
+from app.server.kit.clock import Clock
+from app.server.kit.database import Connection, Database, IntegrityError
 
 _NONCE_BYTES = 12
+_KEPT_MS = 86_400_000
+_RECEIPTS_PER_PURGE = 1000
 
 
 class IdempotencyClaim(NamedTuple):
@@ -37,7 +39,7 @@ class IdempotencyClaim(NamedTuple):
         return self.scope, self.key
 
     def receipt(self, reply: bytes | None, session_id: str | None, now: int) -> Receipt:
-        """A reply may hold tokens and names, so the database alone must not be able to read it."""
+        """Make the receipt. Its reply is encrypted with the key, since it may hold tokens and names."""
         sealed = None
         if reply is not None:
             nonce = os.urandom(_NONCE_BYTES)
@@ -61,30 +63,60 @@ class CreatedReply(NamedTuple):
 
 
 def _earlier_reply(connection: Connection, claim: IdempotencyClaim) -> bytes | None:
-    receipt = stored.read_receipts(connection, [claim.address]).get(claim.address)
+    receipt = read_receipts(connection, [claim.address]).get(claim.address)
     return None if receipt is None else claim.reply_from(receipt)
 
 
-async def earlier_reply(database: Database, claim: IdempotencyClaim | None) -> bytes | None:
-    return None if claim is None else await database.read(lambda connection: _earlier_reply(connection, claim))
+class Idempotency:
+    """Makes requests outside any session safe to retry. Within a session, the writer keeps the receipts."""
 
+    def __init__(self, database: Database, clock: Clock, quotas: Quotas) -> None:
+        self._database = database
+        self._clock = clock
+        self._quotas = quotas
 
-async def create_once(
-    database: Database, claim: IdempotencyClaim | None, now: int, create: Callable[[Connection], CreatedReply]
-) -> bytes:
-    """Create something outside any session, in one transaction with its receipt."""
+    async def earlier_reply(self, claim: IdempotencyClaim | None) -> bytes | None:
+        return None if claim is None else await self._database.read(partial(_earlier_reply, claim=claim))
 
-    def attempt(connection: Connection) -> bytes:
-        if claim is not None and (reply := _earlier_reply(connection, claim)) is not None:
-            return reply
-        made = create(connection)
-        if claim is not None:
-            stored.insert_receipt(connection, claim.receipt(made.reply, made.session_id, now))
-        return made.reply
+    async def earlier_reply_or_raise(self, claim: IdempotencyClaim | None, refusal: Refusal) -> bytes:
+        """Give the reply that this request got before. A retry succeeds although it would be refused now."""
+        if (reply := await self.earlier_reply(claim)) is None:
+            raise refusal
+        return reply
 
-    try:
-        return await database.write(attempt)
-    except IntegrityError as error:  # a racing retry got there first, or a racing session took the join code
-        if (reply := await earlier_reply(database, claim)) is not None:
-            return reply
-        raise Unavailable("Another request got in the way. Retry with the same Idempotency-Key.") from error
+    async def create_once(self, claim: IdempotencyClaim | None, create: Callable[[Connection], CreatedReply]) -> bytes:
+        """Create something in one transaction with its receipt, and give the reply."""
+
+        def attempt(connection: Connection) -> bytes:
+            if claim is not None and (reply := _earlier_reply(connection, claim)) is not None:
+                return reply
+            created = create(connection)
+            if claim is not None:
+                insert_receipt(connection, claim.receipt(created.reply, created.session_id, self._clock.now()))
+            return created.reply
+
+        try:
+            return await self._database.write(attempt)
+        except IntegrityError:  # a racing retry got there first, or a racing session took the join code
+            in_the_way = Unavailable("Another request got in the way. Retry with the same Idempotency-Key.")
+            return await self.earlier_reply_or_raise(claim, in_the_way)
+
+    async def create_within_quota(
+        self,
+        owner: str | None,
+        wanted: Usage,
+        claim: IdempotencyClaim | None,
+        create: Callable[[Connection], CreatedReply],
+    ) -> bytes:
+        """As `create_once`, if the key has room for it. A retry succeeds although what it made has filled the quota."""
+        try:
+            async with self._quotas.room_for(owner, wanted):
+                return await self.create_once(claim, create)
+        except Conflict as conflict:
+            return await self.earlier_reply_or_raise(claim, conflict)
+
+    async def purge(self) -> None:
+        """Delete the receipts that are over a day old."""
+        find = partial(last_of_oldest_receipts, time=self._clock.now() - _KEPT_MS, limit=_RECEIPTS_PER_PURGE)
+        while (last := await self._database.read(find)) is not None:
+            await self._database.write_paced("purge", partial(delete_receipts, made_by=last))

@@ -2,22 +2,32 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
 from operator import add
 from time import monotonic
+from typing import NamedTuple
 
 from app.engine.errors import Conflict
-from app.server.access.usage import Usage, read_usage
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Connection, Database
 from app.settings import MIB, Settings
 
 _RECOUNT_SECONDS = 10
 
 
+class Usage(NamedTuple):
+    open_sessions: int = 0
+    running_matches: int = 0
+    stored_bytes: int = 0
+
+
+UsageQuery = Callable[[Connection, str], Usage]
+"""Counts what a key uses of one feature."""
+
+
 class Quotas:
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database, usage_queries: Sequence[UsageQuery]) -> None:
+        self._usage_queries = usage_queries
         self._database = database
         self._limits = Usage(
             settings.max_open_sessions_per_key,
@@ -46,14 +56,15 @@ class Quotas:
         yield
 
     async def has_storage_left(self, owner: str | None) -> bool:
-        """By a recent count, for a match that is about to open more games."""
+        """Say, by a recent count, whether a key may store more."""
         if owner is None:
             return True
         used = self._recent_count(owner) or await self._count(owner)
         return used.stored_bytes <= self._limits.stored_bytes
 
     async def _count(self, owner: str) -> Usage:
-        used = await self._database.read(partial(read_usage, owner=owner))
+        parts = await self._database.read(lambda connection: [each(connection, owner) for each in self._usage_queries])
+        used = Usage(*map(sum, zip(*parts, strict=True)))
         self._counted[owner] = monotonic(), used
         return used
 
@@ -62,7 +73,7 @@ class Quotas:
         return used if monotonic() - counted_at <= _RECOUNT_SECONDS else None
 
     def _is_far_below(self, owner: str, wanted: Usage) -> bool:
-        """If so, what is wanted is added to the count."""
+        """Say whether a key stays under half of its quotas. If so, what is wanted is added to the count."""
         if (used := self._recent_count(owner)) is None:
             return False
         after = Usage(*map(add, used, wanted))

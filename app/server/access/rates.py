@@ -1,25 +1,26 @@
-"""Rates, counted in this process's memory: by token, by address for callers with none, and wrong join codes.
+"""Rate limits, counted in this process's memory: by token, by address for callers with none, and wrong join codes.
 
 A token gets an allowance of its own only once a route has accepted it. Until then it spends its address's, so
 making tokens up gains nothing, and a pupil who is playing is safe from a classmate who floods.
 Once an address is over its limit, a token that proves valid still gets in, and so does a join with a QR code's invite.
 """
 
-from collections.abc import Awaitable, Callable, Hashable
-from functools import lru_cache
-from ipaddress import IPv6Address, ip_address
+from collections.abc import Awaitable, Callable, Hashable, MutableMapping
 from math import ceil
+from typing import Any
 
-from starlette.types import Scope
+from cachetools import LRUCache
 
 from app.engine.errors import RateLimited
 from app.server.kit.clock import Clock
+from app.server.kit.http.addresses import address_of
 from app.settings import Settings
 
 TOKEN_READ = "parlour.token"
 """Where a route notes, in the scope, the token that it checked."""
 OVER_LIMIT = "parlour.over_limit"
 """Where a join finds, in the scope, the refusal that it must raise unless its invite is right."""
+Scope = MutableMapping[str, Any]  # ASGI's
 MAX_CALLERS = 100_000
 _MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
 _SESSIONS = "/v1/sessions/"
@@ -34,30 +35,26 @@ _READS_PER_MOVE = 2
 class LeakyBuckets:
     """A leaky bucket for each caller. Past `capacity` callers, those not seen for longest are forgotten."""
 
-    def __init__(self, amount: int, period: int, capacity: int = MAX_CALLERS) -> None:
+    def __init__(self, amount: int, period_ms: int, capacity: int = MAX_CALLERS) -> None:
         self._amount = amount
-        self._refill = amount / period
-        self._half = capacity // 2
-        self._recent: dict[Hashable, tuple[float, int]] = {}
-        self._older: dict[Hashable, tuple[float, int]] = {}
+        self._refill = amount / period_ms
+        self._buckets: LRUCache[Hashable, tuple[float, int]] = LRUCache(capacity)  # what is left, and when
 
     def __len__(self) -> int:
-        return len(self._recent) + len(self._older)
+        return len(self._buckets)
 
     def __contains__(self, caller: Hashable) -> bool:
-        return caller in self._recent or caller in self._older
+        return caller in self._buckets
 
     def spend(self, caller: Hashable, cost: float, now: int, *, owed: bool = False) -> int:
-        """Gives 0, or spends nothing and gives the seconds to wait. What is `owed` is spent even into debt."""
-        left, at = self._recent.get(caller) or self._older.pop(caller, None) or (self._amount, now)
+        """Spend and give 0, or spend nothing and give the seconds to wait. What is `owed` is spent even into debt."""
+        left, at = self._buckets.get(caller) or (self._amount, now)
         if now > at:
             left += (now - at) * self._refill
         if left > self._amount:
             left = self._amount
         wait = 0 if owed or left >= (cost or 1) else ceil(((cost or 1) - left) / self._refill / 1000)
-        self._recent[caller] = (left if wait else left - cost, now)
-        if len(self._recent) >= self._half:
-            self._recent, self._older = {}, self._recent
+        self._buckets[caller] = (left if wait else left - cost, now)
         return wait
 
     def wait(self, caller: Hashable, now: int) -> int:
@@ -65,25 +62,8 @@ class LeakyBuckets:
         return self.spend(caller, 0, now) if caller in self else 0
 
 
-@lru_cache(maxsize=4096)
-def _network(host: str) -> str:
-    """One IPv6 subscriber has a whole /64 to choose from."""
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return "unknown"
-    if isinstance(address, IPv6Address):
-        return str(address.ipv4_mapped or address.packed[:8].hex())
-    return host
-
-
-def address_of(scope: Scope) -> str:
-    client = scope.get("client")
-    return _network(client[0][:64] if client else "")
-
-
 def _source(scope: Scope) -> tuple[str, str]:
-    """An address has three allowances, for pictures, LTI and the rest, so that a flood of one spares the others."""
+    """Name an address's bucket. It has three, for pictures, LTI and the rest, so a flood of one spares the others."""
     return address_of(scope), next((each for each in (_PICTURES, _LTI) if scope["path"].startswith(each)), "")
 
 
@@ -92,7 +72,7 @@ def _session_in(path: str) -> str:
 
 
 def _holder(token: bytes, path: str) -> tuple[bytes, str]:
-    """A key or a match's agent is in many sessions at once, and has an allowance in each."""
+    """Name a token's bucket. A key or a match's agent is in many sessions at once, and has one in each."""
     return token, _session_in(path)
 
 

@@ -1,4 +1,4 @@
-"""The SQL of the delivery queue."""
+"""The SQL of the delivery queue, and of emptying the outbox."""
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, Update, bindparam, delete, func, insert, select, update
 
 from app.server.deliveries.tables import DELIVERIES, DeliveryRow
-from app.server.sessions.tables import SESSIONS
+from app.server.kit.database import Locked, Poller
+from app.server.kit.database.statements import fetch_all, fetch_one
+from app.server.sessions.service import Notice
+from app.server.sessions.tables import MOVES, OUTBOX, SESSIONS
 
 _C = DELIVERIES.c
 
@@ -29,7 +32,7 @@ class Due(NamedTuple):
 
 
 def _oldest_due(field: Any, target: Any) -> Select[Any]:
-    """Its parameters are the fields of a `Due`."""
+    """Select a field of a target's due deliveries, oldest first. Its parameters are the fields of a `Due`."""
     wanted = (
         _C.due_at <= bindparam("now"),
         _C.id.not_in(bindparam("except_ids", expanding=True)),
@@ -39,7 +42,7 @@ def _oldest_due(field: Any, target: Any) -> Select[Any]:
 
 
 def _backlogs_query() -> Select[Any]:
-    """A loose index scan: it seeks from each target to the next, so the length of a backlog costs nothing.
+    """Select each target's backlog by a loose index scan, so that the length of a backlog costs nothing.
 
     It has no joins, since PostgreSQL plans those as a scan of the whole table.
     """
@@ -59,7 +62,7 @@ _BACKLOGS = _backlogs_query()
 _FREE_IDS = _oldest_due(_C.id, bindparam("target")).limit(bindparam("count")).with_for_update(skip_locked=True)
 
 
-def add(connection: Connection, delivery: DeliveryRow) -> None:
+def insert_delivery(connection: Connection, delivery: DeliveryRow) -> None:
     connection.execute(insert(DELIVERIES), delivery.model_dump())
 
 
@@ -74,7 +77,7 @@ def lease(connection: Connection, due: Due, slots: Mapping[str, int], until: int
         ids += connection.scalars(_FREE_IDS, {**due._asdict(), "target": target, "count": count})
     taking = update(DELIVERIES).where(_C.id.in_(ids))
     taking = taking.values(due_at=until, attempted_at=due.now, attempts=_C.attempts + 1)
-    return sorted(_rows(connection, taking.returning(DELIVERIES)), key=lambda delivery: delivery.id)
+    return sorted(fetch_all(connection, DeliveryRow, taking.returning(DELIVERIES)), key=lambda delivery: delivery.id)
 
 
 def settle(connection: Connection, leased: DeliveryRow, status: str, detail: str, due_at: int | None) -> None:
@@ -91,34 +94,80 @@ def _update_leased(leased: DeliveryRow) -> Update:
     return update(DELIVERIES).where(_C.id == leased.id, _C.attempts == leased.attempts, _C.status == "pending")
 
 
-def read(connection: Connection, delivery_id: str) -> DeliveryRow | None:
-    return next(iter(_rows(connection, select(DELIVERIES).where(_C.id == delivery_id))), None)
+def read_delivery(connection: Connection, delivery_id: str) -> DeliveryRow | None:
+    return fetch_one(connection, DeliveryRow, select(DELIVERIES).where(_C.id == delivery_id))
 
 
-def of_session(connection: Connection, session_id: str, kind: str) -> list[DeliveryRow]:
-    """Oldest first."""
-    return _rows(connection, select(DELIVERIES).where(_C.session_id == session_id, _C.kind == kind).order_by(_C.id))
+def deliveries_of_session(connection: Connection, session_id: str, kind: str) -> list[DeliveryRow]:
+    """List a session's deliveries of one kind, oldest first."""
+    return fetch_all(
+        connection, DeliveryRow, select(DELIVERIES).where(_C.session_id == session_id, _C.kind == kind).order_by(_C.id)
+    )
 
 
-def of_webhook(
+def deliveries_of_webhook(
     connection: Connection, webhook_id: str, status: str | None, after: str, limit: int
 ) -> list[DeliveryRow]:
     query = select(DELIVERIES).where(_C.webhook_id == webhook_id, _C.id > after)
     if status is not None:
         query = query.where(_C.status == status)
-    return _rows(connection, query.order_by(_C.id).limit(limit))
+    return fetch_all(connection, DeliveryRow, query.order_by(_C.id).limit(limit))
 
 
-def reopen(connection: Connection, delivery_id: str, now: int) -> None:
+def reopen_delivery(connection: Connection, delivery_id: str, now: int) -> None:
     """Make a delivery due now, whatever became of it."""
     connection.execute(update(DELIVERIES).where(_C.id == delivery_id).values(status="pending", due_at=now))
 
 
-def remove_of_webhook(connection: Connection, webhook_id: str, limit: int) -> int:
+def delete_deliveries(connection: Connection, webhook_id: str, limit: int) -> int:
     """Delete some of a webhook's deliveries, and give their number."""
     some = select(_C.id).where(_C.webhook_id == webhook_id).order_by(_C.id).limit(limit)
     return connection.execute(delete(DELIVERIES).where(_C.id.in_(some))).rowcount
 
 
-def _rows(connection: Connection, statement: Any) -> list[DeliveryRow]:
-    return [DeliveryRow(**row) for row in connection.execute(statement).mappings()]
+async def has_deliveries(poller: Poller, due_by: int) -> bool:
+    return bool(await poller.poll("SELECT 1 FROM deliveries WHERE due_at <= ? ORDER BY due_at LIMIT 1", due_by))
+
+
+async def has_notices(poller: Poller) -> bool:
+    return bool(await poller.poll("SELECT 1 FROM outbox ORDER BY session_id LIMIT 1"))
+
+
+def waiting_notices(
+    connection: Connection, after_owner: str, except_sessions: Collection[str], limit: int
+) -> list[Notice]:
+    """List notices key by key, from the key that follows `after_owner`, and round again from the first."""
+    query = (
+        select(OUTBOX)
+        .where(OUTBOX.c.session_id.not_in(except_sessions))
+        .order_by(OUTBOX.c.owner, OUTBOX.c.session_id, OUTBOX.c.seq)
+    )
+    notices: list[Notice] = []
+    for keys in (OUTBOX.c.owner > after_owner, OUTBOX.c.owner <= after_owner):
+        rows = connection.execute(query.where(keys).limit(limit - len(notices))).mappings()
+        notices += (Notice(**row) for row in rows)
+    return notices
+
+
+def take_notice(connection: Connection, notice: Notice) -> Notice:
+    """Delete a notice and give it as it now stands. Raises `Locked` instead of waiting."""
+    # The session is locked before its notice, as deleting it does, so the two cannot deadlock.
+    session = select(SESSIONS.c.id).where(SESSIONS.c.id == notice.session_id)
+    if connection.execute(session.with_for_update(read=True, key_share=True, skip_locked=True)).first() is None:
+        raise Locked("The session is locked, or has been deleted.")
+    its_session = OUTBOX.c.session_id == notice.session_id
+    free = select(OUTBOX.c.seq).where(its_session, OUTBOX.c.seq == notice.seq).with_for_update(skip_locked=True)
+    taken = connection.execute(delete(OUTBOX).where(its_session, OUTBOX.c.seq.in_(free)).returning(OUTBOX)).first()
+    if taken is None:
+        raise Locked("Another node has taken the notice.")
+    return Notice(**taken._asdict())
+
+
+def put_notice_back(connection: Connection, notice: Notice) -> None:
+    connection.execute(insert(OUTBOX), notice._asdict())
+
+
+def events_mentioning(connection: Connection, session_id: str, word: str) -> list[str]:
+    """The stored event lists of a session's moves that hold this word."""
+    found = MOVES.c.events.contains(word, autoescape=True)
+    return list(connection.scalars(select(MOVES.c.events).where(MOVES.c.session_id == session_id, found)))

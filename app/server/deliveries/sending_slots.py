@@ -16,7 +16,7 @@ _FAILING_PER_KEY = PER_KEY - PER_TARGET
 
 
 class SendingSlots:
-    """A target is failing from a call that must be tried again until one succeeds. It gets one call at a time."""
+    """Allots calls. A target whose last call failed gets one at a time."""
 
     def __init__(self, rest_seconds: float) -> None:
         self._rest_seconds = rest_seconds  # between a failing target's calls, or one that fails at once would spin
@@ -52,7 +52,7 @@ class SendingSlots:
         return allotted
 
     def _rank(self, backlog: Backlog, usage: "_Usage") -> tuple[float, ...]:
-        """Failing targets come last, and take turns: the one that failed longest ago is first among them."""
+        """Give the key to sort by. Failing targets come last, the one that failed longest ago first."""
         failed_at = self._failed_at.get(backlog.target, float("-inf"))
         return failed_at, usage.by_key[backlog.owner], usage.by_target[backlog.target], backlog.due_at or 0
 

@@ -1,25 +1,8 @@
-"""The tables of webhooks and deliveries."""
+"""The table of deliveries. The outbox is with the sessions, whose moves fill it."""
 
-from sqlalchemy import Index
 from sqlmodel import SQLModel
 
 from app.server.kit.database.columns import id_column, index_where, number_column, table_of, text_column
-from app.server.sessions.tables import OUTBOX
-
-
-class WebhookRow(SQLModel, table=True):
-    """`secret` is kept as it is, since every call is signed with it. `topics` are separated by spaces."""
-
-    __tablename__ = "webhooks"
-    __table_args__ = (Index(None, "owner", "id"),)
-
-    id: str = id_column(primary=True)
-    owner: str = id_column(to="api_keys.id")
-    url: str = text_column()
-    secret: str = text_column()
-    topics: str = text_column()
-    created_at: int = number_column()
-    disabled_at: int | None = number_column(nullable=True)
 
 
 class DeliveryRow(SQLModel, table=True):
@@ -49,6 +32,4 @@ class DeliveryRow(SQLModel, table=True):
     detail: str | None = text_column(nullable=True)
 
 
-WEBHOOKS = table_of(WebhookRow)
 DELIVERIES = table_of(DeliveryRow)
-Index("ix_outbox_owner", OUTBOX.c.owner, OUTBOX.c.session_id, OUTBOX.c.seq)  # keys take turns in the outbox

@@ -5,6 +5,7 @@ short slices, one at a time, and rests after each. With nobody playing it runs a
 """
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from time import monotonic
@@ -21,6 +22,7 @@ _SLICE_SECONDS_ALONE = 0.03
 _REST_FACTOR = 3  # so the work gets a quarter of the time
 _MAX_REST_SECONDS = 1
 _MAX_WAIT_SECONDS = 10
+_YOUNG_COLLECTIONS_PER_FULL = 500
 
 
 class Activity:
@@ -35,6 +37,11 @@ class Activity:
     @property
     def people_are_playing(self) -> bool:
         return monotonic() < self._until
+
+    async def collect_garbage_if_idle(self) -> None:
+        """Run a full collection if nobody is playing. Walking every cached pack can take a third of a second."""
+        if gc.get_count()[2] >= _YOUNG_COLLECTIONS_PER_FULL and not self.people_are_playing:
+            gc.collect()
 
 
 class TimeBudget:

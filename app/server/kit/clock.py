@@ -6,10 +6,9 @@ SQLite the machine's own. A jump of the reference is believed only once it has l
 
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import NamedTuple
-
-from app.server.sessions.queries.changes import FastStore
 
 log = logging.getLogger("parlour.runtime")
 FOLLOW_SECONDS = 1
@@ -41,12 +40,12 @@ class Clock:
 
     @property
     def trusted_from(self) -> int:
-        """What cannot be undone, such as a purge or the closing of a session, waits until this time."""
+        """The time until which whatever cannot be undone, such as a purge or a session's closing, must wait."""
         return self._trusted_from if self._jump is None else self.now() + 1000 * _JUMP_HOLD_SECONDS
 
     @property
     def is_steady(self) -> bool:
-        """It agrees with the reference, and has done so for a while."""
+        """Whether it agrees with the reference, and has done so for a while."""
         return self._offset is not None and self._jump is None and _uptime() - self._set_at > _STEADY_SECONDS
 
     def check_against(self, last_stored: int | None) -> None:
@@ -55,10 +54,10 @@ class Clock:
         if self._offset is not None and last_stored is not None and self.now() - last_stored > _PLAUSIBLE_GAP_MS:
             self._trusted_from = self.now() + 1000 * _JUMP_HOLD_SECONDS
 
-    async def follow(self, fast_store: FastStore) -> None:
-        """Compare the time with the reference."""
+    async def follow(self, database_time: Callable[[], Awaitable[float | None]]) -> None:
+        """Compare the time with the reference: the database's Unix time, or else the machine's."""
         asked = _uptime()
-        server = await fast_store.time()
+        server = await database_time()
         answered = _uptime()
         if server is None:
             self._observe(time.time() - answered, answered)

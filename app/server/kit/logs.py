@@ -5,17 +5,17 @@ import logging
 import re
 import sys
 import traceback
+from collections.abc import Mapping
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
-
-from starlette.types import Scope
 
 from app.engine.errors import Unavailable
 from app.server.kit.database.faults import reason
 
 REQUEST_ID = "parlour.request_id"
-current_request: ContextVar[Scope] = ContextVar("current_request")
+current_request: ContextVar[Mapping[str, Any]] = ContextVar("current_request")
+"""The ASGI scope of the request being served."""
 
 _SECRET = re.compile(
     r"""
@@ -35,7 +35,7 @@ _REPEAT_SECONDS = 10
 
 
 def _causes(error: BaseException | None) -> list[dict[str, Any]]:
-    """Types and places alone: an exception's message can quote a name, a note or a row."""
+    """Describe an error by types and places alone, since its message can quote a name, a note or a row."""
     causes: list[dict[str, Any]] = []
     while error is not None and len(causes) < _MAX_CAUSES:
         frames = traceback.walk_tb(error.__traceback__)
@@ -76,7 +76,7 @@ class JsonFormatter(logging.Formatter):
 
 
 class _WithoutRepeats(logging.Filter):
-    """In an outage every background task fails several times a second, in the same words."""
+    """Drops a repeated line. In an outage every background task fails several times a second, in the same words."""
 
     _said, _at = "", 0.0
 
@@ -88,7 +88,7 @@ class _WithoutRepeats(logging.Filter):
 
 
 def log_to_stderr(level: str) -> None:
-    """Libraries speak only from `warning` up: below it, httpx prints the addresses that it calls."""
+    """Set up the JSON log. Libraries speak only from `warning` up: below it, httpx prints the addresses it calls."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(JsonFormatter())
     number = logging.getLevelNamesMapping()[level.upper()]

@@ -4,7 +4,7 @@ import os
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
@@ -13,8 +13,6 @@ import msgspec
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
-
-from app.server.runtime import Runtime
 
 SHARE_SECONDS = 1
 _GONE_SECONDS = 5
@@ -42,6 +40,7 @@ class Metrics:
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
+        self.read_gauges: Callable[[], dict[str, int]] = dict
         self._name = f"{os.getpid()}-{time.time_ns()}"
         self._tallies: defaultdict[Series, list[float]] = defaultdict(lambda: [0] * (len(_BOUNDS) + 2))
 
@@ -50,28 +49,22 @@ class Metrics:
         tally[bisect_left(_BOUNDS, seconds)] += 1
         tally[-1] += seconds
 
-    def _snapshot(self, runtime: Runtime) -> _Snapshot:
-        rooms = runtime.sessions.rooms.by_session.values()
-        gauges = {
-            "workers": 1,
-            "listeners": sum(len(each) for room in rooms for each in room.listeners.values()),
-            "listened_sessions": len(rooms),
-            "queued_moves": runtime.writer.queue_length,
-        }
+    def _snapshot(self) -> _Snapshot:
+        gauges = {"workers": 1, **self.read_gauges()}
         return _Snapshot(time.time(), list(self._tallies.items()), gauges, time.process_time())
 
-    async def share(self, runtime: Runtime) -> None:
+    async def share(self) -> None:
         assert self.folder is not None
         with suppress(OSError):  # a full disk leaves the last numbers standing
             draft = self.folder / f"{self._name}.new"
-            draft.write_bytes(msgspec.json.encode(self._snapshot(runtime)))
+            draft.write_bytes(msgspec.json.encode(self._snapshot()))
             draft.replace(draft.with_suffix(".json"))
 
-    async def exposition(self, runtime: Runtime) -> bytes:
+    async def exposition(self) -> bytes:
         if self.folder is None:
-            return generate_latest(_Totals([self._snapshot(runtime)]))
+            return generate_latest(_Totals([self._snapshot()]))
         # Our own numbers go through the folder too, so that no other worker can later report less.
-        await self.share(runtime)
+        await self.share()
         files = self.folder.glob("*.json")
         return generate_latest(_Totals([msgspec.json.decode(each.read_bytes(), type=_Snapshot) for each in files]))
 

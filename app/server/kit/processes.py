@@ -12,18 +12,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import app
 from app.engine.errors import TooLarge, Unavailable
-from app.server.kit.tidying import at_shutdown
-from app.server.runtime import Runtime
 
 T = TypeVar("T")
 PROCESSES = 2
 MAX_WAITING = 32
 SECONDS_PER_CALL = 60
-_IDLE_SECONDS = 120
+IDLE_SECONDS = 120
 
 
 class _Worker:
@@ -106,16 +103,3 @@ class ProcessPool:
     async def close(self) -> None:
         while self._idle:
             await asyncio.to_thread(self._idle.pop().close)
-
-
-_workers: WeakKeyDictionary[Runtime, ProcessPool] = WeakKeyDictionary()
-
-
-def start(runtime: Runtime) -> None:
-    _workers[runtime] = workers = ProcessPool()
-    runtime.repeat(_IDLE_SECONDS, workers.close_if_unused)
-    at_shutdown(runtime, workers.close)
-
-
-async def in_another_process(runtime: Runtime, call: Callable[[], T]) -> T:
-    return await _workers[runtime].run(call)

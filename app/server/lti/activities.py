@@ -4,13 +4,13 @@ from typing import Any, get_args
 
 import msgspec
 from pydantic import ValidationError
-from sqlalchemy import Connection
 
 from app.content.importers import Kind
 from app.engine.game import AnyGame
 from app.engine.model import Record
-from app.server.access import tokens
-from app.server.lti.queries import links as stored
+from app.server.kit.database import Connection
+from app.server.kit.ids import new_id
+from app.server.lti import queries
 from app.server.lti.tables import ActivityRow
 
 HOMEWORK = {"pace": "together", "keep_open": True}
@@ -42,13 +42,11 @@ def pack_kind(game: AnyGame) -> Kind | None:
 
 
 def keep(connection: Connection, activity: Activity, owner: str, now: int) -> str:
-    row = ActivityRow(
-        id=tokens.new_id("act", now), owner=owner, body=msgspec.json.encode(activity).decode(), created_at=now
-    )
-    stored.insert_activity(connection, row)
+    row = ActivityRow(id=new_id("act", now), owner=owner, body=msgspec.json.encode(activity).decode(), created_at=now)
+    queries.insert_activity(connection, row)
     return row.id
 
 
 def read(connection: Connection, activity_id: str | None, owner: str) -> Activity | None:
-    body = stored.read_activity(connection, activity_id, owner) if activity_id else None
+    body = queries.read_activity(connection, activity_id, owner) if activity_id else None
     return msgspec.json.decode(body, type=Activity) if body else None

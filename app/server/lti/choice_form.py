@@ -22,7 +22,7 @@ _LOCAL_TIME = re.compile(r"2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d)?")
 
 
 class FormError(Exception):
-    """`reason` names a sentence in lti.toml, which `facts` fill in."""
+    """A fault in the form. `reason` names a sentence in lti.toml, which `facts` fill in."""
 
     def __init__(self, reason: str, field: str, **facts: object) -> None:
         super().__init__(reason)
@@ -108,7 +108,7 @@ def _read(field: Field, written: str | None) -> Any:
 
 
 def _closing_time(game: AnyGame, values: Values, now: int) -> int | None:
-    """The browser gives its local time, and how many minutes that is behind UTC on that day."""
+    """Read the closing time. The browser gives its local time, and how many minutes that is behind UTC."""
     name = f"{game.id}.closes"
     if not (written := values.get(name)):
         return None

@@ -1,25 +1,24 @@
 """A teacher's choice: their file becomes a pack, and the choice goes back to the platform by Deep Linking."""
 
 import secrets
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection
-
-from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
+from app.content.importers import Imported, Kind, UnusableFile
 from app.engine.errors import InvalidRequest, NotFound, TooLarge, Unavailable
 from app.engine.game import AnyGame
-from app.server.kit.processes import in_another_process
-from app.server.lti import activities, claims, links, registration, signing, tickets
+from app.server.kit.clock import Clock
+from app.server.kit.database import Connection, Database
+from app.server.lti import activities, claims, login, queries, registration, tickets
 from app.server.lti.activities import Activity
 from app.server.lti.choice_form import FormError
 from app.server.lti.claims import DEEP_LINKING, LTI, DeepLinkingLaunch
 from app.server.lti.errors import LaunchError
-from app.server.lti.queries import links as lti_links
+from app.server.lti.links import LinkService
+from app.server.lti.signing import MessageSigner
 from app.server.lti.tables import PlatformRow
-from app.server.packs.service import NewPack, store_pack
-from app.server.runtime import Runtime
-from app.server.sessions import hosting
+from app.server.packs.service import PackService
+from app.server.sessions.service import SessionFactory
 
 _ITEM_TYPE = "ltiResourceLink"
 
@@ -39,43 +38,6 @@ def return_of(launch: DeepLinkingLaunch) -> tickets.Return:
     )
 
 
-async def import_file(
-    runtime: Runtime, owner: str, game: AnyGame, kind: Kind, language: str, title: str, data: bytes
-) -> tuple[str, Imported]:
-    """The new pack's id, and what was read. A file that the game cannot be dealt from is not stored."""
-    field = f"{game.id}.file"
-    try:
-        imported = await in_another_process(runtime, partial(read_file, data, kind=kind, language=language))
-    except (UnusableFile, FileTooLarge, TooLarge, Unavailable) as error:
-        raise FormError("bad_file", field, cause=error.detail) from None
-    found = len(getattr(imported.content, kind))
-    refs = game.packs(game.options_type.model_validate({kind: "any"}))
-    if found < (needed := max((ref.at_least for ref in refs if ref.id), default=0)):
-        raise FormError("short_file", field, found=found, needed=needed, skipped=imported.skipped)
-    prepare = partial(NewPack, imported.content, language=language, title=title, owner=owner, now=runtime.clock.now())
-    pack = await runtime.budget.run(owner, prepare)
-    await store_pack(runtime, pack, None, b"")
-    return pack.row.id, imported
-
-
-async def settle(runtime: Runtime, owner: str, token: str, ticket: tickets.Choosing, activity: Activity) -> str:
-    """Keep the choice, use the ticket up, and give the activity's id."""
-    try:
-        await hosting.gather_content(runtime, links.plan_of(runtime, activity, owner, {}))
-    except (NotFound, InvalidRequest) as error:
-        raise FormError("bad_file", f"{activity.game}.pack", cause=error.detail) from None
-
-    def keep(connection: Connection) -> str:
-        if tickets.take(connection, token) is None:
-            raise LaunchError("choice_spent", 403)
-        activity_id = activities.keep(connection, activity, owner, runtime.clock.now())
-        if ticket.link_id is not None:
-            lti_links.update_link(connection, ticket.link_id, activity_id=activity_id)
-        return activity_id
-
-    return await runtime.database.write(keep)
-
-
 def content_item(base: str, back: tickets.Return, activity: Activity, activity_id: str) -> dict[str, Any]:
     item = {"type": _ITEM_TYPE, "title": activity.title, "custom": {claims.ACTIVITY_PARAMETER: activity_id}}
     if back.wants_url:
@@ -84,14 +46,71 @@ def content_item(base: str, back: tickets.Return, activity: Activity, activity_i
     return {**item, "lineItem": column} if activity.graded and back.takes_line_item else item
 
 
-async def response(runtime: Runtime, platform: PlatformRow, back: tickets.Return, items: list[dict[str, Any]]) -> str:
-    message = {
-        "iss": platform.client_id,
-        "aud": platform.issuer,
-        "nonce": secrets.token_hex(16),
-        LTI + "message_type": "LtiDeepLinkingResponse",
-        LTI + "version": claims.VERSION,
-        LTI + "deployment_id": back.deployment_id,
-        DEEP_LINKING + "content_items": items,
-    }
-    return await signing.sign(runtime, message if back.data is None else {**message, DEEP_LINKING + "data": back.data})
+class ChoiceService:
+    """Takes a teacher's form."""
+
+    def __init__(
+        self,
+        games: Mapping[str, AnyGame],
+        clock: Clock,
+        database: Database,
+        packs: PackService,
+        factory: SessionFactory,
+        signer: MessageSigner,
+        links: LinkService,
+    ) -> None:
+        self.games = games
+        self._clock = clock
+        self._database = database
+        self._packs = packs
+        self._factory = factory
+        self._signer = signer
+        self._links = links
+
+    async def import_file(
+        self, owner: str, game: AnyGame, kind: Kind, language: str, title: str, data: bytes
+    ) -> tuple[str, Imported]:
+        """Store a file as a pack if the game can be dealt from it. Gives the pack's id, and what was read."""
+        field = f"{game.id}.file"
+        try:
+            imported = await self._packs.read_file(data, kind, language)
+        except (UnusableFile, TooLarge, Unavailable) as error:
+            raise FormError("bad_file", field, cause=error.detail) from None
+        found = len(getattr(imported.content, kind))
+        refs = game.packs(game.options_type.model_validate({kind: "any"}))
+        if found < (needed := max((ref.at_least for ref in refs if ref.id), default=0)):
+            raise FormError("short_file", field, found=found, needed=needed, skipped=imported.skipped)
+        pack_id, _ = await self._packs.store_imported(imported, language, title, owner)
+        return pack_id, imported
+
+    async def settle(self, owner: str, token: str, ticket: tickets.Choosing, activity: Activity) -> str:
+        """Keep the choice, use the ticket up, and give the activity's id."""
+        try:
+            await self._factory.gather_content(self._links.plan_of(activity, owner, {}))
+        except (NotFound, InvalidRequest) as error:
+            raise FormError("bad_file", f"{activity.game}.pack", cause=error.detail) from None
+
+        def keep(connection: Connection) -> str:
+            if tickets.take(connection, token) is None:
+                raise LaunchError("choice_spent", 403)
+            activity_id = activities.keep(connection, activity, owner, self._clock.now())
+            if ticket.link_id is not None:
+                queries.update_link(connection, ticket.link_id, activity_id=activity_id)
+            return activity_id
+
+        return await self._database.write(keep)
+
+    async def response(self, platform: PlatformRow, back: tickets.Return, items: list[dict[str, Any]]) -> str:
+        message = {
+            "iss": platform.client_id,
+            "aud": platform.issuer,
+            "nonce": secrets.token_hex(16),
+            LTI + "message_type": "LtiDeepLinkingResponse",
+            LTI + "version": claims.VERSION,
+            LTI + "deployment_id": back.deployment_id,
+            DEEP_LINKING + "content_items": items,
+        }
+        return await self._signer.sign(message if back.data is None else {**message, DEEP_LINKING + "data": back.data})
+
+    async def platform_of(self, ticket: tickets.Choosing) -> PlatformRow:
+        return await self._database.read(lambda connection: login.usable_platform(connection, ticket.platform_id))

@@ -27,7 +27,7 @@ _MAX_NAME = 72  # leaves room for the number that tells namesakes apart
 
 
 def role_of(roles: Iterable[str]) -> Role:
-    """By the roles in this course. Canvas also lists those held elsewhere, and a teacher there may be a pupil here."""
+    """Classify someone by their roles in this course. Canvas also lists those that they hold elsewhere."""
     roles = set(roles)
     here = {found[1] for role in roles if (found := _COURSE_ROLE.fullmatch(role))}
     if here & {"Instructor", "TeachingAssistant", "ContentDeveloper", "Administrator"}:
@@ -55,7 +55,7 @@ def _web_address(text: str) -> str:
 
 
 def _or_none(value: Any) -> Any:
-    """PHP writes an empty object as `[]`, and a missing address as an empty string."""
+    """Read an empty value as None: PHP writes an empty object as `[]`, and a missing address as an empty string."""
     return value or None
 
 
@@ -75,7 +75,7 @@ class Named(PlatformModel):
 
     @property
     def shown_name(self) -> str | None:
-        """None where the platform withholds it."""
+        """The name to show, or None where the platform withholds it."""
         parts = f"{self.given_name or ''} {self.family_name or ''}"
         return one_line(self.name, _MAX_NAME) or one_line(parts, _MAX_NAME)
 
@@ -111,12 +111,12 @@ class Product(PlatformModel):
     product_family_code: str | None = None
 
 
-class GradeService(PlatformModel):
+class GradeEndpoint(PlatformModel):
     lineitem: OptionalUrl = None
     lineitems: OptionalUrl = None
 
 
-class RosterService(PlatformModel):
+class RosterEndpoint(PlatformModel):
     context_memberships_url: OptionalUrl = None
 
 
@@ -142,11 +142,11 @@ class ResourceLaunch(Message):
     resource_link: Titled = Field(alias=LTI + "resource_link")
     context: Annotated[Titled | None, BeforeValidator(_or_none)] = Field(None, alias=LTI + "context")
     custom: Annotated[dict[str, Any], _Object] = Field({}, alias=LTI + "custom")
-    grades: Annotated[GradeService, _Object] = Field(
-        GradeService(), alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
+    grades: Annotated[GradeEndpoint, _Object] = Field(
+        GradeEndpoint(), alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
     )
-    roster: Annotated[RosterService, _Object] = Field(
-        RosterService(), alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+    roster: Annotated[RosterEndpoint, _Object] = Field(
+        RosterEndpoint(), alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
     )
 
 

@@ -2,7 +2,7 @@
 
 
 class LaunchError(Exception):
-    """`reason` names a message in lti.toml. `facts` are shown with it, for whoever must mend the set-up."""
+    """A refusal that is shown as a page. `reason` names a message in lti.toml, and `facts` are shown with it."""
 
     def __init__(self, reason: str, status: int = 400, /, **facts: object) -> None:
         super().__init__(reason)

@@ -1,8 +1,8 @@
 """The public keys of platforms: a pasted one, or a key set that is fetched and kept for a while."""
 
-import asyncio
 import json
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from cryptography import x509
@@ -13,6 +13,7 @@ from jwt import PyJWTError
 from jwt.algorithms import RSAAlgorithm
 
 from app.server.kit.outgoing import CallFailed, Outgoing
+from app.server.kit.single_flight import SingleFlight
 
 _FRESH_MS = 3_600_000
 _MIN_BITS = 2048
@@ -24,7 +25,7 @@ class PublicKey(NamedTuple):
 
 
 def _from_jwks(document: Any) -> list[PublicKey]:
-    """Keys of other kinds or uses are passed over."""
+    """Read the RSA signing keys of a JWK or a key set, and pass over any others."""
     listed = document.get("keys", [document]) if isinstance(document, dict) else None
     found = []
     for jwk in listed if isinstance(listed, list) else ():
@@ -36,7 +37,7 @@ def _from_jwks(document: Any) -> list[PublicKey]:
 
 
 def read_pasted(text: str) -> list[PublicKey]:
-    """A PEM public key or certificate, a JWK or a key set. Raises ValueError for anything else."""
+    """Read a PEM public key or certificate, a JWK or a key set. Raises ValueError for anything else."""
     found: list[PublicKey] = []
     with suppress(ValueError, UnsupportedAlgorithm):
         if text.lstrip().startswith("{"):
@@ -66,29 +67,23 @@ class KeySets:
     def __init__(self, outgoing: Outgoing) -> None:
         self._outgoing = outgoing
         self._known: dict[str, _Fetched] = {}
-        self._fetching: dict[str, asyncio.Task[_Fetched]] = {}
+        self._fetches: SingleFlight[_Fetched] = SingleFlight()
 
     async def named(self, url: str, kid: str | None, now: int) -> list[PublicKey]:
-        """An unknown `kid` makes it fetch again. A class that launches together shares one fetch."""
+        """Give the keys with this `kid`. An unknown one fetches the set again, once for all who ask together."""
         known = self._known.get(url)
         kept = known.named(kid) if known else []
         if known and kept and now - known.at < _FRESH_MS:
             return kept
-        if url not in self._fetching:
-            self._fetching[url] = task = asyncio.create_task(self._fetch(url, now))
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
-            return (await asyncio.shield(self._fetching[url])).named(kid)
+            return (await self._fetches.run(url, partial(self._fetch, url, now))).named(kid)
         except CallFailed:
             if kept:
                 return kept
             raise
 
     async def _fetch(self, url: str, now: int) -> _Fetched:
-        try:
-            reply = await self._outgoing.request("GET", url, headers={"Accept": "application/json"})
-        finally:
-            del self._fetching[url]
+        reply = await self._outgoing.request("GET", url, headers={"Accept": "application/json"})
         if reply.status_code != 200:
             raise CallFailed(f"The key set's address answered {reply.status_code}.")
         try:

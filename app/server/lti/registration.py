@@ -4,18 +4,19 @@ import json
 from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
-from sqlalchemy import Connection
 
 from app.contract.sessions import ExternalId
-from app.server.access import tokens
-from app.server.kit.outgoing import CallFailed, TargetRefused, parse_url
-from app.server.lti import claims, platform_keys, tickets
-from app.server.lti import platform_api as services
+from app.server.access.service import is_active_key
+from app.server.kit.clock import Clock
+from app.server.kit.database import Connection, Database
+from app.server.kit.ids import new_id
+from app.server.kit.outgoing import CallFailed, Outgoing, TargetRefused, parse_url
+from app.server.lti import claims, platform_api, platform_keys, queries, tickets
 from app.server.lti.claims import PlatformModel, Url
 from app.server.lti.errors import LaunchError
-from app.server.lti.queries import platforms as stored
 from app.server.lti.tables import PlatformRow
-from app.server.runtime import Runtime
+from app.server.lti.tickets import TicketStore
+from app.settings import Settings
 
 NAME = "Parlour"
 DESCRIPTION = "Table games and quizzes for a class, with grades sent back."
@@ -64,13 +65,13 @@ def deployments_of(platform: PlatformRow) -> list[str]:
 
 
 def add_deployment(connection: Connection, platform_id: str, deployment: str, *, only_first: bool = False) -> bool:
-    """Says whether the platform has that deployment now."""
-    if (platform := stored.read_platform(connection, platform_id, lock=True)) is None:
+    """Add a deployment, and say whether the platform has that deployment now."""
+    if (platform := queries.read_platform(connection, platform_id, lock=True)) is None:
         return False
     known = deployments_of(platform)
     if deployment not in known and not (only_first and known):
         known.append(deployment)
-        stored.update_platform(connection, platform_id, deployments=json.dumps(known))
+        queries.update_platform(connection, platform_id, deployments=json.dumps(known))
     return deployment in known
 
 
@@ -81,7 +82,7 @@ def require_https(urls: list[str | None], allow_private: bool) -> None:
 
 
 def register(connection: Connection, owner: str, details: Details, now: int) -> str:
-    """Registering again replaces the details and keeps the links. Raises ValueError with a sentence."""
+    """Store a platform, or replace its details and keep its links. Raises ValueError with a sentence."""
     if (details.jwks_url is None) == (details.public_key is None):
         raise ValueError("Give the platform's key set URL or its public key, and not both.")
     if details.public_key is not None:
@@ -90,13 +91,13 @@ def register(connection: Connection, owner: str, details: Details, now: int) -> 
         except ValueError as error:
             raise ValueError(f"The public key {error}.") from None
     values = {**details.model_dump(), "deployments": json.dumps(details.deployments), "owner": owner}
-    for known in stored.of_issuer(connection, details.issuer, details.client_id):
-        if known.owner != owner and stored.is_live_key(connection, known.owner):
+    for known in queries.of_issuer(connection, details.issuer, details.client_id):
+        if known.owner != owner and is_active_key(connection, known.owner):
             raise ValueError(f"That issuer and client id are registered for another API key, as {known.id}.")
-        stored.update_platform(connection, known.id, **values)
+        queries.update_platform(connection, known.id, **values)
         return known.id
-    platform = PlatformRow(id=tokens.new_id("lms", now), created_at=now, **values)
-    stored.insert_platform(connection, platform)
+    platform = PlatformRow(id=new_id("lms", now), created_at=now, **values)
+    queries.insert_platform(connection, platform)
     return platform.id
 
 
@@ -125,7 +126,7 @@ def canvas_configuration(base: str) -> dict[str, Any]:
 
 
 def _domain(base: str) -> str:
-    """With its port: Moodle refuses a domain that differs from the launch address's."""
+    """Give our host with its port: Moodle refuses a domain that differs from the launch address's."""
     return parse_url(base).netloc.decode()
 
 
@@ -156,56 +157,76 @@ def _request(base: str, platform: _Configuration) -> dict[str, Any]:
     }
 
 
-async def _ask(runtime: Runtime, base: str, configuration_url: str, platform_token: str | None) -> Details:
-    outgoing, allow_private = services.gateway(runtime).outgoing, runtime.settings.allow_private_targets
-    headers = {
-        "Accept": "application/json",
-        **({"Authorization": f"Bearer {platform_token}"} if platform_token else {}),
-    }
-    await outgoing.check(configuration_url)
-    require_https([services.origin(configuration_url)], allow_private)
-    reply = await outgoing.request("GET", configuration_url, headers=headers)
-    platform = services.parsed(reply, _Configuration, "its OpenID configuration")
-    if services.origin(platform.issuer) != services.origin(configuration_url):
-        raise TargetRefused(f"The configuration is not at the host of the issuer that it names, {platform.issuer}.")
-    urls = [platform.authorization_endpoint, platform.token_endpoint, platform.jwks_uri, platform.registration_endpoint]
-    require_https([*urls], allow_private)
-    reply = await outgoing.request("POST", urls[-1], headers=headers, json=_request(base, platform))
-    if reply.is_client_error:
-        raise CallFailed(f"The platform refused the registration ({reply.status_code}). {services.complaint(reply)}")
-    registered = services.parsed(reply, _Registered, "the registration")
-    deployment = registered.tool.deployment_id or registered.deployment_id
-    return Details(
-        issuer=platform.issuer,
-        client_id=registered.client_id,
-        deployments=[deployment] if deployment else [],
-        auth_url=platform.authorization_endpoint,
-        token_url=platform.token_endpoint,
-        # Canvas names a bare host here, while every version of it takes the token URL.
-        audience=None if platform.product.product_family_code == "canvas" else platform.authorization_server,
-        jwks_url=platform.jwks_uri,
-    )
+class Registrar:
+    """Carries out Dynamic Registration."""
 
+    def __init__(
+        self, settings: Settings, clock: Clock, database: Database, outgoing: Outgoing, tickets: TicketStore
+    ) -> None:
+        self._settings = settings
+        self._clock = clock
+        self._database = database
+        self._outgoing = outgoing
+        self._tickets = tickets
 
-async def register_dynamically(
-    runtime: Runtime, base: str, token: str, configuration_url: str | None, platform_token: str | None
-) -> Details:
-    """Only a registration that succeeds uses the link up."""
-    database, invitation = runtime.database, await tickets.read(runtime, token, tickets.Invitation)
-    if invitation is None:
-        raise LaunchError("invitation_spent", 403)
-    if not await database.read(lambda connection: stored.is_live_key(connection, invitation.owner)):
-        raise LaunchError("key_revoked", 403)
-    if not configuration_url:
-        raise LaunchError("paste_invitation")
-    if (taken := await database.write(lambda connection: tickets.take(connection, token))) is None:
-        raise LaunchError("invitation_spent", 403)
-    try:
-        details = await _ask(runtime, base, configuration_url, platform_token)
-        await database.write(lambda connection: register(connection, invitation.owner, details, runtime.clock.now()))
-    except BaseException as error:
-        await database.write(lambda connection: stored.insert_ticket(connection, taken))
-        if isinstance(error, CallFailed | ValueError):
-            raise LaunchError("registration_failed", cause=error) from None
-        raise
-    return details
+    async def _ask(self, base: str, configuration_url: str, platform_token: str | None) -> Details:
+        outgoing, allow_private = self._outgoing, self._settings.allow_private_targets
+        headers = {
+            "Accept": "application/json",
+            **({"Authorization": f"Bearer {platform_token}"} if platform_token else {}),
+        }
+        await outgoing.check(configuration_url)
+        require_https([platform_api.origin(configuration_url)], allow_private)
+        reply = await outgoing.request("GET", configuration_url, headers=headers)
+        platform = platform_api.parsed(reply, _Configuration, "its OpenID configuration")
+        if platform_api.origin(platform.issuer) != platform_api.origin(configuration_url):
+            raise TargetRefused(f"The configuration is not at the host of the issuer that it names, {platform.issuer}.")
+        urls = [
+            platform.authorization_endpoint,
+            platform.token_endpoint,
+            platform.jwks_uri,
+            platform.registration_endpoint,
+        ]
+        require_https([*urls], allow_private)
+        reply = await outgoing.request("POST", urls[-1], headers=headers, json=_request(base, platform))
+        if reply.is_client_error:
+            raise CallFailed(
+                f"The platform refused the registration ({reply.status_code}). {platform_api.complaint(reply)}"
+            )
+        registered = platform_api.parsed(reply, _Registered, "the registration")
+        deployment = registered.tool.deployment_id or registered.deployment_id
+        return Details(
+            issuer=platform.issuer,
+            client_id=registered.client_id,
+            deployments=[deployment] if deployment else [],
+            auth_url=platform.authorization_endpoint,
+            token_url=platform.token_endpoint,
+            # Canvas names a bare host here, while every version of it takes the token URL.
+            audience=None if platform.product.product_family_code == "canvas" else platform.authorization_server,
+            jwks_url=platform.jwks_uri,
+        )
+
+    async def register_dynamically(
+        self, base: str, token: str, configuration_url: str | None, platform_token: str | None
+    ) -> Details:
+        """Register the platform that follows an invitation. Only a registration that succeeds uses it up."""
+        invitation = await self._tickets.read(token, tickets.Invitation)
+        if invitation is None:
+            raise LaunchError("invitation_spent", 403)
+        if not await self._database.read(lambda connection: is_active_key(connection, invitation.owner)):
+            raise LaunchError("key_revoked", 403)
+        if not configuration_url:
+            raise LaunchError("paste_invitation")
+        if (taken := await self._tickets.take(token)) is None:
+            raise LaunchError("invitation_spent", 403)
+        try:
+            details = await self._ask(base, configuration_url, platform_token)
+            await self._database.write(
+                lambda connection: register(connection, invitation.owner, details, self._clock.now())
+            )
+        except BaseException as error:
+            await self._database.write(lambda connection: queries.insert_ticket(connection, taken))
+            if isinstance(error, CallFailed | ValueError):
+                raise LaunchError("registration_failed", cause=error) from None
+            raise
+        return details

@@ -9,12 +9,12 @@ import jwt
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
-from sqlalchemy import Connection
 
-from app.server.access import tokens
-from app.server.lti.queries import platforms as stored
+from app.server.kit.clock import Clock
+from app.server.kit.database import Connection, Database
+from app.server.kit.ids import new_id
+from app.server.lti import queries
 from app.server.lti.tables import SigningKeyRow
-from app.server.runtime import Runtime
 
 GRACE_DAYS = 7
 _LIFE_SECONDS = 300
@@ -29,10 +29,10 @@ def new_private_key() -> str:
 
 def rotate(connection: Connection, private_key: str, now: int, grace_days: int = GRACE_DAYS) -> SigningKeyRow:
     """Sign with a new key from now on. The older ones stay published for `grace_days`."""
-    made = max([now, *(key.created_at + 1 for key in stored.signing_keys(connection, now))])
-    stored.expire_signing_keys(connection, now + grace_days * 86_400_000)
-    key = SigningKeyRow(id=tokens.new_id("sig", made), private_key=private_key, created_at=made)
-    stored.insert_signing_key(connection, key)
+    made = max([now, *(key.created_at + 1 for key in queries.signing_keys(connection, now))])
+    queries.expire_signing_keys(connection, now + grace_days * 86_400_000)
+    key = SigningKeyRow(id=new_id("sig", made), private_key=private_key, created_at=made)
+    queries.insert_signing_key(connection, key)
     return key
 
 
@@ -44,26 +44,9 @@ def _loaded(pem: str) -> rsa.RSAPrivateKey:
     return key
 
 
-async def _keys(runtime: Runtime) -> list[SigningKeyRow]:
-    """The first is made when it is first needed. Nodes that race here make one each, and all are published."""
-    now = runtime.clock.now()
-    if keys := await runtime.database.read(lambda connection: stored.signing_keys(connection, now)):
-        return keys
-    first = SigningKeyRow(
-        id=tokens.new_id("sig", now), private_key=await asyncio.to_thread(new_private_key), created_at=now
-    )
-
-    def keep(connection: Connection) -> list[SigningKeyRow]:
-        if not stored.signing_keys(connection, now):
-            stored.insert_signing_key(connection, first)
-        return stored.signing_keys(connection, now)
-
-    return await runtime.database.write(keep)
-
-
 def public_pem(connection: Connection, now: int) -> str:
-    """Of the key that signs, for a platform that cannot fetch the key set."""
-    key = next(iter(stored.signing_keys(connection, now)), None) or rotate(connection, new_private_key(), now)
+    """Give the public key that signs, for a platform that cannot fetch the key set."""
+    key = next(iter(queries.signing_keys(connection, now)), None) or rotate(connection, new_private_key(), now)
     form = serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
     return _loaded(key.private_key).public_key().public_bytes(*form).decode()
 
@@ -73,11 +56,33 @@ def _public_jwk(key: SigningKeyRow) -> dict[str, str]:
     return {"kty": "RSA", "alg": "RS256", "use": "sig", "kid": key.id, "n": numbers["n"], "e": numbers["e"]}
 
 
-async def key_set(runtime: Runtime) -> dict[str, Any]:
-    return {"keys": [_public_jwk(key) for key in await _keys(runtime)]}
+class MessageSigner:
+    """Signs our messages to platforms, and publishes the keys that check them."""
 
+    def __init__(self, clock: Clock, database: Database) -> None:
+        self._clock = clock
+        self._database = database
 
-async def sign(runtime: Runtime, claims: dict[str, Any]) -> str:
-    key, now = (await _keys(runtime))[0], runtime.clock.now() // 1000
-    stamps = {"iat": now - _BACKDATING_SECONDS, "exp": now + _LIFE_SECONDS, "jti": secrets.token_hex(16)}
-    return jwt.encode({**claims, **stamps}, _loaded(key.private_key), "RS256", {"kid": key.id})
+    async def _keys(self) -> list[SigningKeyRow]:
+        """Read the keys. The first is made when it is first needed. Racing nodes make one each, and publish all."""
+        now = self._clock.now()
+        if keys := await self._database.read(lambda connection: queries.signing_keys(connection, now)):
+            return keys
+        first = SigningKeyRow(
+            id=new_id("sig", now), private_key=await asyncio.to_thread(new_private_key), created_at=now
+        )
+
+        def keep(connection: Connection) -> list[SigningKeyRow]:
+            if not queries.signing_keys(connection, now):
+                queries.insert_signing_key(connection, first)
+            return queries.signing_keys(connection, now)
+
+        return await self._database.write(keep)
+
+    async def key_set(self) -> dict[str, Any]:
+        return {"keys": [_public_jwk(key) for key in await self._keys()]}
+
+    async def sign(self, claims: dict[str, Any]) -> str:
+        key, now = (await self._keys())[0], self._clock.now() // 1000
+        stamps = {"iat": now - _BACKDATING_SECONDS, "exp": now + _LIFE_SECONDS, "jti": secrets.token_hex(16)}
+        return jwt.encode({**claims, **stamps}, _loaded(key.private_key), "RS256", {"kid": key.id})

@@ -4,13 +4,13 @@ import secrets
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
-from sqlalchemy import Connection
 
 from app.engine.model import Record
-from app.server.access import tokens
-from app.server.lti.queries import platforms as stored
+from app.server.access.service import hash_token
+from app.server.kit.clock import Clock
+from app.server.kit.database import Connection, Database
+from app.server.lti import queries
 from app.server.lti.tables import TicketRow
-from app.server.runtime import Runtime
 
 
 class Ticket(Record, frozen=True):
@@ -62,17 +62,28 @@ _decode = msgspec.json.Decoder(Invitation | Login | Choosing).decode
 def issue(connection: Connection, ticket: Ticket, now: int) -> str:
     token = secrets.token_hex(24)
     body = msgspec.json.encode(ticket).decode()
-    stored.insert_ticket(
-        connection, TicketRow(hash=tokens.hash_token(token), body=body, expires_at=now + 1000 * ticket.seconds)
+    queries.insert_ticket(
+        connection, TicketRow(hash=hash_token(token), body=body, expires_at=now + 1000 * ticket.seconds)
     )
     return token
 
 
-async def read(runtime: Runtime, token: str, kind: type[TicketT]) -> TicketT | None:
-    row = await runtime.database.read(lambda c: stored.read_ticket(c, tokens.hash_token(token), runtime.clock.now()))
-    ticket = _decode(row.body) if row else None
-    return ticket if isinstance(ticket, kind) else None
-
-
 def take(connection: Connection, token: str) -> TicketRow | None:
-    return stored.take_ticket(connection, tokens.hash_token(token))
+    return queries.take_ticket(connection, hash_token(token))
+
+
+class TicketStore:
+    def __init__(self, clock: Clock, database: Database) -> None:
+        self._clock = clock
+        self._database = database
+
+    async def issue(self, ticket: Ticket) -> str:
+        return await self._database.write(lambda connection: issue(connection, ticket, self._clock.now()))
+
+    async def read(self, token: str, kind: type[TicketT]) -> TicketT | None:
+        row = await self._database.read(lambda c: queries.read_ticket(c, hash_token(token), self._clock.now()))
+        ticket = _decode(row.body) if row else None
+        return ticket if isinstance(ticket, kind) else None
+
+    async def take(self, token: str) -> TicketRow | None:
+        return await self._database.write(lambda connection: take(connection, token))

@@ -12,7 +12,7 @@ _SMALL_T = (12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060, 2.2
 
 
 def rounded(value: float) -> float:
-    """Short of the digits in which platforms differ, and never -0.0."""
+    """Round short of the digits in which platforms differ, and never to -0.0."""
     return round(value, 3) + 0.0
 
 
@@ -30,7 +30,7 @@ def student_t(degrees: int) -> float:
 
 
 def estimate(scores: Sequence[tuple[int, float]]) -> MatchEstimate | None:
-    """From pairs of a deal and a score. Games of one deal are not independent, so the error is clustered by deal."""
+    """Estimate the mean of (deal, score) pairs. The error is clustered by deal, whose games are not independent."""
     if not scores:
         return None
     mean = fsum(score for _, score in scores) / len(scores)

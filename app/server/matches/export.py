@@ -1,54 +1,22 @@
-"""Every move of a match as JSON Lines, in the shape of `MatchMove`. It is read a few games at a time."""
+"""A game's moves as the lines of a match's export, in the shape of `MatchMove`."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
-
-import msgspec
-from sqlalchemy import Connection
 
 from app.contract.times import timestamp
 from app.engine import codec, sight
 from app.engine import commands as c
-from app.engine.errors import Damaged
 from app.engine.replay import replay_steps
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
-from app.server.matches import queries as stored
+from app.server.kit.database import Connection
+from app.server.matches import queries
 from app.server.matches.outcomes import deeds_of
-from app.server.matches.records import Match
-from app.server.runtime import Runtime
-from app.server.sessions.queries import sessions
-from app.server.sessions.state import SessionState
-
-_GAMES_PER_READ = 100
-_encode_lines = msgspec.json.Encoder().encode_lines
+from app.server.sessions.service import SessionState, read_moves
 
 
-async def export(runtime: Runtime, match: Match, numbers: range, views: bool) -> AsyncIterator[bytes]:
-    def read(connection: Connection, numbers: range) -> tuple[int, bytes]:
-        """The games that fit in a slice of time, and the number of the last."""
-        last, lines = numbers[-1], []
-        for game in runtime.budget.timed(stored.games(connection, match.id, numbers[0], last)):
-            last = game.number
-            with suppress(Damaged):
-                if session := runtime.loader.load(connection, game.session_id):
-                    about = {"game_number": game.number, "session_id": session.id}
-                    lines += [
-                        about | line for line in sorted(_lines(connection, session, views), key=lambda x: x["seq"])
-                    ]
-        return last, _encode_lines(lines)
-
-    while numbers:
-        async with runtime.budget.slice(match.tenant):
-            last, text = await runtime.database.read(partial(read, numbers=numbers[:_GAMES_PER_READ]))
-        numbers = range(last + 1, numbers.stop)
-        yield text
-
-
-def _lines(connection: Connection, session: SessionState, views: bool) -> Iterator[dict[str, Any]]:
-    names, rows = session.people.names, sessions.read_moves(connection, session.id)
+def export_lines(connection: Connection, session: SessionState, views: bool) -> Iterator[dict[str, Any]]:
+    names, rows = session.people.names, read_moves(connection, session.id)
     moves = [codec.read_move(row.move) for row in rows]
 
     def line(seq: int, at: int, kind: str, player: PlayerId) -> dict[str, Any]:
@@ -67,8 +35,8 @@ def _lines(connection: Connection, session: SessionState, views: bool) -> Iterat
             yield fields
         if views:
             table = next(steps).table
-    for row in stored.invalid_moves(connection, session.id):
-        yield line(row.after_seq, row.at, "invalid", row.player_id) | {"detail": row.detail}
+    for invalid in queries.invalid_moves(connection, session.id):
+        yield line(invalid.after_seq, invalid.at, "invalid", invalid.player_id) | {"detail": invalid.detail}
     yield {
         "seq": session.move_count,
         "at": timestamp(session.table.head.at),

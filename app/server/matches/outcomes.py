@@ -6,7 +6,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Connection
 
 from app.contract.matches import TIMEOUTS_TO_FORFEIT
 from app.engine import codec, sight
@@ -14,11 +13,10 @@ from app.engine import commands as c
 from app.engine.context import Event
 from app.engine.seats import HOST, PlayerId
 from app.engine.shapes import ScoreRow
-from app.server.matches import queries as stored
+from app.server.kit.database import Connection
+from app.server.matches import queries
 from app.server.matches.records import Outcome, SeatOutcome, Terms
-from app.server.sessions.queries import sessions
-from app.server.sessions.queries.sessions import AnyRow
-from app.server.sessions.state import SessionState
+from app.server.sessions.service import LoggedMove, SessionState, read_commands, read_moves
 
 _EVENTS = msgspec.json.Decoder(list[Event])
 _DEED_OF_EVENT = {"timed_out": "timeout", "skipped": "skip"}
@@ -32,7 +30,7 @@ class Deed(NamedTuple):
     kind: str
 
 
-def deeds_of(row: AnyRow, command: c.Command) -> Iterator[Deed]:
+def deeds_of(row: LoggedMove, command: c.Command) -> Iterator[Deed]:
     if isinstance(command, c.Submit | c.Leave):
         yield Deed(command.player_id, str(command.__struct_config__.tag))
     elif row.events:
@@ -54,7 +52,7 @@ class Report(NamedTuple):
 
 
 def entrants_by_player(terms: Terms, number: int, session: SessionState) -> dict[PlayerId, int]:
-    """The host may have seated others later. They are no part of the match."""
+    """Map players to entrants. Anyone whom the host seated later is no part of the match."""
     return dict(zip(session.table.roster.players, terms.seating(number), strict=False))
 
 
@@ -62,7 +60,7 @@ def read_conduct(connection: Connection, terms: Terms, number: int, session: Ses
     entrant_of, agents = entrants_by_player(terms, number, session), terms.agents
     deeds: list[list[str]] = [[] for _ in terms.entrants]
     silence = ["timeout"] * TIMEOUTS_TO_FORFEIT
-    for row in sessions.read_moves(connection, session.id):
+    for row in read_moves(connection, session.id):
         for player, kind in deeds_of(row, codec.read_move(row.move).command):
             if player in entrant_of:
                 deeds[entrant_of[player]].append(kind)
@@ -73,7 +71,7 @@ def read_conduct(connection: Connection, terms: Terms, number: int, session: Ses
 
 def is_given_up(connection: Connection, terms: Terms, number: int, session: SessionState) -> bool:
     """Has an agent fallen silent in this game? The log is read only once it holds timeouts enough for that."""
-    timeouts = sessions.read_commands(connection, session.id, "timeout", limit=TIMEOUTS_TO_FORFEIT)
+    timeouts = read_commands(connection, session.id, "timeout", limit=TIMEOUTS_TO_FORFEIT)
     return (
         len(timeouts) == TIMEOUTS_TO_FORFEIT
         and read_conduct(connection, terms, number, session).given_up_at is not None
@@ -81,7 +79,7 @@ def is_given_up(connection: Connection, terms: Terms, number: int, session: Sess
 
 
 def timeouts_in_a_row(before: int, deeds: Sequence[str]) -> int:
-    """The run that these deeds end with, unless one was long enough to forfeit."""
+    """Count the run of timeouts that these deeds end with, unless one was long enough to forfeit."""
     for kind in deeds:
         before = before + 1 if kind == "timeout" else 0
         if before >= TIMEOUTS_TO_FORFEIT:
@@ -94,12 +92,12 @@ def _figures(row: ScoreRow) -> dict[str, float]:
 
 
 def report(connection: Connection, terms: Terms, number: int, session: SessionState | None) -> Report:
-    """Of a game that is over. One whose session has been deleted, or cannot be read, was aborted."""
+    """Report on a game that is over. One whose session has been deleted, or cannot be read, was aborted."""
     if session is None:
         return Report(Outcome(False, (SeatOutcome(),) * len(terms.entrants)), Conduct([[] for _ in terms.entrants]))
     conduct = read_conduct(connection, terms, number, session)
     finished = session.table.head.status == "finished" and conduct.given_up_at is None
-    error = stored.invalid_moves(connection, session.id) if terms.agents else ()
+    error = queries.invalid_moves(connection, session.id) if terms.agents else ()
     invalid = Counter(row.player_id for row in error if row.after_seq < (conduct.given_up_at or session.move_count))
     measure, scores = session.table.rules.game.measure, sight.scores(session.table, HOST, session.people.names)
     rows = {row.player_id: row for row in scores.rows if finished and not row.left}

@@ -1,18 +1,27 @@
 """The SQL of matches."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from app.server.kit.database.transactions import insert_new
-from app.server.matches.tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, MATCHES
-from app.server.sessions.queries import sessions
-from app.server.sessions.queries.sessions import AnyRow
+from app.server.access.service import Usage
+from app.server.kit.database.statements import fetch_all, fetch_one, insert_new
+from app.server.matches.tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, MATCHES, InvalidMoveRow, MatchRow
+from app.server.sessions.service import BEING_DELETED, lock_sessions
 from app.server.sessions.tables import SESSIONS
 
-DELETED = sessions.BEING_DELETED  # as `ended_at`: nobody sees the match, and the purge finishes its deletion
+DELETED = BEING_DELETED  # as `ended_at`: nobody sees the match, and the purge finishes its deletion
 MAX_INVALID_MOVES = 1000  # a seat and game
+
+
+class MatchGame(NamedTuple):
+    """What is read of a `MatchGameRow`. A match can have ten thousand, and a tuple is quicker to make."""
+
+    number: int
+    session_id: str
+    outcome: str | None
+
 
 _VISIBLE = func.coalesce(MATCHES.c.ended_at, 1) != DELETED
 _MATCH = select(MATCHES).where(MATCHES.c.id == bindparam("id"), _VISIBLE)
@@ -20,7 +29,7 @@ _LOCK = _MATCH.with_for_update(key_share=True)
 _RUNNING = select(MATCHES.c.id).where(MATCHES.c.ended_at.is_(None))
 _UPDATE = update(MATCHES).where(MATCHES.c.id == bindparam("match"))
 _GAMES = (
-    select(MATCH_GAMES)
+    select(*MATCH_GAMES.c[MatchGame._fields])
     .where(MATCH_GAMES.c.match_id == bindparam("id"), MATCH_GAMES.c.number.between(bindparam("a"), bindparam("z")))
     .order_by(MATCH_GAMES.c.number)
 )
@@ -40,20 +49,20 @@ def insert_match(connection: Connection, values: Mapping[str, Any], bodies: Mapp
         connection.execute(insert(MATCH_CONTENTS), rows)
 
 
-def read(connection: Connection, match_id: str, *, lock: bool = False) -> AnyRow | None:
-    return connection.execute(_LOCK if lock else _MATCH, {"id": match_id}).first()
+def read(connection: Connection, match_id: str, *, lock: bool = False) -> MatchRow | None:
+    return fetch_one(connection, MatchRow, _LOCK if lock else _MATCH, {"id": match_id})
 
 
-def of_owner(connection: Connection, owner: str, after: str, limit: int) -> Sequence[AnyRow]:
+def of_owner(connection: Connection, owner: str, after: str, limit: int) -> list[MatchRow]:
     query = select(MATCHES).where(MATCHES.c.owner == owner, MATCHES.c.id > after, _VISIBLE)
-    return connection.execute(query.order_by(MATCHES.c.id).limit(limit)).all()
+    return fetch_all(connection, MatchRow, query.order_by(MATCHES.c.id).limit(limit))
 
 
 def running(connection: Connection) -> Sequence[str]:
     return connection.scalars(_RUNNING).all()
 
 
-def is_running_token(connection: Connection, token_hash: str) -> bool:
+def is_match_token(connection: Connection, token_hash: str) -> bool:
     """Is it the token of a running match, or of one of its agents? Until a game opens, no seat holds it."""
     query = _RUNNING.where(MATCHES.c.terms.contains(f'"token_hash":"{token_hash}"', autoescape=True))
     return connection.scalar(query.limit(1)) is not None
@@ -78,8 +87,8 @@ def content_body(connection: Connection, match_id: str, content_hash: str) -> st
     return body
 
 
-def games(connection: Connection, match_id: str, first: int, last: int) -> Sequence[AnyRow]:
-    return connection.execute(_GAMES, {"id": match_id, "a": first, "z": last}).all()
+def games(connection: Connection, match_id: str, first: int, last: int) -> list[MatchGame]:
+    return fetch_all(connection, MatchGame, _GAMES, {"id": match_id, "a": first, "z": last})
 
 
 def add_games(connection: Connection, match_id: str, session_ids: Mapping[int, str]) -> None:
@@ -94,15 +103,15 @@ def tally(connection: Connection, match_id: str, outcomes: Mapping[int, str]) ->
 
 def add_invalid_move(connection: Connection, session_id: str, player_id: str, **values: Any) -> None:
     own = (INVALID_MOVES.c.session_id == session_id, INVALID_MOVES.c.player_id == player_id)
-    if not sessions.lock(connection, [session_id]):
+    if not lock_sessions(connection, [session_id]):
         return
     if connection.scalars(select(func.count()).where(*own)).one() < MAX_INVALID_MOVES:
         row = {"session_id": session_id, "player_id": player_id, **values}
         connection.execute(insert_new(connection, INVALID_MOVES), row)
 
 
-def invalid_moves(connection: Connection, session_id: str) -> Sequence[AnyRow]:
-    return connection.execute(_INVALID, {"id": session_id}).all()
+def invalid_moves(connection: Connection, session_id: str) -> list[InvalidMoveRow]:
+    return fetch_all(connection, InvalidMoveRow, _INVALID, {"id": session_id})
 
 
 def sessions_of(connection: Connection, match_id: str, limit: int) -> Sequence[str]:
@@ -111,3 +120,8 @@ def sessions_of(connection: Connection, match_id: str, limit: int) -> Sequence[s
 
 def delete_match(connection: Connection, match_id: str) -> None:
     connection.execute(delete(MATCHES).where(MATCHES.c.id == match_id))
+
+
+def match_usage(connection: Connection, owner: str) -> Usage:
+    running = select(func.count()).where(MATCHES.c.owner == owner, MATCHES.c.ended_at.is_(None))
+    return Usage(running_matches=connection.scalars(running).one())

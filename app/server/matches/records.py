@@ -7,14 +7,14 @@ import hashlib
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection
 
 from app.contract import matches as contract
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import NotFound
 from app.engine.model import Record
-from app.server.matches import queries as stored
-from app.server.sessions.queries.sessions import AnyRow
+from app.server.kit.database import Connection
+from app.server.matches import queries
+from app.server.matches.tables import MatchRow
 
 # Enough games of house bots to share each commit.
 _HOUSE_WINDOW = 8
@@ -48,19 +48,19 @@ class Terms(Record, frozen=True):
 
     @property
     def window(self) -> int:
-        """Game `n + window` opens when game `n` has been tallied."""
+        """How many games may be open. Game `n + window` opens when game `n` has been tallied."""
         return self.parallel if self.agents else _HOUSE_WINDOW
 
     @property
     def move_limit_ms(self) -> int | None:
-        """An agent that takes its turns oldest first, each within the limit, is never late."""
+        """The time for a move, long enough for an agent that takes its open turns one by one, oldest first."""
         return round(self.move_limit * 1000) * self.parallel if self.agents else None
 
     def deal(self, number: int) -> int:
         return (number - 1) // len(self.entrants) + 1 if self.repeat_deals else number
 
     def seed_of(self, number: int) -> str:
-        """A hash, so that one game's seed tells nothing of another's."""
+        """Derive a game's seed by a hash, so that one game's seed tells nothing of another's."""
         return hashlib.sha256(f"{self.deal(number)} {self.seed}".encode()).hexdigest()[:32]
 
     def seating(self, number: int) -> list[int]:
@@ -78,7 +78,7 @@ class Progress(Record, frozen=True):
 
 
 class SeatOutcome(Record, frozen=True):
-    """`score` is None where the game does not count for this entrant."""
+    """How one entrant did in one game. `score` is None where the game does not count for this entrant."""
 
     score: float | None = None
     rank: int = 0
@@ -102,7 +102,7 @@ class Match(NamedTuple):
     progress: Progress
 
     @classmethod
-    def of(cls, row: AnyRow) -> "Match":
+    def of(cls, row: MatchRow) -> "Match":
         terms, progress = msgspec.json.decode(row.terms, type=Terms), msgspec.json.decode(row.progress, type=Progress)
         return cls(row.id, row.owner, row.created_at, row.ended_at, terms, progress)
 
@@ -146,13 +146,13 @@ def no_such_match() -> NotFound:
 
 
 def load(connection: Connection, match_id: str, *, lock: bool = False) -> Match:
-    if (row := stored.read(connection, match_id, lock=lock)) is None:
+    if (row := queries.read(connection, match_id, lock=lock)) is None:
         raise no_such_match()
     return Match.of(row)
 
 
 def load_with_open_games(connection: Connection, match_id: str) -> tuple[Match, dict[int, str]]:
-    """With the sessions of the games that are not yet tallied, by number."""
+    """Read a match, with the sessions of the games that are not yet tallied, by number."""
     match = load(connection, match_id)
-    rows = stored.games(connection, match_id, match.progress.tallied + 1, match.progress.opened)
+    rows = queries.games(connection, match_id, match.progress.tallied + 1, match.progress.opened)
     return match, {row.number: row.session_id for row in rows}

@@ -5,29 +5,27 @@ import logging
 from contextlib import suppress
 
 from app.engine.errors import NotFound, Unavailable, Unsupported
-from app.server.matches import director
-from app.server.matches import queries as stored
-from app.server.matches import service as creating
-from app.server.matches.signals import signals_of
-from app.server.privacy import retention
-from app.server.runtime import Runtime
+from app.server.kit.database import Database
+from app.server.matches import queries
+from app.server.matches.director import Director
+from app.server.matches.signals import MatchSignals
 
 log = logging.getLogger("parlour.runtime")
 _BUSY_SECONDS = 0.25
 _IDLE_SECONDS = 1
 _PUT_OFF_SECONDS = 30
-_MATCHES_PER_PURGE = 100
 
 
-class _Rounds:
+class MatchScheduler:
     """Looks at a match when one of its games ends here, and at them all now and then.
 
     Each has a task of its own, so that one which waits for a lock or for its key's turn holds up no other.
     """
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._signals = signals_of(runtime)
+    def __init__(self, database: Database, signals: MatchSignals, director: Director) -> None:
+        self._database = database
+        self._signals = signals
+        self._director = director
         self._next_round = 0.0
         self._visiting: set[str] = set()
         self._wanted: set[str] = set()
@@ -47,7 +45,7 @@ class _Rounds:
             self._next_round = min(self._next_round, time() + _BUSY_SECONDS)
         if time() >= self._next_round:
             with suppress(Unavailable):
-                due.update(await self._runtime.database.read(stored.running))
+                due.update(await self._database.read(queries.running))
             self._next_round = time() + (_BUSY_SECONDS if due else _IDLE_SECONDS)
         return due
 
@@ -60,10 +58,10 @@ class _Rounds:
             self._visiting.remove(match_id)
 
     async def _advance(self, match_id: str) -> float:
-        """Gives the seconds to wait before the next look."""
+        """Move a match on, and give the seconds to wait before the next look."""
         try:
             with suppress(NotFound):  # deleted meanwhile
-                await director.advance(self._runtime, match_id)
+                await self._director.advance(match_id)
         except Unsupported:  # a node that has its game will move it on
             return _PUT_OFF_SECONDS
         except Unavailable:
@@ -72,16 +70,3 @@ class _Rounds:
             log.exception("match %s is stuck, and will be tried again", match_id)
             return _PUT_OFF_SECONDS
         return 0
-
-
-async def _purge(runtime: Runtime) -> None:
-    """A match is kept as long after its end as a session is."""
-    by = retention.cutoff(runtime)
-    while ended := await runtime.database.read(lambda connection: stored.ended_by(connection, by, _MATCHES_PER_PURGE)):
-        for match_id in ended:
-            await creating.delete(runtime, match_id)
-
-
-def start(runtime: Runtime) -> None:
-    runtime.repeat(0, _Rounds(runtime).run)
-    retention.every_minute(runtime, _purge)

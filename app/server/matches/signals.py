@@ -2,21 +2,13 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from weakref import WeakKeyDictionary
+from contextlib import contextmanager
 
-from app.server.runtime import Runtime
-from app.server.sessions.state import SessionState
-
-
-async def wait_for(event: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    event.clear()
+from app.server.kit.scheduler import wait_for
+from app.server.sessions.service import SessionState
 
 
-class Signals:
+class MatchSignals:
     def __init__(self) -> None:
         self._due: set[str] = set()
         self._any_due = asyncio.Event()
@@ -37,7 +29,7 @@ class Signals:
         self._any_due.set()
 
     async def due(self, seconds: float) -> set[str]:
-        """The matches that need a look, as soon as there are any, or none after that time."""
+        """Give the matches that need a look, as soon as there are any, or none after that time."""
         await wait_for(self._any_due, seconds)
         due, self._due = self._due, set()
         return due
@@ -56,13 +48,3 @@ class Signals:
             del self._agents[match_id][event]
             if not self._agents[match_id]:
                 del self._agents[match_id]
-
-
-_BY_RUNTIME: WeakKeyDictionary[Runtime, Signals] = WeakKeyDictionary()
-
-
-def signals_of(runtime: Runtime) -> Signals:
-    if runtime not in _BY_RUNTIME:
-        _BY_RUNTIME[runtime] = signals = Signals()
-        runtime.sessions.observers.append(signals.observe)
-    return _BY_RUNTIME[runtime]

@@ -3,22 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 
 import msgspec
 from openskill.models import PlackettLuce, PlackettLuceRating
 
 from app.contract.matches import MatchRating, MatchStanding, MatchStandings
 from app.engine.game import AnyGame
-from app.server.matches import queries as stored
-from app.server.matches import records
 from app.server.matches.estimates import estimate, rounded
+from app.server.matches.queries import MatchGame
 from app.server.matches.records import Entrant, Match, Outcome, SeatOutcome
-from app.server.runtime import Runtime
-from app.server.sessions.queries.sessions import AnyRow
 
 _OUTCOME = msgspec.json.Decoder(Outcome)
-_SEATS_PER_PAGE = 300
 _RATINGS = PlackettLuce(tau=0)  # no drift: a program is as good in its last game as in its first
 
 
@@ -61,7 +56,7 @@ class _Tally:
 
 
 def _compete(rivals: list[tuple[_Tally, int]]) -> None:
-    """Among those for whom the game counts, each with its rank."""
+    """Update the ratings, wins and losses of those for whom a game counts, each given with its rank."""
     ranks = [rank for _, rank in rivals]
     first = min(ranks)
     rated = _RATINGS.rate([[tally.rating] for tally, _ in rivals], ranks=[float(rank) for rank in ranks])
@@ -70,7 +65,7 @@ def _compete(rivals: list[tuple[_Tally, int]]) -> None:
         tally.counts["losses" if rank > first else "wins" if ranks.count(first) == 1 else "draws"] += 1
 
 
-class _Standings:
+class Standings:
     def __init__(self, game: AnyGame, match: Match) -> None:
         self._game = game
         self._match = match
@@ -79,10 +74,10 @@ class _Standings:
         self._team: list[tuple[int, float]] = []
         self._finished = 0
 
-    def add(self, rows: Iterable[AnyRow]) -> None:
+    def add(self, rows: Iterable[MatchGame]) -> None:
         """Count the next games."""
         for row in rows:
-            self._add(row.number, _OUTCOME.decode(row.outcome))
+            self._add(row.number, _OUTCOME.decode(str(row.outcome)))
 
     def _add(self, number: int, outcome: Outcome) -> None:
         self._finished += outcome.finished
@@ -110,15 +105,3 @@ class _Standings:
             team=estimate(self._team),
             players=sorted(players, key=lambda each: (each.score is None, -each.score.mean if each.score else 0)),
         )
-
-
-async def read_standings(runtime: Runtime, match: Match) -> MatchStandings:
-    """Work the standings out in the time budget, a page of games at a time."""
-    standings = _Standings(runtime.loader.game(match.terms.game, match.terms.language), match)
-    page, tallied = max(1, _SEATS_PER_PAGE // len(match.terms.entrants)), match.progress.tallied
-    for first in range(1, tallied + 1, page):
-        last = min(tallied, first + page - 1)
-        if not (rows := await runtime.database.read(partial(stored.games, match_id=match.id, first=first, last=last))):
-            raise records.no_such_match()  # it has just been deleted
-        await runtime.budget.run(match.tenant, partial(standings.add, rows))
-    return await runtime.budget.run(match.tenant, standings.describe)

@@ -6,7 +6,7 @@ from app.server.kit.database.columns import id_column, index_where, number_colum
 
 
 class MatchRow(SQLModel, table=True):
-    """Whoever opens or tallies games locks this row first."""
+    """A match. Whoever opens or tallies games locks this row first."""
 
     __tablename__ = "matches"
     __table_args__ = (

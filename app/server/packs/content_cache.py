@@ -1,4 +1,4 @@
-"""Content and judges, loaded off the event loop when first needed and then shared by all sessions.
+"""The cache of content, which is loaded off the event loop when first needed and shared by all sessions.
 
 A session names its content by hash and holds none of it, so the cache's bound in bytes covers every session.
 """
@@ -14,19 +14,15 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import Connection
 
 from app.content import builtin
 from app.content.packs import Content
 from app.engine.context import PackRef
 from app.engine.errors import Damaged, InvalidRequest, NotFound, Unavailable
-from app.engine.game import AnyGame
-from app.engine.judge import Judge
-from app.engine.vocabulary import Vocabulary
-from app.judge.language import LanguageJudge
 from app.server.kit.budget import TimeBudget
-from app.server.kit.database.transactions import Database
-from app.server.packs import queries as contents
+from app.server.kit.database import Connection, Database
+from app.server.kit.single_flight import SingleFlight
+from app.server.packs import queries
 
 log = logging.getLogger("parlour.runtime")
 _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)
@@ -61,30 +57,11 @@ class Snapshot(NamedTuple):
 
     @property
     def memory_bytes(self) -> int:
-        """An estimate."""
+        """An estimate of what it takes in memory."""
         return 2 * len(self.body) + _BYTES_PER_ITEM * self.outline["size"]
 
     def keep(self, connection: Connection) -> None:
-        contents.keep(connection, self.hash, self.body)
-
-
-class Language(NamedTuple):
-    judge: Judge
-    vocabulary: Vocabulary
-
-
-_loading = threading.Lock()
-
-
-@cache
-def _language(code: str) -> Language:
-    vocabulary = builtin.vocabulary(code)
-    return Language(LanguageJudge(vocabulary), vocabulary)
-
-
-def _load_language(code: str) -> Language:
-    with _loading:
-        return _language(code)
+        queries.keep_content(connection, self.hash, self.body)
 
 
 @cache
@@ -99,7 +76,7 @@ def _on_event_loop() -> bool:
 
 
 class SessionContent(Mapping[str, Content]):
-    """A session's packs by key, looked up in the library each time that one is used."""
+    """A session's packs by key, looked up in the cache each time that one is used."""
 
     def __init__(self, content_cache: "ContentCache", hashes: Mapping[str, str]) -> None:
         self._content_cache = content_cache
@@ -116,35 +93,17 @@ class SessionContent(Mapping[str, Content]):
 
 
 class ContentCache:
-    def __init__(self, database: Database, budget: TimeBudget, max_bytes: int, games: Iterable[AnyGame] = ()) -> None:
+    def __init__(self, database: Database, budget: TimeBudget, max_bytes: int) -> None:
         self.max_session_bytes = max_bytes // 2  # all of a session's content must fit at once
-        self.languages: dict[str, Language] = {}
         self._database = database
         self._budget = budget
-        self._games = games
         self._snapshots: LRUCache[str, Snapshot] = LRUCache(
             max_bytes, lambda snapshot: min(snapshot.memory_bytes, self.max_session_bytes)
         )
         self._lock = threading.Lock()
         self._built_in: dict[tuple[str, str], Snapshot] = {}
         self._pinned: dict[str, Snapshot] = {}  # the same, by hash
-        self._language_loads: dict[str, asyncio.Future[Language]] = {}
-        self._content_loads: dict[str, asyncio.Future[Snapshot]] = {}
-
-    async def language(self, code: str) -> Language:
-        """Load a language. It is awaited before a session reaches the writer, so no batch waits for a dictionary."""
-        if code not in self.languages:
-            if code not in (loads := self._language_loads):
-                loads[code] = asyncio.ensure_future(asyncio.to_thread(self._prepare_language, code))
-                loads[code].add_done_callback(lambda _: loads.pop(code))  # a failure is not for ever
-            self.languages[code] = await asyncio.shield(loads[code])
-        return self.languages[code]
-
-    def _prepare_language(self, code: str) -> Language:
-        language = _load_language(code)
-        for game in self._games:
-            game.prepare(language.vocabulary)
-        return language
+        self._loads: SingleFlight[Snapshot] = SingleFlight()
 
     def _cached(self, content_hash: str) -> Snapshot | None:
         if pinned := self._pinned.get(content_hash):
@@ -162,26 +121,23 @@ class ContentCache:
         return all(map(self._cached, hashes))
 
     def snapshot(self, content_hash: str) -> Snapshot:
-        """Content that has been loaded. If it was evicted since, a thread reads it, and the event loop refuses."""
+        """Give content that has been loaded. If it was evicted, a thread reads it, and the event loop refuses."""
         if found := self._cached(content_hash):
             return found
         if _on_event_loop():
             raise NotLoaded("The server is short of memory. Retry with the same Idempotency-Key.")
         with self._database.transaction(writing=False) as connection:
-            body = contents.read_body(connection, content_hash)
+            body = queries.read_body(connection, content_hash)
         return self.remember(Snapshot.read(content_hash, body))
 
     async def load(self, content_hash: str, tenant: str | None) -> Snapshot:
         """Bring stored content into the cache."""
-        if found := self._cached(content_hash):
-            return found
-        if content_hash not in (loads := self._content_loads):
-            loads[content_hash] = asyncio.ensure_future(self._read(content_hash, tenant))
-            loads[content_hash].add_done_callback(lambda _: loads.pop(content_hash))
-        return await asyncio.shield(loads[content_hash])
+        return self._cached(content_hash) or await self._loads.run(
+            content_hash, partial(self._read, content_hash, tenant)
+        )
 
     async def _read(self, content_hash: str, tenant: str | None) -> Snapshot:
-        body = await self._database.read(lambda connection: contents.read_body(connection, content_hash))
+        body = await self._database.read(lambda connection: queries.read_body(connection, content_hash))
         return await self.parse(content_hash, body, tenant)
 
     async def parse(self, content_hash: str, body: str | None, tenant: str | None) -> Snapshot:
@@ -192,7 +148,7 @@ class ContentCache:
     async def gather(
         self, refs: Iterable[PackRef], language: str, owner: str | None, within: str = "options"
     ) -> dict[str, Snapshot]:
-        """The content that a session needs, by key. A key's pack serves that key's sessions alone."""
+        """Load the content that a session needs, by key. A key's pack serves that key's sessions alone."""
         gathered = {}
         for ref in refs:
             if ref.id is not None:
@@ -206,7 +162,7 @@ class ContentCache:
 
     async def _from_pack(self, ref: PackRef, owner: str | None, field: str) -> Snapshot:
         def read(connection: Connection) -> Snapshot | tuple[str, str | None]:
-            pack = contents.read_pack(connection, str(ref.id))
+            pack = queries.read_pack(connection, str(ref.id))
             if pack is None or pack.owner not in (None, owner):
                 raise NotFound("There is no pack with this id.", field=field)
             if pack.kind != ref.kind:
@@ -214,7 +170,7 @@ class ContentCache:
             if pack.size < ref.at_least:
                 raise InvalidRequest(f"This needs {ref.at_least} or more {ref.kind}, not {pack.size}.", field=field)
             content_hash = pack.content_hash
-            return self._cached(content_hash) or (content_hash, contents.read_body(connection, content_hash))
+            return self._cached(content_hash) or (content_hash, queries.read_body(connection, content_hash))
 
         found = await self._database.read(read)
         return found if isinstance(found, Snapshot) else await self.parse(*found, owner)

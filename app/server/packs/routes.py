@@ -1,29 +1,33 @@
-"""Importing files as packs, and the question template."""
+"""The routes of packs: importing a file, the question template, and packs as JSON."""
 
 import asyncio
-from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from fastapi import Query, Request, Response
+from fastapi import Depends, Query, Request, Response
 
-from app.content.importers import FileTooLarge, Kind, UnusableFile, read_file
+from app.content.importers import Kind, UnusableFile
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.template import question_template
 from app.contract.common import GivenLanguage
 from app.contract.imports import PackImported, PackPreview
-from app.engine.errors import InvalidRequest, TooLarge
+from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
+from app.engine.errors import InvalidRequest
 from app.engine.text import Title
-from app.server.access.idempotency import earlier_reply
-from app.server.access.retries import retry_of
-from app.server.access.routes import Creator, Service
-from app.server.kit.http.bodies import json_router, read_body, reply, to_json
+from app.server.access.routes import Creator, Key, Token, idempotency_claim
+from app.server.access.service import Idempotency
+from app.server.kit.http import paging
+from app.server.kit.http.bodies import read_body
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.http.problems import problem
+from app.server.kit.http.routing import json_router, reply
+from app.server.kit.http.services import get_service, provided
 from app.server.kit.http.uploads import FIELD, read_upload
-from app.server.kit.processes import in_another_process
-from app.server.packs.service import NewPack, items_of, store_pack, summary
+from app.server.packs.service import PackService
+from app.server.packs.tables import PackRow
+from app.settings import Settings
 
 router = json_router("Packs")
+Packs = Annotated[PackService, provided(PackService)]
 
 _Language = Annotated[GivenLanguage, Query(description="The language of the file.")]
 _BYTES = {"type": "string", "format": "binary"}
@@ -52,7 +56,7 @@ _FILE_BODY = {
 )
 async def import_pack(
     request: Request,
-    runtime: Service,
+    packs: Packs,
     owner: Creator,
     kind: Annotated[Kind, Query(description="What the file holds.")] = "questions",
     language: _Language = DEFAULT_LANGUAGE,
@@ -64,31 +68,23 @@ async def import_pack(
     Send the file as the body, or as the field `file` of a form. Where nothing in it can be used, the 422 has the
     cause in `detail`, and `skipped` as a pack does.
     """
-    body = await read_body(request, runtime.settings.max_upload_bytes)
+    body = await read_body(request, get_service(request, Settings).max_upload_bytes)
     upload = await asyncio.to_thread(read_upload, body, request.headers.get("content-type", ""))
-    claim = retry_of(request, owner, holds_tokens=not dry_run, body=await asyncio.to_thread(upload.fingerprint))
-    if earlier := await earlier_reply(runtime.database, claim):
+    claim = idempotency_claim(
+        request, owner, holds_tokens=not dry_run, body=await asyncio.to_thread(upload.fingerprint)
+    )
+    if earlier := await get_service(request, Idempotency).earlier_reply(claim):
         return reply(earlier, 201)
     try:
-        imported = await in_another_process(runtime, partial(read_file, upload.data, kind=kind, language=language))
-    except FileTooLarge as error:
-        raise TooLarge(error.detail) from None
+        imported = await packs.read_file(upload.data, kind, language)
     except UnusableFile as error:
         skipped = [dict(each) for each in error.skipped]
         return problem(InvalidRequest.status, InvalidRequest.code, error.detail, skipped=skipped)
-
-    name, items, now = title or upload.name or "Untitled", items_of(imported.content), runtime.clock.now()
-    found: dict[str, Any] = {**items, **{field: value for field, value in imported if field != "content"}}
+    title = title or upload.name or "Untitled"
     if dry_run:
-        preview = PackPreview.model_construct(kind=kind, language=language, title=name, size=len(items[kind]), **found)
-        return reply(await runtime.budget.run(owner, partial(to_json, preview)))
-
-    def prepare() -> tuple[NewPack, bytes]:
-        pack = NewPack(imported.content, language=language, title=name, owner=owner, now=now)
-        return pack, to_json(PackImported.model_construct(**dict(summary(pack.row)), **found, pack_token=pack.token))
-
-    pack, answer = await runtime.budget.run(owner, prepare)
-    return reply(await store_pack(runtime, pack, claim, answer), 201)
+        return reply(await packs.preview(imported, language, title, owner))
+    _, created = await packs.store_imported(imported, language, title, owner, claim)
+    return reply(created, 201)
 
 
 @router.get(
@@ -103,3 +99,37 @@ async def get_pack_template(
     """A form to fill with questions and import."""
     form = await asyncio.to_thread(question_template, language, format)
     return Response(form, headers=download_headers(f"questions-{language}", format))
+
+
+async def _own_pack(pack_id: str, packs: Packs, token: Token) -> PackRow:
+    return await packs.owned(pack_id, token)
+
+
+OwnPack = Annotated[PackRow, Depends(_own_pack)]
+
+
+@router.post("/packs", response_model=PackCreated, status_code=201)
+async def create_pack(request: Request, packs: Packs, owner: Creator, body: PackCreate) -> Response:
+    """Store words, questions or objects of your own, to name in a session's options."""
+    claim = idempotency_claim(request, owner, holds_tokens=True)
+    return reply(await packs.create(body, len(await request.body()), owner, claim), 201)
+
+
+@router.get("/packs")
+async def list_packs(
+    packs: Packs, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+) -> PackPage:
+    """The key's own packs."""
+    return await packs.page(key, after, limit)
+
+
+@router.get("/packs/{pack_id}", response_model=Pack)
+async def get_pack(packs: Packs, pack: OwnPack) -> Response:
+    """A pack with its content, right answers included."""
+    return reply(await packs.read(pack))
+
+
+@router.delete("/packs/{pack_id}", status_code=204)
+async def delete_pack(packs: Packs, pack: OwnPack) -> None:
+    """Delete a pack. The sessions that were dealt from it play on unchanged."""
+    await packs.delete(pack)

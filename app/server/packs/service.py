@@ -1,33 +1,60 @@
-"""Making packs."""
+"""Storing, reading, deleting and importing packs."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection
 
-from app.content.packs import Content
-from app.contract.packs import PackSummary
+from app.content.importers import FileTooLarge, Imported, Kind, read_file
+from app.content.packs import Content, Objects, Questions, Words
+from app.contract.imports import PackImported, PackPreview
+from app.contract.packs import PackCreate, PackCreated, PackPage, PackSummary
 from app.contract.times import timestamp
-from app.server.access import tokens
-from app.server.access.creation import create_within_quota
-from app.server.access.idempotency import CreatedReply, IdempotencyClaim
-from app.server.access.usage import Usage
-from app.server.packs import queries as contents
-from app.server.packs.content_cache import Snapshot
-from app.server.runtime import Runtime
-from app.server.sessions.tables import PackRow
+from app.engine.errors import NotFound, TooLarge
+from app.server.access.service import (
+    PACK_PREFIX,
+    AccessService,
+    CreatedReply,
+    Idempotency,
+    IdempotencyClaim,
+    Usage,
+    hash_token,
+    new_token,
+)
+from app.server.kit.budget import TimeBudget
+from app.server.kit.clock import Clock
+from app.server.kit.database import Connection, Database
+from app.server.kit.ids import new_id
+from app.server.kit.processes import ProcessPool
+from app.server.kit.replies import cut_page, to_json
+from app.server.packs import queries
+from app.server.packs.content_cache import ContentCache, NotLoaded, SessionContent, Snapshot
+from app.server.packs.languages import Language, LanguageCache
+from app.server.packs.queries import delete_unused_content
+from app.server.packs.tables import PackRow
+
+__all__ = [
+    "ContentCache",
+    "Language",
+    "LanguageCache",
+    "NotLoaded",
+    "PackService",
+    "SessionContent",
+    "Snapshot",
+    "delete_unused_content",
+]
 
 
-class NewPack:
+class _NewPack:
     """A pack that is ready to be stored. Making one reads all its content, so do that off the event loop."""
 
     def __init__(self, content: Content, *, language: str, title: str, owner: str | None, now: int) -> None:
         self.snapshot = snapshot = Snapshot.of(content)
-        self.token = tokens.new_token(tokens.PACK_PREFIX)
+        self.token = new_token(PACK_PREFIX)
         self.row = PackRow(
-            id=tokens.new_id("pak", now),
+            id=new_id("pak", now),
             owner=owner,
-            token_hash=tokens.hash_token(self.token),
+            token_hash=hash_token(self.token),
             kind=content.kind,
             language=language,
             title=title,
@@ -37,31 +64,116 @@ class NewPack:
         )
 
 
-async def store_pack(runtime: Runtime, pack: NewPack, claim: IdempotencyClaim | None, reply: bytes) -> bytes:
-    """Store a pack once, and give the reply that its first request got."""
-
-    def create(connection: Connection) -> CreatedReply:
-        pack.snapshot.keep(connection)
-        contents.insert_pack(connection, pack.row)
-        return CreatedReply(reply)
-
-    runtime.content_cache.remember(pack.snapshot)  # a new pack is seldom left unused
-    return await create_within_quota(
-        runtime, pack.row.owner, Usage(stored_bytes=len(pack.snapshot.body)), claim, create
-    )
-
-
-def summary(pack: PackRow) -> PackSummary:
+def _summary(pack: PackRow) -> PackSummary:
     return PackSummary.model_validate({**pack.model_dump(), "created_at": timestamp(pack.created_at)})
 
 
-def items_of(content: Content) -> dict[str, Any]:
+def _items_of(content: Content) -> dict[str, Any]:
     """A pack's content, in the field that its kind names."""
     return {content.kind: getattr(content, content.kind)}
 
 
-def with_items(pack_json: bytes, snapshot: Snapshot) -> bytes:
+def _with_items(pack_json: bytes, snapshot: Snapshot) -> bytes:
     """Add a pack's items to its JSON. They are copied from the stored text, since encoding them holds up every move."""
     kind = snapshot.content.kind
     items = msgspec.json.decode(snapshot.body, type=dict[str, msgspec.Raw])[kind]
     return msgspec.json.encode({**msgspec.json.decode(pack_json), kind: items})
+
+
+def _report(imported: Imported) -> dict[str, Any]:
+    """The fields that an import's reply has beside those of its pack."""
+    return {**_items_of(imported.content), **{field: value for field, value in imported if field != "content"}}
+
+
+class PackService:
+    def __init__(
+        self,
+        database: Database,
+        clock: Clock,
+        budget: TimeBudget,
+        processes: ProcessPool,
+        access: AccessService,
+        idempotency: Idempotency,
+        content_cache: ContentCache,
+    ) -> None:
+        self._database = database
+        self._clock = clock
+        self._budget = budget
+        self._processes = processes
+        self._access = access
+        self._idempotency = idempotency
+        self._content_cache = content_cache
+
+    async def create(self, body: PackCreate, size: int, owner: str | None, claim: IdempotencyClaim | None) -> bytes:
+        """Store a pack that was sent as `size` bytes of JSON, and give the JSON of `PackCreated`."""
+        given = body.root
+        plain = next(kind for kind in (Words, Questions, Objects) if isinstance(given, kind))
+        pack = await self._prepare(plain.model_construct(**_items_of(given)), given.language, given.title, owner, size)
+        # A retry brings the items again, so its receipt need not hold a second copy of them.
+        created = to_json(PackCreated(**dict(_summary(pack.row)), pack_token=pack.token))
+        return _with_items(await self._store(pack, claim, created), pack.snapshot)
+
+    async def read_file(self, data: bytes, kind: Kind, language: str) -> Imported:
+        """Read a teacher's file in another process. Raises `UnusableFile` or `TooLarge`."""
+        try:
+            return await self._processes.run(partial(read_file, data, kind=kind, language=language))
+        except FileTooLarge as error:
+            raise TooLarge(error.detail) from None
+
+    async def preview(self, imported: Imported, language: str, title: str, owner: str | None) -> bytes:
+        """Give the JSON of `PackPreview`, and store nothing."""
+        kind, report = imported.content.kind, _report(imported)
+        preview = PackPreview.model_construct(
+            kind=kind, language=language, title=title, size=len(report[kind]), **report
+        )
+        return await self._budget.run(owner, partial(to_json, preview))
+
+    async def store_imported(
+        self, imported: Imported, language: str, title: str, owner: str | None, claim: IdempotencyClaim | None = None
+    ) -> tuple[str, bytes]:
+        """Store what was read from a file. Gives the new pack's id, and the JSON of `PackImported`."""
+        pack = await self._prepare(imported.content, language, title, owner)
+        reply = PackImported.model_construct(**dict(_summary(pack.row)), **_report(imported), pack_token=pack.token)
+        return pack.row.id, await self._store(pack, claim, await self._budget.run(owner, partial(to_json, reply)))
+
+    async def _prepare(
+        self, content: Content, language: str, title: str, owner: str | None, size: int | None = None
+    ) -> _NewPack:
+        prepare = partial(_NewPack, content, language=language, title=title, owner=owner, now=self._clock.now())
+        return await self._budget.run(owner, prepare, size=size)
+
+    async def _store(self, pack: _NewPack, claim: IdempotencyClaim | None, reply: bytes) -> bytes:
+        """Store a pack once, and give the reply that its first request got."""
+
+        def create(connection: Connection) -> CreatedReply:
+            pack.snapshot.keep(connection)
+            queries.insert_pack(connection, pack.row)
+            return CreatedReply(reply)
+
+        self._content_cache.remember(pack.snapshot)  # a new pack is seldom left unused
+        wanted = Usage(stored_bytes=len(pack.snapshot.body))
+        return await self._idempotency.create_within_quota(pack.row.owner, wanted, claim, create)
+
+    async def owned(self, pack_id: str, token: str | None) -> PackRow:
+        """Find a pack for its own token, or for the key that owns it."""
+        bearer = await self._access.bearer(token)
+        pack = await self._database.read(lambda connection: queries.read_pack(connection, pack_id))
+        if pack is not None and bearer.owns(pack.owner, pack.token_hash):
+            return pack
+        if pack is not None and bearer.key is None:
+            await self._access.require_alive(bearer.token_hash)
+        raise NotFound("There is no such pack.")
+
+    async def read(self, pack: PackRow) -> bytes:
+        """Give the JSON of `Pack`."""
+        return _with_items(to_json(_summary(pack)), await self._content_cache.load(pack.content_hash, pack.owner))
+
+    async def page(self, owner: str, after: str, limit: int) -> PackPage:
+        found = await self._database.read(
+            lambda connection: queries.packs_of_owner(connection, owner, after, limit + 1)
+        )
+        packs, following = cut_page(found, limit, lambda pack: pack.id)
+        return PackPage(items=[_summary(pack) for pack in packs], next=following)
+
+    async def delete(self, pack: PackRow) -> None:
+        await self._database.write(lambda connection: queries.delete_pack(connection, pack))

@@ -10,7 +10,6 @@ from functools import partial
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection
 
 from app.engine import codec, machine, sight
 from app.engine import commands as c
@@ -19,16 +18,23 @@ from app.engine.game import ERASED
 from app.engine.replay import LoggedJudge, LogMismatch, Move, RecordingJudge
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
-from app.server.kit.database.transactions import announce
-from app.server.privacy import queries as erasure
-from app.server.runtime import Runtime
-from app.server.sessions import seating
-from app.server.sessions.edit import SessionEdit
-from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.sessions import AnyRow
-from app.server.sessions.state import Person, SessionState
-from app.server.sessions.storage.cache import no_such_session
-from app.server.sessions.storage.records import map_log
+from app.server.kit.database import Connection, Database
+from app.server.privacy import queries
+from app.server.sessions.service import (
+    LoggedMove,
+    Person,
+    SessionCache,
+    SessionEdit,
+    SessionLoader,
+    SessionRecords,
+    SessionState,
+    Writer,
+    announce,
+    lock_sessions,
+    no_such_session,
+    read_moves,
+    unseat,
+)
 
 Whom = Callable[[PlayerId, Person], bool]
 Seats = list[tuple[str, PlayerId]]
@@ -42,86 +48,17 @@ class _Overtaken(Conflict):
         super().__init__("overtaken", "Read the log again.")
 
 
-async def erase_everywhere(runtime: Runtime, owner: str, external_id: str) -> Seats:
-    """Erase someone from all of a key's sessions. One that cannot be read holds up none of the others."""
-    erased: Seats = []
-    damaged, unsupported = [], None
-    for session_id in await runtime.database.read(lambda each: erasure.sessions_of(each, owner, external_id)):
-        try:
-            erased += await erase(runtime, session_id, lambda _, person: person.external_id == external_id)
-        except NotFound:
-            pass  # it has just been deleted
-        except Damaged:
-            damaged.append(session_id)
-        except Unsupported as error:
-            unsupported = error
-    if unsupported:
-        raise unsupported
-    if damaged:
-        raise Damaged(f"Erased, but not from these sessions, which are damaged: {', '.join(damaged)}. Delete them.")
-    return erased
-
-
-async def erase(runtime: Runtime, session_id: str, whom: Whom) -> Seats:
-    """Erase someone from one session."""
-    session = await runtime.sessions.current(session_id)
-    if not (seats := [seat for seat, person in session.people.by_id.items() if seat != HOST and whom(seat, person)]):
-        return []
-    await runtime.writer.submit(session, partial(_unseat, seats=seats))
-    for _ in range(_TRIES):
-        try:
-            await _erase_words(runtime, await runtime.sessions.current(session_id), seats)
-        except _Overtaken:
-            continue
-        return [(session_id, seat) for seat in seats]
-    raise Unavailable("Other erasures from this session got in the way. Send this one again.")
-
-
 def _unseat(edit: SessionEdit, seats: Sequence[PlayerId]) -> None:
-    """It comes first, since leaving can seal a draft note."""
+    """Remove the seats and their names. It comes first, since leaving can seal a draft note."""
     for seat in seats:
         if not edit.session.table.roster.seats[seat].left:
-            seating.remove(edit, seat)
+            unseat(edit, seat)
         edit.set_person(seat, Person(ERASED, edit.session.people.by_id[seat].external_id))
-    edit.writes.append(partial(erasure.delete_sealed_replies, session_id=edit.session.id))
+    edit.writes.append(partial(queries.delete_sealed_replies, session_id=edit.session.id))
 
 
 def _erased_seats(session: SessionState) -> set[PlayerId]:
     return {seat for seat, person in session.people.by_id.items() if person.name == ERASED and not person.token_hash}
-
-
-async def _erase_words(runtime: Runtime, session: SessionState, seats: Sequence[PlayerId]) -> None:
-    # Racing erasures each take out the words of all, so that they write the same rows.
-    redaction = _Redaction(Table(session.table.rules), _erased_seats(session))
-    pages = [page async for page in map_log(runtime, session, session.tenant, redaction.read)]
-    redaction.require_same_game(session)
-
-    def rewrite(connection: Connection, texts: Mapping[int, str]) -> None:
-        if not stored.lock(connection, [session.id]):
-            raise no_such_session()
-        if erasure.seats_named(connection, session.id, ERASED) != redaction.seats:
-            raise _Overtaken
-        erasure.rewrite_moves(connection, session.id, texts)
-
-    for page in filter(None, pages):
-        await runtime.write_paced(session.tenant, partial(rewrite, texts=page))
-
-    def finish(connection: Connection) -> SessionState:
-        stored.lock(connection, [session.id])
-        if (latest := runtime.loader.load(connection, session.id, session)) is None:
-            raise no_such_session()
-        rest = _Redaction(replace(redaction.table, rules=latest.table.rules), redaction.seats)
-        rewrite(connection, rest.read(stored.read_moves(connection, session.id, after=session.move_count)))
-        rest.require_same_game(latest)
-        edit = runtime.writer.edit(latest)
-        edit.update(table=rest.table)
-        for seat in seats:
-            edit.set_person(seat, Person(ERASED))
-        edit.write(connection)
-        announce(connection, {session.id: edit.session.version})
-        return edit.session
-
-    runtime.writer.wake_bots(runtime.sessions.install(await runtime.write_paced(session.tenant, finish)))
 
 
 class _Redaction:
@@ -131,7 +68,7 @@ class _Redaction:
         self.table = table
         self.seats = seats
 
-    def read(self, rows: Sequence[AnyRow]) -> dict[int, str]:
+    def read(self, rows: Sequence[LoggedMove]) -> dict[int, str]:
         """Play the next rows, and give the new text of those that change."""
         try:
             return {row.seq: text for row in rows if (text := self._play(codec.read_move(row.move))) != row.move}
@@ -141,7 +78,7 @@ class _Redaction:
             raise _does_not_replay() from error
 
     def _play(self, move: Move) -> str:
-        """By the logged verdicts, which are recorded anew because those of a note quote it."""
+        """Play a move by its logged verdicts. They are recorded anew, since those of a note quote it."""
         command, game = move.command, self.table.rules.game
         if isinstance(command, c.Submit) and command.player_id in self.seats:
             command = replace(command, action=game.redact(game.action_adapter.validate_python(command.action)))
@@ -157,3 +94,84 @@ class _Redaction:
 
 def _does_not_replay() -> Damaged:
     return Damaged("This session's log does not replay, so nobody's words can be erased from it. Delete it.")
+
+
+class Eraser:
+    """Erases a person, from one session or from all of a key's."""
+
+    def __init__(
+        self, database: Database, loader: SessionLoader, cache: SessionCache, records: SessionRecords, writer: Writer
+    ) -> None:
+        self._database = database
+        self._loader = loader
+        self._cache = cache
+        self._records = records
+        self._writer = writer
+
+    async def erase_everywhere(self, owner: str, external_id: str) -> Seats:
+        """Erase someone from all of a key's sessions. One that cannot be read holds up none of the others."""
+        erased: Seats = []
+        damaged, unsupported = [], None
+        for session_id in await self._database.read(lambda each: queries.sessions_of(each, owner, external_id)):
+            try:
+                erased += await self.erase(session_id, lambda _, person: person.external_id == external_id)
+            except NotFound:
+                pass  # it has just been deleted
+            except Damaged:
+                damaged.append(session_id)
+            except Unsupported as error:
+                unsupported = error
+        if unsupported:
+            raise unsupported
+        if damaged:
+            raise Damaged(f"Erased, but not from these sessions, which are damaged: {', '.join(damaged)}. Delete them.")
+        return erased
+
+    async def erase(self, session_id: str, whom: Whom) -> Seats:
+        """Erase someone from one session."""
+        session = await self._cache.current(session_id)
+        if not (
+            seats := [seat for seat, person in session.people.by_id.items() if seat != HOST and whom(seat, person)]
+        ):
+            return []
+        await self._writer.submit(session, partial(_unseat, seats=seats))
+        for _ in range(_TRIES):
+            try:
+                await self._erase_words(await self._cache.current(session_id), seats)
+            except _Overtaken:
+                continue
+            return [(session_id, seat) for seat in seats]
+        raise Unavailable("Other erasures from this session got in the way. Send this one again.")
+
+    async def _erase_words(self, session: SessionState, seats: Sequence[PlayerId]) -> None:
+        # Racing erasures each take out the words of all, so that they write the same rows.
+        redaction = _Redaction(Table(session.table.rules), _erased_seats(session))
+        pages = [page async for page in self._records.map_log(session, session.tenant, redaction.read)]
+        redaction.require_same_game(session)
+
+        def rewrite(connection: Connection, texts: Mapping[int, str]) -> None:
+            if not lock_sessions(connection, [session.id]):
+                raise no_such_session()
+            if queries.seats_named(connection, session.id, ERASED) != redaction.seats:
+                raise _Overtaken
+            queries.rewrite_moves(connection, session.id, texts)
+
+        for page in filter(None, pages):
+            await self._database.write_paced(session.tenant, partial(rewrite, texts=page))
+
+        def finish(connection: Connection) -> SessionState:
+            lock_sessions(connection, [session.id])
+            if (latest := self._loader.load(connection, session.id, session)) is None:
+                raise no_such_session()
+            rest = _Redaction(replace(redaction.table, rules=latest.table.rules), redaction.seats)
+            rewrite(connection, rest.read(read_moves(connection, session.id, after=session.move_count)))
+            rest.require_same_game(latest)
+            edit = self._writer.edit(latest)
+            edit.update(table=rest.table)
+            for seat in seats:
+                edit.set_person(seat, Person(ERASED))
+            edit.write(connection)
+            announce(connection, {session.id: edit.session.version})
+            return edit.session
+
+        self._writer.adopt(await self._database.write_paced(session.tenant, finish))

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, or_, select, update
 
-from app.server.sessions.tables import MOVES, PLAYERS, RECEIPTS, SESSIONS
+from app.server.access.tables import RECEIPTS
+from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
 
 
 def sessions_of(connection: Connection, owner: str, external_id: str) -> Sequence[str]:
@@ -14,7 +15,7 @@ def sessions_of(connection: Connection, owner: str, external_id: str) -> Sequenc
 
 
 def seats_named(connection: Connection, session_id: str, name: str) -> set[str]:
-    """Those that have this name and no token."""
+    """List the seats that have this name and no token."""
     named = (PLAYERS.c.session_id == session_id, PLAYERS.c.name == name, PLAYERS.c.token_hash.is_(None))
     return set(connection.scalars(select(PLAYERS.c.id).where(*named)))
 
@@ -26,6 +27,6 @@ def rewrite_moves(connection: Connection, session_id: str, texts: Mapping[int, s
 
 
 def delete_sealed_replies(connection: Connection, session_id: str) -> None:
-    """They cannot be read, so all go that could hold a name. A move's receipt has no reply, and stays."""
+    """Delete a session's encrypted replies, since any could hold a name. A move's receipt has none, and stays."""
     of_session = or_(RECEIPTS.c.scope == session_id, RECEIPTS.c.session_id == session_id)
     connection.execute(delete(RECEIPTS).where(of_session, RECEIPTS.c.reply.is_not(None)))

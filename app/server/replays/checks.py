@@ -10,7 +10,7 @@ _SESSION = ("format", "session_id", "game", "rules_version", "language", "status
 
 
 def _canonical(value: Any) -> Any:
-    """`jq` and JavaScript write 30.0 as 30, which changes nothing."""
+    """Turn whole floats into integers, since `jq` and JavaScript write 30.0 as 30."""
     if isinstance(value, dict):
         return {key: _canonical(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection
 
 from app.contract.replays import REPLAY_FORMAT
 from app.contract.times import timestamp
@@ -19,44 +18,20 @@ from app.engine.random import seed_hash
 from app.engine.replay import LoggedJudge, Move
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
+from app.server.kit.budget import TimeBudget
+from app.server.kit.database import Connection, Database
+from app.server.packs.service import ContentCache
 from app.server.replays import checks
-from app.server.runtime import Runtime
-from app.server.sessions.describing import HIDDEN_PACK, describe_player
-from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.sessions import AnyRow
-from app.server.sessions.state import SessionState
-from app.server.sessions.storage.records import map_log
+from app.server.sessions.service import (
+    HIDDEN_PACK,
+    LoggedMove,
+    SessionRecords,
+    SessionState,
+    describe_player,
+    read_commands,
+)
 
 _ANYONE = ""  # a viewer who is neither the host nor any player
-
-
-async def stream_replay(runtime: Runtime, session: SessionState, viewer: PlayerId) -> AsyncIterator[bytes]:
-    """Refuse, or give the pieces of the replay's JSON."""
-    if viewer != HOST and session.match_id:
-        raise Forbidden("Other games of this match have the same deal, so only its host may read the replay.")
-    if viewer != HOST and not session.table.rules.game.replay_for_players:
-        raise Forbidden("This game's replay holds answers that others may still be asked. Only the host may read it.")
-    if not session.table.over:
-        raise Conflict("not_over", "The game is still on, and its replay holds its secrets. Ask again after the end.")
-
-    def read(connection: Connection) -> tuple[Sequence[str], Sequence[str]]:
-        find = partial(stored.read_commands, connection, session.id)
-        return find("settings"), () if viewer == HOST else find("time_factor", limit=1)
-
-    tenant = (
-        session.tenant if viewer == HOST else f"players of {session.tenant}"
-    )  # so they cannot crowd out their teachers
-    async with runtime.budget.slice(tenant):
-        settings, time_factors = await runtime.database.read(read)
-    if time_factors:
-        await _require_same_scores_without_time_factors(runtime, session, tenant)
-    bodies = {
-        key: (await runtime.content_cache.load(each, session.tenant)).body
-        for key, each in session.config.content.items()
-    }
-    replay = _Replay(session, viewer == HOST, settings)
-    head = await runtime.budget.run(tenant, partial(replay.head, bodies))
-    return _pieces(head, map_log(runtime, session, tenant, replay.moves))
 
 
 async def _pieces(head: bytes, pages: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
@@ -85,7 +60,7 @@ class _Replay:
         return {name: self._ids.get(value, value) if name in self._fields else value for name, value in given.items()}
 
     def head(self, bodies: Mapping[str, str]) -> bytes:
-        """All that comes before the first move."""
+        """Write all that comes before the first move."""
         session, config, table = self._live, self._live.config, self._live.table
         viewer, pack_ids = HOST if self._for_host else _ANYONE, {ref.key: ref.id for ref in self._packs}
         dealt = [(self._ids.get(each or ""), msgspec.json.decode(bodies[key])) for key, each in pack_ids.items()]
@@ -113,7 +88,7 @@ class _Replay:
         self._check = checks.first_check(document)
         return msgspec.json.encode({**document, "moves": []}).removesuffix(b"]}")
 
-    def moves(self, rows: Sequence[AnyRow]) -> bytes:
+    def moves(self, rows: Sequence[LoggedMove]) -> bytes:
         return b"".join(map(self._line, _read(rows, with_time_factors=self._for_host)))
 
     def _line(self, move: Move) -> bytes:
@@ -130,21 +105,63 @@ def _stand_in(number: int) -> str:
     return HIDDEN_PACK if number == 1 else f"{HIDDEN_PACK}-{number}"
 
 
-def _read(rows: Sequence[AnyRow], *, with_time_factors: bool) -> Iterator[Move]:
+def _read(rows: Sequence[LoggedMove], *, with_time_factors: bool) -> Iterator[Move]:
     moves = (codec.read_move(row.move) for row in rows)
     return (move for move in moves if with_time_factors or not isinstance(move.command, c.SetTimeFactor))
 
 
-async def _require_same_scores_without_time_factors(runtime: Runtime, session: SessionState, tenant: str) -> None:
-    """Who had more time is private. Timeouts are logged, so it matters only to a game that scores unused time."""
-    table, names = Table(session.table.rules), session.people.names
+class ReplayService:
+    """Gives each reader the copy that they may have."""
 
-    def play(rows: Sequence[AnyRow]) -> None:
-        nonlocal table
-        for move in _read(rows, with_time_factors=False):
-            table = machine.apply(table, move.command, move.at, LoggedJudge(move.verdicts)).table
+    def __init__(
+        self, database: Database, budget: TimeBudget, content_cache: ContentCache, records: SessionRecords
+    ) -> None:
+        self._database = database
+        self._budget = budget
+        self._content_cache = content_cache
+        self._records = records
 
-    async for _ in map_log(runtime, session, tenant, play):
-        pass
-    if sight.scores(table, HOST, names) != sight.scores(session.table, HOST, names):
-        raise Forbidden("These scores depend on settings that are private, so only the host may read the replay.")
+    async def stream(self, session: SessionState, viewer: PlayerId) -> AsyncIterator[bytes]:
+        """Refuse, or give the pieces of the replay's JSON."""
+        if viewer != HOST and session.policy.why_no_replay_for_players:
+            raise Forbidden(session.policy.why_no_replay_for_players)
+        if viewer != HOST and not session.table.rules.game.replay_for_players:
+            raise Forbidden(
+                "This game's replay holds answers that others may still be asked. Only the host may read it."
+            )
+        if not session.table.over:
+            raise Conflict(
+                "not_over", "The game is still on, and its replay holds its secrets. Ask again after the end."
+            )
+
+        def read(connection: Connection) -> tuple[Sequence[str], Sequence[str]]:
+            find = partial(read_commands, connection, session.id)
+            return find("settings"), () if viewer == HOST else find("time_factor", limit=1)
+
+        tenant = (
+            session.tenant if viewer == HOST else f"players of {session.tenant}"
+        )  # so they cannot crowd out their teachers
+        settings, time_factors = await self._database.read_paced(tenant, read)
+        if time_factors:
+            await self._require_same_scores_without_time_factors(session, tenant)
+        bodies = {
+            key: (await self._content_cache.load(each, session.tenant)).body
+            for key, each in session.config.content.items()
+        }
+        replay = _Replay(session, viewer == HOST, settings)
+        head = await self._budget.run(tenant, partial(replay.head, bodies))
+        return _pieces(head, self._records.map_log(session, tenant, replay.moves))
+
+    async def _require_same_scores_without_time_factors(self, session: SessionState, tenant: str) -> None:
+        """Refuse a copy whose scores need the time factors, which are private. Only unused time can differ."""
+        table, names = Table(session.table.rules), session.people.names
+
+        def play(rows: Sequence[LoggedMove]) -> None:
+            nonlocal table
+            for move in _read(rows, with_time_factors=False):
+                table = machine.apply(table, move.command, move.at, LoggedJudge(move.verdicts)).table
+
+        async for _ in self._records.map_log(session, tenant, play):
+            pass
+        if sight.scores(table, HOST, names) != sight.scores(session.table, HOST, names):
+            raise Forbidden("These scores depend on settings that are private, so only the host may read the replay.")

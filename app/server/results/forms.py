@@ -16,8 +16,7 @@ from markupsafe import Markup
 from app.content.wording import label, wording
 from app.contract.results import SessionResults
 from app.engine.game import AnyGame
-from app.server.sessions.describing import visible_options
-from app.server.sessions.state import SessionState
+from app.server.sessions.service import SessionState, visible_options
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _STYLE = (_TEMPLATES / "print.css").read_text(encoding="utf-8")

@@ -29,7 +29,7 @@ def results_sheets(results: SessionResults) -> list[Sheet]:
 
 
 def _widths(rows: Rows) -> list[int]:
-    """A question heads a column of single digits, so it wraps."""
+    """Fit each column to its cells, up to a width at which a question wraps."""
     return [min(_WIDEST, 2 + max(len(str(cell or "")) for cell in column)) for column in zip(*rows, strict=True)]
 
 

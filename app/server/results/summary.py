@@ -13,7 +13,7 @@ from app.engine.game import AnyGame
 from app.engine.seats import HOST
 from app.engine.shapes import Answer, Column, ScoreRow, SeatResult
 from app.engine.text import fold
-from app.server.sessions.state import SessionState
+from app.server.sessions.service import SessionState
 
 
 def session_results(session: SessionState) -> SessionResults:
@@ -60,14 +60,14 @@ def _figures(game: AnyGame) -> list[str]:
 
 
 def _took_part(seat: SeatResult) -> bool:
-    """The scoreboard can show zeros for someone who never came. The results must not."""
+    """Say whether a seat has figures to report. The scoreboard shows zeros even for someone who never came."""
     if seat.status == "left":
         return seat.grade is not None or bool(seat.answers)
     return seat.status != "absent"
 
 
 def _headed(column: Column, figures: Sequence[str], language: str) -> Column:
-    """A column whose key is `FIGURE.x` is a part of that figure, and says so: "Round 1 · Ana"."""
+    """Name the figure in the title of a column whose key is `FIGURE.x`: "Round 1 · Ana"."""
     figure = column.key.partition(".")[0]
     title = f"{label(language, figure)} · {column.title}" if figure in figures else column.title
     return column.model_copy(update={"title": title})

@@ -1,16 +1,12 @@
-"""The session object and the event log, with only what their reader may know and keep."""
+"""The session and its seats as the contract shapes them, with only what their reader may know and keep."""
 
 from typing import Any
 
-import msgspec
-from sqlalchemy import Connection
-
-from app.contract.sessions import Event, Player, Session
+from app.contract.sessions import Player, Seat, Session
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
-from app.server.access import tokens
-from app.server.sessions.queries import sessions as stored
+from app.server.sessions.join_codes import invite_for
 from app.server.sessions.state import SessionState
 
 HIDDEN_PACK = "custom"
@@ -30,7 +26,7 @@ def describe_player(session: SessionState, player: PlayerId, viewer: PlayerId) -
 
 
 def visible_options(session: SessionState, viewer: PlayerId) -> dict[str, Any]:
-    """Whoever knows a pack's id can deal themselves its answers, so only the host is told it."""
+    """Give the options, with packs' ids hidden from all but the host: whoever knows one can read its answers."""
     rules = session.table.rules
     options = rules.options.model_dump(mode="json")
     if viewer != HOST:
@@ -39,10 +35,10 @@ def visible_options(session: SessionState, viewer: PlayerId) -> dict[str, Any]:
 
 
 def join_url(session: SessionState, base_url: str) -> str | None:
-    """The link in a session's QR code. A fragment is never sent to a server, so the invite stays out of logs."""
+    """Give the link in a session's QR code. Its invite is in the fragment, which stays out of logs."""
     if session.code is None or session.table.over:
         return None
-    return f"{base_url}/play#code={session.code}&invite={tokens.invite_for(session.code, session.config.salt)}"
+    return f"{base_url}/play#code={session.code}&invite={invite_for(session.code, session.config.salt)}"
 
 
 def _warnings(session: SessionState, viewer: PlayerId) -> list[str]:
@@ -85,11 +81,11 @@ def describe_session(session: SessionState, viewer: PlayerId, base_url: str) -> 
     )
 
 
-def read_events(connection: Connection, session_id: str, after: int, limit: int) -> list[Event]:
-    events = []
-    for row in stored.read_events(connection, session_id, after, limit):
-        logged = msgspec.json.decode(row.events)
-        for seq, fields in enumerate(logged, start=row.last_event - len(logged) + 1):
-            if seq > after:
-                events.append(Event(seq=seq, at=timestamp(row.at), **fields))
-    return events[:limit]
+def play_url(base: str, token: str) -> str:
+    """Give the link that opens a seat. Its token is in the fragment, which is never sent to a server or logged."""
+    return f"{base}/play#token={token}"
+
+
+def seat_with_token(base: str, session: SessionState, player: PlayerId, token: str | None) -> Seat:
+    link = None if token is None else play_url(base, token)
+    return Seat(session_id=session.id, player_id=player, name=session.people.names[player], token=token, play_url=link)

@@ -6,7 +6,6 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection
 
 from app.engine import codec, machine
 from app.engine import commands as c
@@ -15,9 +14,11 @@ from app.engine.errors import InvalidRequest, Unavailable
 from app.engine.replay import Move, RecordingJudge
 from app.engine.seats import PlayerId
 from app.engine.table import changed_players
-from app.server.packs.content_cache import ContentCache, SessionContent, Snapshot
-from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import Change, LoggedMove, Notice, Receipt, SeatUpdate, SessionRowUpdate
+from app.server.access.service import Receipt
+from app.server.kit.database import Connection
+from app.server.packs.service import ContentCache, Language, SessionContent, Snapshot
+from app.server.sessions import queries
+from app.server.sessions.queries.fast_store import Change, LoggedMove, Notice, SeatUpdate, SessionRowUpdate
 from app.server.sessions.state import IdleLimit, Person, SessionState
 from app.server.sessions.writing import move_limits
 
@@ -33,11 +34,19 @@ Checkpoint = tuple[SessionState, int, int, int]
 
 
 class SessionEdit:
+    """`base` is the session as it was read, and `session` is as it will be stored."""
+
     def __init__(
-        self, base: SessionState, content_cache: ContentCache, idle: IdleLimit, max_moves: int, may_rewind: bool
+        self,
+        base: SessionState,
+        language: Language,
+        content_cache: ContentCache,
+        idle: IdleLimit,
+        max_moves: int,
+        may_rewind: bool,
     ) -> None:
         self.base = self.session = base
-        self.language = content_cache.languages[base.config.language]
+        self.language = language
         self.judge = self.language.judge
         self.at = base.table.head.at  # when the request being applied arrived
         self.receipts: list[Receipt] = []
@@ -58,9 +67,11 @@ class SessionEdit:
         del self._moves[moves:], self._notices[notices:], self.writes[writes:]
 
     def update(self, **changes: Any) -> None:
+        """Change fields of the `SessionState`."""
         self.session = replace(self.session, version=self.session.version + 1, **changes)
 
     def configure(self, **changes: Any) -> None:
+        """Change fields of the `SessionConfig`."""
         if (config := replace(self.session.config, **changes)) != self.session.config:
             self.update(config=config)
 
@@ -84,7 +95,7 @@ class SessionEdit:
         def keep(connection: Connection) -> None:
             for snapshot in new.values():
                 snapshot.keep(connection)
-            stored.link_contents(connection, session.id, (each.hash for each in new.values()))
+            queries.link_contents(connection, session.id, (each.hash for each in new.values()))
 
         self.writes.append(keep)
 
@@ -115,7 +126,7 @@ class SessionEdit:
         self._moves.append(
             LoggedMove(session.id, after.move_count, after.version, table.head.at, after.event_count, public, move)
         )
-        if session.owner is not None and session.match_id is None:
+        if session.owner is not None and session.policy.sends_notices:
             self._notify(session.owner, events, session.event_count + 1)
 
     def _notify(self, owner: str, events: list[Event], first: int) -> None:
@@ -144,7 +155,7 @@ class SessionEdit:
 
     @property
     def is_plain(self) -> bool:
-        """Does it change only the game, so that the lane can store it?"""
+        """Does it change only the game, so that the fast store can store it?"""
         return self.session.config is self.base.config and self.session.people is self.base.people and not self.writes
 
     def change(self) -> Change:
@@ -184,9 +195,9 @@ class SessionEdit:
     def write(self, connection: Connection) -> None:
         """Store all of it, in a transaction that has locked the session."""
         base, session = self.base, self.session
-        stored.write(connection, self.change())
+        queries.write(connection, self.change())
         if session.config is not base.config:
-            stored.update_session(connection, session.id, config=codec.to_text(session.config))
+            queries.update_session(connection, session.id, config=codec.to_text(session.config))
         if session.people is not base.people:
             self._write_people(connection)
         for write in self.writes:
@@ -197,10 +208,12 @@ class SessionEdit:
         session, change = self.session, self.change()
         assert change.update is not None
         fixed = {name: getattr(session, name) for name in ("id", "created_at", "code", "owner", "match_id")}
-        stored.insert_session(connection, {**fixed, **change.update._asdict(), "config": codec.to_text(session.config)})
-        stored.link_contents(connection, session.id, self.base.config.content.values())
+        queries.insert_session(
+            connection, {**fixed, **change.update._asdict(), "config": codec.to_text(session.config)}
+        )
+        queries.link_contents(connection, session.id, self.base.config.content.values())
         self._write_people(connection)
-        stored.append(connection, change)
+        queries.append(connection, change)
         for write in self.writes:
             write(connection)
 
@@ -211,8 +224,8 @@ class SessionEdit:
                 continue
             values = {**msgspec.structs.asdict(person), "version": session.version}
             if player in before:
-                stored.update_player(connection, session.id, player, **values)
+                queries.update_player(connection, session.id, player, **values)
             else:
                 seat = {"state": codec.seat_text(session.table, player), "memory": session.memories.get(player)}
                 joined.append({"session_id": session.id, "id": player, "position": position, **values, **seat})
-        stored.insert_players(connection, joined)
+        queries.insert_players(connection, joined)

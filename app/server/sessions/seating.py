@@ -12,9 +12,9 @@ from app.engine.errors import Conflict, Forbidden
 from app.engine.machine import present_seat, require_not_over
 from app.engine.seats import PlayerId
 from app.engine.text import fold_name
-from app.server.access import tokens
+from app.server.access.service import hash_token, new_token
+from app.server.sessions import queries
 from app.server.sessions.edit import SessionEdit
-from app.server.sessions.queries import sessions as stored
 from app.server.sessions.state import Person, SessionState
 
 # Every seat that was ever taken costs a little at each join, so their number is bounded. One code can take only a
@@ -24,11 +24,11 @@ _MAX_DEPARTURES_PER_CODE = 1500
 
 
 def _present(session: SessionState, but: PlayerId) -> list[PlayerId]:
-    """Whoever has left frees their name, so that they can come back under it."""
+    """List the other seats that are taken. Whoever has left frees their name, to come back under it."""
     return [seat.id for seat in session.table.roster.seats.values() if not seat.left and seat.id != but]
 
 
-def numbered(name: str, taken: Container[str]) -> str:
+def numbered_name(name: str, taken: Container[str]) -> str:
     """The name, or if its folded form is taken, the first of "Maria (2)", "Maria (3)" and so on that is not."""
     if (folded := fold_name(name)) not in taken:
         return name
@@ -37,13 +37,13 @@ def numbered(name: str, taken: Container[str]) -> str:
 
 def _free_name(session: SessionState, player: PlayerId, name: str, *, tell_apart: bool) -> str:
     folded = session.people.folded_names
-    free = numbered(name, {folded[other] for other in _present(session, but=player)})
+    free = numbered_name(name, {folded[other] for other in _present(session, but=player)})
     if free != name and not tell_apart:
         raise Conflict("name_taken", "Someone in this session has that name. Choose another.")
     return free
 
 
-def seat(
+def seat_person(
     edit: SessionEdit,
     person: Person,
     *,
@@ -80,14 +80,14 @@ def seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spe
     if by_host := config.naming == "host":
         person = replace(person, name=stand_in.format(number=table.roster.next_id(role)[1:]))
     is_late = role == "player" and table.state is not None
-    return seat(edit, person, role=role, tell_apart=by_host, provisional=is_late and game.drops_idle_latecomers)
+    return seat_person(edit, person, role=role, tell_apart=by_host, provisional=is_late and game.drops_idle_latecomers)
 
 
 def seat_player(edit: SessionEdit, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
     """Seat someone whom the host names, and give their new token. A house bot has none."""
-    token = None if player.bot else tokens.new_token()
-    person = Person(player.name, player.external_id, token and tokens.hash_token(token))
-    return seat(edit, person, bot=player.bot, tell_apart=tell_apart), token
+    token = None if player.bot else new_token()
+    person = Person(player.name, player.external_id, token and hash_token(token))
+    return seat_person(edit, person, bot=player.bot, tell_apart=tell_apart), token
 
 
 def rename(edit: SessionEdit, player: PlayerId, name: str, *, by_host: bool) -> None:
@@ -106,15 +106,15 @@ def lock_name(edit: SessionEdit, player: PlayerId, locked: bool) -> None:
     edit.set_person(player, replace(edit.session.people.by_id[player], name_locked=locked))
 
 
-def replace_token(edit: SessionEdit, player: PlayerId, token_hash: str | None) -> None:
+def set_token(edit: SessionEdit, player: PlayerId, token_hash: str | None) -> None:
     """Give a seat another token, or none. `revoke_elsewhere` says what follows in the rematches that share it."""
     session = edit.session
     person = session.people.by_id[player]
     edit.set_person(player, replace(person, token_hash=token_hash))
-    if (old := person.token_hash) not in (None, token_hash) and session.match_id is None:
-        edit.writes.append(lambda connection: stored.revoke_elsewhere(connection, str(old), token_hash, session.id))
+    if (old := person.token_hash) not in (None, token_hash) and session.policy.revokes_tokens_elsewhere:
+        edit.writes.append(lambda connection: queries.revoke_elsewhere(connection, str(old), token_hash, session.id))
 
 
-def remove(edit: SessionEdit, player: PlayerId) -> None:
+def unseat(edit: SessionEdit, player: PlayerId) -> None:
     edit.apply(c.Leave(player))
-    replace_token(edit, player, None)
+    set_token(edit, player, None)

@@ -11,10 +11,14 @@ from app.engine.model import Record
 from app.engine.seats import PlayerId
 from app.engine.table import Table
 from app.engine.text import fold_name
+from app.server.sessions.policy import SessionPolicy
 
 
 class SessionConfig(Record, frozen=True):
-    """What is set at creation, and the little that the host may change."""
+    """What is set at creation, and the little that the host may change.
+
+    It is stored as JSON in `sessions.config`, so a new field needs a default and no migration.
+    """
 
     game: str
     rules_version: int
@@ -78,6 +82,8 @@ class IdleLimit(NamedTuple):
 
 
 class SessionState(Struct, frozen=True):
+    """The engine's table, with what the server keeps beside it: the settings, the people and the counters."""
+
     id: str
     config: SessionConfig
     table: Table
@@ -90,6 +96,7 @@ class SessionState(Struct, frozen=True):
     code: str | None = None
     owner: str | None = None
     match_id: str | None = None
+    policy: SessionPolicy = SessionPolicy()
     memories: Mapping[PlayerId, str] = {}  # the house bots', as JSON
     budgets_spent: Mapping[PlayerId, int] = {}
 

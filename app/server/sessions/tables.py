@@ -1,4 +1,4 @@
-"""The tables of sessions, packs and keys."""
+"""The tables of sessions."""
 
 from sqlalchemy import Index
 from sqlmodel import SQLModel
@@ -14,49 +14,8 @@ from app.server.kit.database.columns import (
 )
 
 
-class KeyRow(SQLModel, table=True):
-    __tablename__ = "api_keys"
-    __table_args__ = (Index(None, "token_hash", unique=True),)
-
-    id: str = id_column(primary=True)
-    name: str = text_column()
-    token_hash: str = id_column()
-    created_at: int = number_column()
-    revoked_at: int | None = number_column(nullable=True)
-
-
-class ContentRow(SQLModel, table=True):
-    """A pack's content, by its hash. It outlives the pack for as long as a session was dealt from it."""
-
-    __tablename__ = "contents"
-    __table_args__ = (Index(None, "hash", "size"),)  # or SQLite would read each body to reach its size
-
-    hash: str = id_column(primary=True)
-    body: str = text_column()
-    size: int = counter_column()
-
-
-class PackRow(SQLModel, table=True):
-    __tablename__ = "packs"
-    __table_args__ = (
-        Index(None, "content_hash"),
-        Index(None, "token_hash", unique=True),
-        index_where("ix_packs_owner", "owner", "id", where="owner IS NOT NULL"),
-    )
-
-    id: str = id_column(primary=True)
-    owner: str | None = id_column(nullable=True, to="api_keys.id")
-    token_hash: str = id_column()
-    kind: str = text_column()
-    language: str = text_column()
-    title: str = text_column()
-    size: int = number_column()
-    content_hash: str = id_column(to="contents.hash", cascade=False)
-    created_at: int = number_column()
-
-
 class SessionRow(SQLModel, table=True):
-    """`version` guards every change to a session, those to its players' rows included."""
+    """A session. `version` is the optimistic lock on every change to it, those to its players' rows included."""
 
     __tablename__ = "sessions"
     __table_args__ = (
@@ -80,14 +39,6 @@ class SessionRow(SQLModel, table=True):
     config: str = text_column()
     state: str = text_column()
     log_bytes: int = counter_column()
-
-
-class SessionContentRow(SQLModel, table=True):
-    __tablename__ = "session_contents"
-    __table_args__ = (Index(None, "hash"), {"sqlite_with_rowid": False})
-
-    session_id: str = id_column(primary=True, to="sessions.id")
-    hash: str = id_column(primary=True, to="contents.hash", cascade=False)
 
 
 class PlayerRow(SQLModel, table=True):
@@ -127,32 +78,11 @@ class MoveRow(SQLModel, table=True):
     move: str = text_column()
 
 
-class ReceiptRow(SQLModel, table=True):
-    """An idempotency key that has had its effect.
-
-    `scope` is the session of a seat's token, which keeps a game's receipts together on disk, or else empty.
-    Then `session_id` names the session that the reply speaks of, if any. `reply` is encrypted with the key.
-    """
-
-    __tablename__ = "receipts"
-    __table_args__ = (
-        Index(None, "created_at"),
-        index_where("ix_receipts_session_id", "session_id", where="session_id IS NOT NULL"),
-        {"sqlite_with_rowid": False},
-    )
-
-    scope: str = id_column(primary=True)
-    key: str = id_column(primary=True)
-    fingerprint: str = text_column()
-    created_at: int = number_column()
-    session_id: str | None = id_column(nullable=True, to="sessions.id")
-    reply: str | None = text_column(nullable=True)
-
-
 class OutboxRow(SQLModel, table=True):
-    """An event of a key's session, written with its move, until the classroom layer has passed it on."""
+    """An event of a key's session, written with its move, until `deliveries` has passed it on."""
 
     __tablename__ = "outbox"
+    __table_args__ = (Index("ix_outbox_owner", "owner", "session_id", "seq"),)  # keys take turns
 
     session_id: str = id_column(primary=True, to="sessions.id")
     seq: int = number_column(primary=True)
@@ -162,12 +92,7 @@ class OutboxRow(SQLModel, table=True):
     at: int = number_column()
 
 
-KEYS = table_of(KeyRow)
-CONTENTS = table_of(ContentRow)
-PACKS = table_of(PackRow)
 SESSIONS = table_of(SessionRow)
-SESSION_CONTENTS = table_of(SessionContentRow)
 PLAYERS = table_of(PlayerRow)
 MOVES = table_of(MoveRow)
-RECEIPTS = table_of(ReceiptRow)
 OUTBOX = table_of(OutboxRow)

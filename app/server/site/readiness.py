@@ -1,16 +1,15 @@
 """Whether moves can be stored, found out by storing something."""
 
 import asyncio
+import logging
 import secrets
 import time
 
-from sqlalchemy import select
-
 from app.engine.errors import Unavailable
-from app.server.kit.database.faults import log
-from app.server.kit.database.transactions import Database
-from app.server.sessions.queries.changes import FastStore
+from app.server.kit.database import Database
+from app.server.sessions.service import FastStore
 
+log = logging.getLogger("parlour.store")
 _ANSWER_SECONDS = 2
 _REUSE_SECONDS = 1
 _FULL_SECONDS = 5
@@ -18,7 +17,7 @@ _ROOM_BYTES = 128 * 1024
 
 
 class Readiness:
-    """Callers share one probe, and its result for a second, since anyone may ask and each probe is a write."""
+    """Probes the database. Callers share one probe, and its result for a second, since each is a write."""
 
     def __init__(self, database: Database, fast_store: FastStore) -> None:
         self._database = database
@@ -49,7 +48,7 @@ class Readiness:
         outcomes = await asyncio.gather(
             self._fast_store.probe(secrets.token_urlsafe(_ROOM_BYTES) if was_full else ""),
             self._fast_store.versions([""]),
-            self._database.read(lambda connection: connection.scalar(select(1))),
+            self._database.ping(),
             return_exceptions=True,
         )
         self._ended_at = time.monotonic()

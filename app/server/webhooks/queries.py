@@ -4,9 +4,10 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from app.server.deliveries.tables import WEBHOOKS, WebhookRow
-from app.server.kit.database.transactions import Locked
-from app.server.sessions.tables import KEYS
+from app.server.access.tables import KEYS
+from app.server.kit.database import Locked
+from app.server.kit.database.statements import fetch_all, fetch_one
+from app.server.webhooks.tables import WEBHOOKS, WebhookRow
 
 _C = WEBHOOKS.c
 _ACTIVE = select(WEBHOOKS).join(KEYS).where(_C.disabled_at.is_(None), KEYS.c.revoked_at.is_(None))
@@ -17,26 +18,28 @@ def add(connection: Connection, webhook: WebhookRow) -> None:
 
 
 def count_for_adding(connection: Connection, owner: str) -> int:
-    """The key is locked, so that racing requests count each other's."""
+    """Count a key's webhooks. The key is locked, so that racing requests count each other's."""
     connection.execute(select(KEYS.c.id).where(KEYS.c.id == owner).with_for_update(key_share=True))
     return connection.scalar(select(func.count()).where(_C.owner == owner)) or 0
 
 
 def read(connection: Connection, owner: str, webhook_id: str) -> WebhookRow | None:
-    return next(iter(_rows(connection, select(WEBHOOKS).where(_C.id == webhook_id, _C.owner == owner))), None)
+    return fetch_one(connection, WebhookRow, select(WEBHOOKS).where(_C.id == webhook_id, _C.owner == owner))
 
 
 def of_owner(connection: Connection, owner: str, after: str, limit: int) -> list[WebhookRow]:
-    return _rows(connection, select(WEBHOOKS).where(_C.owner == owner, _C.id > after).order_by(_C.id).limit(limit))
+    return fetch_all(
+        connection, WebhookRow, select(WEBHOOKS).where(_C.owner == owner, _C.id > after).order_by(_C.id).limit(limit)
+    )
 
 
 def read_active(connection: Connection, webhook_id: str) -> WebhookRow | None:
-    """None if it is switched off, or its key is revoked."""
-    return next(iter(_rows(connection, _ACTIVE.where(_C.id == webhook_id))), None)
+    """Read a webhook, or give None if it is switched off, or its key is revoked."""
+    return fetch_one(connection, WebhookRow, _ACTIVE.where(_C.id == webhook_id))
 
 
 def listening(connection: Connection, owner: str, topic: str) -> list[str]:
-    """The ids of those that want this topic. They cannot be deleted until the transaction ends.
+    """List the webhooks that want this topic. They cannot be deleted until the transaction ends.
 
     Raises `Locked` instead of waiting for one that is locked.
     """
@@ -57,7 +60,3 @@ def change(connection: Connection, webhook_id: str, **values: Any) -> None:
 
 def remove(connection: Connection, webhook_id: str) -> None:
     connection.execute(delete(WEBHOOKS).where(_C.id == webhook_id))
-
-
-def _rows(connection: Connection, statement: Any) -> list[WebhookRow]:
-    return [WebhookRow(**row) for row in connection.execute(statement).mappings()]

@@ -1,1 +1,12 @@
-"""Connections and transactions, on SQLite and PostgreSQL."""
+"""Connections and transactions, on SQLite and PostgreSQL.
+
+A service takes `Connection` from here. It hands one on to its queries, and builds no SQL itself.
+"""
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import IntegrityError
+
+from app.server.kit.database.faults import Locked, RolledBack
+from app.server.kit.database.transactions import Database, Poller
+
+__all__ = ["Connection", "Database", "IntegrityError", "Locked", "Poller", "RolledBack"]

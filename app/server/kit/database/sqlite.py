@@ -1,6 +1,7 @@
 """Connections to SQLite."""
 
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
@@ -8,6 +9,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from app.server.kit.database.deadline import Deadline, thread_deadline
 
 BUSY_SECONDS = 10
+_CHECKPOINT_WAIT_MS = 250
 _PRAGMAS = (
     "synchronous = FULL",
     "fullfsync = ON",  # on macOS a plain fsync stops at the drive's cache; elsewhere this does nothing
@@ -40,3 +42,16 @@ def sqlite_engine(path: Path, pool_size: int) -> Engine:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
 
     return engine
+
+
+def copy_write_ahead_log(path: Path) -> None:
+    """Copy the log into the database while moves go on, so that they wait little for its emptying."""
+    with suppress(sqlite3.OperationalError), closing(connect_sqlite(path)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def empty_write_ahead_log(path: Path) -> None:
+    """Truncate the log. Moves wait for this, so it gives way to a long reader, such as a backup."""
+    with suppress(sqlite3.OperationalError), closing(connect_sqlite(path)) as connection:
+        connection.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_WAIT_MS}")
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,39 +1,44 @@
 """The database, and transactions that run off the event loop. One rolls back unless it ends normally."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from sqlalchemy import Connection, Insert, exc, func, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Connection, exc, select
 
+from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.database import deadline as deadlines
 from app.server.kit.database.deadline import Deadline, server_timeouts_ms, set_timeouts, thread_deadline
-from app.server.kit.database.faults import Faults, Locked, RolledBack, timed_out
+from app.server.kit.database.faults import Faults, Locked, timed_out
 from app.server.kit.database.locks import LockRetries, WriteLock
-from app.server.kit.database.sqlite import connect_sqlite, sqlite_engine
+from app.server.kit.database.sqlite import copy_write_ahead_log, empty_write_ahead_log, sqlite_engine
 from app.server.kit.database.urls import parse_url
-
-__all__ = ["CHANNEL", "DELETED", "Database", "Locked", "RolledBack", "announce", "connect_sqlite", "insert_new"]
 
 T = TypeVar("T")
 
-CHANNEL = "parlour_changes"
-DELETED = 2**62  # announced as a deleted session's version, so that every copy of it is out of date
 ABANDONED_SECONDS = 15
 _THREADS = 8
 _GRACE_SECONDS = 0.25  # for a thread to notice its deadline by itself
 
 
-class Database:
-    """`read` and `write` raise `Unavailable` once they have waited for `DEADLINE_SECONDS` in all.
+class Poller(Protocol):
+    """Runs a small, frequent read on the driver itself, which spares it a thread and a transaction."""
 
+    async def poll(self, statement: str, *parameters: object) -> list[Any]:
+        """Give the rows of a statement whose parameters are written `?`."""
+
+
+class Database:
+    """Runs transactions in a pool of threads.
+
+    `read` and `write` raise `Unavailable` once they have waited for `DEADLINE_SECONDS` in all.
     On PostgreSQL their `work` is run again after it has met a lock, so it must change nothing but the database.
     """
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, budget: TimeBudget | None = None) -> None:
+        self._budget = budget or TimeBudget(Activity())
         self.url = parse_url(url)
         self.path = self.url.path
         self.faults = Faults()
@@ -76,7 +81,7 @@ class Database:
         return await self._lock_retries.run(lambda: self._in_thread(work, False, deadline), deadline)
 
     async def write(self, work: Callable[[Connection], T], *, wait_for_locks: bool = True) -> T:
-        """Without `wait_for_locks`, a row or table that PostgreSQL has locked gives `Locked` after one short try."""
+        """Run a write. Without `wait_for_locks`, a lock on PostgreSQL gives `Locked` after one short try."""
         deadline = Deadline()
 
         def attempt() -> Awaitable[T]:
@@ -90,8 +95,31 @@ class Database:
         finally:
             self.write_lock.release()
 
+    async def read_paced(self, tenant: str | None, work: Callable[[Connection], T]) -> T:
+        """Run one read of a long job, as a slice of the time budget."""
+        async with self._budget.slice(tenant):
+            return await self.read(work)
+
+    async def write_paced(self, tenant: str | None, work: Callable[[Connection], T]) -> T:
+        """Run one write of a long job, as a slice of the time budget. A wait for a lock happens outside it."""
+        try:
+            async with self._budget.slice(tenant):
+                return await self.write(work, wait_for_locks=False)
+        except Locked:
+            return await self.write(work)
+
+    async def ping(self) -> None:
+        await self.read(lambda connection: connection.scalar(select(1)))
+
+    async def clear_old_pages(self) -> None:
+        """Empty SQLite's write-ahead log, so that what was deleted is gone from the files too."""
+        if self.path:
+            await asyncio.to_thread(copy_write_ahead_log, self.path)
+            async with self.write_lock:
+                await asyncio.to_thread(empty_write_ahead_log, self.path)
+
     async def _in_thread(self, work: Callable[[Connection], T], writing: bool, deadline: Deadline) -> T:
-        """The caller is freed at the deadline even where the thread cannot be, as in a name's look-up or an fsync."""
+        """Run a transaction in a thread. The caller is freed at the deadline even if the thread is stuck in a call."""
         job = self._threads.submit(self._run, work, writing, deadline)
         self._unfinished.add(job)
         job.add_done_callback(self._unfinished.discard)
@@ -122,17 +150,3 @@ class Database:
         self._threads.shutdown(wait=False, cancel_futures=True)
         futures.wait(self._unfinished.copy(), timeout=deadlines.DEADLINE_SECONDS)
         self.engine.dispose()
-
-
-def insert_new(connection: Connection, table: Any) -> Insert:
-    """An INSERT that passes over the rows that are there already."""
-    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
-    statement: Insert = dialect.insert(table).on_conflict_do_nothing()
-    return statement
-
-
-def announce(connection: Connection, versions: Mapping[str, int], node: str = "") -> None:
-    """Wake other nodes' listeners once this transaction commits. On SQLite they watch the file."""
-    if connection.dialect.name == "postgresql":
-        for session_id, version in versions.items():
-            connection.execute(select(func.pg_notify(CHANNEL, f"{node} {session_id} {version}")))

@@ -1,47 +1,38 @@
-"""Reading bodies within the limits, and writing replies.
+"""Reading a request's body within the limits."""
 
-What is read is left in `Request._body` and `_json`, where FastAPI looks for it. No other module touches those.
-"""
-
-import logging
-from collections.abc import Callable, Coroutine
+import asyncio
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
-from fastapi import APIRouter, Request, Response
-from fastapi.routing import APIRoute
+from fastapi import Request
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
+from starlette.types import Message
 
-from app.engine.errors import InvalidRequest, ReplyFailed, TooLarge, Unavailable
-from app.engine.seats import PlayerId
-from app.server.access.rates import address_of
-from app.server.kit.budget import SMALL_JSON_BYTES
-from app.server.kit.http.problems import InvalidFields, union_tags
-from app.server.runtime import Runtime
-from app.server.sessions.state import SessionState
+from app.engine.errors import InvalidRequest, TooLarge
+from app.server.kit.budget import SMALL_JSON_BYTES, TimeBudget
+from app.server.kit.http.addresses import address_of
+from app.server.kit.http.services import get_service
+from app.server.kit.validation import InvalidFields, union_tags
+from app.settings import Settings
 
-log = logging.getLogger("parlour.api")
 T = TypeVar("T")
-ModelT = TypeVar("ModelT", bound=BaseModel)
 _LARGEST_NUMBER = 2**63 - 1
 _MAX_FIELDS = 1000
-_MAX_CONTAINERS = 30_000  # or fields; the largest pack has 20,000
+_MAX_CONTAINERS = 30_000
+_MAX_FIELDS_IN_ALL = 30_000  # the largest pack has 20,000
 _MAX_VALUES = 200_000
+_PIECE_BYTES = 16 * 1024
+_BODY = "parlour.body"
 _PARSED = "parlour.json"
-_JSON = (b"content-type", b"application/json")
 _decode = msgspec.json.Decoder().decode
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
-def runtime_of(request: Request) -> Runtime:
-    runtime: Runtime = request.scope["app"].state["runtime"]
-    return runtime
-
-
 async def read_body(request: Request, limit: int) -> bytes:
-    """The body, counted as it streams in, so that one with no length is refused as soon as it is too large."""
+    """Read the body, counted as it streams in, so that one with no length is refused as soon as it is too large."""
     declared = request.headers.get("content-length", "")
     chunks, size = [], int(declared) if declared.isdecimal() and int(declared) > limit else 0
     try:
@@ -54,12 +45,25 @@ async def read_body(request: Request, limit: int) -> bytes:
         raise InvalidRequest("The connection closed before the body had arrived.") from None
     if size > limit:
         raise TooLarge(f"The body is over the limit of {limit} bytes.")
-    request._body = body = b"".join(chunks)
+    request.scope[_BODY] = body = b"".join(chunks)
     return body
 
 
+def reread(request: Request) -> Request:
+    """Give a request whose body, which `read_body` has checked, can be read again, as by `form()`."""
+    body, sent = request.scope[_BODY], 0
+
+    async def receive() -> Message:
+        nonlocal sent
+        await asyncio.sleep(0)  # a piece at a time, so that parsing it holds up no move
+        piece, sent = body[sent : sent + _PIECE_BYTES], sent + _PIECE_BYTES
+        return {"type": "http.request", "body": piece, "more_body": sent < len(body)}
+
+    return Request(request.scope, receive)
+
+
 def parse_json(body: bytes, max_depth: int) -> Any:
-    """JSON that both databases can store: no NaN, lone surrogate, NUL, huge number or deep nesting."""
+    """Parse JSON that both databases can store: no NaN, lone surrogate, NUL, huge number or deep nesting."""
     if len(body) > SMALL_JSON_BYTES:
         _refuse_many_values(body)
     try:
@@ -73,12 +77,12 @@ def parse_json(body: bytes, max_depth: int) -> Any:
 
 
 def _refuse_many_values(body: bytes) -> None:
-    """Count them before they are built, since a mebibyte of empty lists would take seconds."""
+    """Count a body's values before they are built, since a mebibyte of empty lists would take seconds."""
     outside_strings = b"".join(body.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
     if outside_strings.count(b"[") + outside_strings.count(b"{") > _MAX_CONTAINERS:
         raise InvalidRequest(f"The body holds more than {_MAX_CONTAINERS} objects and lists.")
-    if outside_strings.count(b":") > _MAX_CONTAINERS:
-        raise InvalidRequest(f"The body holds more than {_MAX_CONTAINERS} fields.")
+    if outside_strings.count(b":") > _MAX_FIELDS_IN_ALL:
+        raise InvalidRequest(f"The body holds more than {_MAX_FIELDS_IN_ALL} fields.")
     if outside_strings.count(b",") >= _MAX_VALUES:
         raise InvalidRequest(f"The body holds more than {_MAX_VALUES} values.")
 
@@ -109,17 +113,34 @@ async def _paced(request: Request, size: int, work: Callable[[], T]) -> T:
     """Work on a body. A large one is done in the time budget, in its address's turn, since no token is checked yet."""
     if size <= SMALL_JSON_BYTES:
         return work()
-    return await runtime_of(request).budget.run(address_of(request.scope), work)
+    return await get_service(request, TimeBudget).run(address_of(request.scope), work)
 
 
 async def parse_body(request: Request, body: bytes) -> Any:
-    return await _paced(request, len(body), partial(parse_json, body, runtime_of(request).settings.max_json_depth))
+    return await _paced(request, len(body), partial(parse_json, body, get_service(request, Settings).max_json_depth))
 
 
-async def read_json(request: Request) -> Any:
-    body = await read_body(request, runtime_of(request).settings.max_json_bytes)
-    request.scope[_PARSED] = value = await parse_body(request, body)
-    return value
+async def read_json(request: Request, model: type[BaseModel] | None = None) -> Any:
+    """Read and parse a JSON body. A large one is also validated as `model`, since that too must be paced."""
+    settings = get_service(request, Settings)
+    body = await read_body(request, settings.max_json_bytes)
+
+    def parse() -> Any:
+        request.scope[_PARSED] = value = parse_json(body, settings.max_json_depth)
+        if model is None or len(body) <= SMALL_JSON_BYTES:
+            return value
+        try:
+            return model.model_validate(value)
+        except ValidationError as error:
+            raise InvalidFields.of(error, tags=union_tags(value)) from None
+
+    return await _paced(request, len(body), parse)
+
+
+def body_read(request: Request) -> bytes:
+    """What `read_body` gave."""
+    body: bytes = request.scope.get(_BODY, b"")
+    return body
 
 
 def json_read(request: Request) -> Any:
@@ -129,69 +150,4 @@ def json_read(request: Request) -> Any:
 
 def canonical_body(request: Request) -> bytes:
     """The body that has been read. JSON gives the same bytes however it was spaced and ordered."""
-    return _canonical(request.scope[_PARSED]) if _PARSED in request.scope else getattr(request, "_body", b"")
-
-
-def validated(model: type[ModelT], value: Any, within: str = "") -> ModelT:
-    try:
-        return model.model_validate(value)
-    except ValidationError as error:
-        raise InvalidFields.of(error, within) from None
-
-
-class _JsonRoute(APIRoute):
-    """Reads a declared body by our own rules before FastAPI does, and as JSON whatever type `curl -d` gave it."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-        if self.body_field is None:
-            return handle
-
-        model: Any = self.body_field.field_info.annotation
-
-        def read(request: Request, body: bytes) -> Any:
-            request.scope[_PARSED] = value = parse_json(body, runtime_of(request).settings.max_json_depth)
-            if len(body) <= SMALL_JSON_BYTES:
-                return value
-            try:
-                return model.model_validate(value)  # here, in the budget: FastAPI does not check a model again
-            except ValidationError as error:
-                raise InvalidFields.of(error, tags=union_tags(value)) from None
-
-        async def handle_json(request: Request) -> Response:
-            headers = request.scope["headers"]
-            request.scope["headers"] = [*(header for header in headers if header[0] != _JSON[0]), _JSON]
-            body = await read_body(request, runtime_of(request).settings.max_json_bytes)
-            request._json = await _paced(request, len(body), partial(read, request, body))
-            return await handle(request)
-
-        return handle_json
-
-
-def json_router(tag: str, prefix: str = "/v1") -> APIRouter:
-    """A router whose operation ids are the names of its functions."""
-    return APIRouter(prefix=prefix, tags=[tag], route_class=_JsonRoute, generate_unique_id_function=lambda r: r.name)
-
-
-def to_json(model: BaseModel) -> bytes:
-    return model.__pydantic_serializer__.to_json(model)
-
-
-def reply(body: BaseModel | bytes | None, status: int = 200) -> Response:
-    return Response(to_json(body) if isinstance(body, BaseModel) else body, status, media_type="application/json")
-
-
-async def turn_reply(runtime: Runtime, session: SessionState, viewer: PlayerId) -> Response:
-    turn = await runtime.sessions.turn(session, viewer)
-    return reply(turn.json(session.version, runtime.clock.now()))
-
-
-async def turn_after_change(runtime: Runtime, session: SessionState, viewer: PlayerId) -> Response:
-    """The reply to a change that is stored. If the game cannot draw the turn, the caller must still hear that."""
-    try:
-        return await turn_reply(runtime, session, viewer)
-    except Unavailable:
-        raise
-    except Exception as error:
-        log.exception("a view failed in session %s", session.id)
-        raise ReplyFailed("Your change was stored, but the server failed to draw your turn. Read it again.") from error
+    return _canonical(request.scope[_PARSED]) if _PARSED in request.scope else body_read(request)

@@ -1,4 +1,4 @@
-"""Moves and turns go straight to their endpoints, since FastAPI's own layers would add a third to a move's cost."""
+"""A bypass of FastAPI's routing for moves and turns, since its layers would add a third to a move's cost."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 class FastRoutes:
-    """For routes whose endpoints take the request alone and give a response. The gate answers their refusals."""
+    """Middleware that calls endpoints which take the request alone. `RequestMiddleware` answers their refusals."""
 
     def __init__(self, app: ASGIApp, routes: Sequence[APIRoute]) -> None:
         self._app = app

@@ -1,16 +1,17 @@
-"""What every request passes through. Plain ASGI, since Starlette's base middleware triples the cost of one."""
+"""The middleware of every request: its id, rate limits, safe headers, metrics and log line.
+
+It is plain ASGI, since Starlette's base middleware triples the cost of a request.
+"""
 
 import logging
 import re
 from random import getrandbits
 from time import perf_counter
+from typing import Protocol
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.engine.errors import InvalidRequest, Refusal
-from app.server.access.rates import RateLimiter
-from app.server.access.routes import prove
-from app.server.kit.clock import Clock
 from app.server.kit.http.problems import crash_response, refusal_response
 from app.server.kit.logs import REQUEST_ID, current_request
 from app.server.kit.metrics import Metrics
@@ -23,11 +24,19 @@ _is_request_id = re.compile(rb"[\w.:-]{1,63}").fullmatch
 _is_session_id = re.compile(r"ses_[0-9a-f]{35}").fullmatch
 
 
+class Limiter(Protocol):
+    async def admit(self, scope: Scope, token: bytes) -> bool:
+        """Count a request, or raise `RateLimited`. Gives whether its token is known to be valid."""
+
+    def settle(self, scope: Scope, token: bytes, known: bool, status: int) -> None:
+        """Learn from the reply to a request that was admitted."""
+
+
 class RequestMiddleware:
-    def __init__(self, app: ASGIApp, settings: Settings, clock: Clock, metrics: Metrics) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics, rates: Limiter | None) -> None:
         self._app = app
         self._metrics = metrics
-        self._rates = RateLimiter(settings, clock, prove) if settings.rate_limits == "on" else None
+        self._rates = rates
         self._logs_all = settings.log_level == "debug"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -71,7 +80,7 @@ class RequestMiddleware:
         return None
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
-        """By the route's template: the address itself can hold a ticket, or anything that was typed."""
+        """Count and log a request by its route's template, since its address can hold a ticket or a user's text."""
         route = getattr(scope.get("route"), "path", "none")
         self._metrics.count((scope["method"], route, status), seconds)
         if not self._logs_all and (status < 400 or status == 429):  # a flood must not fill the disk

@@ -1,6 +1,6 @@
-"""Sends what one pass of the event loop has written, together.
+"""Write coalescing: what one pass of the event loop has written is sent together.
 
-A write to a socket is the largest single cost of a move. Gathered, a reply's head and body are one write, and a
+A write to a socket is the largest single cost of a move. Coalesced, a reply's head and body are one write, and a
 batch's replies and events leave in one burst.
 """
 

@@ -19,7 +19,7 @@ _READ_TIMEOUT_AT_SHUTDOWN_SECONDS = 2
 
 
 class HttpConnection(HttpToolsProtocol):
-    """It keeps no timer, since one a request would slow every move. The server calls `inspect` now and then."""
+    """One client's connection. The server calls `inspect` now and then, since a timer would slow every move."""
 
     def __init__(self, settings: Settings, coalescer: WriteCoalescer, **arguments: Any) -> None:
         super().__init__(**arguments)

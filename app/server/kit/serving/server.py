@@ -1,34 +1,26 @@
-"""Serving the application with uvicorn, in one process or several."""
+"""uvicorn's server, with our connections and our way of stopping."""
 
 import asyncio
-import gc
 import logging
-import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
-from app import __version__
-from app.server.kit.logs import log_to_stderr
 from app.server.kit.serving.coalescing import WriteCoalescer
 from app.server.kit.serving.connections import HttpConnection
 from app.server.kit.serving.shutdown import ShutdownDeadline
-from app.server.main import create_app
 from app.settings import Settings
 
 log = logging.getLogger("parlour.server")
 _SHUTDOWN_SECONDS = 10
 _HEARTBEAT_SECONDS = 0.25
 _SEND_BUFFER_BYTES = 128 * 1024
-_SPARE_FILES = 1024
 _LOST_PEER_SECONDS = 30
 
 
@@ -67,7 +59,7 @@ class Server(uvicorn.Server):
             inspecting.cancel()
 
     async def _inspect_connections(self) -> None:
-        """It counts its own naps, so that a pause of this process is not held against the clients."""
+        """Drop slow clients. Time is counted in naps, so that a pause of this process is not held against them."""
         seconds = min(1, self._settings.client_timeout_seconds / 4)
         while True:
             await asyncio.sleep(seconds)
@@ -79,13 +71,13 @@ class Server(uvicorn.Server):
         log.info("stopping")
         self.app.state.stopping = True
         await asyncio.sleep(self._settings.shutdown_delay_seconds)
-        self.app.state.runtime.sessions.rooms.close()
+        self.app.state.end_streams()
         await super().shutdown(sockets)
         log.info("stopped")
 
 
 def listen(settings: Settings) -> socket.socket:
-    """Connections inherit its options."""
+    """Open the listening socket. Connections inherit its options."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     both = settings.host == "::" and socket.has_dualstack_ipv6()
     listener = socket.create_server((settings.host, settings.port), family=family, backlog=4096, dualstack_ipv6=both)
@@ -97,18 +89,7 @@ def listen(settings: Settings) -> socket.socket:
     return listener
 
 
-def _allow_open_files(wanted: int) -> None:
-    """The usual soft limit, 1,024 or less, is a few classes' streams."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < wanted:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
-
-
-class _WatchedServer(Server):
+class WatchedServer(Server):
     """The server of a whole process: it stops by a deadline, and shows a supervisor that its event loop turns."""
 
     def __init__(
@@ -130,28 +111,3 @@ class _WatchedServer(Server):
     def _beat(self) -> None:
         self._heartbeat()
         asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._beat)
-
-
-def serve_on(
-    listener: socket.socket,
-    deadline: ShutdownDeadline,
-    metrics_folder: Path | None = None,
-    heartbeat: Callable[[], None] = lambda: None,
-) -> None:
-    """Serve in this process until it is told to stop."""
-    settings = Settings()
-    log_to_stderr(settings.log_level)
-    _allow_open_files(settings.max_connections + _SPARE_FILES)
-    server = _WatchedServer(create_app(settings, metrics_folder=metrics_folder), settings, deadline, heartbeat)
-    # uvicorn raises the signal again once it has stopped, which would make a clean stop look like a failure.
-    signal.signal(signal.SIGTERM, server.handle_exit)
-    # What is loaded by now lives for ever, so the collector need not walk it again.
-    gc.freeze()
-    # A collection stops everything, so the young ones are kept small. The runtime runs the full one when nobody plays.
-    gc.set_threshold(8000, 0, 10_000)
-    # The event loop and the database threads need the GIL back after every statement, and by default wait 5 ms for it.
-    sys.setswitchinterval(0.0002)
-    log.info("starting", extra={"fields": {"version": __version__}})
-    server.run([listener])
-    if not server.started:
-        sys.exit(1)

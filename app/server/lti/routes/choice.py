@@ -2,26 +2,33 @@
 
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
+from typing import Annotated
 
 from fastapi import Request, Response
 
 from app.content.importers import Skipped
 from app.content.languages import LANGUAGES
 from app.engine.text import MAX_LINE
-from app.server.access.routes import Service
-from app.server.kit.http.bodies import runtime_of
-from app.server.kit.http.links import base_url, play_url
-from app.server.lti import activities, arrival, choice_form, choosing, login, tickets
+from app.server.kit.clock import Clock
+from app.server.kit.http.addresses import base_url
+from app.server.kit.http.services import get_service, provided
+from app.server.lti import activities, choice_form, choosing, tickets
 from app.server.lti.activities import Activity
+from app.server.lti.arrival import ArrivalService
 from app.server.lti.choice_form import FormError, Values
+from app.server.lti.choosing import ChoiceService
 from app.server.lti.claims import one_line
 from app.server.lti.errors import LaunchError
 from app.server.lti.links import NeedsChoice
 from app.server.lti.routes.pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
 from app.server.lti.tables import PlatformRow
+from app.server.lti.tickets import TicketStore
 from app.server.lti.wording import wording
+from app.server.sessions.service import play_url
+from app.settings import Settings
 
 router = page_router()
+Choices = Annotated[ChoiceService, provided(ChoiceService)]
 
 
 def _form_page(
@@ -36,10 +43,10 @@ def _form_page(
     skipped: Sequence[Skipped] = (),
     warnings: Sequence[str] = (),
 ) -> Response:
-    runtime = runtime_of(request)
+    choices = get_service(request, ChoiceService)
     games = [
         (game, activities.pack_kind(game), activities.can_be_homework(game), choice_form.fields_of(game))
-        for game in runtime.games.values()
+        for game in choices.games.values()
     ]
     return page(
         request,
@@ -50,7 +57,7 @@ def _form_page(
         games=sorted(games, key=lambda each: not each[2]),
         languages=[(code, wording(code)["language"]) for code in LANGUAGES],
         set_by_homework=activities.HOMEWORK,
-        most_bytes=runtime.settings.max_upload_bytes,
+        most_bytes=get_service(request, Settings).max_upload_bytes,
         values=values,
         notice=notice,
         mistake=mistake,
@@ -63,63 +70,62 @@ def _form_page(
 async def offer_choice(
     request: Request, ticket: tickets.Choosing, title: str | None, why: NeedsChoice | None = None
 ) -> Response:
-    runtime = runtime_of(request)
-    token = await runtime.database.write(lambda connection: tickets.issue(connection, ticket, runtime.clock.now()))
-    earlier = why.earlier if why and why.earlier and why.earlier.game in runtime.games else None
-    values = choice_form.first_values(runtime.games, ticket.language, one_line(title, MAX_LINE), earlier)
+    choices = get_service(request, ChoiceService)
+    token = await get_service(request, TicketStore).issue(ticket)
+    earlier = why.earlier if why and why.earlier and why.earlier.game in choices.games else None
+    values = choice_form.first_values(choices.games, ticket.language, one_line(title, MAX_LINE), earlier)
     return _form_page(request, token, ticket, values, notice=why.reason if why else None)
 
 
 @router.post("/choice")
-async def choose(request: Request, runtime: Service) -> Response:
-    form = await read_form(request, runtime.settings.max_upload_bytes + FORM_BYTES)
+async def choose(request: Request, choices: Choices) -> Response:
+    form = await read_form(request, get_service(request, Settings).max_upload_bytes + FORM_BYTES)
     token = form.values.get("ticket", "")
-    if (ticket := await tickets.read(runtime, token, tickets.Choosing)) is None:
+    if (ticket := await get_service(request, TicketStore).read(token, tickets.Choosing)) is None:
         raise LaunchError("choice_spent", 403)
     speak(request, ticket.language)
-    platform = await runtime.database.read(lambda connection: login.usable_platform(connection, ticket.platform_id))
+    platform = await choices.platform_of(ticket)
     if ticket.back and form.values.get("cancel"):
-        await runtime.database.write(lambda connection: tickets.take(connection, token))
-        response = await choosing.response(runtime, platform, ticket.back, [])
+        await get_service(request, TicketStore).take(token)
+        response = await choices.response(platform, ticket.back, [])
         return page(request, "going_back", posts_away=True, url=ticket.back.url, response=response)
     try:
         if report := await _take_file(request, platform, token, ticket, form):
             return report
         activity = _activity(request, form.values)
-        activity_id = await choosing.settle(runtime, platform.owner, token, ticket, activity)
+        activity_id = await choices.settle(platform.owner, token, ticket, activity)
     except FormError as mistake:
         form.values.pop(mistake.field if mistake.field.endswith(".pack") else "", None)
         return _form_page(request, token, ticket, form.values, mistake=mistake)
     if ticket.back is None:
         try:
-            return redirect(
-                play_url(base_url(request), await arrival.as_teacher(runtime, platform, str(ticket.link_id)))
-            )
+            host_token = await get_service(request, ArrivalService).as_teacher(platform, str(ticket.link_id))
+            return redirect(play_url(base_url(request), host_token))
         except NeedsChoice as why:
             return await offer_choice(request, ticket, activity.title, why)
     item = choosing.content_item(base_url(request), ticket.back, activity, activity_id)
-    response = await choosing.response(runtime, platform, ticket.back, [item])
+    response = await choices.response(platform, ticket.back, [item])
     return page(request, "going_back", posts_away=True, url=ticket.back.url, response=response)
 
 
 def _activity(request: Request, values: Values) -> Activity:
-    runtime = runtime_of(request)
-    game = choice_form.chosen_game(runtime.games, values)
+    choices = get_service(request, ChoiceService)
+    game = choice_form.chosen_game(choices.games, values)
     untitled = wording(values["language"])["games"].get(game.id, {}).get("title", game.title)
-    return choice_form.read_activity(game, values, untitled, runtime.clock.now())
+    return choice_form.read_activity(game, values, untitled, get_service(request, Clock).now())
 
 
 async def _take_file(
     request: Request, platform: PlatformRow, token: str, ticket: tickets.Choosing, form: Form
 ) -> Response | None:
-    """The file is kept first, so that another mistake does not lose it. What was left out is shown before going on."""
-    runtime, values = runtime_of(request), form.values
-    game = choice_form.chosen_game(runtime.games, values)
+    """Store the form's file first, so that no other mistake loses it. Gives a page if anything was left out."""
+    choices, values = get_service(request, ChoiceService), form.values
+    game = choice_form.chosen_game(choices.games, values)
     if (kind := activities.pack_kind(game)) is None or (file := form.files.get(f"{game.id}.file")) is None:
         return None
     name = one_line(PureWindowsPath(file.name).stem, MAX_LINE) or game.title
-    values[f"{game.id}.pack"], imported = await choosing.import_file(
-        runtime, platform.owner, game, kind, values["language"], name, file.data
+    values[f"{game.id}.pack"], imported = await choices.import_file(
+        platform.owner, game, kind, values["language"], name, file.data
     )
     values["title"] = values.get("title") or name
     if not imported.skipped and not imported.warnings:

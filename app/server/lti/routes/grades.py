@@ -1,20 +1,21 @@
 """What became of the grades that were sent to a learning platform."""
 
+from typing import Annotated
+
 from app.contract.grades import GradeDeliveryPage
-from app.server.access.routes import Host, Service
 from app.server.kit.http import paging
-from app.server.kit.http.bodies import json_router
-from app.server.lti import grades
+from app.server.kit.http.routing import json_router
+from app.server.kit.http.services import provided
+from app.server.lti.grades import GradeService
+from app.server.sessions.routes.dependencies import Host
 
 router = json_router("Classroom")
+Grades = Annotated[GradeService, provided(GradeService)]
 
 
 @router.get("/sessions/{session_id}/grade-deliveries")
 async def list_grade_deliveries(
-    runtime: Service, host: Host, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+    grades: Grades, host: Host, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> GradeDeliveryPage:
     """The grades sent to the gradebook, and those that wait or failed, with why. Empty unless LTI made the session."""
-    session = host.session
-    found = await runtime.database.read(lambda connection: grades.report(connection, session, after))
-    page, following = paging.cut(found, limit, lambda each: each[0])
-    return GradeDeliveryPage(items=[delivery for _, delivery in page], next=following)
+    return await grades.page(host.session, after, limit)

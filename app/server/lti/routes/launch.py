@@ -5,34 +5,37 @@ failing that the user is offered a new window.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
-from app.server.access.routes import Service
-from app.server.kit.http.bodies import runtime_of
-from app.server.kit.http.links import base_url, play_url
-from app.server.lti import arrival, choosing, links, login, tickets
-from app.server.lti import platform_api as services
+from app.server.kit.http.addresses import base_url
+from app.server.kit.http.services import get_service, provided
+from app.server.lti import choosing, links, login, platform_api, tickets
+from app.server.lti.arrival import ArrivalService
 from app.server.lti.claims import DeepLinkingLaunch, ResourceLaunch, role_of
 from app.server.lti.errors import LaunchError
+from app.server.lti.links import LinkService
+from app.server.lti.login import LoginService
 from app.server.lti.routes.choice import offer_choice
 from app.server.lti.routes.pages import page, page_router, read_form, redirect, speak
 from app.server.lti.tables import PlatformRow
+from app.server.sessions.service import play_url
 
 router = page_router()
+Logins = Annotated[LoginService, provided(LoginService)]
 _PROBE = "probe"
 _PROBED = "probed"
 
 
 def _key(name: str) -> str:
-    """One for each login, so that two links on a page do not overwrite each other's."""
+    """Name a login's cookie. Each has its own, so that two links on a page do not overwrite each other's."""
     return f"parlour_{name[:24]}"
 
 
 def _set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
-    """Without https, a browser takes the secure one only on loopback. The plain one then serves outside frames."""
+    """Set a partitioned cookie, and without https a plain one too, which serves outside frames."""
     rest = f"{_key(name)}={value}; Max-Age={seconds}; Path=/; HttpOnly"
     response.headers.append("Set-Cookie", f"__Host-{rest}; Secure; SameSite=None; Partitioned")
     if base_url(request).startswith("http:"):
@@ -45,20 +48,20 @@ def _cookie(request: Request, name: str) -> str | None:
 
 
 def _may_be_framed(request: Request) -> bool:
-    """Older browsers, and all of them without https, do not say."""
+    """Say whether the page may be in a frame. Older browsers, and all of them without https, do not tell."""
     if (destination := request.headers.get("sec-fetch-dest")) is None:
         return "text/html" in request.headers.get("accept", "")
     return destination != "document"
 
 
 @router.api_route("/login", methods=["GET", "POST"])
-async def begin_login(request: Request, runtime: Service) -> Response:
-    """A platform answers each login once, so a frame must learn whether it keeps cookies before it asks."""
+async def begin_login(request: Request, logins: Logins) -> Response:
+    """Begin a login. A platform answers each once, so a frame first learns whether it keeps cookies."""
     values, base = (await read_form(request)).values, base_url(request)
     given = {name: values[name] for name in login.PARAMETERS if name in values}
-    platform = await login.find_platform(runtime, given)
+    platform = await logins.find_platform(given)
     if not _may_be_framed(request) or _cookie(request, _PROBE):
-        begun = await login.begin(runtime, base, platform, given)
+        begun = await logins.begin(base, platform, given)
         response = redirect(begun.auth_url, 302)
         _set_cookie(request, response, begun.state, begun.browser_secret, tickets.Login.seconds)
         return response
@@ -69,20 +72,20 @@ async def begin_login(request: Request, runtime: Service) -> Response:
         return response
     if not (frame := given.get("lti_storage_target", "")[:200]):
         return page(request, "no_cookie", posts_away=True, again=again, begun=None)
-    begun = await login.begin(runtime, base, platform, given, frame)
+    begun = await logins.begin(base, platform, given, frame)
     storage = _storage(platform, frame, begun.state)
     return page(request, "no_cookie", posts_away=True, again=again, begun=begun, **storage)
 
 
 def _storage(platform: PlatformRow, frame: str, state: str) -> dict[str, Any]:
-    return {"frame": frame, "origin": services.origin(platform.auth_url), "key": _key(state)}
+    return {"frame": frame, "origin": platform_api.origin(platform.auth_url), "key": _key(state)}
 
 
 @router.api_route("/launch", methods=["GET", "POST"])
-async def launch(request: Request, runtime: Service) -> Response:
+async def launch(request: Request, logins: Logins) -> Response:
     given = (await read_form(request)).values if request.method == "POST" else {}
     state, id_token = _answer(given)
-    pending, platform = await login.pending(runtime, state)
+    pending, platform = await logins.pending(state)
     if pending.storage_frame is None:
         if (secret := _cookie(request, state)) is None:
             raise LaunchError("other_browser", 403)
@@ -90,9 +93,9 @@ async def launch(request: Request, runtime: Service) -> Response:
         storage = _storage(platform, pending.storage_frame, state)
         return page(request, "from_storage", state=state, id_token=id_token, **storage)
     else:  # only our own page's word counts: another site could post a secret of its own getting
-        ours = request.headers.get("origin") == services.origin(base_url(request))
+        ours = request.headers.get("origin") == platform_api.origin(base_url(request))
         secret = given["browser_secret"] if ours else ""
-    message = await login.complete(runtime, platform, pending, state, secret, id_token)
+    message = await logins.complete(platform, pending, state, secret, id_token)
     language = speak(request, message.presentation.locale, message.locale)
     if isinstance(message, DeepLinkingLaunch):
         ticket = tickets.Choosing(platform.id, language, back=choosing.return_of(message))
@@ -114,13 +117,13 @@ def _answer(given: Mapping[str, str]) -> tuple[str, str]:
 
 
 async def _enter(request: Request, platform: PlatformRow, message: ResourceLaunch, language: str) -> Response:
-    runtime, role = runtime_of(request), role_of(message.roles)
-    link = await runtime.database.write(lambda c: links.note_launch(c, platform, message, runtime.clock.now()))
+    arrivals, role = get_service(request, ArrivalService), role_of(message.roles)
+    link = await get_service(request, LinkService).note_launch(platform, message)
     try:
         if role == "teacher":
-            token = await arrival.as_teacher(runtime, platform, link.id, message.sub)
+            token = await arrivals.as_teacher(platform, link.id, message.sub)
         else:
-            token = await arrival.as_member(runtime, platform, link.id, message.sub, message.shown_name, role)
+            token = await arrivals.as_member(platform, link.id, message.sub, message.shown_name, role)
     except links.NeedsChoice as why:
         if role != "teacher":
             raise LaunchError("closed" if why.reason == "date_passed" else "not_ready", 409) from None

@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from app.engine.errors import InvalidRequest, Refusal, TooLarge
-from app.server.kit.http.bodies import read_body
+from app.server.kit.http.bodies import read_body, reread
 from app.server.lti import rendering
 from app.server.lti.errors import LaunchError
 from app.server.lti.wording import language_of
@@ -39,7 +39,7 @@ async def read_form(request: Request, limit: int = FORM_BYTES) -> Form:
     await read_body(request, limit)
     form = Form({}, {})
     try:
-        async with request.form(max_files=20, max_fields=500) as given:
+        async with reread(request).form(max_files=20, max_fields=500) as given:
             for name, value in given.multi_items():
                 if isinstance(value, str):
                     form.values[name] = value

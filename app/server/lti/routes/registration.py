@@ -1,33 +1,26 @@
-"""LTI 1.3: our keys and Dynamic Registration. The launch, the choice and the grades have files of their own."""
+"""The routes of our keys and of Dynamic Registration."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
-from app.server.access.routes import Service
-from app.server.kit.http.links import base_url
-from app.server.lti import registration, signing
-from app.server.lti.routes import choice as lti_choice
-from app.server.lti.routes import grades as lti_grades
-from app.server.lti.routes import launch as lti_launch
+from app.server.kit.http.addresses import base_url
+from app.server.kit.http.services import get_service
+from app.server.lti.registration import Registrar
 from app.server.lti.routes.pages import page, page_router
+from app.server.lti.signing import MessageSigner
 
-_pages = page_router()
-
-
-@_pages.get("/jwks")
-async def get_key_set(runtime: Service) -> Response:
-    return JSONResponse(await signing.key_set(runtime))
+router = page_router()
 
 
-@_pages.get("/register/{invitation}")
-async def register(request: Request, runtime: Service, invitation: str) -> Response:
+@router.get("/jwks")
+async def get_key_set(request: Request) -> Response:
+    return JSONResponse(await get_service(request, MessageSigner).key_set())
+
+
+@router.get("/register/{invitation}")
+async def register(request: Request, invitation: str) -> Response:
     given = request.query_params
-    details = await registration.register_dynamically(
-        runtime, base_url(request), invitation, given.get("openid_configuration"), given.get("registration_token")
+    details = await get_service(request, Registrar).register_dynamically(
+        base_url(request), invitation, given.get("openid_configuration"), given.get("registration_token")
     )
     return page(request, "registered", details=details)
-
-
-router = APIRouter()
-for _each in (lti_grades.router, lti_launch.router, lti_choice.router, _pages):
-    router.include_router(_each)

@@ -18,12 +18,13 @@ _MAX_DELAY_SECONDS = 3
 
 
 class Listener:
-    """Wake-ups coalesce: however many come while it is busy, it looks once, at the newest version."""
+    """One stream or long poll. However many wake-ups come while it is busy, it looks once, at the newest version."""
 
-    __slots__ = ("_waiter", "_woken", "room")
+    __slots__ = ("_waiter", "_woken", "gone", "room")
 
     def __init__(self, room: "Room") -> None:
         self.room = room
+        self.gone = False
         self._woken = False
         self._waiter: asyncio.Future[None] | None = None
 
@@ -31,6 +32,11 @@ class Listener:
         self._woken = True
         if self._waiter is not None and not self._waiter.done():
             self._waiter.set_result(None)
+
+    def hang_up(self) -> None:
+        """Note that its client has gone."""
+        self.gone = True
+        self.wake()
 
     async def wait(self) -> None:
         if not self._woken:
@@ -40,6 +46,8 @@ class Listener:
 
 
 class Room:
+    """One session's listeners in this process."""
+
     __slots__ = ("_later", "deleted", "listeners", "rendered", "session")
 
     def __init__(self, session: SessionState) -> None:
@@ -118,8 +126,12 @@ class Rooms:
             if not room.listeners:
                 del self.by_session[session.id]
 
+    def gauges(self) -> dict[str, int]:
+        listeners = sum(len(each) for room in self.by_session.values() for each in room.listeners.values())
+        return {"listeners": listeners, "listened_sessions": len(self.by_session)}
+
     def beat(self) -> None:
-        """One timer serves every stream's heartbeat."""
+        """Wake every stream, to send its heartbeat and check its key."""
         self.beats += 1
         self._wake_all()
 

@@ -1,1 +1,241 @@
-"""The SQL of sessions."""
+"""The SQL of sessions, their seats and their logs."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, insert, select, union, update
+
+from app.server.access.service import Usage
+from app.server.access.tables import RECEIPTS
+from app.server.kit.database.statements import fetch_one, insert_new
+from app.server.packs.tables import CONTENTS, PACKS, SESSION_CONTENTS
+from app.server.sessions.queries.fast_store import Change, LoggedMove
+from app.server.sessions.tables import MOVES, OUTBOX, PLAYERS, SESSIONS
+
+CHANNEL = "parlour_changes"
+DELETED_VERSION = 2**62  # announced for a deleted session, so that every copy of it is out of date
+BEING_DELETED = 0  # as `ended_at`: nobody sees the session, and the purge takes it if its deletion is cut short
+
+# Besides the logs and the content: a session's own row with its seats, and a move's row with its receipt.
+_BYTES_PER_SESSION = 4096
+_BYTES_PER_MOVE = 200
+
+
+class StoredSession(NamedTuple):
+    """What loading reads of a `SessionRow`. A tuple is many times quicker to make than a model."""
+
+    version: int
+    move_count: int
+    event_count: int
+    log_bytes: int
+    created_at: int
+    code: str | None
+    owner: str | None
+    match_id: str | None
+    config: str
+    state: str
+
+
+class StoredSeat(NamedTuple):
+    """What loading reads of a `PlayerRow`."""
+
+    id: str
+    name: str
+    external_id: str | None
+    token_hash: str | None
+    name_locked: bool
+    memory: str | None
+    budget_spent: int
+    state: str
+
+
+class SeatAddress(NamedTuple):
+    session_id: str
+    id: str
+
+
+_VISIBLE = func.coalesce(SESSIONS.c.ended_at, 1) != BEING_DELETED
+_SESSION = select(*SESSIONS.c[StoredSession._fields]).where(SESSIONS.c.id == bindparam("id"), _VISIBLE)
+_PLAYERS = (
+    select(*PLAYERS.c[StoredSeat._fields])
+    .where(PLAYERS.c.session_id == bindparam("id"), PLAYERS.c.version > bindparam("since"))
+    .order_by(PLAYERS.c.position)
+)
+_LOCK = (
+    select(SESSIONS.c.id, SESSIONS.c.version)
+    .where(SESSIONS.c.id.in_(bindparam("ids", expanding=True)), _VISIBLE)
+    .order_by(SESSIONS.c.id)
+    .with_for_update(key_share=True)
+)
+_LOCK_IF_FREE = _LOCK.with_for_update(key_share=True, skip_locked=True)
+_MOVES = select(*MOVES.c[LoggedMove._fields]).order_by(MOVES.c.seq)
+_BY_CODE = select(SESSIONS.c.id).where(SESSIONS.c.code == bindparam("code"))
+_UPDATE = update(SESSIONS).where(SESSIONS.c.id == bindparam("session"))
+_UPDATE_SEAT = update(PLAYERS).where(PLAYERS.c.session_id == bindparam("session"), PLAYERS.c.id == bindparam("player"))
+
+
+def read_session(connection: Connection, session_id: str) -> StoredSession | None:
+    return fetch_one(connection, StoredSession, _SESSION, {"id": session_id})
+
+
+def read_players(connection: Connection, session_id: str, since: int = -1) -> list[StoredSeat]:
+    """The seats that changed after a version, in order of joining."""
+    return list(map(StoredSeat._make, connection.execute(_PLAYERS, {"id": session_id, "since": since})))
+
+
+def lock_sessions(connection: Connection, session_ids: Collection[str], *, skip_locked: bool = False) -> dict[str, int]:
+    """Lock sessions until the transaction ends, and give their versions."""
+    rows = connection.execute(_LOCK_IF_FREE if skip_locked else _LOCK, {"ids": list(session_ids)})
+    return {row.id: row.version for row in rows}
+
+
+def id_by_code(connection: Connection, code: str) -> str | None:
+    found: str | None = connection.scalar(_BY_CODE, {"code": code})
+    return found
+
+
+def config_by_code(connection: Connection, code: str) -> str | None:
+    found: str | None = connection.scalar(select(SESSIONS.c.config).where(SESSIONS.c.code == code))
+    return found
+
+
+def ids_of_owner(connection: Connection, owner: str, after: str, limit: int) -> Sequence[str]:
+    query = select(SESSIONS.c.id).where(SESSIONS.c.owner == owner, SESSIONS.c.id > after)
+    return connection.scalars(query.order_by(SESSIONS.c.id).limit(limit)).all()
+
+
+def newest_creation(connection: Connection) -> int | None:
+    found: int | None = connection.scalar(select(SESSIONS.c.created_at).order_by(SESSIONS.c.id.desc()).limit(1))
+    return found
+
+
+def last_moved_after(connection: Connection, at: int) -> Sequence[str]:
+    """The sessions that are not over, and whose last move bears a time after `at`."""
+    last = (MOVES.c.session_id == SESSIONS.c.id) & (MOVES.c.seq == SESSIONS.c.move_count)
+    moved_at = select(MOVES.c.at).where(last).scalar_subquery()
+    return connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.due_at > at, moved_at > at)).all()
+
+
+def newest_seat(connection: Connection, token_hash: str, session_id: str | None = None) -> SeatAddress | None:
+    """Find where a token sits. A rematch or a match seats one token in several sessions."""
+    query = select(PLAYERS.c.session_id, PLAYERS.c.id).where(PLAYERS.c.token_hash == token_hash)
+    if session_id is not None:
+        query = query.where(PLAYERS.c.session_id == session_id)
+    return fetch_one(connection, SeatAddress, query.order_by(PLAYERS.c.session_id.desc()).limit(1))
+
+
+def is_seat_token(connection: Connection, token_hash: str) -> bool:
+    return newest_seat(connection, token_hash) is not None
+
+
+def insert_session(connection: Connection, values: dict[str, Any]) -> None:
+    connection.execute(insert(SESSIONS), values)
+
+
+def update_session(connection: Connection, session_id: str, **values: Any) -> None:
+    connection.execute(_UPDATE, {"session": session_id, **values})
+
+
+def reschedule(connection: Connection, session_id: str, due_at: int | None, version: int | None = None) -> None:
+    statement = update(SESSIONS).where(SESSIONS.c.id == session_id).values(due_at=due_at)
+    connection.execute(statement if version is None else statement.where(SESSIONS.c.version == version))
+
+
+def insert_players(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        connection.execute(insert(PLAYERS), rows)
+
+
+def update_player(connection: Connection, session_id: str, player_id: str, **values: Any) -> None:
+    connection.execute(_UPDATE_SEAT, {"session": session_id, "player": player_id, **values})
+
+
+def link_contents(connection: Connection, session_id: str, hashes: Iterable[str]) -> None:
+    if rows := [{"session_id": session_id, "hash": each} for each in set(hashes)]:
+        connection.execute(insert_new(connection, SESSION_CONTENTS), rows)
+
+
+def append(connection: Connection, change: Change) -> None:
+    """Add a change's moves, receipts and notices."""
+    for table, rows in ((MOVES, change.moves), (RECEIPTS, change.receipts), (OUTBOX, change.notices)):
+        if rows:
+            connection.execute(insert(table), [row._asdict() for row in rows])
+
+
+def write(connection: Connection, change: Change) -> None:
+    """Write a change to a session that this transaction has locked."""
+    if change.update is not None:
+        freed = {} if change.update.ended_at is None else {"code": None}
+        update_session(connection, change.session_id, **change.update._asdict(), **freed)
+    if change.seats:
+        rows = [seat._asdict() for seat in change.seats]
+        for row in rows:
+            row.update(session=row.pop("session_id"), player=row.pop("id"))
+        connection.execute(_UPDATE_SEAT, rows)
+    append(connection, change)
+
+
+def revoke_elsewhere(connection: Connection, token_hash: str, successor: str | None, session_id: str) -> None:
+    """End a token in the sessions before and after this one, which share it as rematches.
+
+    A game that is still on must not wait for someone who cannot move. There the seat takes the `successor` or,
+    without one, keeps its token.
+    """
+    seated = PLAYERS.c.token_hash == token_hash
+    query = select(PLAYERS.c.session_id).where(seated, PLAYERS.c.session_id != session_id)
+    seen: set[str] = set()
+    # Whoever holds a lock that this waits for may be seating the token in one more rematch.
+    while others := set(connection.scalars(query)) - seen:
+        seen |= others
+        for other, version in lock_sessions(connection, others).items():
+            is_over = connection.scalar(select(SESSIONS.c.ended_at).where(SESSIONS.c.id == other)) is not None
+            if is_over or successor:
+                update_session(connection, other, version=version + 1)
+                seat = update(PLAYERS).where(seated, PLAYERS.c.session_id == other)
+                connection.execute(seat.values(token_hash=None if is_over else successor, version=version + 1))
+                announce(connection, {other: version + 1})
+
+
+def read_moves(
+    connection: Connection, session_id: str, after: int = 0, last: int | None = None
+) -> Sequence[LoggedMove]:
+    query = _MOVES.where(MOVES.c.session_id == session_id, MOVES.c.seq > after)
+    return list(map(LoggedMove._make, connection.execute(query if last is None else query.where(MOVES.c.seq <= last))))
+
+
+def read_commands(connection: Connection, session_id: str, kind: str, limit: int | None = None) -> Sequence[str]:
+    """The logged moves of one type, such as `settings`. Quotes in a player's text are escaped, so it cannot match."""
+    of_kind = MOVES.c.move.contains(f'"command":{{"type":"{kind}"', autoescape=True)
+    query = select(MOVES.c.move).where(MOVES.c.session_id == session_id, of_kind).order_by(MOVES.c.seq)
+    return connection.scalars(query.limit(limit)).all()
+
+
+def read_events(connection: Connection, session_id: str, after: int, limit: int) -> Sequence[LoggedMove]:
+    """The log rows that hold the events after one. Each holds one at least, so `limit` rows are enough."""
+    query = _MOVES.where(MOVES.c.session_id == session_id, MOVES.c.last_event > after, MOVES.c.events.is_not(None))
+    return list(map(LoggedMove._make, connection.execute(query.limit(limit))))
+
+
+def announce(connection: Connection, versions: Mapping[str, int], node: str = "") -> None:
+    """Wake other nodes' listeners once this transaction commits. On SQLite they watch the file."""
+    if connection.dialect.name == "postgresql":
+        for session_id, version in versions.items():
+            connection.execute(select(func.pg_notify(CHANNEL, f"{node} {session_id} {version}")))
+
+
+def ended_by(connection: Connection, time: int, limit: int) -> Sequence[str]:
+    query = select(SESSIONS.c.id).where(SESSIONS.c.ended_at <= time)
+    return connection.scalars(query.order_by(SESSIONS.c.ended_at).limit(limit)).all()
+
+
+def session_usage(connection: Connection, owner: str) -> Usage:
+    """Count a key's sessions. Content counts once, for as long as any of its packs or sessions holds it."""
+    size = SESSIONS.c.log_bytes + _BYTES_PER_MOVE * SESSIONS.c.move_count + _BYTES_PER_SESSION
+    of_sessions = select(func.count() - func.count(SESSIONS.c.ended_at), func.sum(size))
+    open_sessions, session_bytes = connection.execute(of_sessions.where(SESSIONS.c.owner == owner)).one()
+    held = union(
+        select(PACKS.c.content_hash).where(PACKS.c.owner == owner),
+        select(SESSION_CONTENTS.c.hash).join(SESSIONS).where(SESSIONS.c.owner == owner),
+    )
+    content_bytes = connection.scalar(select(func.sum(CONTENTS.c.size)).where(CONTENTS.c.hash.in_(held)))
+    return Usage(open_sessions, stored_bytes=int(session_bytes or 0) + int(content_bytes or 0))

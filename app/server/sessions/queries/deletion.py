@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, delete, select, update
 
-from app.server.kit.database.transactions import DELETED, announce
-from app.server.packs import queries as contents
-from app.server.sessions.queries.sessions import BEING_DELETED, lock
-from app.server.sessions.tables import MOVES, PLAYERS, RECEIPTS, SESSION_CONTENTS, SESSIONS
+from app.server.access.tables import RECEIPTS
+from app.server.packs.service import delete_unused_content
+from app.server.packs.tables import SESSION_CONTENTS
+from app.server.sessions.queries import BEING_DELETED, DELETED_VERSION, announce, lock_sessions
+from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
 
 MOVES_PER_STEP = 200
 
@@ -28,23 +29,30 @@ def delete_some(connection: Connection, session_ids: Sequence[str]) -> list[str]
 
 
 def _delete_whole(connection: Connection, session_ids: Collection[str]) -> None:
-    """With all that refers to them, and the content that nothing else needs."""
-    lock(connection, session_ids)
+    """Delete sessions with all that refers to them, and the content that nothing else needs."""
+    lock_sessions(connection, session_ids)
     dealt = select(SESSION_CONTENTS.c.hash).where(SESSION_CONTENTS.c.session_id.in_(session_ids)).distinct()
     hashes = connection.scalars(dealt).all()
     connection.execute(delete(RECEIPTS).where(RECEIPTS.c.scope.in_(session_ids)))
     connection.execute(delete(SESSIONS).where(SESSIONS.c.id.in_(session_ids)))
-    contents.delete_unused(connection, hashes)
-    announce(connection, dict.fromkeys(session_ids, DELETED))
+    delete_unused_content(connection, hashes)
+    announce(connection, dict.fromkeys(session_ids, DELETED_VERSION))
 
 
 def _delete_part(connection: Connection, session_id: str, move_count: int) -> None:
-    """The first step hides the session from everyone. If the rest is cut short, the purge finishes it."""
+    """Delete the end of a long log, and hide its session. If the rest is cut short, the purge finishes it."""
     kept = move_count - MOVES_PER_STEP
-    hidden = {"ended_at": BEING_DELETED, "version": DELETED, "owner": None, "code": None, "due_at": None, "state": ""}
+    hidden = {
+        "ended_at": BEING_DELETED,
+        "version": DELETED_VERSION,
+        "owner": None,
+        "code": None,
+        "due_at": None,
+        "state": "",
+    }
     connection.execute(update(SESSIONS).where(SESSIONS.c.id == session_id).values(move_count=kept, **hidden))
     connection.execute(delete(PLAYERS).where(PLAYERS.c.session_id == session_id))
     connection.execute(delete(MOVES).where(MOVES.c.session_id == session_id, MOVES.c.seq > kept))
     keys = select(RECEIPTS.c.key).where(RECEIPTS.c.scope == session_id).limit(MOVES_PER_STEP)
     connection.execute(delete(RECEIPTS).where(RECEIPTS.c.scope == session_id, RECEIPTS.c.key.in_(keys)))
-    announce(connection, {session_id: DELETED})
+    announce(connection, {session_id: DELETED_VERSION})

@@ -1,4 +1,4 @@
-"""The path of a move on PostgreSQL: a whole batch is one statement, and so one round trip."""
+"""The fast store on PostgreSQL: a whole batch is one statement, and so one round trip."""
 
 import asyncio
 import secrets
@@ -10,11 +10,12 @@ import msgspec
 import psycopg
 
 from app.engine.errors import Unavailable
+from app.server.kit.database import Database
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.locks import LockRetries
 from app.server.kit.database.postgres import AsyncLink
-from app.server.kit.database.transactions import CHANNEL, Database
-from app.server.sessions.queries.changes import Change, OnChange
+from app.server.sessions.queries import CHANNEL
+from app.server.sessions.queries.fast_store import Change, OnChange
 
 _RECONNECT_SECONDS = 0.25
 _POOLED_POLL_SECONDS = 0.1
@@ -109,7 +110,7 @@ class PostgresFastStore:
         return await self._lock_retries.run(lambda: self._reader.fetch(until, statement, parameters), until)
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]:
-        """Callers share the next query. One already on its way could miss a commit that they have heard of."""
+        """Read versions. Callers share the next query, since one under way could miss a commit that they know of."""
         self._asked.update(session_ids)
         if self._next_answer is None:
             self._next_answer = asyncio.create_task(self._ask_versions(Deadline()))
@@ -127,12 +128,8 @@ class PostgresFastStore:
         )
         return [row[0] for row in rows]
 
-    async def has_notices(self) -> bool:
-        return bool(await self._read("SELECT 1 FROM outbox ORDER BY session_id LIMIT 1"))
-
-    async def has_deliveries(self, due_by: int) -> bool:
-        query = "SELECT 1 FROM deliveries WHERE due_at <= %s ORDER BY due_at LIMIT 1"
-        return bool(await self._read(query, [due_by]))
+    async def poll(self, statement: str, *parameters: object) -> list[Any]:
+        return await self._read(statement.replace("?", "%s"), parameters)
 
     async def time(self) -> float:
         return float((await self._read("SELECT extract(epoch FROM clock_timestamp())"))[0][0])

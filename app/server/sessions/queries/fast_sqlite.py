@@ -1,4 +1,4 @@
-"""The path of a move on SQLite.
+"""The fast store on SQLite.
 
 Statements run on the event loop, where each takes microseconds, and only what can wait goes to a thread:
 the commit's fsync, and another process's write lock. A thread would queue for the GIL after every row.
@@ -11,11 +11,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from app.server.access.service import Receipt
+from app.server.kit.database import Database
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.faults import timed_out
 from app.server.kit.database.sqlite import busy_timeout, connect_sqlite
-from app.server.kit.database.transactions import Database
-from app.server.sessions.queries.changes import Change, LoggedMove, Notice, OnChange, Receipt
+from app.server.sessions.queries.fast_store import Change, LoggedMove, Notice, OnChange
 
 T = TypeVar("T")
 
@@ -158,17 +159,14 @@ class SqliteFastStore:
     async def due(self, now: int, limit: int) -> Sequence[str]:
         return [session_id for (session_id,) in self._read(_DUE, now, limit)]
 
-    async def has_notices(self) -> bool:
-        return bool(self._read("SELECT 1 FROM outbox LIMIT 1"))
-
-    async def has_deliveries(self, due_by: int) -> bool:
-        return bool(self._read("SELECT 1 FROM deliveries WHERE due_at <= ? LIMIT 1", due_by))
+    async def poll(self, statement: str, *parameters: object) -> list[Any]:
+        return self._read(statement, *parameters)
 
     async def time(self) -> None:
         return None
 
     def _look_for_other_writers(self) -> None:
-        """`data_version` moves only for other connections' commits, so our own moves cost the watch nothing."""
+        """Note whether another connection has committed. `data_version` ignores our own moves."""
         (seen,) = self._writer.execute("PRAGMA data_version").fetchone()
         self._changed_elsewhere |= seen != self._data_version
         self._data_version = seen

@@ -1,35 +1,31 @@
-"""The host's controls."""
+"""The routes of the host's controls."""
 
 from fastapi import Request, Response
 
 from app.contract.sessions import Session
 from app.contract.turns import SkipRequest, Turn
 from app.engine import commands as c
-from app.engine.errors import Forbidden
 from app.engine.seats import HOST
-from app.server.access import revocations
-from app.server.access.retries import write
-from app.server.access.routes import Caller, Host, Service
-from app.server.access.usage import Usage
-from app.server.kit.database.transactions import DELETED
-from app.server.kit.http.bodies import json_router, reply, runtime_of, turn_after_change
-from app.server.kit.http.links import base_url
-from app.server.kit.http.no_body import NO_BODY
-from app.server.sessions import hosting
+from app.server.kit.http.addresses import base_url
+from app.server.kit.http.routing import NO_BODY, json_router, reply
+from app.server.kit.http.services import get_service
+from app.server.sessions.callers import Caller
 from app.server.sessions.describing import describe_session
+from app.server.sessions.routes.dependencies import Host, Sessions, claim_of, turn_after_change
+from app.server.sessions.service import SessionService
 
 router = json_router("Host", "/v1/sessions/{session_id}")
 
 
 async def _command(request: Request, host: Caller, command: c.Command) -> Response:
-    done = await write(request, host, lambda edit: edit.apply(command))
-    return await turn_after_change(runtime_of(request), done.session, host.viewer)
+    session = await get_service(request, SessionService).command(host, command, claim_of(request, host))
+    return await turn_after_change(request, session, HOST)
 
 
 @router.post("/start", response_model=Turn, dependencies=NO_BODY)
-async def start_session(request: Request, host: Host, runtime: Service) -> Response:
+async def start_session(request: Request, sessions: Sessions, host: Host) -> Response:
     """Deal, and open the first phase."""
-    return await turn_after_change(runtime, (await write(request, host, hosting.start)).session, host.viewer)
+    return await turn_after_change(request, await sessions.start(host, claim_of(request, host)), HOST)
 
 
 @router.post("/pause", response_model=Turn, dependencies=NO_BODY)
@@ -63,28 +59,12 @@ async def skip_step(request: Request, host: Host, body: SkipRequest) -> Response
 
 
 @router.post("/rematch", response_model=Session, status_code=201, dependencies=NO_BODY)
-async def create_rematch(request: Request, host: Host, runtime: Service) -> Response:
+async def create_rematch(request: Request, sessions: Sessions, host: Host) -> Response:
     """Once over: a new lobby with the same table, options and tokens, and a new seed."""
-    if host.session.match_id:
-        raise Forbidden("A game of a match has no rematch. Create another match.")
-    earlier = host.session.config.rematch
-    deleted = (
-        earlier if earlier and (await runtime.fast_store.versions([earlier])).get(earlier, DELETED) == DELETED else None
-    )
-    owner = host.session.owner if earlier == deleted else None  # asking again makes nothing
-    if owner and not await runtime.database.read(lambda connection: revocations.is_active(connection, owner)):
-        raise Forbidden("The key that made this session has been revoked, so it can have no rematch.")
-    async with runtime.quotas.room_for(owner, Usage(open_sessions=1)):
-        done = await write(request, host, lambda edit: hosting.rematch(runtime, edit, deleted))
-    rematch = await runtime.sessions.current(str(done.session.config.rematch))
-    return reply(describe_session(rematch, HOST, base_url(request)), 201)
+    return reply(describe_session(await sessions.rematch(host, claim_of(request, host)), HOST, base_url(request)), 201)
 
 
 @router.post("/code", response_model=Session, dependencies=NO_BODY)
-async def replace_code(request: Request, host: Host, runtime: Service) -> Response:
+async def replace_code(request: Request, sessions: Sessions, host: Host) -> Response:
     """Replace the join code, as when strangers have it. The old code and its QR code die, and all keep their seats."""
-    if host.session.match_id:
-        raise Forbidden("A game of a match has no join code.")
-    code = await runtime.database.read(hosting.free_code)
-    done = await write(request, host, lambda edit: hosting.replace_code(edit, code))
-    return reply(describe_session(done.session, HOST, base_url(request)))
+    return reply(describe_session(await sessions.replace_code(host, claim_of(request, host)), HOST, base_url(request)))

@@ -1,4 +1,4 @@
-"""What a session has come to: its scores and its public log."""
+"""The routes of a session's scores and its public log."""
 
 from typing import Annotated
 
@@ -8,10 +8,9 @@ from pydantic import BeforeValidator, WithJsonSchema
 from app.contract.sessions import EventPage
 from app.engine import sight
 from app.engine.shapes import Scores
-from app.server.access.routes import Member, Service
 from app.server.kit.http import paging
-from app.server.kit.http.bodies import json_router, reply
-from app.server.sessions.describing import read_events
+from app.server.kit.http.routing import json_router, reply
+from app.server.sessions.routes.dependencies import Member, Records
 
 router = json_router("Records", "/v1/sessions/{session_id}")
 
@@ -32,12 +31,7 @@ async def get_scores(caller: Member) -> Response:
 
 @router.get("/events")
 async def list_events(
-    runtime: Service,
-    caller: Member,
-    after: _AfterEvent = 0,
-    limit: paging.Limit = paging.DEFAULT_LIMIT,
+    records: Records, caller: Member, after: _AfterEvent = 0, limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> EventPage:
     """The public log, oldest first."""
-    found = await runtime.database.read(lambda connection: read_events(connection, caller.session.id, after, limit + 1))
-    items, following = paging.cut(found, limit, lambda event: event.seq)
-    return EventPage(items=items, next=following)
+    return await records.page_of_events(caller.session.id, after, limit)

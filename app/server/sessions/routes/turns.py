@@ -1,33 +1,29 @@
-"""Reading a turn, and making a move. These run for every move, so they do without FastAPI's dependencies."""
+"""The routes of turns and moves. Those that run for every move do without FastAPI's dependencies, for speed."""
 
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from app.contract.turns import StreamTicket, Submission, Turn
-from app.engine.commands import Submit
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
-from app.engine.text import NEW
-from app.server.access import routes as auth
-from app.server.access import tokens
-from app.server.access.retries import retry_of
-from app.server.access.routes import Member, Token, bearer_token
-from app.server.kit.http.bodies import (
-    json_read,
-    json_router,
-    read_json,
-    runtime_of,
-    turn_after_change,
-    turn_reply,
-    validated,
-)
-from app.server.kit.http.no_body import NO_BODY
-from app.server.kit.http.problems import InvalidFields
-from app.server.matches.agents import count_if_invalid
-from app.server.sessions.listening.waiting import TurnStream, long_poll
+from app.server.access.routes import Token, bearer_token
+from app.server.access.service import hash_ticket, required_token, ticket_for
+from app.server.kit.clock import Clock
+from app.server.kit.http.bodies import json_read, read_json
+from app.server.kit.http.routing import NO_BODY, json_router, reply
+from app.server.kit.http.services import get_service
+from app.server.kit.serving.connections import ON_HANG_UP
+from app.server.kit.validation import validated
+from app.server.sessions.callers import Caller, Callers
+from app.server.sessions.listening.waiting import ListeningService
+from app.server.sessions.routes.dependencies import Member, claim_of, turn_after_change
+from app.server.sessions.routes.streams import TurnStream
+from app.server.sessions.service import SessionService
+from app.server.sessions.writing.writer import Writer
 
 MAX_WAIT_SECONDS = 30
 _NEEDS_TOKEN: dict[str, Any] = {"security": [{"token": []}]}
@@ -41,6 +37,10 @@ _EVENTS = {"text/event-stream": {"schema": {"type": "string"}}}
 router = json_router("Play")
 
 
+def _caller(request: Request, *, fresh: bool = True) -> Awaitable[Caller]:
+    return get_service(request, Callers).identify(request.path_params["session_id"], bearer_token(request), fresh=fresh)
+
+
 @router.post(
     "/sessions/{session_id}/submissions",
     response_model=Turn,
@@ -51,41 +51,25 @@ async def submit(request: Request) -> Response:
     try:
         return await _submit(request)
     except (InvalidRequest, Conflict) as refusal:
-        await _count_in_match(request, refusal)
+        await _report_refusal(request, refusal)
         raise
 
 
 async def _submit(request: Request) -> Response:
-    runtime = runtime_of(request)
     body = await read_json(request)
-    arrival = runtime.clock.now()
-    caller = await auth.identify(runtime, request.path_params["session_id"], bearer_token(request), fresh=False)
+    arrival = get_service(request, Clock).now()
+    caller = await _caller(request, fresh=False)
     submission = validated(Submission, body)
-    try:
-        action = caller.session.table.rules.game.action_adapter.validate_python(submission.action, context=NEW)
-    except ValidationError as error:
-        tags = [str(submission.action.get("type"))] if isinstance(submission.action, dict) else []
-        raise InvalidFields.of(error, "action", tags) from None
-    command = Submit(caller.viewer, submission.step, action)
-    done = await runtime.writer.submit(
-        caller.session,
-        lambda edit: edit.apply(command),
-        at=arrival,
-        token_hash=caller.token_hash,
-        claim=retry_of(request, caller),
-    )
-    return await turn_after_change(runtime, done.session, caller.viewer)
+    committed = await get_service(request, SessionService).move(caller, submission, arrival, claim_of(request, caller))
+    return await turn_after_change(request, committed.session, caller.viewer)
 
 
-async def _count_in_match(request: Request, refusal: Refusal) -> None:
-    """A match counts its agents' invalid moves, even those whose bodies could not be read."""
-    runtime, session_id = runtime_of(request), request.path_params["session_id"]
+async def _report_refusal(request: Request, refusal: Refusal) -> None:
+    """Report a refused move, even one whose body could not be read: a match counts its agents'."""
     with suppress(Unauthenticated, NotFound, InvalidRequest):
-        caller = await auth.identify(runtime, session_id, bearer_token(request), fresh=False)
-        if caller.session.match_id is not None:
-            body = json_read(request)
-            step = body.get("step") if isinstance(body, dict) else None
-            await count_if_invalid(runtime, session_id, caller.viewer, step, refusal, retry_of(request, caller))
+        caller, body = await _caller(request, fresh=False), json_read(request)
+        step = body.get("step") if isinstance(body, dict) else None
+        await get_service(request, SessionService).report_refusal(caller, step, refusal, claim_of(request, caller))
 
 
 class _Waiting(BaseModel):
@@ -102,12 +86,14 @@ _WAITING = [
 @router.get("/sessions/{session_id}/turn", response_model=Turn, openapi_extra={**_NEEDS_TOKEN, "parameters": _WAITING})
 async def get_turn(request: Request) -> Response:
     """The caller's turn. With `after` and `wait`, it comes as soon as its cursor differs, or when the time is up."""
-    runtime, query = runtime_of(request), validated(_Waiting, dict(request.query_params))
-    caller = await auth.identify(runtime, request.path_params["session_id"], bearer_token(request))
-    session = await runtime.up_to_date(caller.session)
+    query, listening = validated(_Waiting, dict(request.query_params)), get_service(request, ListeningService)
+    caller = await _caller(request)
+    session = await get_service(request, Writer).up_to_date(caller.session)
     if query.after is not None and query.wait:
-        session = await long_poll(runtime, caller, query.after, query.wait)
-    return await turn_reply(runtime, session, caller.viewer)
+        with listening.listen(caller) as listener:
+            request.scope[ON_HANG_UP] = listener.hang_up  # or an abandoned poll would count against its token
+            session = await listening.long_poll(caller, listener, query.after, query.wait)
+    return reply(await listening.turn(session, caller.viewer))
 
 
 @router.get(
@@ -121,12 +107,12 @@ async def stream_turns(request: Request) -> Response:
 
     A comment is sent as a heartbeat every ten seconds. The stream ends when the token dies or the server stops.
     """
-    runtime, session_id = runtime_of(request), request.path_params["session_id"]
     if (ticket := request.query_params.get("ticket")) is None:
-        caller = await auth.identify(runtime, session_id, bearer_token(request))
+        caller = await _caller(request)
     else:
-        caller = await auth.seated(runtime, session_id, tokens.hash_ticket(ticket))
-    return TurnStream(runtime, caller._replace(session=await runtime.up_to_date(caller.session)))
+        caller = await get_service(request, Callers).seated(request.path_params["session_id"], hash_ticket(ticket))
+    session = await get_service(request, Writer).up_to_date(caller.session)
+    return TurnStream(get_service(request, ListeningService), caller._replace(session=session))
 
 
 @router.post("/sessions/{session_id}/stream-tickets", status_code=201, dependencies=NO_BODY)
@@ -134,11 +120,11 @@ async def create_stream_ticket(caller: Member, token: Token) -> StreamTicket:
     """A ticket for `EventSource`. It only reads the stream, survives reconnects and dies with its token."""
     if caller.key:
         raise Forbidden("A ticket stands for a seat's token. Send the host's token, or stream with the key itself.")
-    ticket = tokens.ticket_for(auth.required(token))
+    ticket = ticket_for(required_token(token))
     return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.session.id}/turn/stream?ticket={ticket}")
 
 
-DIRECT = [
+FAST_ROUTES = [
     route
     for route in router.routes
     if isinstance(route, APIRoute) and route.endpoint in (submit, get_turn, stream_turns)

@@ -4,16 +4,18 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
 from cachetools import LRUCache
 
 from app.engine.errors import NotFound, Refusal
 from app.engine.seats import PlayerId
-from app.server.kit.database.transactions import Database
-from app.server.packs.content_cache import ContentCache, NotLoaded
+from app.server.kit.database import Database
+from app.server.kit.single_flight import SingleFlight
+from app.server.packs.service import ContentCache, LanguageCache, NotLoaded
 from app.server.sessions.listening.rooms import Rooms
 from app.server.sessions.listening.turns import RenderedTurn, render_turn
-from app.server.sessions.queries.changes import FastStore
+from app.server.sessions.queries.fast_store import FastStore
 from app.server.sessions.state import SessionState
 from app.server.sessions.storage.loader import SessionLoader
 
@@ -42,6 +44,7 @@ class SessionCache:
         database: Database,
         fast_store: FastStore,
         loader: SessionLoader,
+        languages: LanguageCache,
         content_cache: ContentCache,
         max_count: int,
         max_bytes: int,
@@ -51,10 +54,11 @@ class SessionCache:
         self._database = database
         self._fast_store = fast_store
         self._loader = loader
+        self._languages = languages
         self._content_cache = content_cache
         self._running = _bounded_cache(max_count, max_bytes - max_bytes // _ENDED_SHARE)
         self._ended = _bounded_cache(_CACHED_ENDED, max_bytes // _ENDED_SHARE)
-        self._loads: dict[str, asyncio.Task[SessionState]] = {}
+        self._loads: SingleFlight[SessionState] = SingleFlight()
         self._committing: Collection[str] = ()
         self._committed = asyncio.Event()
         self._stale: set[str] = set()
@@ -91,7 +95,7 @@ class SessionCache:
         return session
 
     def forget(self, session_id: str) -> None:
-        """The session has been deleted."""
+        """Drop a session that has been deleted, and end its listeners."""
         self._running.pop(session_id, None)
         self._ended.pop(session_id, None)
         if room := self.rooms.by_session.get(session_id):
@@ -99,7 +103,7 @@ class SessionCache:
             room.wake(room.listeners)
 
     async def current(self, session_id: str) -> SessionState:
-        """The session, at least as new as anything that any node had acknowledged when this was called."""
+        """Give the session, at least as new as anything that any node had acknowledged when this was called."""
         return await self._at_least(session_id, (await self._fast_store.versions([session_id])).get(session_id))
 
     async def _at_least(self, session_id: str, version: int | None) -> SessionState:
@@ -114,25 +118,19 @@ class SessionCache:
         for _ in range(2):
             if session is not None and session.version >= version:
                 break
-            if session_id not in self._loads:
-                self._loads[session_id] = task = asyncio.create_task(self._load(session_id))
-                task.add_done_callback(lambda done: done.cancelled() or done.exception())
-            session = await asyncio.shield(self._loads[session_id])
+            session = await self._loads.run(session_id, partial(self._load, session_id))
         assert session is not None
         return session
 
     async def _load(self, session_id: str) -> SessionState:
-        try:
-            known = self._known(session_id)
-            session = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
-            if session is None:
-                self.forget(session_id)
-                raise no_such_session()
-            await self._content_cache.language(session.config.language)
-            await self._load_content(session)
-            return self.install(session)
-        finally:
-            del self._loads[session_id]
+        known = self._known(session_id)
+        session = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
+        if session is None:
+            self.forget(session_id)
+            raise no_such_session()
+        await self._languages.load(session.config.language)
+        await self._load_content(session)
+        return self.install(session)
 
     async def _load_content(self, session: SessionState) -> None:
         for content_hash in session.config.content.values():
@@ -156,7 +154,7 @@ class SessionCache:
             self._committed.set()
 
     def hint(self, versions: Mapping[str, int] | None) -> None:
-        """Another process has changed these sessions, or (with None) may have changed any."""
+        """Note that another process has changed these sessions, or (with None) may have changed any."""
         if versions is None:
             self._any_stale = True
             self._heard.clear()
@@ -166,8 +164,11 @@ class SessionCache:
         if self._any_stale or self._stale:
             self._hinted.set()
 
+    async def look_for_missed_changes(self) -> None:
+        self.hint(None)
+
     def _catch_up(self, session: SessionState) -> None:
-        """A hint that came while a session's first listener was reading it found no room. SQLite's name no session."""
+        """Check a room that has just opened, since a hint may have come before it. SQLite's hints name no session."""
         if self._database.path or self._heard.get(session.id, 0) > session.version:
             self._stale.add(session.id)
             self._hinted.set()

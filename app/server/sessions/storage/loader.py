@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import replace
 from pydantic import ValidationError
-from sqlalchemy import Connection
 
 from app.content.languages import LANGUAGES
 from app.engine import codec
@@ -14,8 +13,10 @@ from app.engine.errors import Damaged, Unsupported
 from app.engine.game import AnyGame
 from app.engine.shapes import Options
 from app.engine.table import Rules
-from app.server.packs.content_cache import ContentCache, SessionContent
-from app.server.sessions.queries import sessions as stored
+from app.server.kit.database import Connection
+from app.server.packs.service import ContentCache, SessionContent
+from app.server.sessions import queries
+from app.server.sessions.policy import SessionPolicy
 from app.server.sessions.state import People, Person, SessionConfig, SessionState
 
 log = logging.getLogger("parlour.runtime")
@@ -29,20 +30,21 @@ def _unsupported(what: str) -> Unsupported:
 
 
 class SessionLoader:
-    def __init__(self, games: Mapping[str, AnyGame], content_cache: ContentCache) -> None:
+    def __init__(self, games: Mapping[str, AnyGame], content_cache: ContentCache, match_policy: SessionPolicy) -> None:
+        self._match_policy = match_policy
         self._games = games
         self._content_cache = content_cache
 
     def load(self, connection: Connection, session_id: str, known: SessionState | None = None) -> SessionState | None:
-        """The stored session, or None. With an older copy, only the seats that changed since are read."""
-        row = stored.read(connection, session_id)
+        """Read a session, or give None. With an older copy, only the seats that changed since are read."""
+        row = queries.read_session(connection, session_id)
         if row is None:
             return None
         if known is not None and known.version == row.version:
             return known
         if known is not None and known.version > row.version:
             known = None
-        players = stored.read_players(connection, session_id, known.version if known else -1)
+        players = queries.read_players(connection, session_id, known.version if known else -1)
         try:
             config = _CONFIG.decode(row.config)
             rules = known.table.rules if known and known.config.content == config.content else self.rules(config)
@@ -72,6 +74,7 @@ class SessionLoader:
             code=row.code,
             owner=row.owner,
             match_id=row.match_id,
+            policy=self.policy(row.match_id),
             memories={**(known.memories if known else {}), **{p.id: p.memory for p in players if p.memory}},
             budgets_spent={
                 **(known.budgets_spent if known else {}),
@@ -79,8 +82,11 @@ class SessionLoader:
             },
         )
 
+    def policy(self, match_id: str | None) -> SessionPolicy:
+        return self._match_policy if match_id else SessionPolicy()
+
     def rules(self, config: SessionConfig, options: Options | None = None) -> Rules:
-        """What a session is played by. Its content is loaded when it is used. `options` spares reading them again."""
+        """Build what a session is played by. Content is loaded when it is used. `options` spares parsing them again."""
         game = self.game(config.game, config.language, config.rules_version)
         options, content = (
             options or self.options(game, config.options),
@@ -89,7 +95,7 @@ class SessionLoader:
         return Rules(game, options, config.seed, content, config.move_limit_ms, config.rules_version, config.outlines)
 
     def game(self, game_id: str, language: str, rules_version: int = 1) -> AnyGame:
-        """The game of something stored, which another release may have made."""
+        """Find the game of something stored, which another release may have made."""
         if (game := self._games.get(game_id)) is None:
             raise _unsupported(f"the game {game_id}")
         if rules_version > game.rules_version:
@@ -99,7 +105,7 @@ class SessionLoader:
         return game
 
     def options(self, game: AnyGame, stored_options: Mapping[str, object]) -> Options:
-        """Stored options. They were valid when they were stored, so only another release can explain a fault."""
+        """Parse stored options. They were valid once, so only another release can explain a fault."""
         try:
             return game.options_type.model_validate(stored_options)
         except ValidationError as error:

@@ -7,10 +7,10 @@ from functools import partial
 
 from app.engine.errors import NotFound, Unavailable, Unsupported
 from app.server.kit.clock import Clock
-from app.server.kit.database.transactions import Database
+from app.server.kit.database import Database
+from app.server.sessions import queries
 from app.server.sessions.edit import REWIND_AFTER_MS
-from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import FastStore
+from app.server.sessions.queries.fast_store import FastStore
 from app.server.sessions.storage.cache import SessionCache
 from app.server.sessions.writing.writer import Writer
 
@@ -23,12 +23,12 @@ _LEAVE_TO_OTHERS_SECONDS = 30
 
 class Sweeper:
     def __init__(
-        self, clock: Clock, database: Database, fast_store: FastStore, sessions: SessionCache, writer: Writer
+        self, clock: Clock, database: Database, fast_store: FastStore, cache: SessionCache, writer: Writer
     ) -> None:
         self._clock = clock
         self._database = database
         self._fast_store = fast_store
-        self._sessions = sessions
+        self._cache = cache
         self._writer = writer
         self._visits: dict[str, asyncio.Task[None]] = {}
         self._left_to_others: set[str] = set()
@@ -44,8 +44,8 @@ class Sweeper:
         """Once the clock has been set, make due the sessions that were played under a later one, to be rewound."""
         is_steady, now = self._clock.is_steady, self._clock.now()
         if is_steady and not self._was_steady:
-            for session_id in await self._database.read(partial(stored.last_moved_after, at=now + REWIND_AFTER_MS)):
-                await self._database.write(partial(stored.reschedule, session_id=session_id, due_at=now))
+            for session_id in await self._database.read(partial(queries.last_moved_after, at=now + REWIND_AFTER_MS)):
+                await self._database.write(partial(queries.reschedule, session_id=session_id, due_at=now))
         self._was_steady = is_steady
 
     async def _visit(self, session_id: str) -> None:
@@ -57,7 +57,7 @@ class Sweeper:
 
     async def _advance(self, session_id: str) -> None:
         try:
-            before = await self._sessions.current(session_id)
+            before = await self._cache.current(session_id)
             bots = None if before.is_overdue(self._writer.idle, self._clock.now()) else self._writer.wake_bots(before)
             after = (await asyncio.shield(bots or self._writer.tick(before))).session
         except Unsupported:  # it stays due, for a node that can play it
@@ -70,11 +70,11 @@ class Sweeper:
             # A session that cannot be read or moved must not be in every sweep.
             log.warning("session %s is stuck, and will be tried again in a minute", session_id)
             later = self._clock.now() + _PUT_OFF_MS
-            await self._database.write(lambda connection: stored.reschedule(connection, session_id, later))
+            await self._database.write(lambda connection: queries.reschedule(connection, session_id, later))
             return
         if after is before:  # nothing was due after all, as when the idle time has been raised since
             due_at = after.due_at(self._writer.idle)
-            await self._database.write(lambda c: stored.reschedule(c, session_id, due_at, after.version))
+            await self._database.write(lambda c: queries.reschedule(c, session_id, due_at, after.version))
 
     async def close(self) -> None:
         await asyncio.gather(*self._visits.values(), return_exceptions=True)

@@ -1,34 +1,33 @@
 """Work on a session as it waits for the writer, and how one job is applied."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Mapping
 from time import monotonic
 from typing import NamedTuple
 
-from app.engine.errors import Unauthenticated
-from app.server.access.idempotency import IdempotencyClaim
+from cachetools import LRUCache
+
+from app.server.access.service import IdempotencyClaim, Receipt, dead_token
 from app.server.sessions.edit import SessionEdit
-from app.server.sessions.queries.changes import Receipt
 from app.server.sessions.state import SessionState
 from app.server.sessions.writing.paced_judge import Marks, NeedsThread, PacedJudge
 
 Work = Callable[[SessionEdit], bytes | None]
-"""Changes a draft, and may give a reply for a retry to repeat. It can be run more than once, and in a thread."""
+"""Changes a session, and may give a reply for a retry to repeat. It can be run more than once, and in a thread."""
 _MAX_NO_OP_CALLERS = 10_000
 Receipts = Mapping[tuple[str, str], Receipt]
 
 
 class Committed(NamedTuple):
+    """The session after a job's commit, and the reply that its work gave."""
+
     session: SessionState
     reply: bytes | None
 
 
-def dead_token() -> Unauthenticated:
-    return Unauthenticated("This token is not valid. Join again, or ask the host for a new one.")
-
-
 def no_work(edit: SessionEdit) -> None:
-    """For a job that is only there to apply what is overdue."""
+    """Do nothing, for a job that is only there to apply what is overdue."""
 
 
 class Job:
@@ -71,7 +70,7 @@ class Job:
     def apply(self, edit: SessionEdit, receipts: Receipts, no_ops: "NoOps", now: int, *, on_loop: bool = False) -> None:
         """Apply what is overdue, and then the work. If that is refused or crashes, it is rolled back alone.
 
-        On the event loop it may raise `NeedsThread`, after which the draft is of no use.
+        On the event loop it may raise `NeedsThread`, after which the edit is of no use.
         """
         edit.at, edit.judge = self.at, PacedJudge(edit.language.judge, self.marks, on_loop=on_loop)
         checkpoint = edit.checkpoint()
@@ -109,15 +108,15 @@ class NoOps:
     """Bounds the receipts of requests that change nothing, such as stale drafts: one for each caller and version."""
 
     def __init__(self) -> None:
-        self._last: dict[tuple[str, str | None], tuple[int, str | None]] = {}
+        self._lock = threading.Lock()  # jobs are applied in threads too
+        self._last: LRUCache[tuple[str, str | None], tuple[int, str | None]] = LRUCache(_MAX_NO_OP_CALLERS)
 
     def is_first(self, job: Job, version: int) -> bool:
         caller, this = (job.session_id, job.token_hash), (version, job.claim and job.claim.key)
-        if self._last.get(caller, (None,))[0] != version:
-            if len(self._last) >= _MAX_NO_OP_CALLERS:
-                self._last.clear()
-            self._last[caller] = this
-        return self._last.get(caller) == this
+        with self._lock:
+            if self._last.get(caller, (None,))[0] != version:
+                self._last[caller] = this
+            return self._last[caller] == this
 
 
 class BotQueue:
@@ -130,7 +129,7 @@ class BotQueue:
         return bool(self._by_tenant)
 
     def add(self, session: SessionState) -> Job:
-        """The session's job, which all who ask share. It is given its work when its turn comes."""
+        """Give the session's job, which all who ask share. It is given its work when its turn comes."""
         waiting = self._by_tenant.setdefault(session.tenant, {})
         if session.id not in waiting:
             waiting[session.id] = Job(session, no_work, 0)

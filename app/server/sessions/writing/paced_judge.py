@@ -13,7 +13,7 @@ class NeedsThread(Exception):
 
 
 class PacedJudge:
-    """It keeps each note's marks, so that a job which is run again marks none twice."""
+    """Wraps a judge for one job. It keeps each note's marks, so a job that is run again marks none twice."""
 
     def __init__(self, judge: Judge, marks: Marks, *, on_loop: bool) -> None:
         self.compare, self.check_clue = judge.compare, judge.check_clue

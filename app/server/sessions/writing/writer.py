@@ -1,4 +1,4 @@
-"""The one writer of a process: it takes what is queued, commits it together, and only then replies.
+"""The group commit: the one writer of a process takes what is queued, commits it together, and only then replies.
 
 Jobs are first applied to the cached sessions, and stored under an optimistic lock on each row's version. Where that
 fails, or a job changes more than the game, its session is locked, read and applied again. A batch waits for no
@@ -7,23 +7,22 @@ one session: one whose row is held elsewhere is set aside to wait alone, and no 
 
 import asyncio
 import logging
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from time import monotonic
 
-from sqlalchemy import Connection
-from sqlalchemy.exc import IntegrityError
-
 from app.engine.errors import Refusal, Unavailable, Unsupported
-from app.server.access.idempotency import IdempotencyClaim
+from app.server.access.service import IdempotencyClaim, read_receipts
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import Clock
-from app.server.kit.database.transactions import Database, Locked, RolledBack, announce
-from app.server.packs.content_cache import ContentCache
+from app.server.kit.database import Connection, Database, IntegrityError, Locked, RolledBack
+from app.server.packs.service import ContentCache, LanguageCache
+from app.server.sessions import queries
+from app.server.sessions.callers import Caller
 from app.server.sessions.edit import SessionEdit
-from app.server.sessions.queries import sessions as stored
-from app.server.sessions.queries.changes import Change, FastStore
+from app.server.sessions.queries import announce
+from app.server.sessions.queries.fast_store import Change, FastStore
 from app.server.sessions.state import IdleLimit, SessionState
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.server.sessions.storage.loader import SessionLoader
@@ -43,7 +42,7 @@ Batch = dict[str, list[Job]]
 
 
 def _may_have_landed(error: Exception) -> bool:
-    """Then the work must not be applied again: only the caller's retry, with its key, can tell."""
+    """Say whether a failed commit may have been stored. If so, only the caller's retry may apply the work again."""
     return isinstance(error, Unavailable) and not isinstance(error, RolledBack | Unsupported)
 
 
@@ -61,8 +60,9 @@ class Writer:
         database: Database,
         fast_store: FastStore,
         loader: SessionLoader,
+        languages: LanguageCache,
         content_cache: ContentCache,
-        sessions: SessionCache,
+        cache: SessionCache,
     ) -> None:
         self.queue_length = 0
         self._settings = settings
@@ -72,8 +72,9 @@ class Writer:
         self._database = database
         self._fast_store = fast_store
         self._loader = loader
+        self._languages = languages
         self._content_cache = content_cache
-        self._sessions = sessions
+        self._cache = cache
         self._queue: Batch = {}
         self._bots = BotQueue()
         self._bot_budget = TimeBudget(activity)
@@ -88,8 +89,15 @@ class Writer:
         return IdleLimit(round(self._settings.idle_hours * 3_600_000), self._clock.trusted_from)
 
     def edit(self, session: SessionState) -> SessionEdit:
+        """Begin an edit of a session whose language has been loaded."""
+        language = self._languages.loaded[session.config.language]
         return SessionEdit(
-            session, self._content_cache, self.idle, self._settings.max_moves_per_session, self._clock.is_steady
+            session,
+            language,
+            self._content_cache,
+            self.idle,
+            self._settings.max_moves_per_session,
+            self._clock.is_steady,
         )
 
     def submit(
@@ -107,10 +115,26 @@ class Writer:
         if self.queue_length >= self._settings.max_queued_moves:
             raise Unavailable("The server's queue is full. Retry with the same Idempotency-Key.")
         job = Job(session, work, self._clock.now() if at is None else at, token_hash, claim)
-        if session.match_id is None and not job.by_server:
+        if session.policy.is_played_by_people and not job.by_server:
             self._activity.note_move()
         self._enqueue(job)
         return job.future
+
+    def submit_for(
+        self, caller: Caller, work: Work, claim: IdempotencyClaim | None = None
+    ) -> asyncio.Future[Committed]:
+        """Queue a caller's work on their session."""
+        return self.submit(caller.session, work, token_hash=caller.token_hash, claim=claim)
+
+    async def up_to_date(self, session: SessionState) -> SessionState:
+        """Apply any deadline that has passed, and give the session after it."""
+        if not session.is_overdue(self.idle, self._clock.now()):
+            return session
+        return (await asyncio.shield(self.tick(session))).session
+
+    def adopt(self, session: SessionState) -> None:
+        """Take a version that was committed outside the writer: cache it, and wake its listeners and its bots."""
+        self.wake_bots(self._cache.install(session))
 
     def _enqueue(self, job: Job) -> None:
         self._queue.setdefault(job.session_id, []).append(job)
@@ -132,8 +156,17 @@ class Writer:
         self._woken.set()
         return self._bots.add(session).future
 
-    async def run(self) -> None:
-        """Write until `drain` has been called and every job has been answered."""
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Write within the block. On the way out, everything that was queued is committed and answered."""
+        writing = asyncio.create_task(self._run())
+        try:
+            yield
+        finally:
+            self._drain()
+            await writing
+
+    async def _run(self) -> None:
         while self._queue or self._set_aside or not self._draining:
             self._woken.clear()
             batch: Batch = {}
@@ -148,7 +181,7 @@ class Writer:
             elif self._queue or self._set_aside or not self._draining:
                 await self._woken.wait()
 
-    def drain(self) -> None:
+    def _drain(self) -> None:
         self._draining = True
         self._woken.set()
         while self._bots:
@@ -206,7 +239,7 @@ class Writer:
 
         A job that is `timed` stops by itself, so it may mark any note here.
         """
-        if job.session_id not in batch and (session := self._sessions.cached(job.session_id)):
+        if job.session_id not in batch and (session := self._cache.cached(job.session_id)):
             edits[session.id] = self.edit(session)
         batch.setdefault(job.session_id, []).append(job)
         if (edit := edits.get(job.session_id)) is not None:
@@ -219,7 +252,7 @@ class Writer:
     async def _write(self, batch: Batch, edits: Mapping[str, SessionEdit]) -> None:
         for session_id in batch.keys() - edits.keys():
             self._write_aside(session_id, batch.pop(session_id))
-        with self._sessions.committing(batch):
+        with self._cache.committing(batch):
             try:
                 await self._write_optimistically(batch, edits)
                 await self._write_locked(batch)
@@ -227,7 +260,7 @@ class Writer:
                 self._fail([job for jobs in batch.values() for job in jobs], error)
 
     async def _write_optimistically(self, batch: Batch, edits: Mapping[str, SessionEdit]) -> None:
-        """Store the drafts that change only the game, and take their sessions out of the batch."""
+        """Store the edits that change only the game, and take their sessions out of the batch."""
         changes: list[Change] = []
         for session_id, edit in edits.items():
             try:
@@ -239,7 +272,7 @@ class Writer:
             self._reply(batch.pop(session_id), edits[session_id].session)
 
     async def _commit(self, changes: list[Change]) -> Collection[str]:
-        """Rows that the database will not take must fail their own session alone, which the locked path sees to."""
+        """Commit changes, and give the sessions stored. A bad row leaves all to the locked path, to fail alone."""
         try:
             return await self._fast_store.commit(changes)
         except Exception as error:
@@ -252,7 +285,7 @@ class Writer:
         """Store the rest in one transaction. Whatever stands in its way is met by each session alone."""
         if not batch:
             return
-        known = {session_id: self._sessions.cached(session_id) for session_id in batch}
+        known = {session_id: self._cache.cached(session_id) for session_id in batch}
         work = partial(self._lock_and_apply, batch=batch, known=known, skip_locked=True)
         try:
             results = await self._database.write(work, wait_for_locks=False)
@@ -281,7 +314,7 @@ class Writer:
         self._set_aside[session_id] = asyncio.create_task(write())
 
     async def _write_alone(self, session_id: str, jobs: list[Job]) -> SessionState:
-        session = await self._sessions.current(session_id)
+        session = await self._cache.current(session_id)
         if any(job.needs_thread for job in jobs):
             await self._marking_budget.run(session.tenant, partial(self._rehearse, session, jobs))
         work = partial(self._lock_and_apply, batch={session_id: jobs}, known={session_id: session}, skip_locked=False)
@@ -292,12 +325,12 @@ class Writer:
         except (IntegrityError, RolledBack):  # a racing request got in the way
             results = await self._database.write(work)
         if session_id not in results:
-            self._sessions.forget(session_id)
+            self._cache.forget(session_id)
             raise no_such_session()
         return results[session_id]
 
     def _rehearse(self, session: SessionState, jobs: list[Job]) -> None:
-        """Apply jobs to a draft that is thrown away, so that their notes are marked before any lock is taken."""
+        """Apply jobs to an edit that is thrown away, so that their notes are marked before any lock is taken."""
         edit, now = self.edit(session), self._clock.now()
         for job in jobs:
             job.apply(edit, {}, self._no_ops, now)
@@ -305,9 +338,9 @@ class Writer:
     def _lock_and_apply(
         self, connection: Connection, batch: Batch, known: Mapping[str, SessionState | None], skip_locked: bool
     ) -> dict[str, SessionState]:
-        versions = stored.lock(connection, batch, skip_locked=skip_locked)
+        versions = queries.lock_sessions(connection, batch, skip_locked=skip_locked)
         keys = [job.claim.address for jobs in batch.values() for job in jobs if job.claim]
-        receipts = stored.read_receipts(connection, keys)
+        receipts = read_receipts(connection, keys)
         results, reached_out, now = {}, False, self._clock.now()
         for session_id, version in versions.items():
             session = known[session_id]
@@ -325,7 +358,7 @@ class Writer:
         return results
 
     def _reply(self, jobs: list[Job], committed: SessionState) -> None:
-        session = self._sessions.install(committed)
+        session = self._cache.install(committed)
         stuck = False
         for job in jobs:
             if isinstance(job.outcome, Exception):

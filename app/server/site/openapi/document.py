@@ -11,7 +11,7 @@ from pydantic.json_schema import models_json_schema
 from app.contract.common import Problem
 from app.contract.imports import ImportProblem
 from app.engine.game import AnyGame
-from app.server.access import retries
+from app.server.access.routes import IDEMPOTENCY_HEADER, MAX_KEY_LENGTH
 from app.server.site.openapi import refusals
 from app.server.site.openapi.examples import add_examples
 from app.server.site.openapi.games import REF, Schemas, game_schemas
@@ -27,12 +27,12 @@ Parlour referees table games. Create a session, seat players, and then each play
 - Unknown fields in a body are refused. In replies, expect new fields, games, views, event types and enum values.
 """
 _IDEMPOTENCY_KEY = {
-    "name": retries.HEADER,
+    "name": IDEMPOTENCY_HEADER,
     "in": "header",
     "required": False,
     "description": "The same caller, key and body has one effect for a day, and succeeds again. Where the reply "
     "holds tokens, the key must be as long as a UUID.",
-    "schema": {"type": "string", "minLength": 1, "maxLength": retries.MAX_KEY_LENGTH},
+    "schema": {"type": "string", "minLength": 1, "maxLength": MAX_KEY_LENGTH},
 }
 _IN_PATH = {
     "session_id": "The session's `id`. `GET /v1/me` gives it for a token.",

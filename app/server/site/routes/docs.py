@@ -9,7 +9,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse, JSONResponse
 
 from app.engine.errors import NotFound
-from app.server.kit.http.links import base_url
+from app.server.kit.http.addresses import base_url
 
 router = APIRouter(include_in_schema=False)
 _ASSETS = ("swagger-ui-bundle.js", "swagger-ui.css", "favicon-32x32.png")

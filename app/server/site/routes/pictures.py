@@ -6,7 +6,7 @@ from fastapi import Response
 
 from app.content import pictures
 from app.engine.errors import NotFound
-from app.server.kit.http.bodies import json_router
+from app.server.kit.http.routing import json_router
 
 router = json_router("Pictures", "/v1/pictures")
 _SVG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/svg+xml": {"schema": {"type": "string"}}}}}

@@ -13,11 +13,13 @@ from fastapi import Path as InPath
 from fastapi.responses import RedirectResponse
 
 from app.engine.errors import NotFound
-from app.server.access import tokens
-from app.server.access.routes import Member, Service, Token, holder, required
-from app.server.kit.http.bodies import json_router
-from app.server.kit.http.links import base_url, play_url
-from app.server.sessions.describing import join_url
+from app.server.access.routes import Token
+from app.server.access.service import required_token
+from app.server.kit.http.addresses import base_url
+from app.server.kit.http.routing import json_router
+from app.server.kit.http.services import get_service
+from app.server.sessions.routes.dependencies import Member
+from app.server.sessions.service import Callers, join_url, play_url, read_code
 
 # No `frame-ancestors`: learning platforms frame the page. Trusted Types turn any use of innerHTML into an error.
 _POLICY = (
@@ -100,7 +102,7 @@ async def get_join_qr_code(request: Request, code: Annotated[str, InPath(pattern
 
     It needs no token, so that `<img>` can load it. It is drawn for any code, and so does not tell which exist.
     """
-    return _qr_code(f"{base_url(request)}/play#code={tokens.read_code(code)}")
+    return _qr_code(f"{base_url(request)}/play#code={read_code(code)}")
 
 
 @_codes.get("/sessions/{session_id}/qr.svg", response_class=Response, responses=_SVG)
@@ -112,10 +114,10 @@ async def get_session_qr_code(request: Request, caller: Member) -> Response:
 
 
 @_codes.get("/me/qr.svg", response_class=Response, responses=_SVG)
-async def get_seat_qr_code(request: Request, runtime: Service, token: Token) -> Response:
+async def get_seat_qr_code(request: Request, token: Token) -> Response:
     """A QR code of the caller's own `play_url`, to carry a seat to a phone. It is as secret as the token."""
-    await holder(runtime, token)
-    return _qr_code(play_url(base_url(request), required(token)))
+    await get_service(request, Callers).holder(token)
+    return _qr_code(play_url(base_url(request), required_token(token)))
 
 
 router = APIRouter()

@@ -2,6 +2,6 @@
 
 import json
 
-from app.server.main import create_app
+from app.server.application import create_app
 
 print(json.dumps(create_app().openapi(), indent=1, sort_keys=False))

@@ -1,9 +1,12 @@
-"""What one batch changes in one session: plain rows, in the order of their tables' columns."""
+"""The fast store's interface, and a `Change`: what one batch changes in one session, as plain rows."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
+
+from app.server.access.service import Receipt
+from app.server.kit.database import Database, Poller
 
 
 class SessionRowUpdate(NamedTuple):
@@ -35,15 +38,6 @@ class LoggedMove(NamedTuple):
     move: str
 
 
-class Receipt(NamedTuple):
-    scope: str
-    key: str
-    fingerprint: str
-    created_at: int
-    session_id: str | None
-    reply: str | None
-
-
 class Notice(NamedTuple):
     session_id: str
     seq: int
@@ -54,8 +48,9 @@ class Notice(NamedTuple):
 
 
 class Change(Struct):
-    """It holds only if the session is still at `expected` and none of `unused_keys` has a receipt.
+    """One session's part of a group commit, under an optimistic lock.
 
+    It is written only if the session is still at `expected` and none of `unused_keys` has a receipt.
     One with nothing to write still proves that the refusals which were worked out from that version are right.
     """
 
@@ -73,7 +68,7 @@ OnChange = Callable[[Mapping[str, int] | None], None]
 """Told the new versions of sessions that were changed elsewhere, or None when any may have been."""
 
 
-class FastStore(Protocol):
+class FastStore(Poller, Protocol):
     """The statements of every move and of the frequent polls, on the driver itself.
 
     Each may raise `Unavailable`, and does so once it has waited for `DEADLINE_SECONDS`.
@@ -93,10 +88,6 @@ class FastStore(Protocol):
     async def due(self, now: int, limit: int) -> Sequence[str]:
         """The sessions that are due, latest first, so that no backlog of bots' moves can hide a deadline."""
 
-    async def has_notices(self) -> bool: ...
-
-    async def has_deliveries(self, due_by: int) -> bool: ...
-
     async def time(self) -> float | None:
         """The database server's Unix time, where it has a clock of its own."""
 
@@ -104,3 +95,14 @@ class FastStore(Protocol):
         """Report other processes' changes until cancelled."""
 
     async def close(self) -> None: ...
+
+
+def open_fast_store(database: Database, node: str) -> FastStore:
+    """Connect to whichever database it is. Only its own driver is imported, since psycopg takes a tenth of a second."""
+    if database.path:
+        from app.server.sessions.queries.fast_sqlite import SqliteFastStore
+
+        return SqliteFastStore(database)
+    from app.server.sessions.queries.fast_postgres import PostgresFastStore
+
+    return PostgresFastStore(database, node)

@@ -1,0 +1,51 @@
+"""The tables of packs, and of the content that packs and sessions hold."""
+
+from sqlalchemy import Index
+from sqlmodel import SQLModel
+
+from app.server.kit.database.columns import counter_column, id_column, index_where, number_column, table_of, text_column
+
+
+class ContentRow(SQLModel, table=True):
+    """A pack's content, by its hash. It outlives the pack for as long as a session was dealt from it."""
+
+    __tablename__ = "contents"
+    __table_args__ = (Index(None, "hash", "size"),)  # or SQLite would read each body to reach its size
+
+    hash: str = id_column(primary=True)
+    body: str = text_column()
+    size: int = counter_column()
+
+
+class PackRow(SQLModel, table=True):
+    __tablename__ = "packs"
+    __table_args__ = (
+        Index(None, "content_hash"),
+        Index(None, "token_hash", unique=True),
+        index_where("ix_packs_owner", "owner", "id", where="owner IS NOT NULL"),
+    )
+
+    id: str = id_column(primary=True)
+    owner: str | None = id_column(nullable=True, to="api_keys.id")
+    token_hash: str = id_column()
+    kind: str = text_column()
+    language: str = text_column()
+    title: str = text_column()
+    size: int = number_column()
+    content_hash: str = id_column(to="contents.hash", cascade=False)
+    created_at: int = number_column()
+
+
+class SessionContentRow(SQLModel, table=True):
+    """A session's hold on the content that it was dealt from."""
+
+    __tablename__ = "session_contents"
+    __table_args__ = (Index(None, "hash"), {"sqlite_with_rowid": False})
+
+    session_id: str = id_column(primary=True, to="sessions.id")
+    hash: str = id_column(primary=True, to="contents.hash", cascade=False)
+
+
+CONTENTS = table_of(ContentRow)
+PACKS = table_of(PackRow)
+SESSION_CONTENTS = table_of(SessionContentRow)

@@ -1,0 +1,251 @@
+"""Making sessions: from a request, from a plan, or as a rematch."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from app.contract.sessions import PlayerCreate, SessionCreate, SessionCreated
+from app.contract.times import milliseconds
+from app.engine import commands as c
+from app.engine.errors import Conflict, InvalidRequest, Refusal
+from app.engine.game import AnyGame
+from app.engine.seats import HOST, PlayerId
+from app.engine.shapes import Options
+from app.engine.table import Table
+from app.server.access.service import CreatedReply, Idempotency, IdempotencyClaim, Usage, hash_token, new_token
+from app.server.kit.budget import TimeBudget
+from app.server.kit.clock import Clock
+from app.server.kit.database import Connection
+from app.server.kit.ids import new_id
+from app.server.kit.replies import to_json
+from app.server.kit.validation import validated
+from app.server.packs.service import ContentCache, LanguageCache, Snapshot
+from app.server.sessions import queries, seating
+from app.server.sessions.describing import describe_session, play_url, seat_with_token
+from app.server.sessions.edit import SessionEdit
+from app.server.sessions.join_codes import new_code
+from app.server.sessions.state import People, Person, SessionConfig, SessionState
+from app.server.sessions.storage.loader import SessionLoader
+from app.server.sessions.writing.writer import Writer
+
+
+@dataclass(frozen=True)
+class SessionPlan:
+    """A session to be made."""
+
+    game: AnyGame
+    language: str
+    options: Options
+    owner: str | None = None
+    seed: str | None = None
+    joining: Literal["open", "closed"] = "open"
+    spectating: Literal["open", "closed"] = "open"
+    naming: Literal["anyone", "host"] = "anyone"
+    closes_at: int | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    move_limit_ms: int | None = None
+    match_id: str | None = None
+
+
+def _new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+def free_code(connection: Connection) -> str:
+    while queries.id_by_code(connection, code := new_code()) is not None:
+        pass
+    return code
+
+
+def insert_new_session(connection: Connection, edit: SessionEdit, content: Mapping[str, Snapshot]) -> None:
+    """Store a new session with its content, and give it a join code if its policy allows one."""
+    for snapshot in content.values():
+        snapshot.keep(connection)
+    if edit.session.policy.why_no_code is None:
+        edit.session = replace(edit.session, code=free_code(connection))
+    edit.insert(connection)
+
+
+def _seat_again(new: SessionEdit, old: SessionState) -> None:
+    for seat in old.table.roster.seats.values():
+        person = old.people.by_id[seat.id]
+        if seat.role == "host":
+            new.set_person(HOST, person)
+        elif not seat.left and (person.token_hash or seat.bot):
+            new.apply(c.Join(seat.id, seat.role, seat.bot))
+            new.set_person(seat.id, person)
+            if seat.time_factor != 1:
+                new.apply(c.SetTimeFactor(seat.id, seat.time_factor))
+            if seat.settings:
+                new.apply(c.SetSettings(seat.id, seat.settings))
+    if old.table.head.referee in new.session.table.roster.seats:
+        new.apply(c.Delegate(old.table.head.referee))
+
+
+def future_closing_time(closes_at: datetime | None, now: int) -> int | None:
+    if closes_at is not None and milliseconds(closes_at) <= now:
+        raise InvalidRequest("must be in the future; to end a session now, finish it", field="closes_at")
+    return None if closes_at is None else milliseconds(closes_at)
+
+
+class SessionFactory:
+    """Makes sessions for `POST /v1/sessions`, and for the features that open their own."""
+
+    def __init__(
+        self,
+        games: Mapping[str, AnyGame],
+        clock: Clock,
+        budget: TimeBudget,
+        idempotency: Idempotency,
+        languages: LanguageCache,
+        content_cache: ContentCache,
+        loader: SessionLoader,
+        writer: Writer,
+    ) -> None:
+        self._games = games
+        self._clock = clock
+        self._budget = budget
+        self._idempotency = idempotency
+        self._languages = languages
+        self._content_cache = content_cache
+        self._loader = loader
+        self._writer = writer
+
+    def game_named(self, game_id: str) -> AnyGame:
+        if game_id not in self._games:
+            raise InvalidRequest(f"must be one of {', '.join(self._games)}", field="game")
+        return self._games[game_id]
+
+    async def gather_content(self, plan: SessionPlan) -> dict[str, Snapshot]:
+        """Load all that `new_session` needs."""
+        content = await self._content_cache.gather(plan.game.packs(plan.options), plan.language, plan.owner)
+        await self._languages.load(plan.language)
+        return content
+
+    def new_session(
+        self, plan: SessionPlan, content: Mapping[str, Snapshot], host_token_hash: str | None
+    ) -> SessionEdit:
+        """Make a lobby. Seat players, store it with `insert_new_session`, and hand it to `Writer.adopt`."""
+        config = SessionConfig(
+            game=plan.game.id,
+            rules_version=plan.game.rules_version,
+            language=plan.language,
+            options=plan.options.model_dump(mode="json"),
+            content={key: snapshot.hash for key, snapshot in content.items()},
+            seed=_new_secret() if plan.seed is None else plan.seed,
+            salt=_new_secret(),
+            seeded=plan.seed is not None,
+            joining=plan.joining,
+            closes_at=plan.closes_at,
+            metadata=plan.metadata,
+            move_limit_ms=plan.move_limit_ms,
+            outlines={key: snapshot.outline for key, snapshot in content.items()},
+            spectating=plan.spectating,
+            naming=plan.naming,
+        )
+        now = self._clock.now()
+        session = SessionState(
+            id=new_id("ses", now),
+            config=config,
+            table=Table(self._loader.rules(config, plan.options)),
+            people=People({}),
+            created_at=now,
+            owner=plan.owner,
+            match_id=plan.match_id,
+            policy=self._loader.policy(plan.match_id),
+        )
+        edit = self._writer.edit(session)
+        edit.at = now
+        edit.set_person(HOST, Person("", token_hash=host_token_hash))
+        return edit
+
+    def rematch(self, edit: SessionEdit, deleted: str | None) -> None:
+        """Make a rematch: the same table, options and tokens, and a new seed. Once only, unless `deleted`."""
+        old, now = edit.session, self._clock.now()
+        if not old.table.over:
+            raise Conflict("not_over", "The game is still on. Finish or abort it first.")
+        if old.config.rematch not in (None, deleted):
+            return
+        rules, closes_at = old.table.rules, old.config.closes_at
+        has_passed = closes_at is not None and closes_at <= now
+        config = replace(
+            old.config,
+            rules_version=rules.game.rules_version,
+            seed=_new_secret(),
+            salt=_new_secret(),
+            seeded=False,
+            closes_at=None if has_passed else closes_at,
+            lost_closing_time=has_passed or old.config.lost_closing_time,
+            rematch=None,
+            seats_before_code=0,
+        )
+        table = Table(self._loader.rules(config, rules.options))
+        rematch_id = new_id("ses", max(now, old.created_at + 1))
+        edit.configure(rematch=rematch_id)
+
+        def create(connection: Connection) -> None:
+            new = self._writer.edit(SessionState(rematch_id, config, table, People({}), now, owner=old.owner))
+            new.at = now
+            _seat_again(new, old)
+            insert_new_session(connection, new, {})
+
+        edit.writes.append(create)
+
+    async def create(self, body: SessionCreate, owner: str | None, claim: IdempotencyClaim | None, base: str) -> bytes:
+        """Open a lobby with the players that the request names, and give the JSON of `SessionCreated`."""
+        game = self.game_named(body.game)
+        try:
+            plan = SessionPlan(
+                game=game,
+                language=body.language,
+                options=validated(game.options_type, body.options, "options"),
+                owner=owner,
+                seed=body.seed,
+                joining=body.joining or ("open" if body.players is None else "closed"),
+                spectating=body.spectating,
+                naming=body.naming,
+                closes_at=future_closing_time(body.closes_at, self._clock.now()),
+                metadata=body.metadata,
+            )
+            content = await self.gather_content(plan)
+        except Refusal as refusal:  # its pack may have been deleted since, or its closing time have passed
+            return await self._idempotency.earlier_reply_or_raise(claim, refusal)
+        host_token, made = new_token(), []
+        edit = self.new_session(plan, content, hash_token(host_token))
+        seated = await self._seat_roster(edit, body.players or [])
+
+        def create(connection: Connection) -> CreatedReply:
+            insert_new_session(connection, edit, content)
+            created = SessionCreated(
+                session=describe_session(edit.session, HOST, base),
+                host_token=host_token,
+                host_url=play_url(base, host_token),
+                seats=[seat_with_token(base, edit.session, player, token) for player, token in seated],
+            )
+            made.append(to_json(created))
+            return CreatedReply(made[-1], edit.session.id)
+
+        reply = await self._idempotency.create_within_quota(owner, Usage(open_sessions=1), claim, create)
+        if made and made[-1] is reply:  # and not a racing retry's
+            self._writer.adopt(edit.session)
+        return reply
+
+    async def _seat_roster(self, edit: SessionEdit, players: list[PlayerCreate]) -> list[tuple[PlayerId, str | None]]:
+        seated: list[tuple[PlayerId, str | None]] = []
+
+        def seat(some: Iterable[PlayerCreate]) -> None:
+            for player in some:
+                try:
+                    seated.append(seating.seat_player(edit, player, tell_apart=True))
+                except InvalidRequest as refusal:
+                    raise InvalidRequest(refusal.detail, field=f"players.{len(seated)}.{refusal.field}") from None
+
+        seat(self._budget.timed(players))
+        while len(seated) < len(players):
+            async with self._budget.slice(edit.session.tenant):
+                seat(self._budget.timed(players[len(seated) :]))
+        return seated

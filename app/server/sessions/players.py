@@ -1,0 +1,139 @@
+"""Joining by a code, and the host's and the players' changes to seats. `seating` has the rules."""
+
+from hmac import compare_digest
+
+import msgspec
+
+from app.content.wording import wording
+from app.contract.sessions import JoinRequest, Player, PlayerCreate, PlayerUpdate
+from app.engine import commands as c
+from app.engine.errors import Forbidden, InvalidRequest, NotFound, RateLimited
+from app.engine.machine import present_seat
+from app.engine.seats import HOST, PlayerId
+from app.server.access.service import Idempotency, IdempotencyClaim, hash_token, new_token
+from app.server.kit.database import Database
+from app.server.kit.replies import to_json
+from app.server.kit.validation import validated
+from app.server.packs.service import ContentCache
+from app.server.sessions import queries, seating
+from app.server.sessions.callers import Caller, only_the_host
+from app.server.sessions.describing import describe_player, seat_with_token
+from app.server.sessions.edit import SessionEdit
+from app.server.sessions.join_codes import invite_for, read_code
+from app.server.sessions.state import Person
+from app.server.sessions.storage.cache import SessionCache
+from app.server.sessions.writing.writer import Writer
+
+
+def _require_self_or_host(caller: Caller, player_id: PlayerId) -> None:
+    if not caller.is_host and caller.viewer != player_id:
+        raise Forbidden("Only the host may do this to another's seat.")
+
+
+def _no_such_code() -> NotFound:
+    return NotFound("No open session has this code. Check it with the host.", field="code")
+
+
+class PlayerService:
+    def __init__(
+        self,
+        database: Database,
+        idempotency: Idempotency,
+        content_cache: ContentCache,
+        cache: SessionCache,
+        writer: Writer,
+    ) -> None:
+        self._database = database
+        self._idempotency = idempotency
+        self._content_cache = content_cache
+        self._cache = cache
+        self._writer = writer
+
+    async def join(
+        self, body: JoinRequest, claim: IdempotencyClaim | None, base: str, over_limit: RateLimited | None
+    ) -> bytes | None:
+        """Seat someone by a code, and give the JSON of their `Seat`. `over_limit` is raised unless they are invited."""
+        code = read_code(body.code)
+        if over_limit and not await self._is_invite(code, body.invite):
+            # For a right code too, or the refusals would tell which codes are wrong.
+            return await self._idempotency.earlier_reply_or_raise(claim, over_limit)
+        session_id = await self._database.read(lambda connection: queries.id_by_code(connection, code))
+        if session_id is None:  # the game may have ended since, or have a new code
+            return await self._idempotency.earlier_reply_or_raise(claim, _no_such_code())
+        token, session = new_token(), await self._cache.current(session_id)
+        person, stand_in = Person(body.name, token_hash=hash_token(token)), wording(session.config.language)["unnamed"]
+
+        def join(edit: SessionEdit) -> bytes:
+            if edit.session.code not in (code, None):
+                raise _no_such_code()
+            player = seating.seat_by_code(edit, person, body.role, stand_in[body.role])
+            return to_json(seat_with_token(base, edit.session, player, token))
+
+        return (await self._writer.submit(session, join, claim=claim)).reply
+
+    async def _is_invite(self, code: str, invite: str | None) -> bool:
+        """Check an invite. Only the session's row is read, so the time taken says little about the code."""
+        if not invite or not (config := await self._database.read(lambda c: queries.config_by_code(c, code))):
+            return False
+        return compare_digest(invite_for(code, msgspec.json.decode(config)["salt"]).encode(), invite.encode())
+
+    async def add(self, host: Caller, body: PlayerCreate, claim: IdempotencyClaim | None, base: str) -> bytes | None:
+        """Seat a player or a house bot, and give the JSON of their `Seat`."""
+
+        def add(edit: SessionEdit) -> bytes:
+            player, token = seating.seat_player(edit, body, tell_apart=body.external_id is not None)
+            return to_json(seat_with_token(base, edit.session, player, token))
+
+        return (await self._writer.submit_for(host, add, claim)).reply
+
+    async def update(self, caller: Caller, player_id: PlayerId, body: PlayerUpdate) -> Player:
+        _require_self_or_host(caller, player_id)
+        if not caller.is_host and any(each is not None for each in (body.time_factor, body.settings, body.name_locked)):
+            raise only_the_host()
+        session, settings, content = caller.session, None, {}
+        if body.settings is not None:
+            game, options = session.table.rules.game, session.table.rules.options
+            if game.settings_type is None:
+                raise InvalidRequest(f"{game.id} has no settings for a seat.", field="settings")
+            settings = validated(game.settings_type, body.settings, "settings").model_dump(
+                mode="json", exclude_unset=True
+            )
+            new = [ref for ref in game.packs(options, settings) if ref.key not in session.config.content]
+            content = await self._content_cache.gather(new, session.config.language, session.owner, "settings")
+
+        def update(edit: SessionEdit) -> None:
+            seat = present_seat(edit.session.table, player_id)
+            if body.name is not None:
+                seating.rename(edit, player_id, body.name, by_host=caller.is_host)
+            if body.name_locked is not None:
+                seating.lock_name(edit, player_id, body.name_locked)
+            if body.time_factor is not None:
+                edit.apply(c.SetTimeFactor(player_id, body.time_factor))
+            if settings is not None:
+                edit.add_content(content)
+                merged = {**(seat.settings or {}), **settings}
+                edit.apply(
+                    c.SetSettings(player_id, {name: value for name, value in merged.items() if value is not None})
+                )
+
+        return describe_player((await self._writer.submit_for(caller, update)).session, player_id, caller.viewer)
+
+    async def remove(self, caller: Caller, player_id: PlayerId) -> None:
+        _require_self_or_host(caller, player_id)
+        await self._writer.submit_for(caller, lambda edit: seating.unseat(edit, player_id))
+
+    async def replace_token(
+        self, host: Caller, player_id: PlayerId, claim: IdempotencyClaim | None, base: str
+    ) -> bytes | None:
+        """Give a seat a new token, and give the JSON of the `Seat`."""
+        if player_id == HOST and not host.key:
+            raise Forbidden("Only the key that owns a session may replace its host's token.")
+        token = new_token()
+
+        def replace(edit: SessionEdit) -> bytes:
+            if player_id != HOST and present_seat(edit.session.table, player_id).bot:
+                raise InvalidRequest("A house bot has no token.", field="player_id")
+            seating.set_token(edit, player_id, hash_token(token))
+            return to_json(seat_with_token(base, edit.session, player_id, token))
+
+        return (await self._writer.submit_for(host, replace, claim)).reply

@@ -1,0 +1,181 @@
+"""Moves, and what only the host does to a session. Other features import what they need of sessions from here."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from pydantic import ValidationError
+
+from app.contract.sessions import SessionUpdate
+from app.contract.turns import Submission
+from app.engine import commands as c
+from app.engine.errors import Forbidden, Refusal
+from app.engine.machine import require_not_over
+from app.engine.seats import HOST
+from app.engine.text import NEW
+from app.server.access.service import AccessService, IdempotencyClaim, Quotas, Usage
+from app.server.kit.database import Database
+from app.server.kit.validation import InvalidFields
+from app.server.sessions import queries
+from app.server.sessions.callers import Caller, Callers
+from app.server.sessions.creating import SessionFactory, SessionPlan, free_code, future_closing_time, insert_new_session
+from app.server.sessions.describing import HIDDEN_PACK, describe_player, join_url, play_url, visible_options
+from app.server.sessions.edit import SessionEdit
+from app.server.sessions.join_codes import read_code
+from app.server.sessions.listening.waiting import ListeningService
+from app.server.sessions.policy import SessionPolicy
+from app.server.sessions.queries import (
+    BEING_DELETED,
+    DELETED_VERSION,
+    announce,
+    lock_sessions,
+    read_commands,
+    read_moves,
+    read_session,
+)
+from app.server.sessions.queries.fast_store import FastStore, LoggedMove, Notice
+from app.server.sessions.seating import numbered_name, seat_person, set_token, unseat
+from app.server.sessions.state import Person, SessionState
+from app.server.sessions.storage.cache import SessionCache, no_such_session
+from app.server.sessions.storage.deleting import SessionDeleter
+from app.server.sessions.storage.loader import SessionLoader
+from app.server.sessions.storage.records import SessionRecords
+from app.server.sessions.writing.jobs import Committed
+from app.server.sessions.writing.writer import Writer
+
+__all__ = [
+    "BEING_DELETED",
+    "HIDDEN_PACK",
+    "Caller",
+    "Callers",
+    "FastStore",
+    "ListeningService",
+    "LoggedMove",
+    "Notice",
+    "Person",
+    "SessionCache",
+    "SessionDeleter",
+    "SessionEdit",
+    "SessionFactory",
+    "SessionLoader",
+    "SessionPlan",
+    "SessionPolicy",
+    "SessionRecords",
+    "SessionState",
+    "Writer",
+    "announce",
+    "describe_player",
+    "insert_new_session",
+    "join_url",
+    "lock_sessions",
+    "no_such_session",
+    "numbered_name",
+    "play_url",
+    "read_code",
+    "read_commands",
+    "read_moves",
+    "read_session",
+    "seat_person",
+    "set_token",
+    "start_game",
+    "unseat",
+    "visible_options",
+]
+
+RefusalObserver = Callable[[Caller, object, Refusal, IdempotencyClaim | None], Awaitable[None]]
+"""Told who sent a move that was refused, the step that it named, the refusal, and its idempotency key."""
+
+
+def start_game(edit: SessionEdit) -> None:
+    """Start the game. A self-paced game also closes joining, so that nobody replays under a new name."""
+    edit.apply(c.Start())
+    if edit.session.table.rules.apart:
+        edit.configure(joining="closed")
+
+
+def _set_code(edit: SessionEdit, code: str) -> None:
+    """Give the session another join code. The old one dies, with its QR code."""
+    require_not_over(edit.session.table)
+    edit.update(code=code)
+    edit.configure(seats_before_code=len(edit.session.table.roster.seats))
+    edit.writes.append(partial(queries.update_session, session_id=edit.session.id, code=code))
+
+
+class SessionService:
+    def __init__(
+        self,
+        database: Database,
+        fast_store: FastStore,
+        access: AccessService,
+        quotas: Quotas,
+        cache: SessionCache,
+        writer: Writer,
+        factory: SessionFactory,
+    ) -> None:
+        self._database = database
+        self._fast_store = fast_store
+        self._access = access
+        self._quotas = quotas
+        self._cache = cache
+        self._writer = writer
+        self._factory = factory
+        self.refusal_observers: list[RefusalObserver] = []
+
+    def move(
+        self, caller: Caller, submission: Submission, at: int, claim: IdempotencyClaim | None
+    ) -> Awaitable[Committed]:
+        """Check a move's shape, and queue it with its time of arrival. It is done once it has been committed."""
+        try:
+            action = caller.session.table.rules.game.action_adapter.validate_python(submission.action, context=NEW)
+        except ValidationError as error:
+            tags = [str(submission.action.get("type"))] if isinstance(submission.action, dict) else []
+            raise InvalidFields.of(error, "action", tags) from None
+        command = c.Submit(caller.viewer, submission.step, action)
+        return self._writer.submit(
+            caller.session, lambda edit: edit.apply(command), at=at, token_hash=caller.token_hash, claim=claim
+        )
+
+    async def report_refusal(
+        self, caller: Caller, step: object, refusal: Refusal, claim: IdempotencyClaim | None
+    ) -> None:
+        if caller.session.policy.reports_refused_moves:
+            for observer in self.refusal_observers:
+                await observer(caller, step, refusal, claim)
+
+    async def start(self, host: Caller, claim: IdempotencyClaim | None) -> SessionState:
+        return (await self._writer.submit_for(host, start_game, claim)).session
+
+    async def command(self, host: Caller, command: c.Command, claim: IdempotencyClaim | None) -> SessionState:
+        """Apply one of the engine's commands, such as a pause."""
+        return (await self._writer.submit_for(host, lambda edit: edit.apply(command), claim)).session
+
+    async def update(self, host: Caller, body: SessionUpdate) -> SessionState:
+        def update(edit: SessionEdit) -> None:
+            require_not_over(edit.session.table)
+            edit.configure(**body.model_dump(include={"joining", "spectating", "naming"}, exclude_none=True))
+            if "closes_at" in body.model_fields_set:
+                edit.configure(closes_at=future_closing_time(body.closes_at, edit.at), reopened_at=edit.at)
+                edit.configure(lost_closing_time=False)
+            if "referee" in body.model_fields_set:
+                edit.apply(c.Delegate(body.referee or HOST))
+
+        return (await self._writer.submit_for(host, update)).session
+
+    async def replace_code(self, host: Caller, claim: IdempotencyClaim | None) -> SessionState:
+        if why_not := host.session.policy.why_no_code:
+            raise Forbidden(why_not)
+        code = await self._database.read(free_code)
+        return (await self._writer.submit_for(host, partial(_set_code, code=code), claim)).session
+
+    async def rematch(self, host: Caller, claim: IdempotencyClaim | None) -> SessionState:
+        """Give the session's rematch. It is made unless there is one already."""
+        if why_not := host.session.policy.why_no_rematch:
+            raise Forbidden(why_not)
+        earlier, deleted = host.session.config.rematch, None
+        if earlier and (await self._fast_store.versions([earlier])).get(earlier, DELETED_VERSION) == DELETED_VERSION:
+            deleted = earlier
+        owner = host.session.owner if earlier == deleted else None  # asking again makes nothing
+        if owner and not await self._access.is_active(owner):
+            raise Forbidden("The key that made this session has been revoked, so it can have no rematch.")
+        async with self._quotas.room_for(owner, Usage(open_sessions=1)):
+            committed = await self._writer.submit_for(host, partial(self._factory.rematch, deleted=deleted), claim)
+        return await self._cache.current(str(committed.session.config.rematch))
