@@ -1,8 +1,8 @@
 """A game that the service has never heard of gets routes, contract, timers, storage and bots for nothing."""
 
 from app.games.registry import GAMES
-from tests.api.test_contract import validator
 from tests.fourth_game import LowestNumber
+from tests.server.site.test_contract import validator
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, ok
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.api.test_contract import DOCUMENT
 from tests.release import compatibility, surface
+from tests.server.site.test_contract import DOCUMENT
 
 RELEASES = sorted(Path(__file__).parent.glob("v*/"))
 releases = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)

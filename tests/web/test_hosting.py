@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.lti.school import School
-from tests.lti.strict_platform import StrictPlatform
+from tests.server.lti.school import School
+from tests.server.lti.strict_platform import StrictPlatform
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, ok
 from tests.web.screens import Room
