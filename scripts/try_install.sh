@@ -9,8 +9,8 @@ TESTS=(
   tests/server/site/test_contract.py::test_a_page_on_another_origin_can_call_and_read_errors
   tests/server/packs/test_import.py::test_a_form_is_retried_although_its_boundary_differs
   tests/server/webhooks/test_webhooks.py::test_a_quiz_sends_signed_thin_calls_to_its_own_key_alone
-  tests/importers/test_tables.py::test_cells_arrive_as_the_teacher_sees_them
-  tests/importers/test_template.py
+  tests/content/importers/test_tables.py::test_cells_arrive_as_the_teacher_sees_them
+  tests/content/importers/test_template.py
   tests/server/lti/test_grades.py::test_each_grade_goes_as_it_is_earned_a_zero_too_and_the_absent_get_none
   tests/server/matches/test_matches.py::test_standings_follow_from_the_exported_games_and_repeat_byte_for_byte
   tests/server/sessions/nodes/test_two_nodes.py::test_a_listener_on_one_node_wakes_for_a_move_on_the_other

@@ -12,7 +12,7 @@ import pytest
 from app.content.languages import LANGUAGES
 from app.engine.errors import TooLarge, Unavailable
 from app.server.kit.processes import MAX_WAITING, PROCESSES, ProcessPool
-from tests.importers.samples import saved
+from tests.content.importers.samples import saved
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, fresh_key, ok, refused
 

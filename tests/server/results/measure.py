@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from app.content.packs import MAX_ITEMS
-from tests.importers.samples import QUESTIONS, TEXT_FORMATS, as_xlsx, template_rows
+from tests.content.importers.samples import QUESTIONS, TEXT_FORMATS, as_xlsx, template_rows
 from tests.support.servers import ProcessServer
 from tests.support.table import Table, ok
 

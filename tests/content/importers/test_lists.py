@@ -3,7 +3,7 @@
 import pytest
 
 from app.content.importers import UnusableFile
-from tests.importers.samples import QUESTIONS, TEXT_FORMATS, as_csv, as_xlsx, left_out, read
+from tests.content.importers.samples import QUESTIONS, TEXT_FORMATS, as_csv, as_xlsx, left_out, read
 
 WORDS = ["árbol", "word", *(f"{a}{b}ña" for a in "bcdfghjk" for b in "aeiouáéí")]
 LINES = "\n".join(WORDS)

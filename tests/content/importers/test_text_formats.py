@@ -6,8 +6,8 @@ from urllib.parse import quote
 import pytest
 
 from app.content.importers import UnusableFile
-from tests.importers import samples
-from tests.importers.samples import QUESTIONS, left_out, meaning, read, triples
+from tests.content.importers import samples
+from tests.content.importers.samples import QUESTIONS, left_out, meaning, read, triples
 
 AIKEN = "Sound?\nA) yes\nB) no\nANSWER: A\n"
 GIFT = "Sound? {=yes ~no}\n"

@@ -13,8 +13,8 @@ from app.content.importers.lexicon import lexicons
 from app.content.languages import LANGUAGES
 from app.content.spreadsheet import Sheet, write_csv, write_xlsx
 from app.content.template import question_template
-from tests.importers import samples
-from tests.importers.samples import QUESTIONS, read, triples
+from tests.content.importers import samples
+from tests.content.importers.samples import QUESTIONS, read, triples
 
 BODY = samples.template_rows(QUESTIONS)[1:]
 

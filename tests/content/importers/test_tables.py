@@ -6,8 +6,8 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from tests.importers import samples
-from tests.importers.samples import HEADER, QUESTIONS, as_csv, as_xlsx, left_out, read, saved, triples, workbook
+from tests.content.importers import samples
+from tests.content.importers.samples import HEADER, QUESTIONS, as_csv, as_xlsx, left_out, read, saved, triples, workbook
 
 BODY = samples.template_rows(QUESTIONS)[1:]
 SOUND = ["Sound?", "w", "x", "y", "z", "x"]

@@ -1,9 +1,9 @@
-"""Print the processor time to import 5,000 questions in each format: `python -m tests.importers.measure`."""
+"""Print the processor time to import 5,000 questions in each format: `python -m tests.content.importers.measure`."""
 
 import time
 
 from app.content.packs import MAX_ITEMS
-from tests.importers.samples import QUESTIONS, TEXT_FORMATS, ZIP_FORMATS, read
+from tests.content.importers.samples import QUESTIONS, TEXT_FORMATS, ZIP_FORMATS, read
 
 if __name__ == "__main__":
     text, options, right = QUESTIONS[0]

@@ -6,8 +6,8 @@ import tracemalloc
 import pytest
 
 from app.content.importers import MAX_FILE_BYTES, FileTooLarge, UnusableFile
-from tests.importers import samples
-from tests.importers.samples import QUESTIONS, left_out, read, unzipped, zipped
+from tests.content.importers import samples
+from tests.content.importers.samples import QUESTIONS, left_out, read, unzipped, zipped
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(40)
 WORKBOOK = samples.ZIP_FORMATS["template_xlsx"](QUESTIONS)

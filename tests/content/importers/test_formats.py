@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from tests.importers.samples import QUESTIONS, TEXT_FORMATS, ZIP_FORMATS, aiken, meaning, read, triples
+from tests.content.importers.samples import QUESTIONS, TEXT_FORMATS, ZIP_FORMATS, aiken, meaning, read, triples
 
 UNORDERED = ("gimkit", "opentdb")
 ROMANIAN = [("Ce râu trece prin Iași și Bârlad?", ["Mureș", "Niciun râu", "Bistrița", "Sărata"], 1)]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from app.content.importers import FileTooLarge, Imported, UnusableFile
 from app.content.spreadsheet import Sheet, write_xlsx
 from app.engine.text import clean
-from tests.importers import samples
-from tests.importers.samples import QUESTIONS, read, triples, unzipped, zipped
+from tests.content.importers import samples
+from tests.content.importers.samples import QUESTIONS, read, triples, unzipped, zipped
 
 EXAMPLES = int(os.environ.get("IMPORT_EXAMPLES", "200"))
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=EXAMPLES)
