@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from app.content.importers import (
     aiken,
+    detection,
     gift,
     lists,
     moodle_xml,
@@ -11,7 +12,6 @@ from app.content.importers import (
     qti,
     question_table,
     quoted_lines,
-    recognition,
     tables,
     workbook,
 )
@@ -26,7 +26,7 @@ from app.content.packs import Objects, Questions, Words
 
 __all__ = ["MAX_FILE_BYTES", "FileTooLarge", "Imported", "Kind", "Skipped", "UnusableFile", "read_file"]
 
-_READERS: dict[recognition.TextFormat, Callable[[str, Bank], None]] = {
+_READERS: dict[detection.TextFormat, Callable[[str, Bank], None]] = {
     "aiken": aiken.read,
     "gift": gift.read,
     "moodle_xml": moodle_xml.read,
@@ -45,9 +45,9 @@ def read_file(data: bytes, *, kind: Kind, language: str) -> Imported:
         raise FileTooLarge(
             f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it, or export it without pictures."
         )
-    recognition.refuse_known_binary(data)
+    detection.refuse_known_binary(data)
     bank = Bank(language)
-    source = Archive(data) if recognition.is_zip(data) else decode(data, bank)
+    source = Archive(data) if detection.is_zip(data) else decode(data, bank)
     if isinstance(source, str) and not source.strip():
         raise UnusableFile(f"The file is empty; write the {kind} in it and save it again.")
     content: Questions | Words | Objects
@@ -61,10 +61,10 @@ def read_file(data: bytes, *, kind: Kind, language: str) -> Imported:
 
 
 def _read_text(text: str, bank: Bank) -> str:
-    name = recognition.structured_format(text)
+    name = detection.structured_format(text)
     separator = None if name else question_table.separator_of(text)
     if not name and not separator:
-        name = recognition.typed_format(text)
+        name = detection.typed_format(text)
     if name:
         _READERS[name](text, bank)
         return name
@@ -83,7 +83,7 @@ def _read_archive(archive: Archive, bank: Bank) -> str:
     if names := qti.members(archive):
         qti.read_archive(archive, names, bank)
         return "qti12"
-    raise recognition.unsupported_archive(archive)
+    raise detection.unsupported_archive(archive)
 
 
 def _questions(bank: Bank) -> Questions:
@@ -100,8 +100,8 @@ def _list_tables(source: str | Archive, kind: Kind, report: Report) -> tuple[str
         if workbook.WORKBOOK in source.members:
             return "xlsx", workbook.read_tables(source, report)
         if not qti.members(source):
-            raise recognition.unsupported_archive(source)
-    elif not (recognition.structured_format(source) or recognition.typed_format(source)):
+            raise detection.unsupported_archive(source)
+    elif not (detection.structured_format(source) or detection.typed_format(source)):
         table = lists.text_table(source, kind)
         return "csv" if any(len(row.cells) > 1 for row in table.rows) else "text", [table]
     raise UnusableFile(

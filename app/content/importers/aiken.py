@@ -10,7 +10,7 @@ from app.content.importers import answers
 from app.content.importers.bank import Bank
 from app.content.importers.decoding import filled_lines
 from app.content.importers.lexicon import key, keys
-from app.content.importers.result import LeftOut
+from app.content.importers.result import SkippedItem
 
 _OPTION = re.compile(r"\(?([A-Za-z]) ?(\)|\.-|\.(?![A-Za-z]\.))\s*+(.*)")
 _LABELLED = re.compile(r"([^\W\d][^:=\d]{1,30})[:=]\s*+(.*)")
@@ -30,14 +30,14 @@ class _Option(NamedTuple):
 
 
 @dataclass
-class _Draft:
+class _RawQuestion:
     stem: list[_Line] = field(default_factory=list)
     options: list[_Line] = field(default_factory=list)
     """The lines from the first option on."""
     answer: _Line | None = None
 
 
-def evidence(sample: str) -> int:
+def format_score(sample: str) -> int:
     """How many questions the text seems to hold in this format."""
     lines = [text.strip() for _, text in filled_lines(sample)]
     places = [option.place for line in lines if (option := _option(line))]
@@ -45,11 +45,11 @@ def evidence(sample: str) -> int:
 
 
 def read(text: str, bank: Bank) -> None:
-    for index, draft in enumerate(_drafts(text)):
-        stem = _without_heading(draft.stem, bank, is_first=index == 0) if draft.options else draft.stem
-        first = next(iter([*stem, *draft.options]), draft.answer)
+    for index, question in enumerate(_raw_questions(text)):
+        stem = _without_heading(question.stem, bank, is_first=index == 0) if question.options else question.stem
+        first = next(iter([*stem, *question.options]), question.answer)
         with bank.item(first.number if first else 1):
-            _add(stem, draft, bank)
+            _add(stem, question, bank)
 
 
 def _option(line: str) -> _Option | None:
@@ -65,7 +65,7 @@ def _labelled(line: str, *topics: str) -> str | None:
     return found.group(2) if found and any(key(found.group(1)) in keys(topic) for topic in topics) else None
 
 
-def _drafts(text: str) -> Iterator[_Draft]:
+def _raw_questions(text: str) -> Iterator[_RawQuestion]:
     block: list[_Line] = []
     after_answer = False
     for number, raw in filled_lines(text):
@@ -82,12 +82,12 @@ def _drafts(text: str) -> Iterator[_Draft]:
         yield from _split(block)
 
 
-def _split(block: list[_Line]) -> list[_Draft]:
+def _split(block: list[_Line]) -> list[_RawQuestion]:
     """Lines with no `ANSWER:` between them hold one question for each list of options that starts A, B."""
     lettered = [(index, option) for index, line in enumerate(block) if (option := _option(line.text))]
     starts = [at for at, ((_, a), (_, b)) in enumerate(pairwise(lettered)) if (a.place, b.place) == (0, 1)]
     starts = starts or [at for at, (_, option) in enumerate(lettered) if option.place == 0][-1:]
-    drafts, begin = [], 0
+    questions, begin = [], 0
     for at, following in zip(starts, [*starts[1:], None], strict=False):
         first, end = lettered[at][0], len(block)
         if following is not None:
@@ -97,9 +97,9 @@ def _split(block: list[_Line]) -> list[_Draft]:
             # A mislettered option right below the others must not open the next question's text.
             while end < lettered[following][0] - 1 and _is_stray(block[end - 1], block[end], style):
                 end += 1
-        drafts.append(_Draft(block[begin:first], block[first:end]))
+        questions.append(_RawQuestion(block[begin:first], block[first:end]))
         begin = end
-    return drafts or [_Draft(block)]
+    return questions or [_RawQuestion(block)]
 
 
 def _is_stray(above: _Line, line: _Line, style: tuple[bool, str]) -> bool:
@@ -129,21 +129,21 @@ def _without_heading(stem: list[_Line], bank: Bank, *, is_first: bool) -> list[_
     return stem[start:]
 
 
-def _add(stem: list[_Line], draft: _Draft, bank: Bank) -> None:
-    if not draft.options:
-        raise LeftOut("too_few_options", "No options follow this text; start each on its own line, from A).")
-    options = _options(draft.options, bank)
-    if draft.answer is None:
-        raise LeftOut("no_answer", "The question has no ANSWER line; add one such as ANSWER: B.")
+def _add(stem: list[_Line], question: _RawQuestion, bank: Bank) -> None:
+    if not question.options:
+        raise SkippedItem("too_few_options", "No options follow this text; start each on its own line, from A).")
+    options = _options(question.options, bank)
+    if question.answer is None:
+        raise SkippedItem("no_answer", "The question has no ANSWER line; add one such as ANSWER: B.")
     text = "\n".join(line.text for line in stem)
-    readings = answers.readings(draft.answer.text, options)
-    if "letter" in readings:
-        readings = {"letter": readings["letter"]}
-    if not readings:
-        raise answers.unreadable(draft.answer.text, options)
-    if len(set(readings.values())) > 1:
-        raise LeftOut("ambiguous_answer", "The answer is one option's number and another's text; write its letter.")
-    bank.add(text[_numbering(text) :], options, set(readings.values()))
+    matches = answers.matches(question.answer.text, options)
+    if "letter" in matches:
+        matches = {"letter": matches["letter"]}
+    if not matches:
+        raise answers.no_match_error(question.answer.text, options)
+    if len(set(matches.values())) > 1:
+        raise SkippedItem("ambiguous_answer", "The answer is one option's number and another's text; write its letter.")
+    bank.add(text[_numbering(text) :], options, set(matches.values()))
 
 
 def _options(lines: list[_Line], bank: Bank) -> list[str]:
@@ -155,7 +155,7 @@ def _options(lines: list[_Line], bank: Bank) -> list[str]:
             options.append([option.text])
             style = option.style
         elif option and (option.style == style or option.place < len(answers.LETTERS)):
-            raise LeftOut("malformed", f"The option on line {line.number} is out of order; letter them A, B, C, D.")
+            raise SkippedItem("malformed", f"The option on line {line.number} is out of order; letter them A, B, C, D.")
         elif _labelled(line.text, "feedback") is None:
             options[-1].append(line.text)
             bank.note("A line without a letter was joined to the option above it; check it.")

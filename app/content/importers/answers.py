@@ -6,20 +6,20 @@ from decimal import Decimal
 from typing import Literal
 
 from app.content.importers.lexicon import keys, phrases, plain_words
-from app.content.importers.result import LeftOut, excerpt, several_answers
+from app.content.importers.result import SkippedItem, excerpt, several_answers
 from app.content.importers.tables import MAX_CELL
 from app.engine.text import fold
 
-Way = Literal["letter", "number", "text"]
+MatchKind = Literal["letter", "number", "text"]
 LETTERS = "abcdefghij"
 _NUMERAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2})?")
 _LABEL = re.compile(r"(?:([^\W\d]{2,20}?)[ _]?)?\(?(?:([a-j])|([0-9]{1,2})(?:[.,]0++)?)[.):]?")
 _LABEL_AND_TEXT = re.compile(r"\(?([a-j])[.):] ?(.+)")
 
 
-def readings(answer: str, options: Sequence[str]) -> dict[Way, int]:
+def matches(answer: str, options: Sequence[str]) -> dict[MatchKind, int]:
     """The option that the answer names, by each way of reading it that names one."""
-    found: dict[Way, int] = {}
+    found: dict[MatchKind, int] = {}
     answer, options = answer[:MAX_CELL], [option[:MAX_CELL] for option in options]
     written = _comparable(answer)
     if label := _LABEL.fullmatch(written):
@@ -38,17 +38,17 @@ def readings(answer: str, options: Sequence[str]) -> dict[Way, int]:
     return found
 
 
-def unreadable(answer: str, options: Sequence[str]) -> LeftOut:
+def no_match_error(answer: str, options: Sequence[str]) -> SkippedItem:
     """Why an answer has no reading."""
     if not answer:
-        return LeftOut("no_answer", "The answer is missing; write the letter of the right option.")
+        return SkippedItem("no_answer", "The answer is missing; write the letter of the right option.")
     labels = [word for word in plain_words(answer[:MAX_CELL]) if word not in phrases("around_labels")]
     if len(labels) == 1 and answer.isupper() and list(labels[0]) == sorted(set(labels[0])):
         labels = list(labels[0])
     valid = {*LETTERS[: len(options)], *map(str, range(1, len(options) + 1))}
     if len(valid.intersection(labels)) > 1 and set(labels) <= valid | {"e"}:
         return several_answers()
-    return LeftOut(
+    return SkippedItem(
         "unknown_answer",
         f"The answer {excerpt(answer)} does not name one of the options; write the letter of the right one.",
     )

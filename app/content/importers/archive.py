@@ -12,7 +12,7 @@ from app.content.importers.limits import (
     MAX_ARCHIVE_MEMBERS,
     MAX_UNPACKED_BYTES,
     MEGABYTE,
-    Allowance,
+    Quota,
     too_many,
 )
 from app.content.importers.result import FileTooLarge, UnusableFile
@@ -41,8 +41,8 @@ class Archive:
                 "copy its content into a new file, without pictures."
             )
         self.members = {member.filename.replace("\\", "/").lower(): member for member in self._zip.infolist()}
-        self.element_allowance = xml_stream.element_allowance()
-        self._unpacked = Allowance(2 * MAX_UNPACKED_BYTES, "bytes once unpacked")
+        self.element_quota = xml_stream.element_quota()
+        self._unpacked = Quota(2 * MAX_UNPACKED_BYTES, "bytes once unpacked")
 
     def chunks(self, name: str) -> Iterator[bytes]:
         member = self.members.get(name.lower())
@@ -62,4 +62,4 @@ class Archive:
             raise UnusableFile(_DAMAGED) from None
 
     def elements(self, name: str, wanted: Collection[str]) -> Iterator[tuple[int, Element]]:
-        return xml_stream.elements(self.chunks(name), wanted, self.element_allowance)
+        return xml_stream.elements(self.chunks(name), wanted, self.element_quota)

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 from app.content.importers.lexicon import phrases, plain_words
-from app.content.importers.limits import Allowance
+from app.content.importers.limits import Quota
 from app.content.importers.report import Report
-from app.content.importers.result import LeftOut, several_answers
+from app.content.importers.result import SkippedItem, several_answers
 from app.content.packs import MAX_ITEMS, Question
 from app.engine.text import clean
 
@@ -28,31 +28,31 @@ class Bank(Report):
         super().__init__(language)
         self.questions: list[Question] = []
         self._seen: set[tuple[str, frozenset[str]]] = set()
-        self._room = Allowance(MAX_ITEMS, "questions")
+        self._quota = Quota(MAX_ITEMS, "questions")
 
     def add(self, text: str, options: Sequence[str], right: Collection[int]) -> None:
-        """Keep a question, or raise `LeftOut`. `right` indexes `options`, of which some may be blank."""
-        text = _tidy(text, MAX_TEXT, "The question")
+        """Keep a question, or raise `SkippedItem`. `right` indexes `options`, of which some may be blank."""
+        text = _clean_text(text, MAX_TEXT, "The question")
         if not text:
-            raise LeftOut("no_question", "The question has no text; write it before its options.")
-        tidied = (_tidy(option, MAX_OPTION, "An option") for option in options)
+            raise SkippedItem("no_question", "The question has no text; write it before its options.")
+        tidied = (_clean_text(option, MAX_OPTION, "An option") for option in options)
         filled = {index: option for index, option in enumerate(tidied) if option}
         if len(filled) < 2:
-            raise LeftOut("too_few_options", "The question has fewer than two options; give it four.")
+            raise SkippedItem("too_few_options", "The question has fewer than two options; give it four.")
         if len(right) > 1:
             raise several_answers()
         if not right:
-            raise LeftOut("no_answer", "No option is marked as fully right; mark one.")
+            raise SkippedItem("no_answer", "No option is marked as fully right; mark one.")
         if len(filled) > MAX_OPTIONS:
-            raise LeftOut("too_many_options", f"The question has {len(filled)} options; keep six at most.")
+            raise SkippedItem("too_many_options", f"The question has {len(filled)} options; keep six at most.")
         (place,) = right
         if place not in filled:
-            raise LeftOut("unknown_answer", "The answer points at an empty option; correct one of the two.")
+            raise SkippedItem("unknown_answer", "The answer points at an empty option; correct one of the two.")
         kept = list(filled.values())
         if kept.count(filled[place]) > 1:
-            raise LeftOut("ambiguous_answer", "The right option is listed twice; change or remove one.")
-        self._room.spend()
-        self._remark_on(text, kept)
+            raise SkippedItem("ambiguous_answer", "The right option is listed twice; change or remove one.")
+        self._quota.spend()
+        self._add_warnings(text, kept)
         self.questions.append(
             Question(
                 text=text,
@@ -73,7 +73,7 @@ class Bank(Report):
             options.sort(key=_refers_to_others)
         return self.add(text, options, [options.index(right)])
 
-    def _remark_on(self, text: str, options: list[str]) -> None:
+    def _add_warnings(self, text: str, options: list[str]) -> None:
         if len(options) < _DEALT_OPTIONS:
             self.note("The question has fewer than four options, so it is easier to guess.")
         if len(options) > _DEALT_OPTIONS:
@@ -87,13 +87,13 @@ class Bank(Report):
         self._seen.add((text, frozenset(options)))
 
 
-def _tidy(text: str, limit: int, what: str) -> str:
+def _clean_text(text: str, limit: int, what: str) -> str:
     try:
         text = clean(text.replace("\xa0", " "))
     except ValueError as error:
-        raise LeftOut("invalid", f"{what} {error}; type it again.") from None
+        raise SkippedItem("invalid", f"{what} {error}; type it again.") from None
     if len(text) > limit:
-        raise LeftOut("too_long", f"{what} is longer than {limit:,} characters; shorten it.")
+        raise SkippedItem("too_long", f"{what} is longer than {limit:,} characters; shorten it.")
     return text
 
 

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from app.content.importers.lexicon import Writing
+from app.content.importers.lexicon import Locale
 
 _TOKEN = re.compile(
     r'"[^"]*+"|\\.|[_*].|\[[^\[\]]*+\]|general|am/pm|y+|m+|d+|h+|s+'
@@ -39,7 +39,7 @@ def is_date(code: str) -> bool:
     return any(map(_is_time_part, _sections(code)[0]))
 
 
-def shown(value: float, code: str, writing: Writing, *, from_1904: bool) -> str:
+def format_cell(value: float, code: str, writing: Locale, *, from_1904: bool) -> str:
     """Raises ValueError or ArithmeticError for a value that the format cannot show."""
     sections = _sections(code)
     if is_date(code):
@@ -112,7 +112,7 @@ def _fraction(number: Decimal, pattern: str) -> str:
     return f"{whole} {top}/{bottom}" if whole else f"{top}/{bottom}"
 
 
-def _moment(serial: float, tokens: list[str], writing: Writing, from_1904: bool) -> str:
+def _moment(serial: float, tokens: list[str], writing: Locale, from_1904: bool) -> str:
     if serial < 0:
         raise ValueError(serial)
     # The 1900 system counts a 29 February that year, so its earlier days start one later.

@@ -4,8 +4,8 @@ import codecs
 import re
 from collections.abc import Iterator
 
-from app.content.importers.lexicon import Writing, lexicon, lexicons
-from app.content.importers.limits import MAX_LINES, MEGABYTE, Allowance
+from app.content.importers.lexicon import Locale, lexicon, lexicons
+from app.content.importers.limits import MAX_LINES, MEGABYTE, Quota
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile
 
@@ -44,10 +44,10 @@ def _unfenced(text: str) -> str:
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, with its number."""
-    allowance = Allowance(MAX_LINES, "lines")
+    quota = Quota(MAX_LINES, "lines")
     number, position = 1, 0
     for line in _FILLED_LINE.finditer(text):
-        allowance.spend()
+        quota.spend()
         number += text.count("\n", position, line.start())
         position = line.start()
         yield number, line.group().rstrip()
@@ -95,11 +95,11 @@ def _is_mostly_utf8(sample: bytes) -> bool:
     return accented >= max(1, len(sample) - len(valid.encode()))
 
 
-def _code_page(data: bytes, language: str) -> tuple[str, Writing]:
+def _code_page(data: bytes, language: str) -> tuple[str, Locale]:
     """The language's usual code page, unless another makes clearly more of the bytes into one alphabet."""
     used = bytes(byte for byte in range(128, 256) if byte in data)
 
-    def explained(candidate: tuple[str, Writing]) -> int:
+    def explained(candidate: tuple[str, Locale]) -> int:
         encoding, writing = candidate
         letters = writing.letters + writing.letters.upper() + _PUNCTUATION
         return sum(char in letters for char in used.decode(encoding, "replace"))

@@ -8,7 +8,7 @@ from app.content.importers import markup
 from app.content.importers.bank import Bank
 from app.content.importers.decoding import filled_lines
 from app.content.importers.limits import MAX_MARKUP_CHARACTERS
-from app.content.importers.result import LeftOut, needs_media, other_type
+from app.content.importers.result import SkippedItem, needs_media, other_type
 
 GAP = "_____"
 _ABSURD_OPTIONS = 30
@@ -30,13 +30,13 @@ _SIGNS = re.compile(rf"{_ANSWERS.pattern}|^::|^\$CATEGORY:", re.MULTILINE)
 _SHARP = re.compile(r"\b[A-G]#\s*+$")
 
 
-def evidence(sample: str) -> int:
+def format_score(sample: str) -> int:
     """How many signs of this format the text shows."""
     return len(_SIGNS.findall(sample))
 
 
 def read(text: str, bank: Bank) -> None:
-    bank.marks.spend(sum(map(text.count, "~=$`\\&")))
+    bank.markup_quota.spend(sum(map(text.count, "~=$`\\&")))
     for line, block in _blocks(text):
         with bank.item(line):
             _add(block, bank)
@@ -115,30 +115,30 @@ def _with_format(text: str, inherited: str) -> tuple[str, str]:
 
 def _add(block: str, bank: Bank) -> None:
     if len(block) > MAX_MARKUP_CHARACTERS:
-        raise needs_media() if "<img" in block else LeftOut("too_long", "The question is too long; shorten it.")
+        raise needs_media() if "<img" in block else SkippedItem("too_long", "The question is too long; shorten it.")
     block, title = block.strip(), ""
     masked = _masked(block)
     if masked.startswith("::"):
         end = _ESCAPE.sub("__", block).find("::", 2)
         if end < 0:
-            raise LeftOut("malformed", "The title is not closed; end it with two colons.")
+            raise SkippedItem("malformed", "The title is not closed; end it with two colons.")
         title, block = block[2:end], block[end + 2 :]
         masked = _masked(block)
     opening, closing = masked.find("{"), masked.find("}")
     if opening < 0 and closing < 0:
-        raise LeftOut(
+        raise SkippedItem(
             "other_type",
             "This text has no answers in braces. If it belongs to the next question, remove the blank line.",
         )
     if masked.count("{") != 1 or masked.count("}") != 1 or closing < opening:
-        raise LeftOut(
+        raise SkippedItem(
             "malformed",
             "The question needs one pair of braces around its answers; write any other as \\{ or \\}.",
         )
     inside = masked[opening + 1 : closing].partition("####")[0]
     _refuse_other_types(inside.strip())
     if inside.count("~") > _ABSURD_OPTIONS:
-        raise LeftOut("too_many_options", "The question has dozens of options; keep six at most.")
+        raise SkippedItem("too_many_options", "The question has dozens of options; keep six at most.")
     before, after = block[:opening], block[closing + 1 :]
     has_gap = bool(after.strip()) and not after.lstrip().startswith("//")
     source, style = _with_format(before + GAP + after if has_gap else before, "moodle")
@@ -156,7 +156,9 @@ def _add(block: str, bank: Bank) -> None:
         option = _with_format(written[weight.end() if weight else 1 :], style)
         options.append(markup.option_text(*option, bank))
     if len(right) > 1 or (not right and len(re.findall(r"~\s*+%[1-9]", inside)) > 1):
-        raise LeftOut("several_answers", "Several options are marked as right; keep one, and write any other = as \\=.")
+        raise SkippedItem(
+            "several_answers", "Several options are marked as right; keep one, and write any other = as \\=."
+        )
     bank.add(text, options, right)
 
 
@@ -168,7 +170,7 @@ def _refuse_other_types(inside: str) -> None:
     if inside.partition("#")[0].strip().upper() in ("T", "F", "TRUE", "FALSE"):
         raise other_type("true/false")
     if inside[0] not in "=~" and "~" in inside:
-        raise LeftOut("malformed", "The first option has no mark; start it with = if right or ~ if wrong.")
+        raise SkippedItem("malformed", "The first option has no mark; start it with = if right or ~ if wrong.")
     if "~" not in inside:
         raise other_type("matching" if "->" in inside else "short answer")
 
@@ -183,7 +185,7 @@ def _option_starts(inside: str, bank: Bank) -> list[int]:
         bank.note("A ~ in the middle of a line started a new option; write \\~ to keep it as text.")
         return every
     if not any(inside[at] == "=" for at in leading):
-        raise LeftOut(
+        raise SkippedItem(
             "ambiguous_answer",
             "The only = is in the middle of a line; start the right option's line with =, and write others as \\=.",
         )

@@ -11,7 +11,7 @@ from app.content.languages import DATA, DEFAULT_LANGUAGE
 from app.engine.model import Record
 
 
-class Writing(Record, frozen=True):
+class Locale(Record, frozen=True):
     letters: str
     encodings: list[str]
     stand_ins: dict[str, str]
@@ -29,7 +29,7 @@ class Template(Record, frozen=True):
 
 
 class Lexicon(Record, frozen=True):
-    writing: Writing
+    writing: Locale
     words: dict[str, list[str]]
     template: Template
 

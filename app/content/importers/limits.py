@@ -12,7 +12,7 @@ MAX_ROWS = 20_000
 MAX_CELLS = 500_000
 MAX_FILLED_CELLS = 150_000
 MAX_MARKUP_CHARACTERS = 50_000
-MAX_MARKS = 500_000
+MAX_MARKUP_TOKENS = 500_000
 """Tags, entities, escapes and the like, each of which costs a step in Python."""
 
 
@@ -20,7 +20,7 @@ def too_many(limit: int, things: str) -> FileTooLarge:
     return FileTooLarge(f"The file holds more than {limit:,} {things}; split it into smaller files.")
 
 
-class Allowance:
+class Quota:
     """A count that may not pass its limit."""
 
     def __init__(self, limit: int, things: str) -> None:

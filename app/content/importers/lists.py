@@ -9,10 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from app.content.importers import tables
 from app.content.importers.columns import MAX_COLUMNS, find_columns, heading
 from app.content.importers.lexicon import keys
-from app.content.importers.limits import Allowance
+from app.content.importers.limits import Quota
 from app.content.importers.question_table import check_cells
 from app.content.importers.report import Report
-from app.content.importers.result import Kind, LeftOut, UnusableFile, excerpt
+from app.content.importers.result import Kind, SkippedItem, UnusableFile, excerpt
 from app.content.importers.tables import Row, Table
 from app.content.packs import MAX_ITEMS, MIN_WORDS, Objects, PackObject, Words, identity
 from app.engine.text import NEW, Word, fold
@@ -39,7 +39,7 @@ def text_table(text: str, kind: Kind) -> Table:
 
 def read_words(sheets: list[Table], report: Report) -> Words:
     words: dict[str, tuple[int, str]] = {}
-    room = Allowance(MAX_ITEMS, "words")
+    quota = Quota(MAX_ITEMS, "words")
     for row, roles in _body(sheets, "words", report):
         columns = roles.get("word") or _filled_columns(row)
         if len(columns) > 1 and not roles:
@@ -52,7 +52,7 @@ def read_words(sheets: list[Table], report: Report) -> Words:
                     raise _repeated(word, words[fold(word)][0])
                 if " " in word:
                     report.note("An entry has several words; check that it is meant as one card's word.")
-                room.spend()
+                quota.spend()
                 words[fold(word)] = row.line, word
     if len(words) < MIN_WORDS:
         raise UnusableFile(
@@ -64,7 +64,7 @@ def read_words(sheets: list[Table], report: Report) -> Words:
 
 def read_objects(sheets: list[Table], report: Report) -> Objects:
     objects: dict[object, tuple[int, PackObject]] = {}
-    room = Allowance(MAX_ITEMS, "objects")
+    quota = Quota(MAX_ITEMS, "objects")
     for row, roles in _body(sheets, "objects", report):
         filled = _filled_columns(row)
         roles = roles or {"object": filled[:1], "traits": filled[1:]}
@@ -76,7 +76,7 @@ def read_objects(sheets: list[Table], report: Report) -> Objects:
                 same = identity(thing.name, thing.traits)
                 if same in objects:
                     raise _repeated(thing.name, objects[same][0])
-                room.spend()
+                quota.spend()
                 objects[same] = row.line, thing
     if not objects:
         raise UnusableFile(
@@ -174,7 +174,7 @@ def _object(row: Row, roles: Roles, report: Report) -> PackObject:
 
     name = _unbulleted(row.cell(roles["object"][0]))
     if not name:
-        raise LeftOut("invalid", "The object has no name; write one.")
+        raise SkippedItem("invalid", "The object has no name; write one.")
     image = next(filter(None, map(row.cell, roles.get("media", ()))), None)
     try:
         fields = {"name": name, "traits": listed("traits"), "aliases": listed("aliases")}
@@ -188,14 +188,14 @@ def _object(row: Row, roles: Roles, report: Report) -> PackObject:
         return thing
 
 
-def _invalid(error: ValidationError, entry: str) -> LeftOut:
+def _invalid(error: ValidationError, entry: str) -> SkippedItem:
     first = error.errors()[0]
     field = f" ({first['loc'][0]})" if first["loc"] else ""
-    return LeftOut(
+    return SkippedItem(
         "too_long" if first["type"].endswith("too_long") else "invalid",
         f"{excerpt(entry)}{field} cannot be used: {first['msg'].removeprefix('Value error, ')}. Correct it.",
     )
 
 
-def _repeated(entry: str, line: int) -> LeftOut:
-    return LeftOut("duplicate", f"{excerpt(entry)} is already on line {line}; remove one of the two.")
+def _repeated(entry: str, line: int) -> SkippedItem:
+    return SkippedItem("duplicate", f"{excerpt(entry)} is already on line {line}; remove one of the two.")

@@ -8,7 +8,7 @@ import re
 
 from app.content.importers.limits import MAX_MARKUP_CHARACTERS
 from app.content.importers.report import Report
-from app.content.importers.result import LeftOut, needs_media
+from app.content.importers.result import SkippedItem, needs_media
 
 _BLOCKS = re.compile("p|div|[bht]r|li|[uod]l|d[td]|table|caption|pre|blockquote|center|section|figure|h[1-6]")
 _INLINE = re.compile(
@@ -24,7 +24,7 @@ _MEDIA_LINK = re.compile(r"\.(?:mp[34]|m4[av]|og[agv]|wav|webm|mov|jpe?g|png|gif
 _MARKDOWN_PICTURE = re.compile(r"!\[[^\[\]\n]*+\]\(")
 _EQUATION = re.compile(r'data-equation-content="([^"]*+)"')
 _SPACES = re.compile(r"[ \t\r\n]+")
-_SHIFTED = {
+_SCRIPTS = {
     "sup": ("^", dict(zip("0123456789+-−()noa", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿºª", strict=True))),
     "sub": ("_", dict(zip("0123456789+-−()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₍₎", strict=True))),
 }
@@ -35,9 +35,9 @@ def unescape(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity.group()), text)
 
 
-def shifted(text: str, direction: str) -> str:
+def super_or_subscript(text: str, direction: str) -> str:
     """Raised (`sup`) or lowered (`sub`) text, so that 10² never becomes 102."""
-    sign, forms = _SHIFTED[direction]
+    sign, forms = _SCRIPTS[direction]
     core = text.strip()
     if not core or core in ("st", "nd", "rd", "th", "er", "°", "º", "ª", "®"):
         return text
@@ -67,24 +67,24 @@ def _render(source: str, markup: str, report: Report) -> tuple[str, bool]:
     if len(source) > MAX_MARKUP_CHARACTERS:
         if "<img" in source:
             raise needs_media()
-        raise LeftOut("too_long", "The question or an option is far too long; shorten it.")
-    report.marks.spend(source.count("<") + source.count("&"))
+        raise SkippedItem("too_long", "The question or an option is far too long; shorten it.")
+    report.markup_quota.spend(source.count("<") + source.count("&"))
     if markup == "plain":
         return source, False
     if markup == "markdown":
         return source, bool(_MARKDOWN_PICTURE.search(source))
     if markup == "html" or _SURELY_HTML.search(source):
-        return _Page(report).read(source)
+        return _HtmlToText(report).read(source)
     return unescape(source), False
 
 
-class _Page:
+class _HtmlToText:
     def __init__(self, report: Report) -> None:
         self._report = report
         self._pieces: list[str] = []
         self._has_media = False
         self._preformatted = False
-        self._shift_starts: list[int] = []
+        self._script_starts: list[int] = []
         self._item_number: int | None = None
 
     def read(self, source: str) -> tuple[str, bool]:
@@ -119,8 +119,8 @@ class _Page:
             self._write(f"\\({equation.group(1)}\\)")
         elif name in _MEDIA or (name == "a" and _MEDIA_LINK.search(attributes)):
             self._has_media = True
-        elif name in _SHIFTED and len(self._shift_starts) < 5:
-            self._shift_starts.append(len(self._pieces))
+        elif name in _SCRIPTS and len(self._script_starts) < 5:
+            self._script_starts.append(len(self._pieces))
         elif name == "pre":
             self._preformatted = True
         elif name in ("ol", "ul"):
@@ -138,6 +138,6 @@ class _Page:
             self._pieces.append("\n")
         if name == "pre":
             self._preformatted = False
-        elif name in _SHIFTED and self._shift_starts:
-            start = self._shift_starts.pop()
-            self._pieces[start:] = [shifted("".join(self._pieces[start:])[:3000], name)]
+        elif name in _SCRIPTS and self._script_starts:
+            start = self._script_starts.pop()
+            self._pieces[start:] = [super_or_subscript("".join(self._pieces[start:])[:3000], name)]

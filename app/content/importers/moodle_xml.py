@@ -4,14 +4,14 @@ from xml.etree.ElementTree import Element
 
 from app.content.importers import markup, xml_stream
 from app.content.importers.bank import Bank
-from app.content.importers.result import LeftOut, other_type, several_answers
+from app.content.importers.result import SkippedItem, other_type, several_answers
 
 _MARKUPS = {"html": "html", "markdown": "markdown", "plain_text": "plain"}
 
 
 def read(text: str, bank: Bank) -> None:
     chunks = xml_stream.in_chunks(text)
-    for line, question in xml_stream.elements(chunks, {"question"}, xml_stream.element_allowance()):
+    for line, question in xml_stream.elements(chunks, {"question"}, xml_stream.element_quota()):
         if question.get("type") != "category":
             with bank.item(line):
                 _add(question, bank)
@@ -42,4 +42,4 @@ def _share(choice: Element) -> float:
     try:
         return float(choice.get("fraction", "0").replace(",", ".").strip("% ") or 0)
     except ValueError:
-        raise LeftOut("malformed", "An answer's fraction is no number; write 100 or 0.") from None
+        raise SkippedItem("malformed", "An answer's fraction is no number; write 100 or 0.") from None

@@ -10,7 +10,7 @@ from app.content.importers.bank import Bank
 from app.content.importers.lexicon import key
 from app.content.importers.limits import MAX_CELLS, too_many
 from app.content.importers.markup import unescape
-from app.content.importers.result import LeftOut, UnusableFile, other_type
+from app.content.importers.result import SkippedItem, UnusableFile, other_type
 
 _START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[{"\]])')
 _LIST = re.compile(r'\A\s*+\[|"results"\s*+:\s*+\[')
@@ -31,7 +31,7 @@ def is_json(text: str) -> bool:
 def read(text: str, bank: Bank) -> None:
     if sum(map(text.count, ",[{")) > MAX_CELLS:
         raise too_many(MAX_CELLS, "JSON values")
-    bank.marks.spend(text.count("&"))
+    bank.markup_quota.spend(text.count("&"))
     if '"question"' not in text:
         raise UnusableFile(_OTHER_JSON)
     try:
@@ -68,13 +68,13 @@ def _add(entry: object, bank: Bank) -> None:
             values = [text, right, *wrong]
             kind = rest.get("type") or "multiple"
         case _:
-            raise LeftOut(
+            raise SkippedItem(
                 "malformed", 'Give this entry a "question", a "correct_answer" and a list of "incorrect_answers".'
             )
     if isinstance(right, list):
-        raise LeftOut("several_answers", 'The "correct_answer" is a list; give one right option.')
+        raise SkippedItem("several_answers", 'The "correct_answer" is a list; give one right option.')
     if not all(value is None or isinstance(value, str | bool) for value in values):
-        raise LeftOut("malformed", "The question or an option is not text; put it in double quotes.")
+        raise SkippedItem("malformed", "The question or an option is not text; put it in double quotes.")
     decode = _decoder(str(kind), str(text))
     if key(decode(str(kind))) == "boolean":
         raise other_type("true/false")
@@ -93,4 +93,4 @@ def _from_base64(text: str) -> str:
     try:
         return base64.b64decode(text, validate=True).decode()
     except ValueError:
-        raise LeftOut("malformed", "This entry is only partly in Base64; download the file again.") from None
+        raise SkippedItem("malformed", "This entry is only partly in Base64; download the file again.") from None

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from app.content.importers import markup, xml_stream
 from app.content.importers.archive import Archive
 from app.content.importers.bank import Bank
-from app.content.importers.result import LeftOut, other_type, several_answers
+from app.content.importers.result import SkippedItem, other_type, several_answers
 
 ROOT = "questestinterop"
 _TYPE_FIELDS = ("question_type", "cc_profile")
@@ -19,7 +19,7 @@ _WANTED = frozenset({"item", "sourcebank_ref"})
 
 
 def read(text: str, bank: Bank) -> None:
-    _read(xml_stream.elements(xml_stream.in_chunks(text), _WANTED, xml_stream.element_allowance()), bank, set())
+    _read(xml_stream.elements(xml_stream.in_chunks(text), _WANTED, xml_stream.element_quota()), bank, set())
 
 
 def members(archive: Archive) -> list[str]:
@@ -113,7 +113,7 @@ def _amount(setting: Element) -> float:
     try:
         return 100 if written == "SCORE.max" else float(written.replace(",", "."))
     except ValueError:
-        raise LeftOut("malformed", "An option's score is no number; export the quiz again.") from None
+        raise SkippedItem("malformed", "An option's score is no number; export the quiz again.") from None
 
 
 def _chosen(test: Element) -> Iterator[str]:

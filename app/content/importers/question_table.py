@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from openpyxl.utils import get_column_letter
 
 from app.content.importers import answers, tables
-from app.content.importers.answers import LETTERS, Way
+from app.content.importers.answers import LETTERS, MatchKind
 from app.content.importers.bank import Bank
 from app.content.importers.columns import MAX_COLUMNS, Columns, find_columns, missing_column
 from app.content.importers.lexicon import key, keys
-from app.content.importers.result import LeftOut, UnusableFile, excerpt, needs_media, other_type, several_answers
+from app.content.importers.result import SkippedItem, UnusableFile, excerpt, needs_media, other_type, several_answers
 from app.content.importers.tables import Row, Table
 
 NO_HEADER = "No header row was found. Put one above the questions, with the columns question, a, b, c, d and answer."
@@ -22,7 +22,7 @@ _NUMBER_LIST = re.compile(r"[1-5](?:[,.] ?[1-5])++")
 _ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
 _QUIZIZZ_INSTRUCTIONS = "textofthequestion"
 _BLOOKET_TYPED_ANSWER = "typing"
-_WAYS = {"letter": "an option's letter", "number": "an option's number", "text": "an option's text"}
+_MATCH_KINDS = {"letter": "an option's letter", "number": "an option's number", "text": "an option's text"}
 
 
 @dataclass
@@ -65,13 +65,13 @@ def read(sheets: list[Table], bank: Bank) -> str:
         bank.part = sheet.name if len(usable) > 1 else ""
         for row in sheet.rows:
             if row.line < sections[0].line and _is_whole_question(row):
-                bank.skip(row.line, LeftOut("malformed", "This row is above the header; move it below."))
+                bank.skip(row.line, SkippedItem("malformed", "This row is above the header; move it below."))
         for section in sections:
             _SectionReader(section, bank, sheet).read()
     return usable[0][1][0].columns.tool
 
 
-def _unpacked(row: Row, width: int | None) -> Row:
+def _split_single_cell(row: Row, width: int | None) -> Row:
     """Where the list separator differs, a spreadsheet opens a CSV file with each line in one cell."""
     if row.cells[0] and len(row.filled()) == 1:
         for mark in tables.SEPARATORS:
@@ -85,10 +85,10 @@ def _unpacked(row: Row, width: int | None) -> Row:
 def _sections(rows: list[Row]) -> list[_Section]:
     sections: list[_Section] = []
     for written in rows:
-        row = _unpacked(written, sections[-1].columns.width if sections else None)
+        row = _split_single_cell(written, sections[-1].columns.width if sections else None)
         columns = find_columns(row.cells)
         # Further down, "Question 7" with the options 1, 2, 3, 4 must not pass for a new header.
-        if columns and not (sections and answers.readings(*_answer_and_options(row, sections[-1].columns))):
+        if columns and not (sections and answers.matches(*_answer_and_options(row, sections[-1].columns))):
             sections.append(_Section(row.line, columns))
         elif sections:
             sections[-1].rows.append(row)
@@ -101,7 +101,7 @@ def _answer_and_options(row: Row, columns: Columns) -> tuple[str, list[str]]:
 
 def _is_whole_question(row: Row) -> bool:
     cells = row.filled()
-    return 4 <= len(cells) <= 8 and bool(answers.readings(cells[-1], cells[1:-1]))
+    return 4 <= len(cells) <= 8 and bool(answers.matches(cells[-1], cells[1:-1]))
 
 
 def _guess_section(rows: list[Row]) -> list[_Section]:
@@ -123,7 +123,7 @@ def _guess_section(rows: list[Row]) -> list[_Section]:
 
 class _SectionReader:
     def __init__(self, section: _Section, bank: Bank, sheet: Table) -> None:
-        self._pictured = sheet.pictured
+        self._picture_rows = sheet.picture_rows
         self._columns = columns = section.columns
         self._bank = bank
         self._rows = list(self._question_rows(section.rows))
@@ -132,12 +132,12 @@ class _SectionReader:
         usual = lengths.most_common(1)[0][0] if lengths else 0
         self._width = max(columns.width, usual) if sheet.is_csv else None
         written = [] if columns.answer_is_option else [_answer_and_options(row, columns) for row in self._rows]
-        every = [answers.readings(*each) for each in written]
-        self._habits = {way for readings in every if len(readings) == 1 for way in readings}
+        every = [answers.matches(*each) for each in written]
+        self._usual_kinds = {way for matches in every if len(matches) == 1 for way in matches}
         zeros = sum(answer == "0" and answer not in options for answer, options in written)
         reaches_last = any(
-            readings.get("number") == len(options) - 1 and "text" not in readings
-            for readings, (_, options) in zip(every, written, strict=True)
+            matches.get("number") == len(options) - 1 and "text" not in matches
+            for matches, (_, options) in zip(every, written, strict=True)
         )
         self._zeros = 0 if reaches_last else zeros
 
@@ -175,49 +175,51 @@ class _SectionReader:
             raise other_type("typed answer")
         overflows = any(row.cells[columns.width :])
         if self._width is not None and (overflows or len(row.cells) > self._width):
-            raise LeftOut(
+            raise SkippedItem(
                 "malformed",
                 "The row has more cells than the header; put double quotes around text that holds the separator.",
             )
         if overflows:
             self._bank.note("Cells to the right of the header were not read.")
         check_cells(row, columns.read())
-        if row.line in self._pictured or any(map(row.cell, columns.media)):
+        if row.line in self._picture_rows or any(map(row.cell, columns.media)):
             raise needs_media()
 
     def _right(self, answer: str, options: list[str]) -> int:
-        readings = answers.readings(answer, options)
+        matches = answers.matches(answer, options)
         # These tools answer by number, but a teacher may have borrowed the layout and written texts.
-        if self._columns.tool in _ANSWER_BY_NUMBER and "text" not in self._habits and "number" in readings:
-            readings = {"number": readings["number"]}
+        if self._columns.tool in _ANSWER_BY_NUMBER and "text" not in self._usual_kinds and "number" in matches:
+            matches = {"number": matches["number"]}
         elif self._columns.tool in _ANSWER_BY_NUMBER and _NUMBER_LIST.fullmatch(answer):
             raise several_answers()
-        if not readings:
-            raise answers.unreadable(answer, options)
-        if "number" in readings and self._zeros > 1:
-            raise LeftOut("ambiguous_answer", "This file seems to number options from 0; write the answers as letters.")
-        if "number" in readings and self._zeros:
-            self._bank.note("The answer was counted from 1, though another in the file is 0; check it.")
-        if len(set(readings.values())) == 1:
-            return next(iter(readings.values()))
-        return self._settle(answer, readings)
-
-    def _settle(self, answer: str, readings: dict[Way, int]) -> int:
-        """An answer that is one option's label and another's text follows the file's other rows, or none."""
-        label: Way = "letter" if "letter" in readings else "number"
-        habits = self._habits.intersection(readings)
-        if len(habits) == 1:
-            (way,) = habits
-            self._bank.note(
-                f"The answer could be {_WAYS[label]} or {_WAYS['text']}. "
-                f"It was read as {_WAYS[way]}, as in the other rows; check it."
+        if not matches:
+            raise answers.no_match_error(answer, options)
+        if "number" in matches and self._zeros > 1:
+            raise SkippedItem(
+                "ambiguous_answer", "This file seems to number options from 0; write the answers as letters."
             )
-            return readings[way]
+        if "number" in matches and self._zeros:
+            self._bank.note("The answer was counted from 1, though another in the file is 0; check it.")
+        if len(set(matches.values())) == 1:
+            return next(iter(matches.values()))
+        return self._disambiguate(answer, matches)
+
+    def _disambiguate(self, answer: str, matches: dict[MatchKind, int]) -> int:
+        """An answer that is one option's label and another's text follows the file's other rows, or none."""
+        label: MatchKind = "letter" if "letter" in matches else "number"
+        usual = self._usual_kinds.intersection(matches)
+        if len(usual) == 1:
+            (way,) = usual
+            self._bank.note(
+                f"The answer could be {_MATCH_KINDS[label]} or {_MATCH_KINDS['text']}. "
+                f"It was read as {_MATCH_KINDS[way]}, as in the other rows; check it."
+            )
+            return matches[way]
         by_label, by_text = (
             str(index + 1) if label == "letter" else LETTERS[index].upper()
-            for index in (readings[label], readings["text"])
+            for index in (matches[label], matches["text"])
         )
-        raise LeftOut(
+        raise SkippedItem(
             "ambiguous_answer",
             f"The answer {excerpt(answer)} is ambiguous: it is one option's {label} and another's text. "
             f"Write {by_label} if you mean the {label}, or {by_text} if you mean the text.",
@@ -226,9 +228,9 @@ class _SectionReader:
 
 def check_cells(row: Row, columns: list[int]) -> None:
     for column in columns:
-        if column in row.faults:
-            raise LeftOut(
+        if column in row.errors:
+            raise SkippedItem(
                 "bad_cell",
-                f"Cell {get_column_letter(column + 1)}{row.line} {row.faults[column]}; "
+                f"Cell {get_column_letter(column + 1)}{row.line} {row.errors[column]}; "
                 "format it as text and type its content again.",
             )

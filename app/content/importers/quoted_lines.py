@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from app.content.importers import answers
 from app.content.importers.bank import Bank
 from app.content.importers.decoding import filled_lines
-from app.content.importers.result import LeftOut
+from app.content.importers.result import SkippedItem
 
 _QUESTION = re.compile(r"^[^\S\n]*+['‘’]PREGUNTA ?\d++ ?['‘’][^\S\n]*+$", re.IGNORECASE | re.MULTILINE)
 _ABOUT_THE_FILE = re.compile(r"AUTOR/A:|TEMA:|Compatibilidad\b", re.IGNORECASE)
@@ -24,15 +24,15 @@ def read(text: str, bank: Bank) -> None:
             # Some games put the author and topic after the last question.
             closing = values[_VALUES:]
             if len(values) < _VALUES or (closing and not _ABOUT_THE_FILE.match(closing[0])):
-                raise LeftOut(
+                raise SkippedItem(
                     "malformed",
                     "Give the question three lines of text ('' if empty), four options and the right letter.",
                 )
             *options, answer = values[_STEM_LINES:_VALUES]
-            readings = answers.readings(answer, options)
-            right = readings.get("letter", readings.get("number"))
+            matches = answers.matches(answer, options)
+            right = matches.get("letter", matches.get("number"))
             if right is None:
-                raise answers.unreadable(answer, options)
+                raise answers.no_match_error(answer, options)
             bank.add(" ".join(filter(None, values[:_STEM_LINES])), options, [right])
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from app.content.importers.limits import MAX_MARKS, Allowance
-from app.content.importers.result import LeftOut, Skipped, excerpt
+from app.content.importers.limits import MAX_MARKUP_TOKENS, Quota
+from app.content.importers.result import Skipped, SkippedItem, excerpt
 from app.content.packs import MAX_ITEMS
 
 _LINES_NAMED = 10
@@ -16,18 +16,18 @@ class Report:
         self.skipped: list[Skipped] = []
         self.part = ""
         """The sheet or archive member being read, where the file has several."""
-        self.marks = Allowance(MAX_MARKS, "tags and special characters")
+        self.markup_quota = Quota(MAX_MARKUP_TOKENS, "tags and special characters")
         self._warned: dict[tuple[str, str], set[int]] = {}
         self._pending: list[str] = []
-        self._skips = Allowance(MAX_ITEMS, "items that cannot be used")
+        self._skips = Quota(MAX_ITEMS, "items that cannot be used")
 
     @contextmanager
     def item(self, line: int) -> Iterator[None]:
-        """Read one item. `LeftOut` ends it with a reason; its notes become warnings only if it is kept."""
+        """Read one item. `SkippedItem` ends it with a reason; its notes become warnings only if it is kept."""
         self._pending = []
         try:
             yield
-        except LeftOut as problem:
+        except SkippedItem as problem:
             self.skip(line, problem)
         else:
             for message in self._pending:
@@ -37,7 +37,7 @@ class Report:
         """Warn about the item being read."""
         self._pending.append(message)
 
-    def skip(self, line: int, problem: LeftOut) -> None:
+    def skip(self, line: int, problem: SkippedItem) -> None:
         self._skips.spend()
         place = f"In {excerpt(self.part)}: " if self.part else ""
         self.skipped.append(Skipped(line=line, reason=place + problem.reason, code=problem.code))

@@ -62,7 +62,7 @@ class FileTooLarge(Exception):
         self.detail = detail
 
 
-class LeftOut(Exception):
+class SkippedItem(Exception):
     """One item cannot be used. The reader goes on to the next."""
 
     def __init__(self, code: Code, reason: str) -> None:
@@ -77,16 +77,18 @@ def excerpt(text: str) -> str:
     return f'"{line}"' if len(line) <= 40 else f'"{line[:39]}…"'
 
 
-def other_type(name: str) -> LeftOut:
-    return LeftOut(
+def other_type(name: str) -> SkippedItem:
+    return SkippedItem(
         "other_type",
         f"This question is of the type {excerpt(name)}; rewrite it as multiple choice with one right option.",
     )
 
 
-def several_answers() -> LeftOut:
-    return LeftOut("several_answers", "Several options are marked as right; keep one right option.")
+def several_answers() -> SkippedItem:
+    return SkippedItem("several_answers", "Several options are marked as right; keep one right option.")
 
 
-def needs_media() -> LeftOut:
-    return LeftOut("needs_media", "This question needs a picture, sound or video; rewrite it so that text is enough.")
+def needs_media() -> SkippedItem:
+    return SkippedItem(
+        "needs_media", "This question needs a picture, sound or video; rewrite it so that text is enough."
+    )

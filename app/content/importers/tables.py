@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 
-from app.content.importers.limits import MAX_CELLS, MAX_ROWS, Allowance
+from app.content.importers.limits import MAX_CELLS, MAX_ROWS, Quota
 
 SEPARATORS = "\t;,|"
 # Longer than any text that a pack takes, so a cell that is cut here is always refused as too long.
@@ -22,7 +22,7 @@ _DEFUSED = re.compile(r"'[=+\-@][^']*+")
 class Row:
     line: int
     cells: list[str]
-    faults: dict[int, str] = field(default_factory=dict)
+    errors: dict[int, str] = field(default_factory=dict)
     """By column: why a cell of a workbook has no text to give."""
 
     def cell(self, column: int | None) -> str:
@@ -38,7 +38,7 @@ class Table:
     """Without the empty ones."""
     name: str = ""
     is_csv: bool = False
-    pictured: frozenset[int] = frozenset()
+    picture_rows: frozenset[int] = frozenset()
     """The rows on which a picture starts."""
 
 
@@ -72,7 +72,7 @@ def split_rows(text: str, separator: str) -> Iterator[Row]:
     The `csv` module drops such a quote, or swallows the rows after it, and both pass unnoticed.
     """
     cell_pattern, empty_rows = _patterns(separator)
-    rows, cells_read = Allowance(MAX_ROWS, "rows"), Allowance(MAX_CELLS, "cells")
+    rows, cells_read = Quota(MAX_ROWS, "rows"), Quota(MAX_CELLS, "cells")
     declared = _DECLARED.match(text)
     position = declared.end() if declared else 0
     line, counted = 1, 0

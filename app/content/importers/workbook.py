@@ -17,8 +17,8 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from app.content.importers import cell_format
 from app.content.importers.archive import Archive
 from app.content.importers.lexicon import lexicon
-from app.content.importers.limits import MAX_FILLED_CELLS, MAX_ROWS, Allowance
-from app.content.importers.markup import shifted
+from app.content.importers.limits import MAX_FILLED_CELLS, MAX_ROWS, Quota
+from app.content.importers.markup import super_or_subscript
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile, excerpt
 from app.content.importers.tables import MAX_CELL, Row, Table
@@ -33,7 +33,7 @@ _DIRECTIONS = {"superscript": "sup", "subscript": "sub"}
 _DAY_AND_MONTH = ("d-mmm", "mmm-yy", "m/d", "d/m")
 
 
-class _Unreadable(Exception):
+class _CellError(Exception):
     """Why a cell has no text to give."""
 
 
@@ -46,8 +46,8 @@ class _Workbook:
         self._archive = archive
         self._report = report
         self._writing = lexicon(report.language).writing
-        self._rows = Allowance(MAX_ROWS, "rows")
-        self._cells = Allowance(MAX_FILLED_CELLS, "filled cells")
+        self._rows = Quota(MAX_ROWS, "rows")
+        self._cells = Quota(MAX_FILLED_CELLS, "filled cells")
         self._from_1904 = False
         links = self._links(WORKBOOK)
         self._paths = links["worksheet"]
@@ -69,7 +69,7 @@ class _Workbook:
         return links
 
     def tables(self) -> Iterator[Table]:
-        sheets = Allowance(_MAX_SHEETS, "sheets")
+        sheets = Quota(_MAX_SHEETS, "sheets")
         for _, element in self._archive.elements(WORKBOOK, {"workbookPr", "sheet"}):
             if element.tag == "workbookPr":
                 self._from_1904 |= element.get("date1904") in ("1", "true")
@@ -82,7 +82,7 @@ class _Workbook:
             elif link not in self._paths:
                 self._report.warn(f"The sheet {excerpt(name)} is a chart or is damaged, and was not read.")
             elif rows := list(self._sheet_rows(self._paths[link])):
-                yield Table(rows, name, pictured=frozenset(self._picture_lines(self._paths[link])))
+                yield Table(rows, name, picture_rows=frozenset(self._picture_lines(self._paths[link])))
 
     def _number_formats(self, path: str) -> list[str]:
         codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
@@ -126,8 +126,8 @@ class _Workbook:
             self._cells.spend()
             try:
                 text = self._text(cell, line).strip()
-            except _Unreadable as fault:
-                text, row.faults[column] = "#", str(fault)
+            except _CellError as fault:
+                text, row.errors[column] = "#", str(fault)
             if text:
                 row.cells.extend([""] * (column + 1 - len(row.cells)))
                 row.cells[column] = text
@@ -139,7 +139,7 @@ class _Workbook:
             return _rich_text(inline)
         if not value:
             if cell.find("f") is not None and kind != "str":
-                raise _Unreadable("holds a formula that was never calculated")
+                raise _CellError("holds a formula that was never calculated")
             return ""
         match kind:
             case "s":
@@ -150,7 +150,7 @@ class _Workbook:
             case "b":
                 return "TRUE" if value in ("1", "true") else "FALSE"
             case "e":
-                raise _Unreadable(f"shows the error {excerpt(value)}")
+                raise _CellError(f"shows the error {excerpt(value)}")
             case "n" | "d":
                 return self._number(value, kind, _whole_number(cell.get("s", "0")) or 0, line)
         return _unescaped(value)
@@ -159,7 +159,7 @@ class _Workbook:
         code = self._formats[style] if style < len(self._formats) else "General"
         with suppress(ValueError, ArithmeticError):
             number = float(value) if kind == "n" else _serial(value)
-            text = cell_format.shown(number, code, self._writing, from_1904=self._from_1904 and kind == "n")
+            text = cell_format.format_cell(number, code, self._writing, from_1904=self._from_1904 and kind == "n")
             if code.replace("\\", "").lower() in _DAY_AND_MONTH:
                 self._report.warn(
                     "A cell holds a date. If you typed something like 1/2, format the cell as text.", line
@@ -167,7 +167,7 @@ class _Workbook:
             elif self._writing.decimal_mark != "." and _MARKED_NUMBER.search(text):
                 self._warn_of_marks(code, line)
             return text
-        raise _Unreadable("holds a number that its format cannot show")
+        raise _CellError("holds a number that its format cannot show")
 
     def _warn_of_marks(self, code: str, line: int) -> None:
         if not cell_format.is_date(code):
@@ -202,7 +202,7 @@ def _rich_text(item: Element) -> str:
         text = (run.findtext("t") or "")[:MAX_CELL]
         alignment = run.find("rPr/vertAlign")
         direction = None if alignment is None else _DIRECTIONS.get(alignment.get("val", ""))
-        pieces.append(shifted(text, direction) if direction else text)
+        pieces.append(super_or_subscript(text, direction) if direction else text)
     return _unescaped("".join(pieces).strip()[: 8 * MAX_CELL])[:MAX_CELL]
 
 

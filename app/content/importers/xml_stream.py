@@ -6,7 +6,7 @@ from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from app.content.importers.limits import MAX_XML_ELEMENTS, MEGABYTE, Allowance, too_many
+from app.content.importers.limits import MAX_XML_ELEMENTS, MEGABYTE, Quota, too_many
 from app.content.importers.result import FileTooLarge, UnusableFile
 
 CHUNK = 128 * 1024
@@ -15,8 +15,8 @@ _MAX_ELEMENTS_IN_ONE = 20_000
 _MAX_TAG_BYTES = 2 * MEGABYTE
 
 
-def element_allowance() -> Allowance:
-    return Allowance(MAX_XML_ELEMENTS, "XML elements")
+def element_quota() -> Quota:
+    return Quota(MAX_XML_ELEMENTS, "XML elements")
 
 
 def in_chunks(text: str) -> Iterator[str]:
@@ -32,10 +32,10 @@ def in_chunks(text: str) -> Iterator[str]:
 
 
 def elements(
-    chunks: Iterable[str] | Iterable[bytes], wanted: Collection[str], allowance: Allowance
+    chunks: Iterable[str] | Iterable[bytes], wanted: Collection[str], quota: Quota
 ) -> Iterator[tuple[int, Element]]:
     """Each outermost element with a wanted name, and its line. Names lose their namespace prefixes."""
-    stream = _Stream(wanted, allowance)
+    stream = _ElementCollector(wanted, quota)
     fed = 0
     try:
         for chunk in chunks:
@@ -71,10 +71,10 @@ def inner_markup(element: Element | None) -> str:
     return "".join(parts)
 
 
-class _Stream:
-    def __init__(self, wanted: Collection[str], allowance: Allowance) -> None:
+class _ElementCollector:
+    def __init__(self, wanted: Collection[str], quota: Quota) -> None:
         self._wanted = wanted
-        self._allowance = allowance
+        self._quota = quota
         self._finished: list[tuple[int, Element]] = []
         self._builder: TreeBuilder | None = None
         self._depth = self._first_depth = self._first_line = self._size = 0
@@ -93,7 +93,7 @@ class _Stream:
         return finished
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        self._allowance.spend(1 + len(attributes) // 8)
+        self._quota.spend(1 + len(attributes) // 8)
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise FileTooLarge(f"The XML is nested more than {_MAX_DEPTH} deep; export the file again.")
@@ -121,7 +121,7 @@ class _Stream:
             self._builder.data(text)
 
     def _entity(self, name: str, _is_parameter: bool) -> None:
-        self._allowance.spend()
+        self._quota.spend()
         self._text(html.unescape(f"&{name};"))
 
 

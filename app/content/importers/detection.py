@@ -94,7 +94,7 @@ def structured_format(text: str) -> TextFormat | None:
 def typed_format(text: str) -> TextFormat | None:
     """GIFT or Aiken, by which has more signs, since either may quote the other's."""
     sample = text.lstrip()[:_SAMPLE]
-    for_gift, for_aiken = gift.evidence(sample), aiken.evidence(sample)
+    for_gift, for_aiken = gift.format_score(sample), aiken.format_score(sample)
     if not for_gift and not for_aiken:
         return None
     return "gift" if for_gift > for_aiken else "aiken"
