@@ -12,7 +12,6 @@ from app.engine.model import Record
 
 
 class Locale(Record, frozen=True):
-    letters: str
     encodings: list[str]
     stand_ins: dict[str, str]
     decimal_mark: str

@@ -8,6 +8,7 @@ from tests.content.importers.samples import QUESTIONS, TEXT_FORMATS, ZIP_FORMATS
 
 UNORDERED = ("gimkit", "opentdb")
 ROMANIAN = [("Ce râu trece prin Iași și Bârlad?", ["Mureș", "Niciun râu", "Bistrița", "Sărata"], 1)]
+ROMANIAN_1250 = aiken(ROMANIAN).replace("ș", "ş").replace("ț", "ţ").encode("cp1250")
 
 
 def assert_reads(data, name, questions=QUESTIONS, language="es"):
@@ -30,7 +31,7 @@ def test_a_clean_file_reads_without_a_warning(name, write):
 @pytest.mark.parametrize("name", TEXT_FORMATS)
 def test_encodings_and_line_ends_change_nothing(name):
     text = TEXT_FORMATS[name](QUESTIONS)
-    for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850"):
+    for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
         for line_end in ("\n", "\r\n", "\r", "\r\r\n"):
             assert_reads(f"\n{text}\n\n".replace("\n", line_end).encode(encoding), name)
 
@@ -40,10 +41,31 @@ def test_a_file_pasted_with_its_code_fence(name):
     assert_reads(f"```text\n{TEXT_FORMATS[name](QUESTIONS)}\n```\n", name)
 
 
-@pytest.mark.parametrize("language", ["ro", "en"])
-def test_windows_1250_gives_romanian_letters(language):
-    data = aiken(ROMANIAN).replace("ș", "ş").replace("ț", "ţ").encode("cp1250")
-    assert "windows-1250" in assert_reads(data, "aiken", ROMANIAN, language).warnings[0]
+@pytest.mark.parametrize("encoding", ["windows-1252", "macintosh", "cp850"])
+def test_the_warning_names_the_code_page(encoding):
+    assert f"read as {encoding};" in assert_reads(aiken(QUESTIONS).encode(encoding), "aiken").warnings[0]
+
+
+def test_windows_1250_gives_romanian_letters():
+    assert "windows-1250" in assert_reads(ROMANIAN_1250, "aiken", ROMANIAN, "ro").warnings[0]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        ("Water?", ["H₂O", "CO₂", "O₂", "H₂SO₄"], 0),
+        ("√9?", ["±3", "3", "√3", "∞"], 1),
+        ("Qué hace charset=windows-1252?", ["w", "x", "y", "z"], 1),
+    ],
+)
+def test_utf8_is_not_taken_for_a_code_page(question):
+    assert assert_reads(TEXT_FORMATS["template_csv"]([question]), "template_csv", [question]).warnings == []
+
+
+def test_xml_is_read_in_the_code_page_that_it_declares():
+    questions = [("Где Москва?", ["тут", "там", "нигде", "везде"], 1)]
+    data = TEXT_FORMATS["moodle_xml"](questions).replace("UTF-8", "windows-1251").encode("cp1251")
+    assert assert_reads(data, "moodle_xml", questions).warnings == []
 
 
 def test_the_language_settles_bytes_that_fit_both_code_pages():
@@ -51,8 +73,9 @@ def test_the_language_settles_bytes_that_fit_both_code_pages():
     assert [triples(read(data, language))[0][0] for language in ("en", "ro")] == ["São?", "Săo?"]
 
 
-def test_old_text_pasted_into_a_utf8_file_spoils_neither():
-    assert_reads(aiken(QUESTIONS).encode().replace("Miño".encode(), "Miño".encode("cp1252")), "aiken")
+def test_old_text_pasted_into_a_utf8_file_gets_a_warning():
+    data = aiken(QUESTIONS).encode().replace("Miño".encode(), "Miño".encode("cp1252"))
+    assert "not in UTF-8" in read(data, "es").warnings[0]
 
 
 def test_text_that_was_garbled_earlier_gets_a_warning():
