@@ -17,14 +17,23 @@ from app.content.importers import (
 )
 from app.content.importers.archive import Archive
 from app.content.importers.bank import Bank
-from app.content.importers.decoding import decode
+from app.content.importers.decoding import check_encoding, decode
 from app.content.importers.limits import MAX_FILE_BYTES, MEGABYTE
 from app.content.importers.report import Report
 from app.content.importers.result import FileTooLarge, Imported, Kind, Skipped, UnusableFile
 from app.content.importers.tables import Table
 from app.content.packs import Objects, Questions, Words
 
-__all__ = ["MAX_FILE_BYTES", "FileTooLarge", "Imported", "Kind", "Skipped", "UnusableFile", "read_file"]
+__all__ = [
+    "MAX_FILE_BYTES",
+    "FileTooLarge",
+    "Imported",
+    "Kind",
+    "Skipped",
+    "UnusableFile",
+    "check_encoding",
+    "read_file",
+]
 
 _READERS: dict[detection.TextFormat, Callable[[str, Bank], None]] = {
     "aiken": aiken.read,
@@ -36,18 +45,26 @@ _READERS: dict[detection.TextFormat, Callable[[str, Bank], None]] = {
 }
 
 
-def read_file(data: bytes, *, kind: Kind, language: str) -> Imported:
+def read_file(data: bytes, *, kind: Kind, language: str, encoding: str | None = None) -> Imported:
     """Read a file's bytes. Raises `UnusableFile` or `FileTooLarge`, and nothing else, for a bad file.
+
+    `encoding` names a text file's encoding, which is otherwise detected. A workbook or zip records its own, so there
+    the name is checked and not used.
 
     This takes seconds for the largest files, so a server calls it in another process.
     """
+    if encoding is not None:
+        try:
+            check_encoding(encoding)
+        except ValueError as error:
+            raise UnusableFile(str(error)) from None
     if len(data) > MAX_FILE_BYTES:
         raise FileTooLarge(
             f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it, or export it without pictures."
         )
     detection.refuse_known_binary(data)
     bank = Bank(language)
-    source = Archive(data) if detection.is_zip(data) else decode(data, bank)
+    source = Archive(data) if detection.is_zip(data) else decode(data, bank, encoding)
     if isinstance(source, str) and not source.strip():
         raise UnusableFile(f"The file is empty; write the {kind} in it and save it again.")
     content: Questions | Words | Objects

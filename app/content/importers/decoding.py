@@ -1,15 +1,17 @@
 """Turn the bytes of a text file into text with `\\n` line ends."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
 from charset_normalizer import from_bytes
+from charset_normalizer.constant import IANA_SUPPORTED
 from charset_normalizer.utils import iana_name
 
 from app.content.importers.lexicon import lexicon, lexicons
 from app.content.importers.limits import MAX_LINES, Quota
 from app.content.importers.report import Report
-from app.content.importers.result import UnusableFile
+from app.content.importers.result import UnusableFile, excerpt
 
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _NOT_TEXT = "The file is neither text nor a workbook; save it as XLSX, CSV or plain text."
@@ -22,8 +24,21 @@ _FENCE = re.compile(r"\s*+```\w*+ *+\n")
 _SAMPLE = 4096
 
 
-def decode(data: bytes, report: Report) -> str:
-    text = _decode_detected(data, report).rstrip("\x00\x1a").replace("\ufeff", "")
+def check_encoding(name: str) -> str:
+    """Return Python's name for a text encoding, such as `cp1252` for `Windows-1252`, or raise ValueError.
+
+    The name is looked up in a list, because Python's codecs also include compressors and escape syntaxes.
+    """
+    canonical = iana_name(name.strip().replace(" ", "_"), strict=False)
+    if canonical not in (*IANA_SUPPORTED, "utf_8_sig"):
+        raise ValueError(f"{excerpt(name)} is not a known text encoding; name one such as utf-8 or windows-1252.")
+    return canonical
+
+
+def decode(data: bytes, report: Report, encoding: str | None = None) -> str:
+    """Return a file's text, in the named encoding or else the detected one. Raises `UnusableFile` if it is not text."""
+    text = _decode_detected(data, report) if encoding is None else _decode_named(data, encoding)
+    text = text.rstrip("\x00\x1a").replace("\ufeff", "")
     if len(_CONTROLS.findall(text[:_SAMPLE])) > 2 + len(text[:_SAMPLE]) // 50:
         raise UnusableFile(_NOT_TEXT)
     for line_end in ("\r\r\n", "\r\n", "\r", "\x85", "\u2028", "\u2029"):
@@ -50,6 +65,19 @@ def filled_lines(text: str) -> Iterator[tuple[int, str]]:
         yield number, line.group().rstrip()
 
 
+def _decode_named(data: bytes, encoding: str) -> str:
+    canonical = check_encoding(encoding)
+    if data.startswith(codecs.BOM_UTF8) and not canonical.startswith("utf_8"):
+        raise UnusableFile(f"The file is marked as UTF-8, not {excerpt(encoding)}; leave encoding= out.")
+    try:
+        return _restore_letters(data.decode(canonical), canonical)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(canonical, "replace").count("\n") + 1
+        raise UnusableFile(
+            f"The file is not valid {excerpt(encoding)} on line {line}; name another encoding, or leave encoding= out."
+        ) from None
+
+
 def _decode_detected(data: bytes, report: Report) -> str:
     """Decode as Unicode, or in one of the language's code pages, or in the one that an XML file declares."""
     declared = _XML_CODE_PAGE.match(data)
@@ -64,13 +92,16 @@ def _decode_detected(data: bytes, report: Report) -> str:
     if declared or best.encoding in _UNICODE:
         return str(best)
     page = next(page for page in pages if iana_name(page) in best.could_be_from_charset)
-    report.warn(f"The file is not in UTF-8 and was read as {page}; check its accents.")
-    return _restore_letters(str(best), page)
+    report.warn(
+        f"The file is not in UTF-8 and was read as {page}; check its accents. "
+        "If they are wrong, name the file's encoding with encoding=, or save it as UTF-8."
+    )
+    return _restore_letters(str(best), iana_name(page))
 
 
 def _restore_letters(text: str, encoding: str) -> str:
     """Put back the letters that a code page lacks, such as Romanian ș where the file has ş."""
     for each in lexicons().values():
-        if iana_name(encoding) in map(iana_name, each.writing.encodings):
+        if encoding in map(iana_name, each.writing.encodings):
             text = text.translate(str.maketrans(each.writing.stand_ins))
     return text

@@ -17,8 +17,8 @@ QUESTIONS = [
 ]
 
 
-def read(data, language="en", kind="questions"):
-    return read_file(data.encode() if isinstance(data, str) else data, kind=kind, language=language)
+def read(data, language="en", kind="questions", encoding=None):
+    return read_file(data.encode() if isinstance(data, str) else data, kind=kind, language=language, encoding=encoding)
 
 
 def triples(imported):

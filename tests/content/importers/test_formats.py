@@ -4,6 +4,7 @@ import pickle
 
 import pytest
 
+from app.content.importers import UnusableFile, check_encoding
 from tests.content.importers.samples import QUESTIONS, TEXT_FORMATS, ZIP_FORMATS, aiken, meaning, read, triples
 
 UNORDERED = ("gimkit", "opentdb")
@@ -66,6 +67,44 @@ def test_xml_is_read_in_the_code_page_that_it_declares():
     questions = [("Где Москва?", ["тут", "там", "нигде", "везде"], 1)]
     data = TEXT_FORMATS["moodle_xml"](questions).replace("UTF-8", "windows-1251").encode("cp1251")
     assert assert_reads(data, "moodle_xml", questions).warnings == []
+
+
+@pytest.mark.parametrize("name", TEXT_FORMATS)
+@pytest.mark.parametrize("encoding", ["Mac Roman", "IBM850", "ISO-8859-15", "latin1", "UTF8", "utf-8-sig", "utf-16"])
+def test_a_named_encoding_is_used_without_a_warning(name, encoding):
+    imported = read(TEXT_FORMATS[name](QUESTIONS).encode(encoding), encoding=encoding)
+    assert (meaning(triples(imported)), imported.warnings) == (meaning(QUESTIONS), [])
+
+
+def test_the_warning_leads_to_naming_another_languages_code_page():
+    assert "encoding=" in read(ROMANIAN_1250, "en").warnings[0]
+    assert triples(read(ROMANIAN_1250, "en", encoding="windows-1250")) == ROMANIAN
+
+
+@pytest.mark.parametrize("name", ["", "klingon", "zlib", "rot13", "hex", "unicode_escape", "idna", "punycode", "a\0"])
+def test_a_name_that_is_no_text_encoding_is_refused(name):
+    with pytest.raises(ValueError, match="not a known text encoding"):
+        check_encoding(name)
+    for data in (aiken(QUESTIONS), ZIP_FORMATS["template_xlsx"](QUESTIONS)):
+        with pytest.raises(UnusableFile, match="not a known text encoding"):
+            read(data, encoding=name)
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding", "cause"),
+    [
+        (b"Q\nA) x\nB) \xf1\nANSWER: A", "utf-8", 'not valid "utf-8" on line 3'),
+        (b"\xef\xbb\xbfQ", "cp1252", "marked as UTF-8"),
+    ],
+)
+def test_bytes_that_are_not_in_the_named_encoding_are_refused(data, encoding, cause):
+    with pytest.raises(UnusableFile, match=cause):
+        read(data, encoding=encoding)
+
+
+@pytest.mark.parametrize("name", ["template_xlsx", "qti12"])
+def test_a_zip_keeps_its_own_encoding(name):
+    assert triples(read(ZIP_FORMATS[name](QUESTIONS), encoding="cp850")) == QUESTIONS
 
 
 def test_the_language_settles_bytes_that_fit_both_code_pages():
