@@ -12,7 +12,7 @@ from contextlib import suppress
 from datetime import datetime
 from xml.etree.ElementTree import Element
 
-from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 
 from app.content.importers import cell_format
 from app.content.importers.archive import Archive
@@ -170,7 +170,7 @@ class _Workbook:
         raise _CellError("holds a number that its format cannot show")
 
     def _warn_of_marks(self, code: str, line: int) -> None:
-        if not cell_format.is_date(code):
+        if not is_date_format(code):
             self._report.warn(
                 "A workbook does not record its decimal mark, so numbers are written as in 1,234.5. "
                 "To keep another mark, format the cell as text.",
