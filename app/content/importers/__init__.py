@@ -62,6 +62,14 @@ def read_file(data: bytes, *, kind: Kind, language: str, encoding: str | None = 
         raise FileTooLarge(
             f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it, or export it without pictures."
         )
+    try:
+        return _read(data, kind, language, encoding)
+    except MemoryError:
+        pass  # Raised below, so that the traceback does not keep what filled the memory.
+    raise FileTooLarge("The file takes too much memory to read; split it, or export it without pictures.")
+
+
+def _read(data: bytes, kind: Kind, language: str, encoding: str | None) -> Imported:
     detection.refuse_known_binary(data)
     bank = Bank(language)
     source = Archive(data) if detection.is_zip(data) else decode(data, bank, encoding)

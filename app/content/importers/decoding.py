@@ -103,5 +103,6 @@ def _restore_letters(text: str, encoding: str) -> str:
     """Put back the letters that a code page lacks, such as Romanian ș where the file has ş."""
     for each in lexicons().values():
         if encoding in map(iana_name, each.writing.encodings):
-            text = text.translate(str.maketrans(each.writing.stand_ins))
+            for stand_in, letter in each.writing.stand_ins.items():
+                text = text.replace(stand_in, letter)
     return text

@@ -11,6 +11,8 @@ MAX_LINES = 200_000
 MAX_ROWS = 20_000
 MAX_CELLS = 500_000
 MAX_FILLED_CELLS = 150_000
+MAX_FORMAT_CHARACTERS = 3_000_000
+"""The lengths of all cells' number formats together, since each cell's is parsed anew."""
 MAX_MARKUP_CHARACTERS = 50_000
 MAX_MARKUP_TOKENS = 500_000
 """Tags, entities, escapes and the like, each of which costs a step in Python."""

@@ -17,7 +17,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from app.content.importers import cell_format
 from app.content.importers.archive import Archive
 from app.content.importers.lexicon import lexicon
-from app.content.importers.limits import MAX_FILLED_CELLS, MAX_ROWS, Quota
+from app.content.importers.limits import MAX_FILLED_CELLS, MAX_FORMAT_CHARACTERS, MAX_ROWS, Quota
 from app.content.importers.markup import super_or_subscript
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile, excerpt
@@ -48,6 +48,7 @@ class _Workbook:
         self._writing = lexicon(report.language).writing
         self._rows = Quota(MAX_ROWS, "rows")
         self._cells = Quota(MAX_FILLED_CELLS, "filled cells")
+        self._format_characters = Quota(MAX_FORMAT_CHARACTERS, "characters of number formats")
         self._from_1904 = False
         links = self._links(WORKBOOK)
         self._paths = links["worksheet"]
@@ -157,6 +158,7 @@ class _Workbook:
 
     def _number(self, value: str, kind: str, style: int, line: int) -> str:
         code = self._formats[style] if style < len(self._formats) else "General"
+        self._format_characters.spend(len(code))
         with suppress(ValueError, ArithmeticError):
             number = float(value) if kind == "n" else _serial(value)
             text = cell_format.format_cell(number, code, self._writing, from_1904=self._from_1904 and kind == "n")

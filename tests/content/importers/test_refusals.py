@@ -1,6 +1,8 @@
 """Files that cannot be read, and files that would cost too much to read."""
 
 import pickle
+import subprocess
+import sys
 import tracemalloc
 
 import pytest
@@ -85,6 +87,34 @@ def test_a_cell_in_the_far_corner_costs_nothing():
     book.active["XFD1048576"] = "x"
     imported = read(samples.saved(book))
     assert (samples.triples(imported), imported.warnings) == (QUESTIONS, ["Only the first 64 columns were read."])
+
+
+def test_long_number_formats_have_a_limit(monkeypatch):
+    book = samples.workbook([samples.HEADER, ["Q", 1, 2, 3, 4, "a"]])
+    book.active["B2"].number_format = "0" * 200
+    monkeypatch.setattr("app.content.importers.workbook.MAX_FORMAT_CHARACTERS", 200)
+    assert samples.triples(read(WORKBOOK)) == QUESTIONS
+    with pytest.raises(FileTooLarge, match="number formats"):
+        read(samples.saved(book))
+
+
+SHORT_OF_MEMORY = """
+import resource
+from app.content.importers import FileTooLarge, read_file
+data = b"x" * 30_000_000
+with open("/proc/self/statm") as sizes:
+    limit = int(sizes.read().split()[0]) * resource.getpagesize() + 10_000_000
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+try:
+    read_file(data, kind="words", language="en")
+except FileTooLarge as error:
+    print(error.detail)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs an address-space limit")
+def test_running_out_of_memory_is_a_refusal():
+    assert "too much memory" in subprocess.check_output([sys.executable, "-c", SHORT_OF_MEMORY], text=True)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import datetime
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from tests.content.importers import samples
 from tests.content.importers.samples import HEADER, QUESTIONS, as_csv, as_xlsx, left_out, read, saved, triples, workbook
@@ -199,6 +200,25 @@ def test_a_cell_with_no_value_to_show_is_not_taken_for_empty():
     imported = read(as_xlsx([HEADER, SOUND, ["Q", "=1+1", *SOUND[2:]], ["Q", "w", "#DIV/0!", *SOUND[3:]]]))
     assert left_out(imported) == [(3, "bad_cell"), (4, "bad_cell")]
     assert imported.skipped[1].reason.startswith('Cell C4 shows the error "#DIV/0!"')
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        (b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main"),
+        (b'<dimension ref="A1:F4"', b'<dimension ref="A1"'),
+        (b'<dimension ref="A1:F4"', b'<dimension ref="A1:XFD1048576"'),
+        (b'<family val="2"', b'<family val="34"'),
+        (b"<sheet ", b'<sheet tabId="1" '),
+        (b"</Types>", f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'.encode()),
+    ],
+    ids=["strict", "small dimension", "huge dimension", "unknown font family", "unknown attribute", "absent part"],
+)
+def test_workbooks_as_other_programs_write_them(usual, odd):
+    parts = samples.unzipped(as_xlsx([HEADER, *BODY]))
+    changed = {name: part.replace(usual, odd) for name, part in parts.items()}
+    assert changed != parts
+    assert triples(read(samples.zipped(changed))) == QUESTIONS
 
 
 def test_every_visible_sheet_is_read():
