@@ -1,1 +1,1 @@
-"""Are two words the same? What does this note name?"""
+"""The judges: one compares words, and the other marks a note against a bowl of things."""

@@ -9,7 +9,7 @@ from app.judge.words import WordJudge
 
 
 class LanguageJudge:
-    """Fills in the engine's `Judge`. Building one loads the language, so keep it off the event loop."""
+    """The engine's `Judge` for one language. Building one loads the language, so keep it off the event loop."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._words = WordJudge(vocabulary.language, vocabulary.words)

@@ -1,4 +1,4 @@
-"""What does this note name?"""
+"""The note marker, which finds the things and traits that a note names."""
 
 from app.judge.notes.marker import NoteMarker
 

@@ -15,17 +15,17 @@ from app.judge.notes.copies import Copies
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import SHADE, SIZE, Fit, Lexicon
 from app.judge.notes.other_names import other_names, without_origin
-from app.judge.notes.phrases import MAX_WORDS, Phrases, essential
-from app.judge.notes.slips import SHORTEST
-from app.judge.notes.tokens import Mark, Token, tokenise
+from app.judge.notes.phrases import MAX_WORDS, PhraseTrie, essential
+from app.judge.notes.tokens import Token, TokenType, tokenise
+from app.judge.notes.typos import SHORTEST
 
 _POSSESSIVE = re.compile(r"['’]s\b")
 _LONGEST_KNOWN_PHRASE = 3
 # These keep the largest bowl that a pack can hold quick to index and to search.
 _LONGEST_ANALYSED_ALIAS = 5
-_MOST_ALIAS_LETTERS = 2000
-_MOST_WORDS_FOR_SLIPS = 400
-_MOST_WORDS_WITH_SYNONYMS = 1200
+_MAX_ALIAS_LETTERS = 2000
+_MAX_WORDS_FOR_TYPOS = 400
+_MAX_WORDS_WITH_SYNONYMS = 1200
 # A rough measure of the memory that an index holds, fitted to what tracemalloc reports.
 _BYTES_PER_BOWL = 80_000
 _BYTES_PER_NODE = 900
@@ -52,7 +52,7 @@ class Bowl:
     def __init__(self, things: Sequence[Thing], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._grammar = lexicon.grammar
-        self.phrases = Phrases(lexicon.grammar, OwnMeaning)
+        self.phrases = PhraseTrie(lexicon.grammar, OwnMeaning)
         self.by_object: dict[str, dict[int, Fit]] = {}
         """For each built-in object, the things that are one (`SYNONYM`) or a kind of one (`LOOSE`)."""
         self.name_words: list[set[str]] = [set() for _ in things]
@@ -70,8 +70,8 @@ class Bowl:
         self._add_aliases(things)
         self.keys = [frozenset(key for trait in own for key in trait.parts | trait.shades) for own in self.traits]
         """Each thing's trait keys."""
-        self.words = list(self.spellings)[:_MOST_WORDS_FOR_SLIPS]
-        """Those that a slip may stand for: names first, then traits, then aliases."""
+        self.words = list(self.spellings)[:_MAX_WORDS_FOR_TYPOS]
+        """Those that a typo may stand for: names first, then traits, then aliases."""
         self.estimated_bytes = (
             _BYTES_PER_BOWL
             + _BYTES_PER_NODE * self.phrases.node_count
@@ -79,23 +79,23 @@ class Bowl:
         )
 
     @cached_property
-    def slip_words(self) -> list[str]:
-        """Its words, and the built-in synonyms of its things and traits."""
+    def typo_words(self) -> list[str]:
+        """The words that a typo may stand for: the bowl's own, and built-in synonyms of its things and traits."""
         words = dict.fromkeys(self.words)
         for key in self.by_object:
             words.update(self._lexicon.words_of_object[key])
         for key in sorted(frozenset[str]().union(*self.keys)):
             words.update(self._lexicon.words_of_trait.get(key, {}))
-        return [word for word in words if len(word) >= SHORTEST][:_MOST_WORDS_WITH_SYNONYMS]
+        return [word for word in words if len(word) >= SHORTEST][:_MAX_WORDS_WITH_SYNONYMS]
 
     def traits_in_name(self, name: str) -> frozenset[str]:
-        """Whoever writes "rubber duck" has said what it is made of."""
+        """Return the traits that a name implies. Whoever writes "rubber duck" has said what it is made of."""
         words = essential(tokenise(name, most=MAX_WORDS), self._grammar)
         senses = [phrases.get([word]) for word in words for phrases in (self._lexicon.phrases, self.phrases)]
         return frozenset(key for sense in senses if sense and len(words) > 1 for key in sense.traits)
 
     def name_holds(self, thing: int, readings: Sequence[str]) -> bool:
-        """Is a word in one of the thing's names? Beside the rest of the name, a slip is plain to see."""
+        """Is a word in one of the thing's names? Beside the rest of the name, a typo is plain to see."""
         words = self.name_words[thing]
         return not words.isdisjoint(readings) or any(
             len(typed) > 3 and process.extractOne(typed, words, scorer=OSA.distance, score_cutoff=1)
@@ -104,15 +104,15 @@ class Bowl:
 
     def _tokens(self, text: str) -> list[Token]:
         tokens = tokenise(text, most=MAX_WORDS)
-        self.spellings.update((token.plain, token.spelt) for token in tokens if token.mark is Mark.WORD)
+        self.spellings.update((token.plain, token.spelt) for token in tokens if token.type is TokenType.WORD)
         return tokens
 
     def _add_aliases(self, things: Sequence[Thing]) -> None:
-        """The shortest first, as those are what people write. Any that are left over count only as copies."""
+        """Index aliases, the shortest first, as those are what people write. Any left over count only as copies."""
         aliases = [(alias, index) for index, thing in enumerate(things) for alias in thing.aliases]
         letters = 0
         for alias, index in sorted(aliases, key=lambda pair: len(pair[0])):
-            if (letters := letters + len(alias)) > _MOST_ALIAS_LETTERS:
+            if (letters := letters + len(alias)) > _MAX_ALIAS_LETTERS:
                 return
             if alias.count(" ") < _LONGEST_ANALYSED_ALIAS:
                 self._add_name(index, alias, Fit.SYNONYM)
@@ -121,13 +121,13 @@ class Bowl:
 
     def _add_name(self, index: int, name: str, fit: Fit) -> None:
         written = self._tokens(name)
-        tokens = [token for token in written if token.mark in (Mark.WORD, Mark.NUMBER)] or written
+        tokens = [token for token in written if token.type in (TokenType.WORD, TokenType.NUMBER)] or written
         phrase = essential(tokens, self._grammar)
         if not phrase:
             return
         self.name_words[index].update(phrase)
         for word, number in pairwise(tokens):
-            if number.mark is Mark.NUMBER:
+            if number.type is TokenType.NUMBER:
                 self.numbered.add(word.plain)
                 self.numbers[index].add(number.plain)
         for variant in {phrase, essential(written, self._grammar), ("".join(phrase),)}:

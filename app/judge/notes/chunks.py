@@ -45,7 +45,7 @@ class Chunk:
 
 
 def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> Iterator[Chunk]:
-    """Reads from the left, and takes the longest phrase: "key ring" is not "key"."""
+    """Group words into chunks from the left, taking the longest phrase: "key ring" is not "key"."""
     place = 0
     while place < len(words):
         found, place = _chunk_at(words, place, lexicon, bowl)
@@ -53,7 +53,7 @@ def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> Iterator[Chunk
 
 
 def copied(copy: Copy, bowl: Bowl) -> list[Chunk]:
-    """A whole entry as one name, between two stops."""
+    """Return the chunks of an exact copy: the whole entry as one name, between two stops."""
     thing, label, numbers = copy.readings[0]
     things = {
         other: Fit.EXACT if label == bowl.copies.names[other] else Fit.SYNONYM
@@ -117,7 +117,10 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
 
 
 def _is_verb(words: Sequence[Word], place: int) -> bool:
-    """A filler that is also a name, as in "I saw a key", is a filler among fillers or before an article."""
+    """Is a word that is both a filler and a name a filler here, as in "I saw a key"?
+
+    It is among other fillers, and before an article.
+    """
     if words[place].role is not Role.FILLER:
         return False
     before = words[place - 1] if place else None

@@ -11,9 +11,9 @@ _LINE = re.compile(r"[^\n]+")
 _BULLET = re.compile(r"\s*(?:[-–—•·*]|\d{1,2}[.)])\s*")
 _GAP = re.compile(r"[\s,;:/().\-–—]*")
 _SEPARATES = re.compile(r"[,;/.)]|\s[-–—]")
-_MOST_STARTS = 150
+_MAX_STARTS = 150
 """Places of one note at which a copy is looked for."""
-_MOST_STEPS = 2000
+_MAX_STEPS = 2000
 """Places of one note at which one thing's name or trait is looked for."""
 
 
@@ -31,7 +31,7 @@ class Copy(NamedTuple):
 
 
 def _lower(text: str) -> str:
-    """Of the same length, so that places in it are places in the text."""
+    """Lower the case and keep the length, so that places in the result are places in the text."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
@@ -68,16 +68,19 @@ class Copies:
     def find(self, text: str) -> list[Copy]:
         """The entries of each line that holds nothing but copies."""
         copies: list[Copy] = []
-        search = _Search(self)
+        search = _CopySearch(self)
         one_line = "\n" not in text.strip()
-        for found in islice(_LINE.finditer(_lower(text)), _MOST_STARTS):
+        for found in islice(_LINE.finditer(_lower(text)), _MAX_STARTS):
             offset, line = found.start(), found.group().rstrip()
             for start, end, readings in search.read_line(line, alone=one_line):
                 copies.append(Copy(offset + start, offset + end, readings))
         return self._settled(copies)
 
     def _settled(self, copies: list[Copy]) -> list[Copy]:
-        """Reads "red ball" as the thing of that name, unless another entry names it and a ball is red."""
+        """Keep one reading of each copy.
+
+        "Red ball" is the thing of that name, unless another entry names it and a ball is red.
+        """
         taken: set[int] = set()
         for copy in sorted(copies, key=lambda copy: len(copy.readings)):
             best = max(
@@ -89,7 +92,7 @@ class Copies:
         return copies
 
 
-class _Search:
+class _CopySearch:
     """The search for copies in one note. Once it has used up its starts or steps, it finds no more."""
 
     def __init__(self, copies: Copies) -> None:
@@ -112,7 +115,7 @@ class _Search:
         self, line: str, start: int, known: dict[int, list[Copy] | None], *, bare: bool
     ) -> list[Copy] | None:
         """The rest of the line as copies, each as long as it can be; None if it holds anything else."""
-        if start in known or self._starts >= _MOST_STARTS or self._steps >= _MOST_STEPS:
+        if start in known or self._starts >= _MAX_STARTS or self._steps >= _MAX_STEPS:
             return known.get(start)
         self._starts += 1
         known[start] = None
@@ -150,8 +153,8 @@ class _Search:
                             yield end, Reading(thing, label, traits)
 
     def _runs(self, line: str, end: int, thing: int, used: tuple[int, ...]) -> Iterator[tuple[int, tuple[int, ...]]]:
-        """None of the thing's traits from here, then one, then two and so on, each with where it ends."""
-        while self._steps < _MOST_STEPS:
+        """Yield ever longer runs of the thing's traits from here, the empty one first, each with where it ends."""
+        while self._steps < _MAX_STEPS:
             yield end, used
             following = (
                 (place + len(trait), (*used, number))
@@ -165,7 +168,7 @@ class _Search:
             end, used = found
 
     def _mentions(self, line: str, thing: int) -> bool:
-        """Many things share a trait, so one whose name is not in the line is passed over."""
+        """Is one of the thing's names in the line? Many things share a trait, so the others are passed over."""
         labels = self._copies.labels[thing]
         self._steps += len(labels)
         return any(label in line for label in labels)

@@ -9,7 +9,7 @@ _PLAIN = "plain"
 _USUAL_PATTERN_COLOURS = frozenset({"white", "black"})
 
 
-class Claim:
+class TraitClaim:
     """The traits of one entry. Each mention is the set of keys that its words can mean."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Claim:
         )
 
     def _is_colour_of_pattern(self, colours: Sequence[frozenset[str]], own_keys: frozenset[str]) -> bool:
-        """Stripes and dots have a colour of their own, so a patterned thing may be given one more."""
+        """Is the one wrong colour that of the thing's pattern? Stripes and dots have a colour of their own."""
         return (
             len(colours) == 1
             and any(self._dimensions.get(key) == PATTERN and key != _PLAIN for key in own_keys)

@@ -9,8 +9,8 @@ from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.fragments import Fragment, NameFinder, split
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import COLOUR, Fit, Lexicon
+from app.judge.notes.raw_entry import RawEntry
 from app.judge.notes.sharing import share_traits
-from app.judge.notes.written import Written
 
 _ATTACHING = (Role.LINK, Role.WITH)
 
@@ -21,7 +21,7 @@ class EntryReader:
         self._dimensions = lexicon.dimensions
         self._colours = frozenset(key for key, each in lexicon.dimensions.items() if each == COLOUR)
 
-    def read(self, chunks: Sequence[Chunk], bowl: Bowl) -> list[Written]:
+    def read(self, chunks: Sequence[Chunk], bowl: Bowl) -> list[RawEntry]:
         fragments = split(chunks)
         finder = NameFinder(self._grammar, bowl, self._colours, fragments)
         previous = None
@@ -35,8 +35,8 @@ class EntryReader:
         share_traits(entries, self._grammar, self._dimensions)
         return [each for entry in entries for each in self._spread(entry)]
 
-    def _gather(self, fragments: Sequence[Fragment], bowl: Bowl) -> list[Written]:
-        entries: list[Written] = []
+    def _gather(self, fragments: Sequence[Fragment], bowl: Bowl) -> list[RawEntry]:
+        entries: list[RawEntry] = []
         waiting: list[Chunk] = []
         opened_by = Role.STOP  # the separator before what is waiting
         looking_ahead = self._looking_ahead(fragments)
@@ -52,7 +52,7 @@ class EntryReader:
             elif len(entries) > 1 and not entries[-1].is_several and self._closes_a_list(fragment):
                 entries[-1].take(fragment.chunks)
             elif entries and self._is_another(fragment, entries[-1]):
-                entries.append(Written(entries[-1].name, fragment.chunks[0].start, fragment.chunks[-1].end))
+                entries.append(RawEntry(entries[-1].name, fragment.chunks[0].start, fragment.chunks[-1].end))
                 entries[-1].take(fragment.chunks)
             elif ahead or waiting or not entries or self._suits_next(fragment, entries[-1], following):
                 opened_by = opened_by if waiting else fragment.opened_by
@@ -60,11 +60,14 @@ class EntryReader:
             else:
                 entries[-1].take(fragment.chunks)
         if waiting:
-            entries.append(Written(None, waiting[0].start, waiting[-1].end))
+            entries.append(RawEntry(None, waiting[0].start, waiting[-1].end))
         return entries
 
     def _rejoin_colours(self, fragment: Fragment, following: Fragment) -> None:
-        """In "green button red and white ball", the red is the ball's."""
+        """Move a colour to the next fragment where it opens a pair.
+
+        In "green button red and white ball", the red is the ball's.
+        """
         if following.opened_by is not Role.JOINER or not following.of_kind(Kind.NAME):
             return
         colours = [*fragment.chunks[-3:], following.chunks[0]]
@@ -72,8 +75,11 @@ class EntryReader:
         if [each.kind for each in colours] == shape and all(each.traits & self._colours for each in colours[2:]):
             following.chunks.insert(0, fragment.chunks.pop())
 
-    def _suits_next(self, fragment: Fragment, last: Written, following: Fragment | None) -> bool:
-        """In "large torch, small, pink eraser", the torch has its size already."""
+    def _suits_next(self, fragment: Fragment, last: RawEntry, following: Fragment | None) -> bool:
+        """Do these traits belong to the next name?
+
+        In "large torch, small, pink eraser", the torch has its size already.
+        """
         if self._grammar.head_first or following is None or following.opened_by is not Role.PAUSE:
             return False
         if following.chunks[0].kind is not Kind.TRAIT or not following.of_kind(Kind.NAME):
@@ -107,11 +113,11 @@ class EntryReader:
         return ahead
 
     def _closes_a_list(self, fragment: Fragment) -> bool:
-        """As in "a sock and a glove, both orange"."""
+        """Does the fragment describe the names before it, as in "a sock and a glove, both orange"?"""
         return any(each.word in self._grammar.both or each.word in self._grammar.all for each in fragment.chunks)
 
-    def _is_another(self, fragment: Fragment, last: Written) -> bool:
-        """As in "a red button and a green one", which is two buttons."""
+    def _is_another(self, fragment: Fragment, last: RawEntry) -> bool:
+        """Does the fragment stand for a second of the last thing, as in "a red button and a green one"?"""
         if last.count > 1 or not any(each.word in self._grammar.another for each in fragment.chunks):
             return False
         return not self._dimensions_of(fragment).isdisjoint(map(self._dimension, last.traits))
@@ -119,14 +125,14 @@ class EntryReader:
     def _dimension(self, trait: frozenset[str]) -> str:
         return min((self._dimensions.get(key, "") for key in trait), default="")
 
-    def _entries_of(self, fragment: Fragment, bowl: Bowl) -> list[Written]:
+    def _entries_of(self, fragment: Fragment, bowl: Bowl) -> list[RawEntry]:
         chunks = fragment.chunks
         names = fragment.of_kind(Kind.NAME)
         leading = self._traits_lead(fragment, names)
         cuts = [0, *(self._cut(chunks, left, right, leading) for left, right in pairwise(names)), len(chunks)]
         entries = []
         for place, (start, end) in zip(names, pairwise(cuts), strict=True):
-            entry = Written(chunks[place], chunks[place].start, chunks[place].end)
+            entry = RawEntry(chunks[place], chunks[place].start, chunks[place].end)
             entry.take(chunks[start:end])
             entry.ruled_out = self._ruled_out(chunks[place], chunks[start:end], bowl)
             entry.ruled_out |= self._misnumbered(chunks[place : place + 2], bowl)
@@ -142,7 +148,7 @@ class EntryReader:
         return self._grammar.counts.get(number, 1)
 
     def _ruled_out(self, name: Chunk, chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
-        """A "ticket" may be the bus ticket, but "train ticket" says that it is not."""
+        """Return the things that a qualifier excludes: "ticket" may be the bus ticket, but "train ticket" is not."""
         kinds = [
             each.readings
             for each in takewhile(lambda each: each.role is not Role.WITH, chunks)
@@ -156,7 +162,7 @@ class EntryReader:
 
     @staticmethod
     def _misnumbered(chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
-        """A "box 13" is not "box 12", though a "box" may be."""
+        """Return the things that have another number. A "box 13" is not "box 12", though a "box" may be."""
         name, after = chunks[0], chunks[-1]
         if not name.one_word or not after.word.isdigit():
             return frozenset()
@@ -173,7 +179,7 @@ class EntryReader:
 
     @staticmethod
     def _cut(chunks: Sequence[Chunk], left: int, right: int, leading: bool) -> int:
-        """Where, between two names, the second entry begins."""
+        """Return where, between two names, the second entry begins."""
         cut = left + 1
         for place in range(left + 1, right):
             if chunks[place].role in (Role.ARTICLE, Role.NUMBER) and chunks[place - 1].role not in _ATTACHING:
@@ -182,8 +188,8 @@ class EntryReader:
                 cut = min(place + 2, right)
         return cut if leading else right
 
-    def _spread(self, entry: Written) -> list[Written]:
-        """Reads "two buttons, red and green" as a red one and a green one, if the bowl has two."""
+    def _spread(self, entry: RawEntry) -> list[RawEntry]:
+        """Split a plural entry: "two buttons, red and green" is a red one and a green one, if the bowl has two."""
         if entry.name is None or len(entry.things()) < 2:
             return [entry]
         by_dimension: dict[str, list[frozenset[str]]] = {}

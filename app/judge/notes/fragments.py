@@ -11,7 +11,7 @@ from app.judge.notes.grammar import Grammar, Role
 
 _SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
 _OPENERS = (Role.ARTICLE, Role.NUMBER)
-_MOST_WORDS_IN_A_NAME = 3
+_MAX_WORDS_IN_A_NAME = 3
 _LONGEST_COMPLEMENT = 6
 
 
@@ -57,7 +57,7 @@ def split(chunks: Sequence[Chunk]) -> list[Fragment]:
 
 
 class NameFinder:
-    """Afterwards a fragment holds one `NAME` chunk for each entry, known or not, and nothing undecided."""
+    """Decides which chunks are names, so that a fragment has one `NAME` for each entry and nothing undecided."""
 
     def __init__(self, grammar: Grammar, bowl: Bowl, colours: frozenset[str], fragments: Sequence[Fragment]) -> None:
         self._grammar = grammar
@@ -71,7 +71,7 @@ class NameFinder:
         """Whether the last name followed a link of its own, as in "me acuerdo del coche, de la pera"."""
 
     def settle(self, fragment: Fragment, previous: Chunk | None) -> None:
-        """`previous` is the last name before the fragment."""
+        """Decide the kind of each chunk of a fragment. `previous` is the last name before it."""
         self._drop_negated(fragment)
         self._drop_portions(fragment)
         self._drop_complements(fragment, previous)
@@ -107,7 +107,7 @@ class NameFinder:
                 each.kind = Kind.DESCRIPTION
 
     def _drop_complements(self, fragment: Fragment, previous: Chunk | None) -> None:
-        """After "of" or "with", a word says more about the name before it: "funda de gafas", "de corcho"."""
+        """Turn a word after "of" or "with" into a description of the name before it: "funda de gafas", "de corcho"."""
         named = previous is not None and fragment.opened_by is not Role.STOP
         named = named and not (self._governed and fragment.chunks[0].role is Role.LINK)
         for place, each in enumerate(fragment.chunks):
@@ -118,7 +118,7 @@ class NameFinder:
             named = named or each.kind in (Kind.NAME, Kind.UNKNOWN, Kind.NAME_OR_TRAIT)
 
     def _drop_complement(self, following: Sequence[Chunk], opener: Role) -> None:
-        """The colour in "with a red tag" or "con llavero rojo" is the complement's too."""
+        """Turn one complement into a description, with its colour: "with a red tag", "con llavero rojo"."""
         has_article = bool(following) and following[0].role in _OPENERS
         words = list(takewhile(_is_content, dropwhile(lambda each: not _is_content(each), following)))
         if self._grammar.head_first:
@@ -144,7 +144,7 @@ class NameFinder:
         return name is not None and any(trait.traits & self._bowl.keys[thing] for thing in name.things)
 
     def _settle_ambiguous(self, fragment: Fragment, previous: Chunk | None) -> None:
-        """Is "rubber" an eraser, or what the ball is made of?"""
+        """Decide whether each ambiguous word is a name or a trait: "rubber" is an eraser, or a ball's material."""
         places = fragment.of_kind(Kind.NAME_OR_TRAIT)
         if not places:
             return
@@ -187,7 +187,7 @@ class NameFinder:
         return bool(each.things) and (fragment.opened_by is Role.STOP or len(fragment.chunks) > 1)
 
     def _merge_repeats(self, fragment: Fragment) -> None:
-        """Two names side by side may be one: "mobile cellphone", "toy dinosaur", "pencil eraser"."""
+        """Merge two adjacent names that are one: "mobile cellphone", "toy dinosaur", "pencil eraser"."""
         names = fragment.of_kind(Kind.NAME)
         if len(names) != 2 or names[1] != names[0] + 1:
             return
@@ -203,7 +203,7 @@ class NameFinder:
     def _settle_unknown(self, fragment: Fragment, previous: Chunk | None) -> None:
         chunks = fragment.chunks
         names, unknown = fragment.of_kind(Kind.NAME), fragment.of_kind(Kind.UNKNOWN)
-        if len(names) > 1 or len(names) + len(unknown) > _MOST_WORDS_IN_A_NAME:
+        if len(names) > 1 or len(names) + len(unknown) > _MAX_WORDS_IN_A_NAME:
             # A list without separators. Each unknown word is an entry, or it would cost no place.
             for place in unknown:
                 chunks[place].kind = Kind.NAME

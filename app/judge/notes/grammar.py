@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from app.judge.notes.tokens import Mark, Token, plain
+from app.judge.notes.tokens import Token, TokenType, plain
 
 _DATA = Path(__file__).parent.parent / "data"
 _SHORTEST_STEM = 3
@@ -40,7 +40,7 @@ _LISTS = {
     "joiners": Role.JOINER,
     "articles": Role.ARTICLE,
 }
-_MARK_ROLES = {Mark.NUMBER: Role.NUMBER, Mark.PAUSE: Role.PAUSE, Mark.STOP: Role.STOP}
+_TYPE_ROLES = {TokenType.NUMBER: Role.NUMBER, TokenType.PAUSE: Role.PAUSE, TokenType.STOP: Role.STOP}
 
 
 class Grammar:
@@ -84,8 +84,8 @@ class Grammar:
         self.sound = lru_cache(_CACHED_SOUNDS)(self._sound)
 
     def role(self, token: Token) -> Role:
-        if token.mark is not Mark.WORD:
-            return _MARK_ROLES[token.mark]
+        if token.type is not TokenType.WORD:
+            return _TYPE_ROLES[token.type]
         return self._accented.get(token.spelt) or self._roles.get(token.plain, Role.CONTENT)
 
     def is_description(self, word: str) -> bool:
@@ -107,7 +107,7 @@ class Grammar:
                 yield from (stem + base for base in bases if len(stem + base[1:]) >= _SHORTEST_STEM)
 
     def _sound(self, word: str) -> str:
-        """The same for a word and for its spelling by ear: "aniyo" and "anillo"."""
+        """Return a phonetic key, which a word shares with its spelling by ear: "aniyo" and "anillo"."""
         for letters, sound in self._sounds:
             if letters.search(word):
                 word = letters.sub(sound, word)

@@ -1,4 +1,4 @@
-"""Traits that open a list: "red: key, cup", "two blue things, a lolly and a tack"."""
+"""Finds the traits that open a list: "red: key, cup", "two blue things, a lolly and a tack"."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
 
 
 class Heading(NamedTuple):
-    """Its traits go to the first `most` entries between two places, or to all of them."""
+    """Traits that go to the first `most` entries between two places, or to all of them."""
 
     traits: list[frozenset[str]]
     start: int
@@ -25,7 +25,7 @@ class Heading(NamedTuple):
 
 
 def take_headings(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> tuple[list[Chunk], list[Heading]]:
-    """The chunks that are left, and the headings."""
+    """Take the headings out of the chunks, and return the chunks that are left with the headings."""
     clauses = _clauses(chunks, text, grammar)
     kept: list[Chunk] = []
     headings: list[Heading] = []
@@ -61,7 +61,7 @@ def _has_traits_and_no_name(clause: Sequence[Chunk]) -> bool:
 
 
 def _is_predicate(clause: Sequence[Chunk], grammar: Grammar) -> bool:
-    """As in "rojos eran el jabón y la taza"."""
+    """Is the clause traits and a plural verb, as at the start of "rojos eran el jabón y la taza"?"""
     return clause[-1].word in grammar.plural_verbs and _has_traits_and_no_name(clause)
 
 

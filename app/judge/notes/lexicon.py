@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from app.engine.vocabulary import ObjectTerms, Vocabulary
 from app.judge.notes.grammar import Grammar
-from app.judge.notes.phrases import Phrases, essential
+from app.judge.notes.phrases import PhraseTrie, essential
 from app.judge.notes.tokens import plain, tokenise
 from app.judge.words import WordJudge
 
@@ -33,7 +33,7 @@ class Meaning:
     traits: dict[str, int] = field(default_factory=dict)
 
     def own_objects(self) -> list[str]:
-        """What an object is, if this is its name."""
+        """Return the keys of the objects that the phrase names best."""
         best = max(self.objects.values(), default=Fit.EXACT)
         return [key for key, fit in self.objects.items() if fit is best]
 
@@ -43,14 +43,14 @@ class Lexicon:
         self._words = words
         self.spellings: dict[str, str] = {}
         self.grammar = grammar
-        self.phrases = Phrases(grammar, Meaning)
+        self.phrases = PhraseTrie(grammar, Meaning)
         self.dimensions = {trait.key: trait.dimension for trait in vocabulary.traits}
         self.trait_words: set[str] = set()
         self.object_words: set[str] = set()
         self.words_of_object: dict[str, dict[str, None]] = {}
         self.words_of_trait: dict[str, dict[str, None]] = {}
         self.concrete = frozenset(plain(facts.word) for facts in vocabulary.words)
-        """The word game's words: things in their own right, and so never a slip for another."""
+        """The word game's words: things in their own right, and so never a typo for another."""
         self.familiar = frozenset(plain(word) for facts in vocabulary.words for word in facts.associations)
         names = {self._phrase(terms.name) for terms in vocabulary.objects}
         self.dealt_names = frozenset(self._phrase(terms.name) for terms in vocabulary.objects if terms.dealt)
@@ -72,7 +72,10 @@ class Lexicon:
         return [base for base in bases if self._is_related(spelt, self.spellings.get(base, base))]
 
     def name_one_object(self, word: str, lemma: str) -> bool:
-        """If so, the word has the lemma's other senses too: "tapones" are corks or earplugs."""
+        """Do a word and its lemma name the same object?
+
+        If so, the word has the lemma's other senses too: "tapones" are corks or earplugs.
+        """
         one, other = self.phrases.get([word]), self.phrases.get([lemma])
         return bool(one and other and not other.traits and one.objects.keys() & other.objects.keys())
 

@@ -12,21 +12,21 @@ from app.judge.notes.assignment import best_pairing
 from app.judge.notes.bowl import Bowl
 from app.judge.notes.chunks import Chunk, Kind, chunk, copied
 from app.judge.notes.copies import Copy
-from app.judge.notes.credit import Claim
+from app.judge.notes.credit import TraitClaim
 from app.judge.notes.entries import EntryReader
 from app.judge.notes.grammar import Grammar
 from app.judge.notes.headings import take_headings
 from app.judge.notes.lexicon import Fit, Lexicon
 from app.judge.notes.phrases import Word
+from app.judge.notes.raw_entry import RawEntry
 from app.judge.notes.spelling import Speller
 from app.judge.notes.tokens import end_of_tokens, tokenise
-from app.judge.notes.written import Written
 from app.judge.words import WordJudge
 
 _CACHED_BOWL_BYTES = 6 * 1024 * 1024
 # How much of a note is read. A full bowl has 24 places.
-_MOST_TOKENS = 400
-_MOST_NAMES = 96
+_MAX_TOKENS = 400
+_MAX_NAMES = 96
 _MAY_NAME = (Kind.NAME, Kind.NAME_OR_TRAIT, Kind.UNKNOWN)
 
 
@@ -77,8 +77,8 @@ class NoteMarker:
     def _build_index(self, things: tuple[Thing, ...]) -> Bowl:
         return Bowl(things, self._lexicon)
 
-    def _read(self, text: str, bowl: Bowl, *, may_be_cut: bool = False) -> list[Written]:
-        """The entries. Whatever lies past the part that is read is one more, which names nothing."""
+    def _read(self, text: str, bowl: Bowl, *, may_be_cut: bool = False) -> list[RawEntry]:
+        """Return a note's entries. Whatever lies past the part that is read is one more, which names nothing."""
         copies, prose = _copies_and_prose(text, bowl)
         words = self._speller.read(tokenise(prose, numbered=bowl.numbered), bowl)
         if may_be_cut and words and words[-1].token.end == len(text):
@@ -89,7 +89,7 @@ class NoteMarker:
         for heading in headings:
             for entry in [each for each in entries if heading.start <= each.start < heading.end][: heading.most]:
                 entry.add_traits(heading.traits)
-        return [*entries, Written(None, end, len(text))] if text[end:].strip() else entries
+        return [*entries, RawEntry(None, end, len(text))] if text[end:].strip() else entries
 
     def _chunks(self, words: Sequence[Word], copies: Sequence[Copy], bowl: Bowl) -> Iterator[Chunk]:
         done = 0
@@ -100,10 +100,10 @@ class NoteMarker:
             done = reached
         yield from chunk(words[done:], self._lexicon, bowl)
 
-    def _options(self, entry: Written, bowl: Bowl) -> dict[int, tuple[Fit, tuple[str, ...]]]:
+    def _options(self, entry: RawEntry, bowl: Bowl) -> dict[int, tuple[Fit, tuple[str, ...]]]:
         """The things that the entry can name, with how well, and the traits that it would earn."""
         things = entry.things()
-        claim = Claim(entry.traits, entry.implied, self._lexicon.dimensions)
+        claim = TraitClaim(entry.traits, entry.implied, self._lexicon.dimensions)
         has_exact = Fit.EXACT in things.values()
         options = {}
         for thing, fit in things.items():
@@ -115,7 +115,7 @@ class NoteMarker:
 
 
 def _cache_weight(bowl: Bowl) -> int:
-    """Never more than the cache takes, or the largest bowls would be indexed again for every note."""
+    """Return a bowl's size, capped at the cache's, or the largest would be indexed again for every note."""
     return min(bowl.estimated_bytes, _CACHED_BOWL_BYTES)
 
 
@@ -125,7 +125,7 @@ def _copies_and_prose(text: str, bowl: Bowl) -> tuple[list[Copy], str]:
     prose = text
     for copy in copies:
         prose = prose[: copy.start] + " " * (copy.end - copy.start) + prose[copy.end :]
-    end = end_of_tokens(prose, _MOST_TOKENS)
+    end = end_of_tokens(prose, _MAX_TOKENS)
     return [copy for copy in copies if copy.start < end], prose[:end]
 
 
@@ -135,13 +135,13 @@ def _up_to_most_names(chunks: Iterable[Chunk], end: int) -> tuple[list[Chunk], i
     names = 0
     for each in chunks:
         names += each.kind in _MAY_NAME
-        if names > _MOST_NAMES:
+        if names > _MAX_NAMES:
             return kept, each.start
         kept.append(each)
     return kept, end
 
 
-def _excerpt(text: str, entry: Written) -> str:
+def _excerpt(text: str, entry: RawEntry) -> str:
     written = text[entry.start : entry.end]
     if written.count("(") > written.count(")") and text[entry.end : entry.end + 1] == ")":
         written += ")"

@@ -27,7 +27,10 @@ def _singulars(phrase: Phrase, grammar: Grammar) -> list[Phrase]:
 
 
 def without_origin(name: str, tokens: Sequence[Token], grammar: Grammar) -> Phrase:
-    """A "magnet from Venice" is any magnet, but a "jar of Nutella" is not any jar."""
+    """Return a name without its place of origin.
+
+    A "magnet from Venice" is any magnet, but a "jar of Nutella" is not any jar.
+    """
     for place, (link, word) in enumerate(pairwise(tokens)):
         if grammar.role(link) is Role.LINK and name[word.start : word.end].istitle() and not name.istitle():
             phrase = essential(tokens[:place], grammar)
@@ -36,7 +39,7 @@ def without_origin(name: str, tokens: Sequence[Token], grammar: Grammar) -> Phra
 
 
 def _brand(name: str, tokens: Sequence[Token], grammar: Grammar) -> list[Phrase]:
-    """A "tin of Nivea" is also "nivea". Capitals tell nothing where every word has one."""
+    """Return the brand in a name. A "tin of Nivea" is also "nivea". Capitals tell nothing where every word has one."""
     content = [token for token in tokens if grammar.role(token) is Role.CONTENT]
     capitalised = [token for token in content if name[token.start].isupper()]
     brand = [token.plain for token in capitalised if token.start]
@@ -44,7 +47,10 @@ def _brand(name: str, tokens: Sequence[Token], grammar: Grammar) -> list[Phrase]
 
 
 def _shorter(tokens: Sequence[Token], lexicon: Lexicon, is_listed: bool) -> Iterator[Phrase]:
-    """An "old house key" is also "house key" and "key"; a "bag of marbles" is also "marbles"."""
+    """Yield a name's short forms.
+
+    An "old house key" is also "house key" and "key"; a "bag of marbles" is also "marbles".
+    """
     grammar = lexicon.grammar
     groups: list[list[str]] = [[]]
     for token in tokens:

@@ -1,4 +1,4 @@
-"""A tree of known phrases, and the search for them in a note."""
+"""A trie of known phrases, and the search for them in a note."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
@@ -27,7 +27,7 @@ class Word(NamedTuple):
     is_trait: bool
 
 
-class Found(NamedTuple, Generic[Sense]):
+class PhraseMatch(NamedTuple, Generic[Sense]):
     sense: Sense
     end: int
     skipped: tuple[int, ...]
@@ -50,7 +50,7 @@ def essential(tokens: Sequence[Token], grammar: Grammar) -> tuple[str, ...]:
     return tuple(token.plain for token in (kept or tokens)[:MAX_WORDS])
 
 
-class Phrases(Generic[Sense]):
+class PhraseTrie(Generic[Sense]):
     def __init__(self, grammar: Grammar, blank: Callable[[], Sense]) -> None:
         self._head_first = grammar.head_first
         self._blank = blank
@@ -59,7 +59,7 @@ class Phrases(Generic[Sense]):
         self.node_count = 0
 
     def add(self, phrase: Sequence[str]) -> Sense:
-        """The sense of the phrase, for the caller to fill in."""
+        """Add a phrase, and return its sense for the caller to fill in."""
         node = self._root
         for word in phrase:
             if word not in node.next:
@@ -79,13 +79,13 @@ class Phrases(Generic[Sense]):
             node = node.next[word]
         return node.sense
 
-    def find(self, words: Sequence[Word], start: int) -> Iterator[Found[Sense]]:
+    def find(self, words: Sequence[Word], start: int) -> Iterator[PhraseMatch[Sense]]:
         """Every phrase that begins at `start`."""
         first = words[start]
         for reading in first.in_phrase:
             if node := self._root.next.get(reading):
                 if node.sense is not None and reading in first.readings:
-                    yield Found(node.sense, start + 1, ())
+                    yield PhraseMatch(node.sense, start + 1, ())
                 yield from self._extend(node, words, start + 1, ())
         if start + 1 < len(words) and first.role is Role.CONTENT:
             second = words[start + 1]
@@ -95,11 +95,11 @@ class Phrases(Generic[Sense]):
                 for reading in second.in_phrase if is_noun else second.readings[:1]:
                     node = self._root.next.get(first.token.plain + reading)
                     if node and node.sense is not None:
-                        yield Found(node.sense, start + 2, (), joined=True)
+                        yield PhraseMatch(node.sense, start + 2, (), joined=True)
 
     def _extend(
         self, node: _Node[Sense], words: Sequence[Word], start: int, skipped: tuple[int, ...], was_linked: bool = False
-    ) -> Iterator[Found[Sense]]:
+    ) -> Iterator[PhraseMatch[Sense]]:
         if not node.next:
             return
         linked = False
@@ -111,7 +111,7 @@ class Phrases(Generic[Sense]):
                     if child := node.next.get(reading):
                         followed = True
                         if child.sense is not None:
-                            yield Found(child.sense, place + 1, skipped)
+                            yield PhraseMatch(child.sense, place + 1, skipped)
                         yield from self._extend(child, words, place + 1, skipped, was_linked or linked)
             if followed:
                 return

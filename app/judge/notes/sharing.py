@@ -1,4 +1,4 @@
-"""Traits that close a list and speak of several of its names: "sock and glove, both red", "llave y botón rojos"."""
+"""Shares a list's closing traits among its names: "sock and glove, both red", "llave y botón rojos"."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise, takewhile
@@ -6,10 +6,10 @@ from itertools import islice, pairwise, takewhile
 from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.grammar import Grammar, Role
 from app.judge.notes.lexicon import PATTERN
-from app.judge.notes.written import Written
+from app.judge.notes.raw_entry import RawEntry
 
 
-def share_traits(entries: Sequence[Written], grammar: Grammar, dimensions: Mapping[str, str]) -> None:
+def share_traits(entries: Sequence[RawEntry], grammar: Grammar, dimensions: Mapping[str, str]) -> None:
     for place, entry in enumerate(entries):
         if entry.name is None or entry.is_several:
             continue
@@ -28,7 +28,7 @@ def share_traits(entries: Sequence[Written], grammar: Grammar, dimensions: Mappi
             other.add_traits(shared)
 
 
-def _listed_before(entries: Sequence[Written], place: int) -> Iterator[Written]:
+def _listed_before(entries: Sequence[RawEntry], place: int) -> Iterator[RawEntry]:
     """The earlier entries of the same line or sentence, the nearest first."""
     while place and entries[place].opened_by is not Role.STOP:
         place -= 1
@@ -40,7 +40,7 @@ def _traits(chunks: Sequence[Chunk]) -> list[frozenset[str]]:
 
 
 def _traits_after(words: frozenset[str], tail: Sequence[Chunk]) -> list[frozenset[str]]:
-    """In "con dos agujeros", the word for "both" only counts holes."""
+    """Return the traits after a word such as "both". In "con dos agujeros", that word only counts holes."""
     for place, (before, each) in enumerate(pairwise([None, *tail])):
         if each and each.word in words and not (before and before.role in (Role.LINK, Role.WITH)):
             return _traits(tail[place:])
@@ -50,7 +50,7 @@ def _traits_after(words: frozenset[str], tail: Sequence[Chunk]) -> list[frozense
 def _plural_traits(
     name: Chunk, tail: Sequence[Chunk], grammar: Grammar, dimensions: Mapping[str, str]
 ) -> list[frozenset[str]]:
-    """Adjectives that are plural, after a name that is not."""
+    """Return the plural adjectives that follow a singular name."""
 
     def is_shared(each: Chunk) -> bool:
         # "Taza rayas" has a noun for its pattern, which agrees with nothing.

@@ -1,4 +1,4 @@
-"""Which known words does a typed word stand for?"""
+"""Maps each typed word to the known words that it may stand for."""
 
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -13,49 +13,49 @@ from app.judge.notes.bowl import Bowl
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import Lexicon
 from app.judge.notes.phrases import Word
-from app.judge.notes.slips import FREQUENT, RARE, Slips
-from app.judge.notes.tokens import Mark, Token, plain
+from app.judge.notes.tokens import Token, TokenType, plain
+from app.judge.notes.typos import FREQUENT, RARE, TypoCandidates
 from app.judge.words import WordJudge
 
 _SHORTEST_LOOKUP = 3
 _LONGEST_WORD = 30
-_TWO_SLIPS_FROM = 9
+_TWO_TYPOS_FROM = 9
 _CACHED_WORDS = 2048
 
 
 @dataclass(slots=True)
-class _Allowance:
+class _Quota:
     """The slow steps that one note has left. Without them, a word is taken as it is written."""
 
     words: int = 64
     """Different words to look for in the dictionary."""
     searches: int = 24
-    """Unknown words to search for slips."""
+    """Unknown words to search for typos."""
     comparisons: int = 8
     """Pairs for the general word comparison."""
 
 
-def _is_slip(typed: str, meant: str, distance: int) -> bool:
-    """The shorter a word, the fewer slips leave it recognisable."""
+def _is_typo(typed: str, meant: str, distance: int) -> bool:
+    """Is `typed` close enough to be a typo? The shorter a word, the fewer edits leave it recognisable."""
     if distance > 1:
-        return len(meant) >= _TWO_SLIPS_FROM and typed[0] == meant[0]
+        return len(meant) >= _TWO_TYPOS_FROM and typed[0] == meant[0]
     if min(len(typed), len(meant)) > 3:
         return True
     return len(meant) >= 3 and typed[0] == meant[0] and (set(typed) == set(meant) or len(meant) > len(typed))
 
 
 def _edges(word: str) -> tuple[str, str]:
-    """A slip keeps a word's first letter, or else its last two."""
+    """Return a word's two index keys. A typo keeps its first letter, or else its last two."""
     return f"{word[:1]}-", f"-{word[-2:]}"
 
 
-def _most_slips(typed: str) -> int:
-    return 2 if len(typed) >= _TWO_SLIPS_FROM - 1 else 1
+def _most_typos(typed: str) -> int:
+    return 2 if len(typed) >= _TWO_TYPOS_FROM - 1 else 1
 
 
-def _slips(typed: str, known: Sequence[str]) -> list[tuple[int, str]]:
-    near = process.extract(typed, known, scorer=OSA.distance, score_cutoff=_most_slips(typed), limit=6)
-    return [(distance, word) for word, distance, _ in near if _is_slip(typed, word, distance)]
+def _typos(typed: str, known: Sequence[str]) -> list[tuple[int, str]]:
+    near = process.extract(typed, known, scorer=OSA.distance, score_cutoff=_most_typos(typed), limit=6)
+    return [(distance, word) for word, distance, _ in near if _is_typo(typed, word, distance)]
 
 
 class Speller:
@@ -71,10 +71,10 @@ class Speller:
         self._by_sound = {self._grammar.sound(word): word for word in sorted(self._known) if len(word) > 3}
         self._is_word = lru_cache(_CACHED_WORDS)(self._find_is_word)
         self._lemmas = lru_cache(_CACHED_WORDS)(self._find_lemmas)
-        self._built_in_slips = lru_cache(_CACHED_WORDS)(self._find_built_in_slips)
+        self._built_in_typos = lru_cache(_CACHED_WORDS)(self._find_built_in_typos)
 
     def read(self, tokens: Iterable[Token], bowl: Bowl) -> list[Word]:
-        allowance = _Allowance()
+        quota = _Quota()
         seen: dict[str, Word] = {}
         words = []
         pending = deque(tokens)
@@ -86,8 +86,8 @@ class Speller:
             role = self._grammar.role(token)
             readings: tuple[str, ...] = (token.plain,)
             lemmas: tuple[str, ...] = ()
-            if role is Role.CONTENT and len(token.plain) <= _LONGEST_WORD and allowance.words:
-                allowance.words -= 1
+            if role is Role.CONTENT and len(token.plain) <= _LONGEST_WORD and quota.words:
+                quota.words -= 1
                 own = bowl.spellings.get(token.plain, token.spelt)
                 # A missing accent is only haste, but one that was typed is meant.
                 if token.spelt != token.plain and self._lexicon.accents_matter(token.spelt, own):
@@ -98,14 +98,14 @@ class Speller:
                 elif token.plain in bowl.phrases.words:
                     lemmas = self._lemmas(token.spelt)
                     readings += lemmas
-                elif allowance.searches:
-                    allowance.searches -= 1
-                    slips = Slips(token.plain, bowl.slip_words, self._grammar)
-                    readings += self._look_up(token, bowl, slips, allowance)
+                elif quota.searches:
+                    quota.searches -= 1
+                    typos = TypoCandidates(token.plain, bowl.typo_words, self._grammar)
+                    readings += self._look_up(token, bowl, typos, quota)
                     if len(readings) == 1 and (halves := self._halves(token, bowl)):
                         pending.extendleft(reversed(halves))
                         continue
-                    lemmas = tuple(slips.within_name())
+                    lemmas = tuple(typos.within_name())
             elif role is Role.NEGATION:
                 lemmas = self._grammar.negations  # "no tenía pilas" is "sin pilas"
             is_trait = any(self._is_trait(reading, bowl) for reading in readings)
@@ -114,10 +114,10 @@ class Speller:
         return words
 
     def completed(self, word: Word, bowl: Bowl) -> Word:
-        """The last word of a note, which the end of the time may have cut short: "green pep", "cepillo de di"."""
+        """Complete a note's last word, which the end of the time may have cut short: "green pep", "cepillo de di"."""
         typed = word.token.plain
         endings = tuple(each for each in bowl.words if each.startswith(typed) and each != typed)
-        if word.token.mark is not Mark.WORD or not endings or not bowl.phrases.words.isdisjoint(word.readings):
+        if word.token.type is not TokenType.WORD or not endings or not bowl.phrases.words.isdisjoint(word.readings):
             return word
         is_whole = typed in self._known or typed in self._lexicon.concrete or self._words.frequency(typed) >= FREQUENT
         if is_whole or word.role is not Role.CONTENT or len(typed) < _SHORTEST_LOOKUP or len(endings) > 1:
@@ -132,15 +132,18 @@ class Speller:
         found.update(self._lexicon.bases(spelt, besides=found))
         return tuple(sorted(found - {plain(spelt)}))
 
-    def _find_built_in_slips(self, typed: str) -> list[tuple[int, str]]:
+    def _find_built_in_typos(self, typed: str) -> list[tuple[int, str]]:
         by_ear = self._by_sound.get(self._grammar.sound(typed))
-        lengths = range(len(typed) - _most_slips(typed), len(typed) + _most_slips(typed) + 1)
+        lengths = range(len(typed) - _most_typos(typed), len(typed) + _most_typos(typed) + 1)
         alike = [word for key in product(lengths, _edges(typed)) for word in self._by_edge.get(key, ())]
-        near = process.extract(typed, alike, scorer=OSA.distance, score_cutoff=_most_slips(typed), limit=None)
-        return _slips(typed, sorted({word for word, _, _ in near})) + ([(1, by_ear)] if by_ear else [])
+        near = process.extract(typed, alike, scorer=OSA.distance, score_cutoff=_most_typos(typed), limit=None)
+        return _typos(typed, sorted({word for word, _, _ in near})) + ([(1, by_ear)] if by_ear else [])
 
     def _lemmas_of_known(self, token: Token, lemmas: tuple[str, ...], bowl: Bowl) -> tuple[str, ...]:
-        """A known name or trait means itself: "glasses" is not a glass. Other known words may be inflected."""
+        """Return the lemmas that a known word may also stand for.
+
+        A known name or trait means itself: "glasses" is not a glass. Other known words may be inflected.
+        """
         if token.plain in self._lexicon.trait_words:
             return ()
         if token.plain in self._lexicon.object_words:
@@ -151,7 +154,7 @@ class Speller:
             return ()
         return tuple(word for word in lemmas if word in bowl.phrases.words or word in self._lexicon.object_words)
 
-    def _look_up(self, token: Token, bowl: Bowl, slips: Slips, allowance: _Allowance) -> tuple[str, ...]:
+    def _look_up(self, token: Token, bowl: Bowl, typos: TypoCandidates, quota: _Quota) -> tuple[str, ...]:
         typed = token.plain
         if len(typed) < _SHORTEST_LOOKUP:
             return ()
@@ -159,31 +162,34 @@ class Speller:
             return (own_trait,)
         is_word = self._is_word(token.spelt)
         found = [word for word in self._lemmas(token.spelt) if word in self._known or word in bowl.phrases.words]
-        found = found or self._own_relatives(token, bowl, is_word, allowance)
+        found = found or self._own_relatives(token, bowl, is_word, quota)
         if not found and not is_word:
-            found = self._nearest(typed, bowl, slips) or slips.far_away()
+            found = self._nearest(typed, bowl, typos) or typos.far_away()
         elif not found:
-            found = self._meant_by_word(token, slips)
+            found = self._meant_by_word(token, typos)
         if is_word and typed.endswith(self._grammar.verb_endings):
             # "Training" names no train.
             return tuple(word for word in found if self._is_trait(word, bowl))
         return tuple(found)
 
-    def _meant_by_word(self, token: Token, slips: Slips) -> list[str]:
-        """A real word that is no everyday thing may be a slip. The commoner it is, the closer it must be."""
+    def _meant_by_word(self, token: Token, typos: TypoCandidates) -> list[str]:
+        """Return what a real word may be a typo for.
+
+        An everyday thing is never one. The commoner any other word is, the closer it must be.
+        """
         typed = token.plain
         forms = {typed, *self._lemmas(token.spelt)}
         frequency = max(map(self._words.frequency, self._words.lemmas(token.spelt)))
         if not forms.isdisjoint(self._lexicon.concrete) or self._grammar.is_description(typed):
             return []
-        if found := slips.by_ear() or slips.swapped():
+        if found := typos.by_ear() or typos.swapped():
             return found
         if len(typed) > _SHORTEST_LOOKUP and self._words.frequency(token.spelt) < RARE:
-            return slips.one_away()
-        return slips.dropped() if frequency < FREQUENT and forms.isdisjoint(self._lexicon.familiar) else []
+            return typos.one_away()
+        return typos.dropped() if frequency < FREQUENT and forms.isdisjoint(self._lexicon.familiar) else []
 
     def _halves(self, token: Token, bowl: Bowl) -> list[Token]:
-        """A name and a trait with the space left out: "redkey"."""
+        """Split a name and a trait that were typed without the space: "redkey"."""
         typed = token.plain
         if len(typed) != token.end - token.start or self._is_word(token.spelt):
             return []
@@ -193,31 +199,31 @@ class Speller:
             if known and any(self._is_trait(half, bowl) for half in halves):
                 middle = token.start + cut
                 return [
-                    Token(Mark.WORD, halves[0], halves[0], token.start, middle),
-                    Token(Mark.WORD, halves[1], halves[1], middle, token.end),
+                    Token(TokenType.WORD, halves[0], halves[0], token.start, middle),
+                    Token(TokenType.WORD, halves[1], halves[1], middle, token.end),
                 ]
         return []
 
     def _find_is_word(self, spelt: str) -> bool:
-        """Accents aside: "razon" is "razón", and no slip for "tazón"."""
+        """Is this a word, accents aside? "Razon" is "razón", and no typo for "tazón"."""
         return self._words.is_word(spelt) or any(
             self._words.is_word(lemma) and plain(lemma) == plain(spelt) for lemma in self._words.lemmas(spelt)
         )
 
-    def _nearest(self, typed: str, bowl: Bowl, slips: Slips) -> list[str]:
-        near = _slips(typed, bowl.words) + self._built_in_slips(typed) + [(1, word) for word in slips.by_ear()]
+    def _nearest(self, typed: str, bowl: Bowl, typos: TypoCandidates) -> list[str]:
+        near = _typos(typed, bowl.words) + self._built_in_typos(typed) + [(1, word) for word in typos.by_ear()]
         fewest = min((distance for distance, _ in near), default=0)
         return list(dict.fromkeys(word for distance, word in near if distance == fewest))
 
-    def _own_relatives(self, token: Token, bowl: Bowl, is_word: bool, allowance: _Allowance) -> list[str]:
+    def _own_relatives(self, token: Token, bowl: Bowl, is_word: bool, quota: _Quota) -> list[str]:
         """The bowl's word that the general comparison takes for this one. A trait's family counts too."""
         most = 2 if len(token.plain) < 6 else 4
         near = process.extract(token.plain, bowl.words, scorer=OSA.distance, score_cutoff=most, limit=2)
         for word, _, _ in near:
             # A built-in word's forms are listed, so nothing need be guessed about it.
             built_in = word in self._lexicon.trait_words or word in self._lexicon.object_words
-            if word[0] == token.plain[0] and not built_in and allowance.comparisons:
-                allowance.comparisons -= 1
+            if word[0] == token.plain[0] and not built_in and quota.comparisons:
+                quota.comparisons -= 1
                 judge = self._words.compare if self._is_trait(word, bowl) else self._words.check_guess
                 verdict = judge(token.spelt, bowl.spellings[word])
                 # A real word is no typo, but it may be another spelling: "sanitizer" and "sanitiser".

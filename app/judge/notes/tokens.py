@@ -10,7 +10,7 @@ from typing import NamedTuple
 from app.engine.text import fold
 
 
-class Mark(Enum):
+class TokenType(Enum):
     WORD = auto()
     NUMBER = auto()
     PAUSE = auto()
@@ -20,7 +20,7 @@ class Mark(Enum):
 
 
 class Token(NamedTuple):
-    mark: Mark
+    type: TokenType
     plain: str
     spelt: str
     start: int
@@ -39,7 +39,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_MARKS = {"stop": Mark.STOP, "pause": Mark.PAUSE, "word": Mark.WORD, "number": Mark.NUMBER}
+_TOKEN_TYPES = {"stop": TokenType.STOP, "pause": TokenType.PAUSE, "word": TokenType.WORD, "number": TokenType.NUMBER}
 _SHORTEST_BARE_LIST = 3
 _LONGEST_TOKEN = 40
 """A longer word is known by its first letters, before folding and after: one letter may fold to 18."""
@@ -47,7 +47,7 @@ _ACCENTS = re.compile("[\u0300-\u036f'’]")
 
 
 def plain(word: str) -> str:
-    """Without case or accents, which people in a hurry leave out."""
+    """Return a word without case or accents, which people in a hurry leave out."""
     return _without_accents(fold(word))
 
 
@@ -63,29 +63,32 @@ def end_of_tokens(text: str, most: int) -> int:
 
 
 def tokenise(text: str, most: int | None = None, numbered: Container[str] = ()) -> list[Token]:
-    """After one of the `numbered` words, "12." is a number and a full stop, and no list number."""
+    """Cut text into at most `most` tokens.
+
+    After one of the `numbered` words, "12." is a number and a full stop, and no list number.
+    """
     tokens: list[Token] = []
     for found in islice(_TOKEN.finditer(text), most):
-        mark = _MARKS.get(found.lastgroup or "")
-        if mark is None:
+        token_type = _TOKEN_TYPES.get(found.lastgroup or "")
+        if token_type is None:
             continue
         written = found.group()[:_LONGEST_TOKEN]
-        if mark is Mark.STOP and written[:-1].isdigit() and tokens and tokens[-1].plain in numbered:
-            tokens.append(Token(Mark.NUMBER, written[:-1], written[:-1], found.start(), found.end() - 1))
+        if token_type is TokenType.STOP and written[:-1].isdigit() and tokens and tokens[-1].plain in numbered:
+            tokens.append(Token(TokenType.NUMBER, written[:-1], written[:-1], found.start(), found.end() - 1))
         if written.isascii() and "'" not in written:
             bare = spelt = written.lower()
         else:
             spelt = fold(written)[:_LONGEST_TOKEN]
             bare = _without_accents(spelt)
         if bare:
-            tokens.append(Token(mark, bare, spelt, found.start(), found.end()))
+            tokens.append(Token(token_type, bare, spelt, found.start(), found.end()))
     return _with_list_numbers(tokens)
 
 
 def _with_list_numbers(tokens: list[Token]) -> list[Token]:
-    """In "1 key 2 button 3 cork", the numbers count nothing."""
-    numbers = [token.plain for token in tokens if token.mark is Mark.NUMBER]
+    """Turn bare list numbers into stops. In "1 key 2 button 3 cork", the numbers count nothing."""
+    numbers = [token.plain for token in tokens if token.type is TokenType.NUMBER]
     in_order = numbers == [str(place + 1) for place in range(len(numbers))]
-    if len(numbers) < _SHORTEST_BARE_LIST or not in_order or tokens[0].mark is not Mark.NUMBER:
+    if len(numbers) < _SHORTEST_BARE_LIST or not in_order or tokens[0].type is not TokenType.NUMBER:
         return tokens
-    return [token._replace(mark=Mark.STOP) if token.mark is Mark.NUMBER else token for token in tokens]
+    return [token._replace(type=TokenType.STOP) if token.type is TokenType.NUMBER else token for token in tokens]

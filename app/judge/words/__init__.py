@@ -1,4 +1,4 @@
-"""Are two words the same?"""
+"""The word judge, which decides whether two words are the same."""
 
 from app.judge.words.judge import WordJudge
 

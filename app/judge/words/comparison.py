@@ -6,7 +6,7 @@ from app.engine.judge import Verdict
 from app.judge.words.letters import bare
 from app.judge.words.lexicon import Lexicon
 from app.judge.words.morphology import Morphology
-from app.judge.words.spelling import LIKELY_SLIP, SURE_SLIP, Spelling
+from app.judge.words.spelling import LIKELY_TYPO, SURE_TYPO, Spelling
 from app.judge.words.tables import Tables
 
 INFLECTION = Verdict(same=True, sure=True, reason="inflection")
@@ -20,12 +20,15 @@ _TELLING_STEM = 6
 
 
 def _may_be_related(a: str, b: str) -> bool:
-    """Deriving is the costly step, and relatives start alike or share three letters in a row."""
+    """Do two words start alike or share three letters in a row?
+
+    Relatives do, so this spares the costly step of deriving them.
+    """
     return a[0] == b[0] or any(a[start : start + 3] in b for start in range(len(a) - 2))
 
 
 class Comparison:
-    """Takes two folded words that differ."""
+    """Compares two folded words that differ."""
 
     def __init__(self, lexicon: Lexicon, morphology: Morphology, spelling: Spelling, tables: Tables) -> None:
         self._lexicon = lexicon
@@ -37,33 +40,33 @@ class Comparison:
         return frozenset({word}).union(*map(self._morphology.lemmas, self._spelling.readings(word)))
 
     def compare(self, a: str, b: str, *, b_is_right: bool = False) -> Verdict:
-        """`b_is_right` says that `b` is a card's word, and so no misspelling of `a`."""
+        """Return how two words are related. `b_is_right` marks `b` as a card's word, and so no typo for `a`."""
         if b in self._tables.spellings.get(a, ()):
-            return SURE_SLIP
+            return SURE_TYPO
         if not (a.isalpha() and b.isalpha()):
             return DIFFERENT
         if self._spelling.drops_accents(a, b, on_card=b_is_right):
-            return LIKELY_SLIP
+            return LIKELY_TYPO
         if self._spelling.drops_accents(b, a, on_card=False):
-            return LIKELY_SLIP
+            return LIKELY_TYPO
         if self._morphology.are_false_friends(a, b):
             return DIFFERENT
-        if bare(a) == bare(b) and (slip := self._slip(a, b, b_is_right=False)):
-            return slip
+        if bare(a) == bare(b) and (typo := self._typo(a, b, b_is_right=False)):
+            return typo
         if not self.lemmas(a).isdisjoint(self.lemmas(b)):
             return INFLECTION
-        slip = self._slip(a, b, b_is_right=b_is_right)
-        if slip and (slip.sure or not (self._spelling.is_word(a) or self._spelling.is_word(b))):
-            return slip
-        return self._family(a, b) or slip or self._different(a, b)
+        typo = self._typo(a, b, b_is_right=b_is_right)
+        if typo and (typo.sure or not (self._spelling.is_word(a) or self._spelling.is_word(b))):
+            return typo
+        return self._family(a, b) or typo or self._different(a, b)
 
-    def _slip(self, a: str, b: str, *, b_is_right: bool) -> Verdict | None:
+    def _typo(self, a: str, b: str, *, b_is_right: bool) -> Verdict | None:
         for typed, meant in [(a, b)] if b_is_right else sorted([(a, b), (b, a)]):
-            if verdict := self._spelling.slip(typed, meant):
+            if verdict := self._spelling.typo(typed, meant):
                 return verdict
         spellings = self._tables.spellings
         variants = {other for lemma in self.lemmas(a) for other in spellings.get(lemma, ())}
-        return None if variants.isdisjoint(self.lemmas(b)) else LIKELY_SLIP
+        return None if variants.isdisjoint(self.lemmas(b)) else LIKELY_TYPO
 
     def _family(self, a: str, b: str) -> Verdict | None:
         for x in self._spelling.readings(a):
@@ -93,7 +96,10 @@ class Comparison:
         return None
 
     def _different(self, a: str, b: str) -> Verdict:
-        """Sure, unless the two look alike enough to be relatives that the rules miss, or a wild slip."""
+        """Return the verdict for unrelated words.
+
+        It is sure, unless the two look alike enough to be relatives that the rules miss, or a wild typo.
+        """
         plain_a, plain_b = bare(a), bare(b)
         shorter = min(len(a), len(b))
         if Prefix.similarity(plain_a, plain_b) >= min(4, max(2, shorter - 1)):

@@ -10,15 +10,15 @@ from app.judge.words.comparison import LIKELY_DIFFERENT, LIKELY_FAMILY, Comparis
 from app.judge.words.letters import bare, split_words
 from app.judge.words.lexicon import Lexicon
 from app.judge.words.morphology import Morphology
-from app.judge.words.spelling import SURE_SLIP, Spelling
+from app.judge.words.spelling import SURE_TYPO, Spelling
 from app.judge.words.tables import Tables
 
 _IDENTICAL = Verdict(same=True, sure=True, reason="identical")
 _LONGEST_ACRONYM = 6
 # These bound the work on one pair, and the size of what is cached. A clue has 60 characters, but one may fold to 18.
 _LONGEST_FOLDED = 80
-_MOST_DIFFERING_WORDS = 3
-_MOST_LOOKUPS = 6
+_MAX_DIFFERING_WORDS = 3
+_MAX_LOOKUPS = 6
 _DISTANCES = ("inflection", "misspelling", "family", "different")
 
 
@@ -55,7 +55,7 @@ class WordJudge:
         return word.isalpha() and self._spelling.is_word(word)
 
     def frequency(self, token: str) -> float:
-        """On the Zipf scale, where 3 is once in a million words; 0 for the very rare."""
+        """Return how common a token is on the Zipf scale, where 3 is once in a million words; 0 for the very rare."""
         return self._lexicon.frequency(fold(token))
 
     def lemmas(self, token: str) -> frozenset[str]:
@@ -109,7 +109,7 @@ class WordJudge:
             return LIKELY_DIFFERENT
         words_a, words_b = split_words(a), split_words(b)
         if "".join(words_a) == "".join(words_b):
-            return SURE_SLIP
+            return SURE_TYPO
         words_a, words_b = self._without_article(words_a), self._without_article(words_b)
         if len(words_a) == len(words_b):
             pairs = list(zip(words_a, words_b, strict=True))
@@ -118,13 +118,13 @@ class WordJudge:
         return self._most_distant([(x, y) for x, y in pairs if x != y], b_is_right=b_is_right)
 
     def _most_distant(self, pairs: list[tuple[str, str]], *, b_is_right: bool) -> Verdict:
-        """A phrase is as close as its most distant word. Only a few of its words may differ in more than accents."""
-        if len(pairs) > _MOST_DIFFERING_WORDS:
+        """Return the verdict of a phrase's most distant pair of words. Only a few may differ in more than accents."""
+        if len(pairs) > _MAX_DIFFERING_WORDS:
             pairs = [(x, y) for x, y in pairs if bare(x) != bare(y)]
-        if len(pairs) > _MOST_DIFFERING_WORDS:
+        if len(pairs) > _MAX_DIFFERING_WORDS:
             return LIKELY_DIFFERENT
         verdicts = [self._comparison.compare(x, y, b_is_right=b_is_right) for x, y in pairs]
-        return max(verdicts, key=lambda one: (_DISTANCES.index(one.reason), not one.sure), default=SURE_SLIP)
+        return max(verdicts, key=lambda one: (_DISTANCES.index(one.reason), not one.sure), default=SURE_TYPO)
 
     def _without_article(self, words: tuple[str, ...]) -> tuple[str, ...]:
         return words[1:] if len(words) > 1 and words[0] in self._tables.articles else words
@@ -140,22 +140,22 @@ class WordJudge:
         return b in self._tables.homophones.get(a, ()) or sounds.apply_all(a) == sounds.apply_all(b)
 
     def _share_a_word(self, clue: str, word: str) -> bool:
-        """Either may be several words: "cream" gives away "ice cream", and "sun-dried" gives away "sun"."""
+        """Do two phrases share a word? "Cream" gives away "ice cream", and "sun-dried" gives away "sun"."""
         of_clue, of_word = split_words(clue), split_words(word)
         if len(of_clue) + len(of_word) <= 2:
             return False
-        pairs = list(product(self._telling(of_clue), self._telling(of_word)))
+        pairs = list(product(self._content_words(of_clue), self._content_words(of_word)))
         return any(x == y for x, y in pairs) or any(
-            self._comparison.compare(x, y, b_is_right=True).same for x, y in pairs[:_MOST_LOOKUPS]
+            self._comparison.compare(x, y, b_is_right=True).same for x, y in pairs[:_MAX_LOOKUPS]
         )
 
-    def _telling(self, words: Iterable[str]) -> list[str]:
+    def _content_words(self, words: Iterable[str]) -> list[str]:
         return [word for word in words if len(word) > 1 and word not in self._tables.small_words]
 
     def _seems_invented(self, clue: str) -> bool:
         if clue.isupper() and len(clue) <= _LONGEST_ACRONYM:
             return False
-        return any(word.isalpha() and not self._is_attested(word) for word in split_words(clue)[:_MOST_LOOKUPS])
+        return any(word.isalpha() and not self._is_attested(word) for word in split_words(clue)[:_MAX_LOOKUPS])
 
     def _is_attested(self, word: str) -> bool:
         return bool(self._lexicon.frequency(word)) or self.is_word(word) or len(self.lemmas(word)) > 1

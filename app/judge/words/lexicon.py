@@ -34,7 +34,7 @@ def _load_frequencies(language: str) -> dict[str, float]:
 
 
 class Lexicon:
-    """Takes folded words. `extra` words count as dictionary words, whatever the dictionary says."""
+    """Looks up folded words. `extra` words count as dictionary words, whatever the dictionary says."""
 
     def __init__(self, language: str, extra: Iterable[str] = ()) -> None:
         self._dictionary = _load_dictionary(language)
@@ -59,11 +59,11 @@ class Lexicon:
         return word.isalpha() and word.capitalize() in self._dictionary
 
     def frequency(self, word: str) -> float:
-        """0 for a word that is rarer than `RAREST`."""
+        """Return the word's Zipf frequency, or 0 if it is rarer than `RAREST`."""
         return self._frequencies.get(word, 0.0)
 
     def in_use(self, word: str) -> bool:
-        """In the frequency list and in the dictionary, which between them rule out slips and curiosities."""
+        """Is the word in both the frequency list and the dictionary? Together they rule out typos and curiosities."""
         return word in self._frequencies and self.lemma(word) is not None
 
     def with_accents(self, word: str) -> list[str]:

@@ -19,7 +19,7 @@ _COMMON_IF_SHORT = 3.5
 
 
 class Morphology:
-    """Takes single folded words."""
+    """Finds the lemmas, bases and compound parts of single folded words."""
 
     def __init__(self, language: str, lexicon: Lexicon, tables: Tables) -> None:
         self._lexicon = lexicon

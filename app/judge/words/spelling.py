@@ -1,4 +1,4 @@
-"""Is one text a misspelling of another? Not where both are words that people use."""
+"""Decides whether one word is a misspelling of another. Two words that people use are not."""
 
 from functools import lru_cache
 
@@ -9,10 +9,10 @@ from app.judge.words.letters import bare
 from app.judge.words.lexicon import CACHE_SIZE, COMMON, Lexicon
 from app.judge.words.tables import Tables
 
-SURE_SLIP = Verdict(same=True, sure=True, reason="misspelling")
-LIKELY_SLIP = Verdict(same=True, sure=False, reason="misspelling")
+SURE_TYPO = Verdict(same=True, sure=True, reason="misspelling")
+LIKELY_TYPO = Verdict(same=True, sure=False, reason="misspelling")
 
-# A slip is far rarer than the word that was meant: by this many steps of the Zipf scale.
+# A typo is far rarer than the word that was meant: by this many steps of the Zipf scale.
 _RARER = 1.0
 _MUCH_RARER = 1.7
 # Different words this long are seldom one letter apart.
@@ -20,7 +20,7 @@ _LONG = 8
 
 
 class Spelling:
-    """Takes single folded words."""
+    """Recognises typos and missing accents in single folded words."""
 
     def __init__(self, lexicon: Lexicon, tables: Tables) -> None:
         self._lexicon = lexicon
@@ -28,7 +28,7 @@ class Spelling:
         self._skeleton = lru_cache(maxsize=CACHE_SIZE)(self._without_confusions)
 
     def is_word(self, word: str) -> bool:
-        """In the dictionary; or a name or a loan, which is common and no other word without its accents."""
+        """Is this a dictionary word, or a name or loan that is common and no other word without its accents?"""
         lexicon = self._lexicon
         if lexicon.lemma(word):
             return True
@@ -46,30 +46,33 @@ class Spelling:
             return lemma != typed or self._tables.accents_optional
         return lemma != typed and self._gap(typed, meant) >= _RARER / 2
 
-    def slip(self, typed: str, meant: str) -> Verdict | None:
+    def typo(self, typed: str, meant: str) -> Verdict | None:
         """The verdict if `typed` is a misspelling of `meant`."""
         distance = OSA.distance(bare(typed), bare(meant), score_cutoff=4)
         if distance > min(4, len(meant) // 2 + 1):
             return None
         if distance == 0 and not self._lexicon.lemma(typed):
-            return SURE_SLIP
+            return SURE_TYPO
         if self.is_word(typed) or self._lexicon.with_accents(typed):
-            return LIKELY_SLIP if self._only_looks_like_a_word(typed, meant, distance) else None
+            return LIKELY_TYPO if self._only_looks_like_a_word(typed, meant, distance) else None
         is_plain = len(meant) > 4 and self.is_word(meant)
         if self._are_confused(typed, meant):
-            return SURE_SLIP if is_plain else LIKELY_SLIP
+            return SURE_TYPO if is_plain else LIKELY_TYPO
         if self._lexicon.frequency(typed) and self._gap(typed, meant) < _RARER / 2:
             return None
         if not self.is_word(meant):
-            return LIKELY_SLIP if distance == 1 and len(meant) > 5 else None
+            return LIKELY_TYPO if distance == 1 and len(meant) > 5 else None
         if distance > 1:
-            return LIKELY_SLIP if self._is_double_slip(typed, meant, distance) else None
+            return LIKELY_TYPO if self._is_double_typo(typed, meant, distance) else None
         if is_plain:
-            return SURE_SLIP
-        return LIKELY_SLIP if min(len(typed), len(meant)) > 2 else None
+            return SURE_TYPO
+        return LIKELY_TYPO if min(len(typed), len(meant)) > 2 else None
 
     def _only_looks_like_a_word(self, typed: str, meant: str, distance: int) -> bool:
-        """The word lists hold well-worn misspellings (teh), and forms so rare that nobody means them."""
+        """Is a listed word still likely to be a typo?
+
+        The word lists hold well-worn misspellings (teh), and forms so rare that nobody means them.
+        """
         lexicon, gap = self._lexicon, self._gap(typed, meant)
         confused = self._are_confused(typed, meant)
         is_long = len(typed) > _LONG
@@ -88,8 +91,11 @@ class Spelling:
     def _are_confused(self, a: str, b: str) -> bool:
         return self._skeleton(a) == self._skeleton(b)
 
-    def _is_double_slip(self, typed: str, meant: str, distance: int) -> bool:
-        """Long words get more room, and a usual confusion or a shuffle of the right letters costs less."""
+    def _is_double_typo(self, typed: str, meant: str, distance: int) -> bool:
+        """Is a word that is several edits away still a typo?
+
+        Long words get more room, and a usual confusion or a shuffle of the right letters costs less.
+        """
         length = max(len(typed), len(meant))
         unusual = min(distance, OSA.distance(self._skeleton(typed), self._skeleton(meant)))
         if self._lexicon.frequency(typed) and self._gap(typed, meant) < _MUCH_RARER:

@@ -16,7 +16,7 @@ Links = Mapping[str, tuple[str, ...]]
 
 
 class _Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`rules.toml`. docs/judge.md explains each key."""
+    """The contents of `rules.toml`. docs/judge.md explains each key."""
 
     articles: str = ""
     small_words: str = ""

@@ -1,4 +1,4 @@
-"""With the bowl in view, a person reads slips that a dictionary alone would not: "spunge", "tasa", "umbre"."""
+"""Finds the typos that only the bowl's words make readable: "spunge", "tasa", "umbre"."""
 
 import re
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ _LONG = 6
 _VOWELS = re.compile(r"(?<=.)[aeiouy]")
 
 
-class Slips:
-    """What one typed word may be a slip for, among the words that name or describe something in a bowl."""
+class TypoCandidates:
+    """What one typed word may be a typo for, among the words that name or describe something in a bowl."""
 
     def __init__(self, typed: str, words: Sequence[str], grammar: Grammar) -> None:
         self._typed = typed
@@ -38,15 +38,15 @@ class Slips:
         return [word for word in self.one_away() if len(word) > SHORTEST and sorted(word) == sorted(self._typed)]
 
     def dropped(self) -> list[str]:
-        """A short word less a letter is too often another: "crow" is no crown."""
+        """Return the long words that have one letter more. A short one is too often another: "crow" is no crown."""
         return [word for word in self.one_away() if len(word) >= max(_LONG, len(self._typed) + 1)]
 
     def within_name(self) -> list[str]:
-        """Beside the rest of a name, a wider slip is plain to see: "fortune cooky"."""
+        """Return the candidates beside the rest of a name, where a wider typo is plain to see: "fortune cooky"."""
         return self.one_away() or [word for word in self._near(2) if word[:SHORTEST] == self._typed[:SHORTEST]]
 
     def far_away(self) -> list[str]:
-        """For what is no word at all: cut short, with the wrong vowels, or with two slips in seven letters."""
+        """Return the candidates for a non-word: cut short, with wrong vowels, or with two typos in seven letters."""
         typed = self._typed
         if len(typed) < SHORTEST:
             return []

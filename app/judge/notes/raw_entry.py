@@ -8,12 +8,12 @@ from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import Fit
 
-_MOST_TRAITS = 24
+_MAX_TRAITS = 24
 """Of one entry. A thing has six at most."""
 
 
 @dataclass(slots=True)
-class Written:
+class RawEntry:
     """One entry, before it is marked."""
 
     name: Chunk | None
@@ -29,7 +29,7 @@ class Written:
 
     @property
     def is_several(self) -> bool:
-        """As "two buttons" are, or "buttons" where the bowl has two."""
+        """Does the entry name several things, as "two buttons" does, or "buttons" where the bowl has two?"""
         return self.count > 1 or bool(self.name and self.name.inflected and len(self.things()) > 1)
 
     def take(self, chunks: Sequence[Chunk]) -> None:
@@ -42,7 +42,7 @@ class Written:
             self.implied.extend(each.implied)
 
     def add_traits(self, traits: Iterable[frozenset[str]]) -> None:
-        self.traits += islice(traits, max(0, _MOST_TRAITS - len(self.traits)))
+        self.traits += islice(traits, max(0, _MAX_TRAITS - len(self.traits)))
 
     def things(self) -> dict[int, Fit]:
         things = self.name.things if self.name else {}
