@@ -1,4 +1,4 @@
-"""Teachers' own files, read into packs. A format is recognised by content, never by a file's name."""
+"""Reads teachers' own files into packs. A format is recognised by content, never by a file's name."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Aiken: a question, lettered options and an `ANSWER:` line, all in plain text."""
+"""Reads Aiken: a question, lettered options and an `ANSWER:` line, all in plain text."""
 
 import re
 from collections.abc import Iterator
@@ -83,7 +83,7 @@ def _raw_questions(text: str) -> Iterator[_RawQuestion]:
 
 
 def _split(block: list[_Line]) -> list[_RawQuestion]:
-    """Lines with no `ANSWER:` between them hold one question for each list of options that starts A, B."""
+    """Split lines with no `ANSWER:` between them into one question for each list of options that starts A, B."""
     lettered = [(index, option) for index, line in enumerate(block) if (option := _option(line.text))]
     starts = [at for at, ((_, a), (_, b)) in enumerate(pairwise(lettered)) if (a.place, b.place) == (0, 1)]
     starts = starts or [at for at, (_, option) in enumerate(lettered) if option.place == 0][-1:]

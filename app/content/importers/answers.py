@@ -1,4 +1,4 @@
-"""What a written answer can point at: a letter, a number from 1, or an option's text."""
+"""Matches a written answer to an option: by its letter, its number from 1, or its text."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def matches(answer: str, options: Sequence[str]) -> dict[MatchKind, int]:
 
 
 def no_match_error(answer: str, options: Sequence[str]) -> SkippedItem:
-    """Why an answer has no reading."""
+    """Return the error that says why an answer names no option."""
     if not answer:
         return SkippedItem("no_answer", "The answer is missing; write the letter of the right option.")
     labels = [word for word in plain_words(answer[:MAX_CELL]) if word not in phrases("around_labels")]
@@ -59,7 +59,10 @@ def _comparable(text: str) -> str:
 
 
 def _with_text(answer: str, options: Sequence[str]) -> list[int]:
-    """The closest kind of match wins, so that options which differ only in case stay apart."""
+    """Return the options whose text is the answer.
+
+    The closest kind of match wins, so that options which differ only in case stay apart.
+    """
     if not answer:
         return []
     if answer in options:

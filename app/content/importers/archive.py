@@ -1,4 +1,4 @@
-"""Zip files, unpacked in memory and only so far."""
+"""Reads the members of a zip file in memory, within limits on their number and unpacked size."""
 
 import io
 import struct
@@ -25,6 +25,8 @@ _MAX_RATIO = 300
 
 
 class Archive:
+    """An open zip file. Opening one refuses a zip bomb before anything is unpacked."""
+
     def __init__(self, data: bytes) -> None:
         # Counted first, because `zipfile` builds an object for each entry as it opens.
         if data.count(_DIRECTORY_ENTRY) > MAX_ARCHIVE_MEMBERS:

@@ -63,7 +63,10 @@ class Bank(Report):
         )
 
     def add_unordered(self, text: str, right: str, wrong: Sequence[str]) -> None:
-        """For formats that name the right option apart. Its place varies, for games that do not shuffle."""
+        """Keep a question whose format names the right option apart.
+
+        The right option's place varies, for games that do not shuffle.
+        """
         options = [option for option in wrong if option.strip()]
         if not right.strip():
             return self.add(text, options, ())
@@ -103,7 +106,10 @@ def _reference() -> re.Pattern[str]:
 
 
 def _refers_to_others(option: str) -> bool:
-    """Options such as "All of the above" and "Both A and C" mean something only in the order given."""
+    """Does an option refer to the others, as "All of the above" and "Both A and C" do?
+
+    Such options mean something only in the order given.
+    """
     words = plain_words(option[:MAX_OPTION])
     if _reference().search(" ".join(words)):
         return True

@@ -7,8 +7,10 @@ and cuts `General` to a narrow column.
 
 import math
 import re
+from datetime import datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from typing import cast
 
 from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
@@ -41,7 +43,7 @@ def format_cell(value: float, code: str, locale: Locale, *, from_1904: bool) -> 
             case "fraction":
                 return f'"{sign}{_fraction(abs(number), part.group())}"'
             case "month" | "weekday":
-                day = from_excel(max(value, 1), MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
+                day = cast(datetime, from_excel(max(value, 1), MAC_EPOCH if from_1904 else WINDOWS_EPOCH))
                 name = locale.months[day.month - 1] if part.lastgroup == "month" else locale.weekdays[day.weekday()]
                 return f'"{name[:3] if len(part.group()) == 3 else name}"'
             case "literal":

@@ -52,7 +52,7 @@ def _roles() -> dict[str, tuple[str, int | None]]:
 
 
 def find_columns(cells: Sequence[str]) -> Columns | None:
-    """None unless the cells are a header: a question, an answer and options."""
+    """Return the columns that a header row names, or None if it lacks a question, an answer or options."""
     headings = [heading(cell) if cell else "" for cell in cells[:MAX_COLUMNS]]
     if keys("question").isdisjoint(headings):
         return None

@@ -47,7 +47,10 @@ def decode(data: bytes, report: Report, encoding: str | None = None) -> str:
 
 
 def _unfenced(text: str) -> str:
-    """Text copied from a chat or a web page may sit in a Markdown code block. Its lines keep their numbers."""
+    """Remove a Markdown code fence around the whole text, keeping its line numbers.
+
+    Text copied from a chat or a web page often has one.
+    """
     opening = _FENCE.match(text)
     if opening and text.rstrip().endswith("\n```") and text.count("```") == 2:
         return "\n" * opening.group().count("\n") + text[opening.end() :].rstrip().removesuffix("```")

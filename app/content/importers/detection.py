@@ -1,4 +1,4 @@
-"""What a file is, from its content alone, and what to tell the owner of one that we cannot read."""
+"""Detects a file's format from its content, and says how to convert one that cannot be read."""
 
 import re
 from typing import Literal
@@ -73,7 +73,7 @@ def unsupported_archive(archive: Archive) -> UnusableFile:
 
 
 def structured_format(text: str) -> TextFormat | None:
-    """The formats that announce themselves. Raises for XML of another kind."""
+    """Return the format of text that announces its own, or None. Raises for XML of another kind."""
     sample = text.lstrip()[:_SAMPLE]
     root = found.group(1).lower() if (found := _ROOT.match(sample)) else ""
     if root == "quiz":
@@ -92,7 +92,7 @@ def structured_format(text: str) -> TextFormat | None:
 
 
 def typed_format(text: str) -> TextFormat | None:
-    """GIFT or Aiken, by which has more signs, since either may quote the other's."""
+    """Return GIFT or Aiken, by which has more signs, since either may quote the other's; None for neither."""
     sample = text.lstrip()[:_SAMPLE]
     for_gift, for_aiken = gift.format_score(sample), aiken.format_score(sample)
     if not for_gift and not for_aiken:

@@ -1,4 +1,4 @@
-"""GIFT: `::title::question {=right ~wrong}`, with blank lines between questions."""
+"""Reads GIFT: `::title::question {=right ~wrong}`, with blank lines between questions."""
 
 import re
 from collections.abc import Iterator
@@ -76,7 +76,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _is_literal(found: re.Match[str]) -> bool:
-    """False for two stray delimiters with the answers' own syntax between them."""
+    """Is a match really a formula or code, and not two stray delimiters around the answers' own syntax?"""
     bare = _ESCAPE.sub("", found.group())
     if bare.startswith("```"):
         return True
@@ -176,7 +176,10 @@ def _refuse_other_types(inside: str) -> None:
 
 
 def _option_starts(inside: str, bank: Bank) -> list[int]:
-    """Where options stand one on a line, a mark in the middle of one is probably a missed escape."""
+    """Return where each option starts.
+
+    Where options stand one on a line, a mark in the middle of one is probably a missed escape.
+    """
     every = [mark.start() for mark in _MARK.finditer(inside)]
     leading = [mark.start(1) for mark in _LEADING_MARK.finditer(inside)]
     if len(leading) < 2 or leading == every:

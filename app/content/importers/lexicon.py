@@ -12,6 +12,8 @@ from app.engine.model import Record
 
 
 class Locale(Record, frozen=True):
+    """A language's old code pages, and how its spreadsheets write numbers and dates."""
+
     encodings: list[str]
     stand_ins: dict[str, str]
     decimal_mark: str

@@ -1,4 +1,4 @@
-"""Lists of words and of objects, from plain text, CSV and workbooks."""
+"""Reads lists of words and of objects from plain text, CSV and workbooks."""
 
 import re
 from collections import defaultdict
@@ -28,7 +28,7 @@ _WORD: TypeAdapter[str] = TypeAdapter(Word)
 
 
 def text_table(text: str, kind: Kind) -> Table:
-    """A plain list is a table of one column."""
+    """Split text into a table by its likeliest separator. A plain list is a table of one column."""
     samples = tables.samples(text)
     split = {mark: sum(len(row.cells) > 1 for row in rows) for mark, rows in samples.items()}
     headed = {mark: sum(map(len, _header(rows, kind)[0].values())) for mark, rows in samples.items()}
@@ -150,7 +150,7 @@ def _warn_of_other_columns(header: Row, roles: Roles, report: Report) -> None:
 
 
 def _filled_columns(row: Row) -> list[int]:
-    """Without a first cell that only numbers the row."""
+    """Return the columns that hold text, without a first cell that only numbers the row."""
     filled = [column for column, cell in enumerate(row.cells) if cell]
     return filled[1:] if len(filled) > 1 and _ROW_NUMBER.fullmatch(row.cells[filled[0]]) else filled
 

@@ -1,4 +1,4 @@
-"""Moodle XML: `question` elements, whose answers carry a percentage of the mark."""
+"""Reads Moodle XML: `question` elements, whose answers carry a percentage of the mark."""
 
 from xml.etree.ElementTree import Element
 

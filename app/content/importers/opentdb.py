@@ -1,4 +1,4 @@
-"""Open Trivia DB's JSON: `results`, each with a question, its right answer and the wrong ones."""
+"""Reads Open Trivia DB's JSON: `results`, each with a question, its right answer and the wrong ones."""
 
 import base64
 import json
@@ -83,7 +83,7 @@ def _add(entry: object, bank: Bank) -> None:
 
 
 def _decoder(kind: str, text: str) -> Callable[[str], str]:
-    """The service offers three encodings, and the file does not say which it is in."""
+    """Return the decoder for an entry's text. The service offers three encodings, and the file names none."""
     if kind in _BASE64_TYPES:
         return _from_base64
     return unquote if "%20" in text and " " not in text else unescape

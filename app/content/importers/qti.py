@@ -1,4 +1,4 @@
-"""QTI 1.2, as Canvas exports it: one XML file, or a zip of them."""
+"""Reads QTI 1.2, as Canvas exports it: one XML file, or a zip of them."""
 
 import html
 from collections import defaultdict
@@ -39,7 +39,10 @@ def read_archive(archive: Archive, names: list[str], bank: Bank) -> None:
 
 
 def _read(items: Iterable[tuple[int, Element]], bank: Bank, earlier: set[int]) -> set[int]:
-    """A course export holds each quiz twice, so items met in `earlier` files are passed over."""
+    """Read one file's items, and return their hashes.
+
+    A course export holds each quiz twice, so items met in `earlier` files are passed over.
+    """
     met = set()
     for line, item in items:
         if item.tag != "item":

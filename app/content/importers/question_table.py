@@ -1,4 +1,4 @@
-"""Questions in rows: our template, and those of Kahoot, Blooket, Gimkit and Quizizz."""
+"""Reads questions in rows: our template, and those of Kahoot, Blooket, Gimkit and Quizizz."""
 
 import re
 from collections import Counter
@@ -72,7 +72,7 @@ def read(sheets: list[Table], bank: Bank) -> str:
 
 
 def _split_single_cell(row: Row, width: int | None) -> Row:
-    """Where the list separator differs, a spreadsheet opens a CSV file with each line in one cell."""
+    """Split a row that sits in one cell. A spreadsheet with another list separator opens a CSV file that way."""
     if row.cells[0] and len(row.filled()) == 1:
         for mark in tables.SEPARATORS:
             if 3 <= row.cells[0].count(mark) < MAX_COLUMNS:
@@ -105,7 +105,7 @@ def _is_whole_question(row: Row) -> bool:
 
 
 def _guess_section(rows: list[Row]) -> list[_Section]:
-    """Without a header, only our own order of columns is taken, and only if most answers bear it out."""
+    """Read a table that has no header in our own order of columns, if most answers bear that out."""
     for row in rows[:_TITLE_ROWS]:
         if missing := missing_column(row.cells):
             raise UnusableFile(
@@ -142,7 +142,7 @@ class _SectionReader:
         self._zeros = 0 if reaches_last else zeros
 
     def _question_rows(self, rows: list[Row]) -> Iterator[Row]:
-        """Without the rows that a template only numbers, and without its instructions."""
+        """Yield the rows that hold questions, without those that a template only numbers or fills with advice."""
         read = self._columns.read()
         for row in rows:
             instructions = self._columns.tool == "quizizz" and key(row.cell(self._columns.question)).startswith(
@@ -205,7 +205,7 @@ class _SectionReader:
         return self._disambiguate(answer, matches)
 
     def _disambiguate(self, answer: str, matches: dict[MatchKind, int]) -> int:
-        """An answer that is one option's label and another's text follows the file's other rows, or none."""
+        """Read an answer that is one option's label and another's text as the file's other rows do, or skip it."""
         label: MatchKind = "letter" if "letter" in matches else "number"
         usual = self._usual_kinds.intersection(matches)
         if len(usual) == 1:

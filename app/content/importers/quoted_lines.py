@@ -1,4 +1,4 @@
-"""The files of Spanish classroom games: one value a line, in single quotes."""
+"""Reads the files of Spanish classroom games: one value a line, in single quotes."""
 
 import re
 from collections.abc import Iterator

@@ -11,6 +11,8 @@ _LINES_NAMED = 10
 
 
 class Report:
+    """Collects one import's skipped items and warnings."""
+
     def __init__(self, language: str) -> None:
         self.language = language
         self.skipped: list[Skipped] = []
@@ -48,7 +50,7 @@ class Report:
             lines.add(line)
 
     def warnings(self) -> list[str]:
-        """One sentence a kind of warning, led by its lines."""
+        """Return one sentence for each kind of warning, led by its lines."""
         return [_place(part, sorted(lines)) + message for (part, message), lines in self._warned.items()]
 
 

@@ -63,7 +63,7 @@ class FileTooLarge(Exception):
 
 
 class SkippedItem(Exception):
-    """One item cannot be used. The reader goes on to the next."""
+    """Raised when one item cannot be used. The reader records it and goes on to the next."""
 
     def __init__(self, code: Code, reason: str) -> None:
         super().__init__(code, reason)

@@ -67,9 +67,10 @@ def _patterns(separator: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def split_rows(text: str, separator: str) -> Iterator[Row]:
-    """A quote that does not enclose its whole cell is text.
+    """Split CSV into rows, keeping as text a quote that does not enclose its whole cell.
 
-    The `csv` module drops such a quote, or swallows the rows after it, and both pass unnoticed.
+    The `csv` module reads `"Emma" is by?` without its quotes, and an unclosed quote swallows the rows after it. Both
+    pass unnoticed, and its strict mode refuses the file instead.
     """
     cell_pattern, empty_rows = _patterns(separator)
     rows, cells_read = Quota(MAX_ROWS, "rows"), Quota(MAX_CELLS, "cells")

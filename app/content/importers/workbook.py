@@ -1,7 +1,9 @@
-"""The sheets of an XLSX workbook as tables of text.
+"""Reads the sheets of an XLSX workbook as tables of text.
 
-The parts are streamed here, because openpyxl loads strings and styles without bound and gives a formula
-that was never calculated as an empty cell.
+The parts are streamed here because openpyxl's read-only mode fails on workbooks that people have. It finds no sheet in
+one saved as Strict Open XML, and refuses the whole file over an unknown font family or attribute, or a part that is
+listed and absent. It also silently reads an inline 10³ as 103, gives a formula that was never calculated as an empty
+cell, and does not see pictures.
 """
 
 import posixpath
@@ -181,7 +183,7 @@ class _Workbook:
 
 
 def _serial(moment: str) -> float:
-    """An ISO date or time, which strict workbooks store, as the day count that the others do."""
+    """Convert an ISO date or time, which strict workbooks store, to the day count that the others store."""
     day = "" if "-" in moment[:5] else "1899-12-30T"
     since = datetime.fromisoformat(day + moment).replace(tzinfo=None) - datetime.fromisoformat("1899-12-30")
     return since.total_seconds() / 86400

@@ -1,4 +1,8 @@
-"""XML read one element at a time, with line numbers and in bounded memory."""
+"""Reads XML with expat one element at a time, with line numbers and in bounded memory.
+
+defusedxml and lxml refuse a whole file over the HTML that people paste into questions: an undeclared `&nbsp;`, or
+Word's `<o:p>`. Declarations that could expand are refused here, and nothing external is fetched.
+"""
 
 import html
 from collections.abc import Collection, Iterable, Iterator
@@ -20,7 +24,10 @@ def element_quota() -> Quota:
 
 
 def in_chunks(text: str) -> Iterator[str]:
-    """Blank lines above the XML declaration, which the standard forbids, move below it."""
+    """Yield the text in pieces, with blank lines in place of its XML declaration.
+
+    People leave blank lines above the declaration, which the standard forbids.
+    """
     body = text.lstrip()
     if body.startswith("<?xml") and "?>" in body:
         end = text.index("?>") + 2
