@@ -177,7 +177,9 @@ def test_a_silent_host_leaves_time_for_the_next(url, monkeypatch):
         async def ask(database):
             fast_store = PostgresFastStore(database, "node")
             try:
-                return await asyncio.gather(fast_store.poll("SELECT 1 FROM outbox"), database.read(statement("SELECT 1")))
+                return await asyncio.gather(
+                    fast_store.poll("SELECT 1 FROM outbox"), database.read(statement("SELECT 1"))
+                )
             finally:
                 await fast_store.close()
 
