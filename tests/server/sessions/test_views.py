@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, PlainSerializer, computed_field, create_m
 from app.api.app import create_app
 from app.engine.model import Model
 from app.games.registry import GAMES
-from app.server.sessions.listening.views import encode_view
+from app.server.sessions.listening.turns import encode_view
 from tests.fourth_game import BiddingView, LowestNumber
 from tests.server.site.test_contract import validator
 from tests.support.servers import ThreadServer
@@ -78,6 +78,21 @@ def view(kind, value):
 )
 def test_a_view_is_written_as_pydantic_writes_it(given, written):
     assert json.loads(encode_view(given)) == written
+
+
+def test_a_subclass_that_is_defined_after_the_first_turn_keeps_its_secret():
+    class Tile(Model):
+        back: str = "red"
+
+    class Board(Model):
+        tile: Tile
+
+    assert encode_view(Board(tile=Tile())) == b'{"tile":{"back":"red"}}'
+
+    class Turned(Tile):
+        face: str = "secret"
+
+    assert encode_view(Board(tile=Turned())) == b'{"tile":{"back":"red"}}'
 
 
 def test_what_a_view_has_worked_out_for_itself_is_not_shown():

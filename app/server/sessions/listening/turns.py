@@ -3,12 +3,12 @@
 from hashlib import blake2b
 
 import msgspec
+from pydantic import BaseModel
 
 from app.contract.times import timestamp
 from app.engine.seats import HOST, PlayerId
 from app.engine.sight import TurnView, turn_view
 from app.server.sessions.listening.rooms import Rooms
-from app.server.sessions.listening.views import encode_view
 from app.server.sessions.state import SessionState
 
 _LOBBY = ""
@@ -16,7 +16,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class RenderedTurn(msgspec.Struct, frozen=True):
-    """All but `version` and `server_time`. The cursor is its hash, so it changes only when the turn does."""
+    """The JSON of a turn, but for `version` and `server_time`. The cursor is its hash."""
 
     cursor: str
     fields: bytes
@@ -24,6 +24,11 @@ class RenderedTurn(msgspec.Struct, frozen=True):
     def json(self, version: int, now: int) -> bytes:
         changing = f'{{"version":{version},"cursor":"{self.cursor}","server_time":"{timestamp(now)}",'
         return changing.encode() + self.fields
+
+
+def encode_view(view: BaseModel) -> bytes:
+    """Write a view as JSON. Of a part that is a subclass, pydantic writes only the fields that the view declares."""
+    return view.__pydantic_serializer__.to_json(view, by_alias=True)
 
 
 def _see(session: SessionState, viewer: PlayerId) -> tuple[TurnView, msgspec.Raw]:
