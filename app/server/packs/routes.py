@@ -16,7 +16,6 @@ from app.engine.text import Title
 from app.server.access.routes import Creator, Key, Token, idempotency_claim
 from app.server.access.service import Idempotency
 from app.server.kit.http import paging
-from app.server.kit.http.bodies import read_body
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.http.problems import problem
 from app.server.kit.http.routing import json_router, reply
@@ -68,8 +67,7 @@ async def import_pack(
     Send the file as the body, or as the field `file` of a form. Where nothing in it can be used, the 422 has the
     cause in `detail`, and `skipped` as a pack does.
     """
-    body = await read_body(request, get_service(request, Settings).max_upload_bytes)
-    upload = await asyncio.to_thread(read_upload, body, request.headers.get("content-type", ""))
+    upload = await read_upload(request, get_service(request, Settings).max_upload_bytes)
     claim = idempotency_claim(
         request, owner, holds_tokens=not dry_run, body=await asyncio.to_thread(upload.fingerprint)
     )

@@ -53,6 +53,13 @@ def test_a_form_is_retried_although_its_boundary_differs(server):
     assert ok(send(server, None, None, files, title=" =Sums "), 201)["title"] == "=Sums"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_field_without_a_file_name_keeps_its_bytes(sqlite_server, encoding):
+    data = GIFT.decode().encode(encoding)
+    as_body = ok(send(sqlite_server, data, language="es", dry_run=True))
+    assert ok(send(sqlite_server, files={"file": (None, data)}, language="es", dry_run=True)) == as_body
+
+
 def test_words_and_objects_import_too(sqlite_server):
     words = [f"word{a}{b}" for a in "abcdefghi" for b in "abcdefgh"]
     assert ok(send(sqlite_server, "\n".join(words).encode("utf-16"), kind="words"), 201)["words"] == words
