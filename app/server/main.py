@@ -18,7 +18,7 @@ from app.server.kit.clock import FOLLOW_SECONDS, Clock
 from app.server.kit.database import Database
 from app.server.kit.metrics import SHARE_SECONDS, Metrics
 from app.server.kit.outgoing import Outgoing
-from app.server.kit.processes import IDLE_SECONDS, ProcessPool
+from app.server.kit.processes import ProcessPool
 from app.server.kit.scheduler import Scheduler
 from app.server.lti import grades as lti_grades
 from app.server.lti.arrival import ArrivalService
@@ -166,7 +166,6 @@ async def running_services(
         stack.push_async_callback(scheduler.close)
         scheduler.repeat(FOLLOW_SECONDS, partial(clock.follow, fast_store.time))
         scheduler.repeat(10, activity.collect_garbage_if_idle)
-        scheduler.repeat(IDLE_SECONDS, processes.close_if_unused)
         if metrics.folder is not None:
             scheduler.repeat(SHARE_SECONDS, metrics.share)
         scheduler.repeat(SWEEP_SECONDS, sweeper.sweep)

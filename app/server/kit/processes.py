@@ -1,61 +1,58 @@
-"""Work that takes seconds runs in other processes, since a thread would share the interpreter with the games.
+"""A pool of processes for work that takes seconds, since a thread would share the interpreter with the games.
 
-The standard process pool cannot end one call that overruns, and its processes outlive a parent that is killed.
+It is loky's. The pools of multiprocessing, Pebble and anyio run the main script again in each worker, which would
+break a program that calls `create_app` without a `__main__` guard.
 """
 
 import asyncio
 import os
-import pickle
-import subprocess
+import signal
 import sys
+import threading
+import time
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor
+from typing import TypeVar
 
-import app
+from loky import ProcessPoolExecutor  # type: ignore[import-untyped]
+
 from app.engine.errors import TooLarge, Unavailable
 
 T = TypeVar("T")
 PROCESSES = 2
 MAX_WAITING = 32
 SECONDS_PER_CALL = 60
-IDLE_SECONDS = 120
+MEMORY_BYTES = 2**30
+_IDLE_SECONDS = 120
 
 
-class _Worker:
-    """Its methods block."""
+def _restrain(server_pid: int) -> None:
+    """Set up a worker: behind the games, within its memory, and gone soon after a server that is killed."""
 
-    def __init__(self) -> None:
-        # The worker must load this very package, whatever the working directory holds.
-        path = os.pathsep.join(filter(None, [str(Path(app.__file__).parents[1]), os.environ.get("PYTHONPATH")]))
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "app.server.kit.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": path},
-            start_new_session=True,  # Ctrl-C is for the server, which then ends its workers
-        )
+    def exit_with_server() -> None:
+        while os.getppid() == server_pid:
+            time.sleep(1)
+        os._exit(1)
 
-    def ask(self, call: Callable[[], object]) -> Any:
-        assert self.process.stdin and self.process.stdout
-        pickle.dump(call, self.process.stdin)
-        self.process.stdin.flush()
-        return pickle.load(self.process.stdout)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends its workers
+    if sys.platform != "win32":
+        os.nice(5)
+        threading.Thread(target=exit_with_server, daemon=True).start()
+    if sys.platform == "linux":
+        import resource
 
-    def close(self) -> None:
-        self.process.kill()
-        with suppress(OSError), self.process:  # closes the pipes, and waits
-            pass
+        if not 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] <= MEMORY_BYTES:
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
 
 
 class ProcessPool:
+    """Each process has an executor of its own, so that a call which overruns can be ended alone."""
+
     def __init__(self, seconds_per_call: float = SECONDS_PER_CALL) -> None:
         self._seconds = seconds_per_call
         self._places = asyncio.Semaphore(PROCESSES)
-        self._idle: list[_Worker] = []
+        self._idle: list[ProcessPoolExecutor] = []
         self._calls = 0
-        self._used = False
 
     async def run(self, call: Callable[[], T]) -> T:
         """Give what the call returns, or raise what it raises. The call and its result must pickle."""
@@ -64,42 +61,34 @@ class ProcessPool:
         self._calls += 1
         try:
             async with self._places:
-                value, error = await self._ask(call)
+                return await self._run(call)
+        except TimeoutError:
+            raise TooLarge(f"The file took over {self._seconds:g} seconds; split it into smaller ones.") from None
+        except BrokenExecutor:
+            raise Unavailable("The work on the file was cut short. Try again, or split the file.") from None
         finally:
             self._calls -= 1
-            self._used = True
-        if error is not None:
-            raise error
-        result: T = value
-        return result
 
-    async def _ask(self, call: Callable[[], object]) -> Any:
-        worker = await self._take()
+    async def _run(self, call: Callable[[], T]) -> T:
+        executor = (
+            self._idle.pop()
+            if self._idle
+            else await asyncio.to_thread(
+                ProcessPoolExecutor, 1, timeout=_IDLE_SECONDS, initializer=_restrain, initargs=[os.getpid()]
+            )
+        )
         try:
-            async with asyncio.timeout(self._seconds):
-                answer = await asyncio.to_thread(worker.ask, call)
-        except BaseException as error:
-            await asyncio.to_thread(worker.close)
-            if isinstance(error, TimeoutError):
-                raise TooLarge(f"The file took over {self._seconds:g} seconds; split it into smaller ones.") from None
-            if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-                raise Unavailable("The work on the file was cut short. Try again, or split the file.") from None
+            future = await asyncio.to_thread(executor.submit, call)  # which may start the process
+            result: T = await asyncio.wait_for(asyncio.wrap_future(future), self._seconds)
+        except (TimeoutError, BrokenExecutor, asyncio.CancelledError):
+            executor, broken = None, executor
+            await asyncio.to_thread(broken.shutdown, kill_workers=True)
             raise
-        self._idle.append(worker)
-        return answer
-
-    async def _take(self) -> _Worker:
-        while self._idle:
-            if (worker := self._idle.pop()).process.poll() is None:
-                return worker
-            worker.close()
-        return await asyncio.to_thread(_Worker)
-
-    async def close_if_unused(self) -> None:
-        if not self._used:
-            await self.close()
-        self._used = False
+        finally:
+            if executor is not None:
+                self._idle.append(executor)
+        return result
 
     async def close(self) -> None:
         while self._idle:
-            await asyncio.to_thread(self._idle.pop().close)
+            await asyncio.to_thread(self._idle.pop().shutdown)

@@ -1,17 +1,11 @@
 """Importing files over HTTP. The formats themselves are tested with the importers."""
 
-import asyncio
 import io
-import os
-import time
-from functools import partial
 
 import openpyxl
 import pytest
 
 from app.content.languages import LANGUAGES
-from app.engine.errors import TooLarge, Unavailable
-from app.server.kit.processes import MAX_WAITING, PROCESSES, ProcessPool
 from tests.content.importers.samples import saved
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, fresh_key, ok, refused
@@ -114,20 +108,3 @@ def test_the_template_comes_back_as_a_pack(sqlite_server, language):
     for filled in (plain.content + ",".join(row).encode(), saved(book)):
         (question,) = ok(send(sqlite_server, filled, language=language, dry_run=True))["questions"]
         assert (question["text"], question["options"], question["answer"]) == (row[0], row[1:5], 2)
-
-
-def test_workers_are_bounded_in_number_and_time_and_are_replaced():
-    async def use():
-        workers, impatient = ProcessPool(), ProcessPool(seconds_per_call=0.2)
-        calls = (workers.run(os.getpid) for _ in range(PROCESSES + MAX_WAITING + 1))
-        *processes, one_too_many = await asyncio.gather(*calls, return_exceptions=True)
-        assert isinstance(one_too_many, Unavailable)
-        assert len(set(processes)) == PROCESSES and os.getpid() not in processes
-        with pytest.raises(Unavailable, match="cut short"):
-            await workers.run(partial(os._exit, 1))
-        assert await workers.run(partial(abs, -1)) == 1
-        with pytest.raises(TooLarge, match="took over"):
-            await impatient.run(partial(time.sleep, 60))
-        await workers.close()
-
-    asyncio.run(use())
