@@ -128,8 +128,11 @@ def _work(listener: socket.socket, metrics_folder: Path, delay_seconds: float, h
 
 
 def _supervise(listener: socket.socket, count: int, settings: Settings, deadline: ShutdownDeadline) -> None:
+    from prometheus_client.multiprocess import mark_process_dead
+
     with tempfile.TemporaryDirectory(prefix="parlour-metrics-") as folder:
-        supervisor = Supervisor(partial(_work, listener, Path(folder), settings.shutdown_delay_seconds), count)
+        work = partial(_work, listener, Path(folder), settings.shutdown_delay_seconds)
+        supervisor = Supervisor(work, count, on_end=partial(mark_process_dead, path=folder))
         try:
             supervisor.run()
         finally:

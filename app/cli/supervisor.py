@@ -49,7 +49,8 @@ class _Worker:
     Time is counted in the supervisor's own ticks, so a pause of the whole machine is not held against a worker.
     """
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, on_end: Callable[[int], None]) -> None:
+        self._on_end = on_end
         self.process: BaseProcess | None = None
         self.failed_starts = 0
         self._work = work
@@ -97,6 +98,7 @@ class _Worker:
     def _plan_restart(self, ended: BaseProcess) -> None:
         fields: dict[str, float | None] = {"worker": ended.pid, "exit_code": ended.exitcode}
         self.process = None
+        self._on_end(ended.pid or 0)
         if self.has_served:
             self.failed_starts = 0
             log.warning("a worker ended, and is being replaced", extra={"fields": fields})
@@ -109,8 +111,9 @@ class _Worker:
 
 
 class Supervisor:
-    def __init__(self, work: Work, count: int) -> None:
-        self._workers = [_Worker(work) for _ in range(count)]
+    def __init__(self, work: Work, count: int, on_end: Callable[[int], None]) -> None:
+        """`on_end` is told the process id of each worker that ends before the stop."""
+        self._workers = [_Worker(work, on_end) for _ in range(count)]
         self._stopping = False
 
     def run(self) -> None:

@@ -16,7 +16,7 @@ from app.server.deliveries.outbox import Outbox
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import FOLLOW_SECONDS, Clock
 from app.server.kit.database import Database
-from app.server.kit.metrics import SHARE_SECONDS, Metrics
+from app.server.kit.metrics import Metrics
 from app.server.kit.outgoing import Outgoing
 from app.server.kit.processes import ProcessPool
 from app.server.kit.scheduler import Scheduler
@@ -166,8 +166,7 @@ async def running_services(
         stack.push_async_callback(scheduler.close)
         scheduler.repeat(FOLLOW_SECONDS, partial(clock.follow, fast_store.time))
         scheduler.repeat(10, activity.collect_garbage_if_idle)
-        if metrics.folder is not None:
-            scheduler.repeat(SHARE_SECONDS, metrics.share)
+        scheduler.repeat(1, metrics.refresh)
         scheduler.repeat(SWEEP_SECONDS, sweeper.sweep)
         scheduler.repeat(_BACKSTOP_SECONDS, sweeper.find_sessions_ahead)
         scheduler.repeat(0, partial(fast_store.watch, cache.hint))

@@ -1,7 +1,9 @@
 """Running a server: probes, metrics, logs, stopping, backups and the welcome."""
 
 import json
+import os
 import re
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import ifaddr
@@ -73,6 +75,13 @@ def test_any_worker_gives_the_total_of_all(tmp_path):
         eventually(lambda: metric(server, "parlour_requests_total", route="/healthz") == sent)
         assert {metric(server, "parlour_requests_total", route="/healthz") for _ in range(10)} == {sent}
         assert metric(server, "parlour_workers") == 2
+
+        os.kill(log_of(server)[-1]["pid"], signal.SIGKILL)
+        eventually(lambda: sum(line["message"] == "starting" for line in log_of(server)) == 3)
+        replacement = [line["pid"] for line in log_of(server) if line["message"] == "starting"][-1]
+        eventually(lambda: ok(server.http.get("/v1/games")) and log_of(server)[-1]["pid"] == replacement)
+        eventually(lambda: metric(server, "parlour_workers") == 2)
+        assert metric(server, "parlour_requests_total", route="/healthz") == sent
 
 
 def log_of(server):

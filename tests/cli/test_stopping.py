@@ -106,7 +106,7 @@ def work(heartbeat):
 
 if __name__ == "__main__":
     supervisor.FROZEN_SECONDS = 1
-    pool = supervisor.Supervisor(work, 1)
+    pool = supervisor.Supervisor(work, 1, on_end=lambda pid: None)
     pool.run()
     pool.stop(10)
 """

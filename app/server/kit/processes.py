@@ -81,12 +81,12 @@ class ProcessPool:
             future = await asyncio.to_thread(executor.submit, call)  # which may start the process
             result: T = await asyncio.wait_for(asyncio.wrap_future(future), self._seconds)
         except (TimeoutError, BrokenExecutor, asyncio.CancelledError):
-            executor, broken = None, executor
-            await asyncio.to_thread(broken.shutdown, kill_workers=True)
+            await asyncio.to_thread(executor.shutdown, kill_workers=True)
             raise
-        finally:
-            if executor is not None:
-                self._idle.append(executor)
+        except Exception:  # the call's own, after which its process is as good as before
+            self._idle.append(executor)
+            raise
+        self._idle.append(executor)
         return result
 
     async def close(self) -> None:

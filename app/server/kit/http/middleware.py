@@ -82,7 +82,7 @@ class RequestMiddleware:
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         """Count and log a request by its route's template, since its address can hold a ticket or a user's text."""
         route = getattr(scope.get("route"), "path", "none")
-        self._metrics.count((scope["method"], route, status), seconds)
+        self._metrics.count(scope["method"], route, status, seconds)
         if not self._logs_all and (status < 400 or status == 429):  # a flood must not fill the disk
             return
         fields = {"method": scope["method"], "route": route, "status": status, "ms": round(seconds * 1000, 1)}
