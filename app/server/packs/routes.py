@@ -4,8 +4,9 @@ import asyncio
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query, Request, Response
+from pydantic import AfterValidator, StringConstraints
 
-from app.content.importers import Kind, UnusableFile
+from app.content.importers import Kind, UnusableFile, check_encoding
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.template import question_template
 from app.contract.common import GivenLanguage
@@ -29,6 +30,10 @@ router = json_router("Packs")
 Packs = Annotated[PackService, provided(PackService)]
 
 _Language = Annotated[GivenLanguage, Query(description="The language of the file.")]
+_Encoding = Annotated[
+    Annotated[str, StringConstraints(max_length=40), AfterValidator(check_encoding)] | None,
+    Query(description="A text file's encoding, such as `windows-1252`, where it is detected wrongly."),
+]
 _BYTES = {"type": "string", "format": "binary"}
 _FILE_BODY = {
     "required": True,
@@ -61,6 +66,7 @@ async def import_pack(
     language: _Language = DEFAULT_LANGUAGE,
     title: Annotated[Title | None, Query(description="By default the name of the form's file.")] = None,
     dry_run: Annotated[bool, Query(description="Give a preview, and store nothing.")] = False,
+    encoding: _Encoding = None,
 ) -> Response:
     """Make a pack from a file, whose format is recognised by its content.
 
@@ -74,7 +80,7 @@ async def import_pack(
     if earlier := await get_service(request, Idempotency).earlier_reply(claim):
         return reply(earlier, 201)
     try:
-        imported = await packs.read_file(upload.data, kind, language)
+        imported = await packs.read_file(upload.data, kind, language, encoding)
     except UnusableFile as error:
         skipped = [dict(each) for each in error.skipped]
         return problem(InvalidRequest.status, InvalidRequest.code, error.detail, skipped=skipped)

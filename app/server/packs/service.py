@@ -113,10 +113,10 @@ class PackService:
         created = to_json(PackCreated(**dict(_summary(pack.row)), pack_token=pack.token))
         return _with_items(await self._store(pack, claim, created), pack.snapshot)
 
-    async def read_file(self, data: bytes, kind: Kind, language: str) -> Imported:
+    async def read_file(self, data: bytes, kind: Kind, language: str, encoding: str | None = None) -> Imported:
         """Read a teacher's file in another process. Raises `UnusableFile` or `TooLarge`."""
         try:
-            return await self._processes.run(partial(read_file, data, kind=kind, language=language))
+            return await self._processes.run(partial(read_file, data, kind=kind, language=language, encoding=encoding))
         except FileTooLarge as error:
             raise TooLarge(error.detail) from None
 

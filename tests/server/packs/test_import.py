@@ -54,6 +54,13 @@ def test_a_field_without_a_file_name_keeps_its_bytes(sqlite_server, encoding):
     assert ok(send(sqlite_server, files={"file": (None, data)}, language="es", dry_run=True)) == as_body
 
 
+def test_the_caller_can_name_an_encoding_that_would_not_be_detected(sqlite_server):
+    data = "question,a,b,answer\nΠοιο?,ναι,όχι,a\n".encode("cp1253")
+    assert "encoding=" in ok(send(sqlite_server, data, dry_run=True))["warnings"][0]
+    named = ok(send(sqlite_server, data, dry_run=True, encoding="Windows-1253"))
+    assert (named["questions"][0]["options"], named["warnings"]) == (["ναι", "όχι"], [])
+
+
 def test_words_and_objects_import_too(sqlite_server):
     words = [f"word{a}{b}" for a in "abcdefghi" for b in "abcdefgh"]
     assert ok(send(sqlite_server, "\n".join(words).encode("utf-16"), kind="words"), 201)["words"] == words
@@ -75,6 +82,8 @@ def test_a_file_with_nothing_usable_gets_the_cause_and_each_line(sqlite_server):
         ({"content": GIFT, "kind": "poems"}, "kind"),
         ({"content": GIFT, "language": "xx"}, "language"),
         ({"content": GIFT, "title": " "}, "title"),
+        ({"content": GIFT, "encoding": "zlib"}, "encoding: "),
+        ({"content": GIFT, "encoding": "ascii"}, "line 1"),
         ({"files": {"upload": GIFT}}, "only field"),
         ({"files": {"file": GIFT}, "data": {"language": "es"}}, "in the query"),
         ({"content": PART, "headers": FORM}, "cut short"),
