@@ -16,6 +16,7 @@ from app.server.deliveries.outbox import Outbox
 from app.server.kit.budget import Activity, TimeBudget
 from app.server.kit.clock import FOLLOW_SECONDS, Clock
 from app.server.kit.database import Database
+from app.server.kit.leases.service import FLUSH_SECONDS, Leases
 from app.server.kit.metrics import Metrics
 from app.server.kit.outgoing import Outgoing
 from app.server.kit.processes import ProcessPool
@@ -86,6 +87,8 @@ async def running_services(
         database = stack.enter_context(closing(Database(settings.database_url, budget)))
         fast_store = open_fast_store(database, node)
         stack.push_async_callback(fast_store.close)
+        leases = Leases(node, clock, database)
+        stack.push_async_callback(leases.close)
         processes = ProcessPool()
         stack.push_async_callback(processes.close)
         outgoing = Outgoing(allow_private=settings.allow_private_targets)
@@ -106,7 +109,7 @@ async def running_services(
         records = SessionRecords(database, budget, loader)
         deleter = SessionDeleter(database, cache)
         writer = Writer(settings, node, clock, activity, database, fast_store, loader, languages, content, cache)
-        sweeper = Sweeper(clock, database, fast_store, cache, writer)
+        sweeper = Sweeper(clock, database, leases, fast_store, cache, writer)
         stack.push_async_callback(sweeper.close)
         await stack.enter_async_context(writer.running())
         callers = Callers(database, access, cache)
@@ -145,14 +148,24 @@ async def running_services(
         links = LinkService(games, clock, database, quotas, cache, writer, factory)
         arrivals = ArrivalService(clock, database, cache, writer, platforms, links)
         choices = ChoiceService(games, clock, database, packs, factory, signer, links)
-        grades = GradeService(clock, database, loader, cache, platforms)
+        grades = GradeService(clock, database, leases, loader, cache, platforms)
 
         # deliveries and retention, which run what the features above hand them
-        notices = Outbox(clock, budget, database, fast_store, cache, [webhook_sender.queue_calls, grades.queue_grade])
+        notices = Outbox(
+            clock, budget, database, leases, fast_store, cache, [webhook_sender.queue_calls, grades.queue_grade]
+        )
         senders = {webhook_sending.KIND: webhook_sender.send, lti_grades.KIND: grades.send_grade}
         courier = Courier(clock, database, fast_store, senders)
         stack.push_async_callback(courier.stop)
-        purges = Retention(settings, clock, database, idempotency, deleter, [matches.purge])
+        purges = Retention(
+            settings,
+            clock,
+            database,
+            leases,
+            idempotency,
+            deleter,
+            [matches.purge, lambda _: purge_expired(database, clock)],
+        )
 
         # site
         site, readiness = SiteService(games, budget, languages), Readiness(database, fast_store)
@@ -165,6 +178,7 @@ async def running_services(
         scheduler = Scheduler()
         stack.push_async_callback(scheduler.close)
         scheduler.repeat(FOLLOW_SECONDS, partial(clock.follow, fast_store.time))
+        scheduler.repeat(FLUSH_SECONDS, leases.flush)
         scheduler.repeat(10, activity.collect_garbage_if_idle)
         scheduler.repeat(1, metrics.refresh)
         scheduler.repeat(SWEEP_SECONDS, sweeper.sweep)
@@ -177,8 +191,7 @@ async def running_services(
         scheduler.repeat(retention.POLL_SECONDS, purges.purge_if_due)
         scheduler.repeat(outbox.POLL_SECONDS, notices.drain)
         scheduler.repeat(0, courier.run)
-        scheduler.repeat(0, MatchScheduler(database, signals, director).run)
-        scheduler.repeat(60, partial(purge_expired, database, clock))
+        scheduler.repeat(0, MatchScheduler(database, leases, signals, director).run)
         stack.callback(cache.rooms.close)
 
         built = [metrics, budget, database, access, idempotency, content, packs, loader, cache, records, deleter]

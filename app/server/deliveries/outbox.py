@@ -3,6 +3,7 @@
 A consumer is a plain function of a connection and a `Notice`. It runs in a database thread, in the transaction that
 deletes the notice, so it should only read a few rows and call `enqueue_delivery`. If it raises, that session's notices
 stay, and are offered again later. Keys take turns, and a transaction lasts about one slice of the time budget.
+One process at a time holds the lease on the outbox.
 
 The topics are `session.started`, `player.finished` and `session.finished`, for sessions that a key owns. Whoever
 completed a game without a `player.finished` of their own gets one just before `session.finished`, with the same `seq`.
@@ -22,6 +23,7 @@ from app.server.deliveries import queries
 from app.server.kit.budget import TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database, Locked, Poller
+from app.server.kit.leases.service import Leases
 from app.server.sessions.service import Notice, SessionCache
 
 log = logging.getLogger("parlour.outbox")
@@ -33,6 +35,8 @@ SESSION_FINISHED = "session.finished"
 POLL_SECONDS = 0.2
 _NOTICES_PER_BATCH = 25
 _PAUSE_SECONDS = 0.01  # between transactions, so that other processes get SQLite's write lock too
+_LEASE = "outbox"
+_LEASE_MS = 1000
 _HOLD_MS = 60_000
 _FINISH_EVENT = "player_finished"
 
@@ -43,6 +47,7 @@ class Outbox:
         clock: Clock,
         budget: TimeBudget,
         database: Database,
+        leases: Leases,
         poller: Poller,
         cache: SessionCache,
         consumers: Sequence[Consumer],
@@ -50,6 +55,7 @@ class Outbox:
         self._clock = clock
         self._budget = budget
         self._database = database
+        self._leases = leases
         self._poller = poller
         self._cache = cache
         self.consumers = list(consumers)
@@ -77,7 +83,7 @@ class Outbox:
         notices = await self._database.read(
             lambda c: queries.waiting_notices(c, self._last_owner, held, _NOTICES_PER_BATCH)
         )
-        if not notices:
+        if not notices or not await self._leases.claim([_LEASE], _LEASE_MS):
             return False
         ready, slice_seconds = await self._prepare(notices), self._budget.slice_seconds
 
@@ -160,7 +166,9 @@ class Outbox:
         if isinstance(error, Locked):
             self._locked_until[session_id] = monotonic() + POLL_SECONDS
             return
-        if not isinstance(error, Unsupported):  # which another node will take
+        if isinstance(error, Unsupported):
+            self._leases.release(_LEASE)  # for a node that can play the session
+        else:
             log.error("the notices of session %s could not be passed on", session_id, exc_info=error)
         self._failed_until_ms[session_id] = self._clock.now() + _HOLD_MS
 

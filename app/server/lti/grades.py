@@ -29,6 +29,7 @@ from app.server.deliveries.service import (
 )
 from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database
+from app.server.kit.leases.service import Leases
 from app.server.kit.outgoing import retry_after_seconds
 from app.server.kit.replies import cut_page
 from app.server.lti import activities, claims, links, platform_api, queries
@@ -37,6 +38,8 @@ from app.server.lti.tables import LinkRow, PlatformRow
 from app.server.sessions.service import Notice, SessionCache, SessionLoader, SessionState, read_session
 
 KIND = "grade"
+_COLUMN_LEASE_MS = 10_000  # as long as a dead holder's call to the platform could still be under way
+_LEASE_POLL_SECONDS = 0.1
 _SCORE = "application/vnd.ims.lis.v1.score+json"
 _LINE_ITEM = "application/vnd.ims.lis.v2.lineitem+json"
 _LINE_ITEMS = "application/vnd.ims.lis.v2.lineitemcontainer+json"
@@ -139,10 +142,17 @@ class GradeService:
     """The outbox's consumer and the courier's sender, for grades."""
 
     def __init__(
-        self, clock: Clock, database: Database, loader: SessionLoader, cache: SessionCache, api: PlatformApi
+        self,
+        clock: Clock,
+        database: Database,
+        leases: Leases,
+        loader: SessionLoader,
+        cache: SessionCache,
+        api: PlatformApi,
     ) -> None:
         self._clock = clock
         self._database = database
+        self._leases = leases
         self._loader = loader
         self._cache = cache
         self._api = api
@@ -223,22 +233,29 @@ class GradeService:
 
     async def _find_column(self, book: _Gradebook, title: str) -> str | None:
         """Find the link's gradebook column among the course's, or make one, where no launch has named it."""
-        platform, link = book
-        if (container := link.line_items_url) is None:
+        if (container := book.link.line_items_url) is None:
             return None
-        async with self._column_locks[platform.id]:
-            newer = await self._database.read(lambda connection: queries.read_link(connection, link.id))
-            if newer and newer.line_item_url:
-                return newer.line_item_url
-            try:
-                found = await self._listed_column(book, container, claims.LINE_ITEM_READ_SCOPE)
-            except platform_api.NotGranted:
-                found = await self._listed_column(book, container, claims.LINE_ITEM_SCOPE)
-            if found is None:
-                column = {"label": title, "scoreMaximum": activities.OUT_OF, "resourceLinkId": link.resource_link_id}
-                reply = await self._api.call(platform, claims.LINE_ITEM_SCOPE, container, _LINE_ITEM, column)
-                found = platform_api.parsed(reply, _LineItem, "a new gradebook column").id
-            await self._database.write(lambda connection: queries.update_link(connection, link.id, line_item_url=found))
+        async with self._column_locks[book.platform.id]:  # within this process, and the lease among processes
+            while True:
+                async with self._leases.hold(book.link.id, _COLUMN_LEASE_MS) as held:
+                    if held:
+                        return await self._find_or_make_column(book, container, title)
+                await asyncio.sleep(_LEASE_POLL_SECONDS)
+
+    async def _find_or_make_column(self, book: _Gradebook, container: str, title: str) -> str:
+        platform, link = book
+        newer = await self._database.read(lambda connection: queries.read_link(connection, link.id))
+        if newer and newer.line_item_url:
+            return newer.line_item_url
+        try:
+            found = await self._listed_column(book, container, claims.LINE_ITEM_READ_SCOPE)
+        except platform_api.NotGranted:
+            found = await self._listed_column(book, container, claims.LINE_ITEM_SCOPE)
+        if found is None:
+            column = {"label": title, "scoreMaximum": activities.OUT_OF, "resourceLinkId": link.resource_link_id}
+            reply = await self._api.call(platform, claims.LINE_ITEM_SCOPE, container, _LINE_ITEM, column)
+            found = platform_api.parsed(reply, _LineItem, "a new gradebook column").id
+        await self._database.write(lambda connection: queries.update_link(connection, link.id, line_item_url=found))
         return found
 
     async def _listed_column(self, book: _Gradebook, container: str, scope: str) -> str | None:

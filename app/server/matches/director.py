@@ -1,7 +1,7 @@
 """Moving a match on: tally the games that are over, in order, and open as many as its window has room for.
 
-Any process may do so. A step is prepared in the time budget, with no lock held, and is stored only if the match has
-not moved meanwhile, so each game is tallied and opened once.
+A step is prepared in the time budget, with no lock held, and is stored only if the match has not moved meanwhile.
+So each game is tallied and opened once, even while the match's lease changes hands.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,8 @@
-"""The background work of matches. With none running, it is one indexed read a second."""
+"""When each match is moved on, and by which process. With none running, it is one indexed read a second.
+
+One process holds each running match's lease. Another takes it over when the match needs a step there, as when one
+of its games ends, since that is where its games are in memory.
+"""
 
 import asyncio
 import logging
@@ -6,29 +10,33 @@ from contextlib import suppress
 
 from app.engine.errors import NotFound, Unavailable, Unsupported
 from app.server.kit.database import Database
+from app.server.kit.leases.service import Leases
 from app.server.matches import queries
 from app.server.matches.director import Director
 from app.server.matches.signals import MatchSignals
 
 log = logging.getLogger("parlour.runtime")
+_LEASE_MS = 1000
 _BUSY_SECONDS = 0.25
 _IDLE_SECONDS = 1
 _PUT_OFF_SECONDS = 30
 
 
 class MatchScheduler:
-    """Looks at a match when one of its games ends here, and at them all now and then.
+    """Looks at a match when one of its games ends here, and at those that it has leased now and then.
 
     Each has a task of its own, so that one which waits for a lock or for its key's turn holds up no other.
     """
 
-    def __init__(self, database: Database, signals: MatchSignals, director: Director) -> None:
+    def __init__(self, database: Database, leases: Leases, signals: MatchSignals, director: Director) -> None:
         self._database = database
+        self._leases = leases
         self._signals = signals
         self._director = director
         self._next_round = 0.0
         self._visiting: set[str] = set()
         self._wanted: set[str] = set()
+        self._unsupported: set[str] = set()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as visits:
@@ -43,10 +51,14 @@ class MatchScheduler:
         due = await self._signals.due(self._next_round - time())
         if due:
             self._next_round = min(self._next_round, time() + _BUSY_SECONDS)
-        if time() >= self._next_round:
             with suppress(Unavailable):
-                due.update(await self._database.read(queries.running))
-            self._next_round = time() + (_BUSY_SECONDS if due else _IDLE_SECONDS)
+                await self._leases.claim(due - self._unsupported, _LEASE_MS, take_over=True)
+        if time() >= self._next_round:
+            running: set[str] = set()
+            with suppress(Unavailable):
+                running.update(await self._database.read(queries.running))
+                due |= await self._leases.claim(running - self._unsupported, _LEASE_MS)
+            self._next_round = time() + (_BUSY_SECONDS if due or running else _IDLE_SECONDS)
         return due
 
     async def _visit(self, match_id: str) -> None:
@@ -54,6 +66,7 @@ class MatchScheduler:
             while match_id in self._wanted:
                 self._wanted.remove(match_id)
                 await asyncio.sleep(await self._advance(match_id))
+                self._unsupported.discard(match_id)
         finally:
             self._visiting.remove(match_id)
 
@@ -63,6 +76,8 @@ class MatchScheduler:
             with suppress(NotFound):  # deleted meanwhile
                 await self._director.advance(match_id)
         except Unsupported:  # a node that has its game will move it on
+            self._unsupported.add(match_id)
+            self._leases.release(match_id)
             return _PUT_OFF_SECONDS
         except Unavailable:
             return _BUSY_SECONDS

@@ -1,4 +1,4 @@
-"""Purging what is past its time."""
+"""Purging what is past its time. One process at a time does it, under a lease."""
 
 import logging
 from collections.abc import Awaitable, Callable, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from app.server.access.service import Idempotency
 from app.server.kit.clock import Clock
 from app.server.kit.database import Database
+from app.server.kit.leases.service import Leases
 from app.server.sessions.service import BEING_DELETED, SessionDeleter
 from app.settings import Settings
 
@@ -13,6 +14,7 @@ log = logging.getLogger("parlour.runtime")
 POLL_SECONDS = 0.5
 _DAY_MS = 86_400_000
 _LOOK_EVERY_MS = 60_000
+_LEASE_MS = 5000
 Purge = Callable[[int], Awaitable[object]]
 """Deletes what one feature holds that had ended by a time."""
 
@@ -23,6 +25,7 @@ class Retention:
         settings: Settings,
         clock: Clock,
         database: Database,
+        leases: Leases,
         idempotency: Idempotency,
         deleter: SessionDeleter,
         other_purges: Sequence[Purge],
@@ -30,6 +33,7 @@ class Retention:
         self._settings = settings
         self._clock = clock
         self._database = database
+        self._leases = leases
         self._idempotency = idempotency
         self._deleter = deleter
         self._other_purges = other_purges
@@ -39,7 +43,9 @@ class Retention:
         """Purge once a minute by the service's clock, and never while that may be wrong."""
         now, looked_at = self._clock.now(), self._looked_at
         if now >= self._clock.trusted_from and (looked_at is None or abs(now - looked_at) >= _LOOK_EVERY_MS):
-            await self._purge(self._cutoff(now))
+            async with self._leases.hold("purge", _LEASE_MS) as held:
+                if held:
+                    await self._purge(self._cutoff(now))
             self._looked_at = now
 
     def _cutoff(self, now: int) -> int:

@@ -60,7 +60,8 @@ def test_a_worker_does_not_run_the_main_script_again_nor_outlive_it(tmp_path):
     with subprocess.Popen([sys.executable, script], env=environment, stdout=subprocess.PIPE, text=True) as program:
         try:
             assert program.stdout.readline() == "started\n"
-            assert is_running(worker := int(program.stdout.readline()))
+            worker = int(program.stdout.readline())
+            assert is_running(worker)
         finally:
             program.kill()
     eventually(lambda: not is_running(worker))

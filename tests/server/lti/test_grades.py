@@ -1,5 +1,6 @@
 """Grades on their way to the gradebook."""
 
+import time
 from datetime import datetime
 from email.utils import formatdate
 
@@ -7,6 +8,7 @@ import pytest
 
 from app.contract.times import timestamp
 from app.server.deliveries.courier import LEASE_SECONDS
+from app.server.deliveries.sending_slots import PER_TARGET
 from app.server.schema import METADATA
 from tests.server.lti.conftest import ON_LOOPBACK
 from tests.server.lti.loopback import answer
@@ -181,6 +183,32 @@ def test_without_a_line_item_claim_the_column_is_found_or_made_once(school, has_
     ok(school.teacher().post("finish"))
     eventually(lambda: len(school.platform.grades()) == 2)
     assert school.platform.columns == {"c0": "another link", "c1": "1"}
+
+
+def test_two_nodes_make_one_column(any_school):
+    school, platform = any_school, any_school.platform
+    school.add(HOMEWORK)
+    claims, on_columns = platform.claims, platform.on_columns
+    platform.columns = {}
+    platform.claims = lambda *args: claims(*args) | {AGS: {"lineitems": claims(*args)[AGS]["lineitems"]}}
+    names = [f"Pupil {number}" for number in range(2 * PER_TARGET)]  # more than one node sends at once
+    for name in names:
+        school.pupil(name).move("host", "ready")
+    host = school.teacher()
+
+    def slowly(call):
+        """Answer as things stood when the call came, but only once the other node is sending too."""
+        reply = on_columns(call)
+        eventually(lambda: sum(each["attempts"] > 0 for each in ok(host.get("grade-deliveries"))["items"]) > PER_TARGET)
+        time.sleep(0.3)
+        return reply
+
+    platform.on_columns = slowly
+    with ThreadServer(school.server.database_url, clock=school.server.clock, **ON_LOOPBACK):
+        ok(host.post("finish"))
+        for name in names:
+            host.delivery(name, "delivered")
+    assert list(platform.columns.values()) == ["1"]
 
 
 def test_a_deleted_column_is_named_as_the_cause_and_made_again_when_the_teacher_comes(school):

@@ -15,7 +15,7 @@ from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.locks import LockRetries
 from app.server.kit.database.postgres import AsyncLink
 from app.server.sessions.queries import CHANNEL
-from app.server.sessions.queries.fast_store import Change, OnChange
+from app.server.sessions.queries.fast_store import Change, DueSession, OnChange
 
 _RECONNECT_SECONDS = 0.25
 _POOLED_POLL_SECONDS = 0.1
@@ -122,11 +122,11 @@ class PostgresFastStore:
             asked, self._asked, self._next_answer = list(self._asked), set(), None
             return dict(await self._read("SELECT id, version FROM sessions WHERE id = ANY(%s)", [asked], deadline))
 
-    async def due(self, now: int, limit: int) -> Sequence[str]:
+    async def due(self, now: int, limit: int) -> Sequence[DueSession]:
         rows = await self._read(
-            "SELECT id FROM sessions WHERE due_at <= %s ORDER BY due_at DESC LIMIT %s", [now, limit]
+            "SELECT id, version, due_at FROM sessions WHERE due_at <= %s ORDER BY due_at DESC LIMIT %s", [now, limit]
         )
-        return [row[0] for row in rows]
+        return list(map(DueSession._make, rows))
 
     async def poll(self, statement: str, *parameters: object) -> list[Any]:
         return await self._read(statement.replace("?", "%s"), parameters)

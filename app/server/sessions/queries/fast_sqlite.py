@@ -16,7 +16,7 @@ from app.server.kit.database import Database
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.faults import timed_out
 from app.server.kit.database.sqlite import busy_timeout, connect_sqlite
-from app.server.sessions.queries.fast_store import Change, LoggedMove, Notice, OnChange
+from app.server.sessions.queries.fast_store import Change, DueSession, LoggedMove, Notice, OnChange
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ def _insert(table: str, columns: Sequence[str]) -> str:
 
 _VERSION = "SELECT version FROM sessions WHERE id = ?"
 _VERSIONS = "SELECT id, version FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
-_DUE = "SELECT id FROM sessions WHERE due_at <= ? ORDER BY due_at DESC LIMIT ?"
+_DUE = "SELECT id, version, due_at FROM sessions WHERE due_at <= ? ORDER BY due_at DESC LIMIT ?"
 _RECEIPT = "SELECT 1 FROM receipts WHERE scope = ? AND key = ?"
 _UPDATE = (
     "UPDATE sessions SET version = ?, move_count = ?, event_count = ?, log_bytes = ?, due_at = ?, state = ? "
@@ -156,8 +156,8 @@ class SqliteFastStore:
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]:
         return dict(self._read(_VERSIONS, json.dumps(session_ids)))
 
-    async def due(self, now: int, limit: int) -> Sequence[str]:
-        return [session_id for (session_id,) in self._read(_DUE, now, limit)]
+    async def due(self, now: int, limit: int) -> Sequence[DueSession]:
+        return list(map(DueSession._make, self._read(_DUE, now, limit)))
 
     async def poll(self, statement: str, *parameters: object) -> list[Any]:
         return self._read(statement, *parameters)

@@ -64,6 +64,12 @@ class Change(Struct):
     notices: Sequence[Notice] = ()
 
 
+class DueSession(NamedTuple):
+    id: str
+    version: int
+    due_at: int
+
+
 OnChange = Callable[[Mapping[str, int] | None], None]
 """Told the new versions of sessions that were changed elsewhere, or None when any may have been."""
 
@@ -85,7 +91,7 @@ class FastStore(Poller, Protocol):
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]: ...
 
-    async def due(self, now: int, limit: int) -> Sequence[str]:
+    async def due(self, now: int, limit: int) -> Sequence[DueSession]:
         """The sessions that are due, latest first, so that no backlog of bots' moves can hide a deadline."""
 
     async def time(self) -> float | None:

@@ -68,10 +68,11 @@ class SessionCache:
 
     def cached(self, session_id: str) -> SessionState | None:
         """The newest copy here, which may be out of date, if it can be played without loading anything."""
-        session = self._known(session_id)
+        session = self.known(session_id)
         return session if session is not None and self._content_cache.holds(session.config.content.values()) else None
 
-    def _known(self, session_id: str) -> SessionState | None:
+    def known(self, session_id: str) -> SessionState | None:
+        """The newest copy here, even if its content has been evicted."""
         if session := self._running.get(session_id) or self._ended.get(session_id):
             return session
         room = self.rooms.by_session.get(session_id)
@@ -79,7 +80,7 @@ class SessionCache:
 
     def install(self, session: SessionState) -> SessionState:
         """Take a committed version and wake its listeners. Gives the newest that is known."""
-        known = self._known(session.id)
+        known = self.known(session.id)
         if known is not None and known.version >= session.version:
             return known
         if session.table.over:
@@ -123,7 +124,7 @@ class SessionCache:
         return session
 
     async def _load(self, session_id: str) -> SessionState:
-        known = self._known(session_id)
+        known = self.known(session_id)
         session = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
         if session is None:
             self.forget(session_id)
