@@ -14,17 +14,14 @@ import logging
 from collections.abc import Callable, Sequence
 from time import monotonic
 
-import msgspec
-
 from app.engine import sight
-from app.engine.context import Event
 from app.engine.errors import Damaged, NotFound, Unavailable, Unsupported
 from app.server.deliveries import queries
 from app.server.kit.budget import TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database, Locked, Poller
 from app.server.kit.leases.service import Leases
-from app.server.sessions.service import Notice, SessionCache
+from app.server.sessions.service import Notice, SessionCache, read_finishers
 
 log = logging.getLogger("parlour.outbox")
 Consumer = Callable[[Connection, Notice], None]
@@ -38,7 +35,6 @@ _PAUSE_SECONDS = 0.01  # between transactions, so that other processes get SQLit
 _LEASE = "outbox"
 _LEASE_MS = 1000
 _HOLD_MS = 60_000
-_FINISH_EVENT = "player_finished"
 
 
 class Outbox:
@@ -118,9 +114,7 @@ class Outbox:
             return []
 
         def find(connection: Connection) -> list[str]:
-            moves = queries.events_mentioning(connection, session_id, _FINISH_EVENT)
-            events = [event for move in moves for event in msgspec.json.decode(move, type=list[Event])]
-            told = {event.player_id for event in events if event.type == _FINISH_EVENT}
+            told = read_finishers(connection, session_id)
             seats = sight.results(session.table, session.people.names).seats
             unannounced = (
                 player for player, seat in seats.items() if seat.status == "completed" and player not in told

@@ -9,7 +9,7 @@ from app.server.deliveries.tables import DELIVERIES, DeliveryRow
 from app.server.kit.database import Locked, Poller
 from app.server.kit.database.statements import fetch_all, fetch_one
 from app.server.sessions.service import Notice
-from app.server.sessions.tables import MOVES, OUTBOX, SESSIONS
+from app.server.sessions.tables import OUTBOX, SESSIONS
 
 _C = DELIVERIES.c
 
@@ -165,9 +165,3 @@ def take_notice(connection: Connection, notice: Notice) -> Notice:
 
 def put_notice_back(connection: Connection, notice: Notice) -> None:
     connection.execute(insert(OUTBOX), notice._asdict())
-
-
-def events_mentioning(connection: Connection, session_id: str, word: str) -> list[str]:
-    """The stored event lists of a session's moves that hold this word."""
-    found = MOVES.c.events.contains(word, autoescape=True)
-    return list(connection.scalars(select(MOVES.c.events).where(MOVES.c.session_id == session_id, found)))

@@ -86,7 +86,7 @@ class ChoiceService:
     async def settle(self, owner: str, token: str, ticket: tickets.Choosing, activity: Activity) -> str:
         """Keep the choice, use the ticket up, and give the activity's id."""
         try:
-            await self._factory.gather_content(self._links.plan_of(activity, owner, {}))
+            await self._factory.gather_content(self._links.plan_of(activity, owner))
         except (NotFound, InvalidRequest) as error:
             raise FormError("bad_file", f"{activity.game}.pack", cause=error.detail) from None
 

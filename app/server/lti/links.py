@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -127,7 +128,7 @@ class LinkService:
         self._writer = writer
         self._factory = factory
 
-    def plan_of(self, activity: Activity, owner: str, metadata: dict[str, Any]) -> SessionPlan:
+    def plan_of(self, activity: Activity, owner: str) -> SessionPlan:
         game = self._games[activity.game]
         return SessionPlan(
             game=game,
@@ -136,7 +137,6 @@ class LinkService:
             owner=owner,
             joining="closed",
             closes_at=closing_time(activity, self._clock.now()),
-            metadata=metadata,
         )
 
     async def destination(self, platform: PlatformRow, link_id: str) -> Destination:
@@ -190,7 +190,7 @@ class LinkService:
             "resource_link_id": link.resource_link_id,
         }
         try:
-            plan = self.plan_of(activity, owner, {"lti": origin})
+            plan = replace(self.plan_of(activity, owner), metadata={"lti": origin}, origin_id=link.id)
             content = await self._factory.gather_content(plan)
         except (KeyError, ValidationError, NotFound, InvalidRequest):  # its game, an option or its pack is no more
             raise NeedsChoice("content_gone") from None

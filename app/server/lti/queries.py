@@ -133,9 +133,9 @@ def move_on(connection: Connection, link_id: str, old_session: str | None, new_s
 
 
 def later_session(connection: Connection, link: LinkRow, owner: str) -> str | None:
-    """The newest session that names a link, among those made after the one that the link knows."""
+    """Find the newest session that a link led to, among those made after the one that the link knows."""
     query = select(func.max(SESSIONS.c.id)).where(
-        SESSIONS.c.owner == owner, SESSIONS.c.id > link.session_id, SESSIONS.c.config.contains(link.id, autoescape=True)
+        SESSIONS.c.origin_id == link.id, SESSIONS.c.id > link.session_id, SESSIONS.c.owner == owner
     )
     found: str | None = connection.scalar(query)
     return found

@@ -71,9 +71,9 @@ def read_conduct(connection: Connection, terms: Terms, number: int, session: Ses
 
 def is_given_up(connection: Connection, terms: Terms, number: int, session: SessionState) -> bool:
     """Has an agent fallen silent in this game? The log is read only once it holds timeouts enough for that."""
-    timeouts = read_commands(connection, session.id, "timeout", limit=TIMEOUTS_TO_FORFEIT)
+    timeouts = read_commands(connection, session.id, "timeout")
     return (
-        len(timeouts) == TIMEOUTS_TO_FORFEIT
+        len(timeouts) >= TIMEOUTS_TO_FORFEIT
         and read_conduct(connection, terms, number, session).given_up_at is not None
     )
 

@@ -7,7 +7,15 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from app.server.access.service import Usage
 from app.server.kit.database.statements import fetch_all, fetch_one, insert_new
-from app.server.matches.tables import INVALID_MOVES, MATCH_CONTENTS, MATCH_GAMES, MATCHES, InvalidMoveRow, MatchRow
+from app.server.matches.tables import (
+    INVALID_MOVES,
+    MATCH_CONTENTS,
+    MATCH_GAMES,
+    MATCH_TOKENS,
+    MATCHES,
+    InvalidMoveRow,
+    MatchRow,
+)
 from app.server.sessions.service import BEING_DELETED, lock_sessions
 from app.server.sessions.tables import SESSIONS
 
@@ -43,8 +51,11 @@ _INVALID = (
 )
 
 
-def insert_match(connection: Connection, values: Mapping[str, Any], bodies: Mapping[str, str]) -> None:
+def insert_match(
+    connection: Connection, values: Mapping[str, Any], token_hashes: Sequence[str], bodies: Mapping[str, str]
+) -> None:
     connection.execute(insert(MATCHES), dict(values))
+    connection.execute(insert(MATCH_TOKENS), [{"match_id": values["id"], "token_hash": each} for each in token_hashes])
     if rows := [{"match_id": values["id"], "hash": each, "body": body} for each, body in bodies.items()]:
         connection.execute(insert(MATCH_CONTENTS), rows)
 
@@ -63,9 +74,9 @@ def running(connection: Connection) -> Sequence[str]:
 
 
 def is_match_token(connection: Connection, token_hash: str) -> bool:
-    """Is it the token of a running match, or of one of its agents? Until a game opens, no seat holds it."""
-    query = _RUNNING.where(MATCHES.c.terms.contains(f'"token_hash":"{token_hash}"', autoescape=True))
-    return connection.scalar(query.limit(1)) is not None
+    """Is it the token of a running match, or of one of its agents?"""
+    query = _RUNNING.join(MATCH_TOKENS).where(MATCH_TOKENS.c.token_hash == token_hash)
+    return connection.scalar(query) is not None
 
 
 def ended_by(connection: Connection, time: int, limit: int) -> Sequence[str]:

@@ -106,7 +106,8 @@ def _insert(
     )
     match = Match(new_id("mat", now), owner, now, None, terms, Progress())
     row = {**match._asdict(), "terms": codec.to_text(terms), "progress": codec.to_text(match.progress)}
-    queries.insert_match(connection, row, {snapshot.hash: snapshot.body for snapshot in content.values()})
+    token_hashes = [terms.token_hash, *(each.token_hash for each in entrants if each.token_hash)]
+    queries.insert_match(connection, row, token_hashes, {snapshot.hash: snapshot.body for snapshot in content.values()})
     return MatchCreated(match=match.describe(), match_token=match_token, agents=agents)
 
 

@@ -1,5 +1,6 @@
 """The tables of matches."""
 
+from sqlalchemy import Index
 from sqlmodel import SQLModel
 
 from app.server.kit.database.columns import id_column, index_where, number_column, table_of, text_column
@@ -21,6 +22,16 @@ class MatchRow(SQLModel, table=True):
     ended_at: int | None = number_column(nullable=True)
     terms: str = text_column()
     progress: str = text_column()
+
+
+class MatchTokenRow(SQLModel, table=True):
+    """The hash of a match's token, or of one of its agents'. Until a game opens, no seat holds it."""
+
+    __tablename__ = "match_tokens"
+    __table_args__ = (Index(None, "match_id"),)
+
+    token_hash: str = id_column(primary=True)
+    match_id: str = id_column(to="matches.id")
 
 
 class MatchContentRow(SQLModel, table=True):
@@ -60,6 +71,7 @@ class InvalidMoveRow(SQLModel, table=True):
 
 
 MATCHES = table_of(MatchRow)
+MATCH_TOKENS = table_of(MatchTokenRow)
 MATCH_CONTENTS = table_of(MatchContentRow)
 MATCH_GAMES = table_of(MatchGameRow)
 INVALID_MOVES = table_of(InvalidMoveRow)

@@ -44,12 +44,12 @@ async def _pieces(head: bytes, pages: AsyncIterator[bytes]) -> AsyncIterator[byt
 class _Replay:
     """One copy of a replay, written in order: its head, and then its moves, each chained to the one before."""
 
-    def __init__(self, session: SessionState, for_host: bool, logged_settings: Sequence[str]) -> None:
+    def __init__(self, session: SessionState, for_host: bool, logged_settings: Sequence[c.Command]) -> None:
         self._live = session
         self._for_host = for_host
         # The session's content, and that of every seat that was ever given its own.
-        rules, commands = session.table.rules, (codec.read_move(text).command for text in logged_settings)
-        settings = [each.settings for each in commands if isinstance(each, c.SetSettings)]
+        rules = session.table.rules
+        settings = [each.settings for each in logged_settings if isinstance(each, c.SetSettings)]
         self._packs = [ref for each in (None, *settings) for ref in rules.game.packs(rules.options, each)]
         custom = enumerate(dict.fromkeys(ref.id for ref in self._packs if ref.id), start=1)
         self._ids = {pack: pack if for_host else _stand_in(number) for number, pack in custom}
@@ -134,9 +134,9 @@ class ReplayService:
                 "not_over", "The game is still on, and its replay holds its secrets. Ask again after the end."
             )
 
-        def read(connection: Connection) -> tuple[Sequence[str], Sequence[str]]:
+        def read(connection: Connection) -> tuple[Sequence[c.Command], Sequence[c.Command]]:
             find = partial(read_commands, connection, session.id)
-            return find("settings"), () if viewer == HOST else find("time_factor", limit=1)
+            return find("settings"), () if viewer == HOST else find("time_factor")
 
         tenant = (
             session.tenant if viewer == HOST else f"players of {session.tenant}"

@@ -49,6 +49,7 @@ class SessionPlan:
     metadata: dict[str, Any] = field(default_factory=dict)
     move_limit_ms: int | None = None
     match_id: str | None = None
+    origin_id: str | None = None
 
 
 def _new_secret() -> str:
@@ -156,6 +157,7 @@ class SessionFactory:
             created_at=now,
             owner=plan.owner,
             match_id=plan.match_id,
+            origin_id=plan.origin_id,
             policy=self._loader.policy(plan.match_id),
         )
         edit = self._writer.edit(session)
@@ -188,7 +190,9 @@ class SessionFactory:
         edit.configure(rematch=rematch_id)
 
         def create(connection: Connection) -> None:
-            new = self._writer.edit(SessionState(rematch_id, config, table, People({}), now, owner=old.owner))
+            new = self._writer.edit(
+                SessionState(rematch_id, config, table, People({}), now, owner=old.owner, origin_id=old.origin_id)
+            )
             new.at = now
             _seat_again(new, old)
             insert_new_session(connection, new, {})

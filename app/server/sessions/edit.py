@@ -18,6 +18,7 @@ from app.server.access.service import Receipt
 from app.server.kit.database import Connection
 from app.server.packs.service import ContentCache, Language, SessionContent, Snapshot
 from app.server.sessions import queries
+from app.server.sessions.queries import FINISH_EVENT
 from app.server.sessions.queries.fast_store import Change, LoggedMove, Notice, SeatUpdate, SessionRowUpdate
 from app.server.sessions.state import IdleLimit, Person, SessionState
 from app.server.sessions.writing import move_limits
@@ -25,7 +26,7 @@ from app.server.sessions.writing import move_limits
 # The events that outside systems hear of. An aborted session has finished too.
 _TOPICS = {
     "started": "session.started",
-    "player_finished": "player.finished",
+    FINISH_EVENT: "player.finished",
     "finished": "session.finished",
     "aborted": "session.finished",
 }
@@ -123,9 +124,9 @@ class SessionEdit:
             budgets_spent=spent,
         )
         public = codec.to_text(events) if events else None
-        self._moves.append(
-            LoggedMove(session.id, after.move_count, after.version, table.head.at, after.event_count, public, move)
-        )
+        kind, has_finisher = str(command.__struct_config__.tag), any(event.type == FINISH_EVENT for event in events)
+        place = (session.id, after.move_count, after.version, table.head.at, after.event_count)
+        self._moves.append(LoggedMove(*place, public, move, kind, has_finisher))
         if session.owner is not None and session.policy.sends_notices:
             self._notify(session.owner, events, session.event_count + 1)
 
@@ -207,7 +208,9 @@ class SessionEdit:
         """Store a new session, whose base has nobody in it."""
         session, change = self.session, self.change()
         assert change.update is not None
-        fixed = {name: getattr(session, name) for name in ("id", "created_at", "code", "owner", "match_id")}
+        fixed = {
+            name: getattr(session, name) for name in ("id", "created_at", "code", "owner", "match_id", "origin_id")
+        }
         queries.insert_session(
             connection, {**fixed, **change.update._asdict(), "config": codec.to_text(session.config)}
         )

@@ -29,6 +29,7 @@ from app.server.sessions.queries import (
     announce,
     lock_sessions,
     read_commands,
+    read_finishers,
     read_moves,
     read_session,
 )
@@ -72,6 +73,7 @@ __all__ = [
     "play_url",
     "read_code",
     "read_commands",
+    "read_finishers",
     "read_moves",
     "read_session",
     "seat_person",

@@ -96,6 +96,7 @@ class SessionState(Struct, frozen=True):
     code: str | None = None
     owner: str | None = None
     match_id: str | None = None
+    origin_id: str | None = None
     policy: SessionPolicy = SessionPolicy()
     memories: Mapping[PlayerId, str] = {}  # the house bots', as JSON
     budgets_spent: Mapping[PlayerId, int] = {}

@@ -24,6 +24,7 @@ class SessionRow(SQLModel, table=True):
         index_where("ix_sessions_ended_at", "ended_at", where="ended_at IS NOT NULL"),
         index_where("ix_sessions_owner", "owner", "id", where="owner IS NOT NULL"),
         index_where("ix_sessions_match_id", "match_id", where="match_id IS NOT NULL"),
+        index_where("ix_sessions_origin_id", "origin_id", "id", where="origin_id IS NOT NULL"),
     )
 
     id: str = id_column(primary=True)
@@ -39,6 +40,7 @@ class SessionRow(SQLModel, table=True):
     config: str = text_column()
     state: str = text_column()
     log_bytes: int = counter_column()
+    origin_id: str | None = id_column(nullable=True)  # what opened it, such as an LTI link. A rematch inherits it
 
 
 class PlayerRow(SQLModel, table=True):
@@ -64,7 +66,10 @@ class PlayerRow(SQLModel, table=True):
 
 
 class MoveRow(SQLModel, table=True):
-    """The log: one command, and the public events that it caused, the last of which is `last_event`."""
+    """The log: one command, and the public events that it caused, the last of which is `last_event`.
+
+    `kind` and `has_finisher` are for looking moves up. They are null where version 1.0 wrote the row.
+    """
 
     __tablename__ = "moves"
     __table_args__ = ({"sqlite_with_rowid": False},)
@@ -76,6 +81,8 @@ class MoveRow(SQLModel, table=True):
     last_event: int = number_column()
     events: str | None = text_column(nullable=True)
     move: str = text_column()
+    kind: str | None = text_column(nullable=True)  # the command's type
+    has_finisher: bool | None = flag_column(nullable=True)  # one of its events is `player_finished`
 
 
 class OutboxRow(SQLModel, table=True):

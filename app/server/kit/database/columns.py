@@ -38,7 +38,9 @@ def counter_column() -> Any:
     return Field(default=0, sa_column=Column(BigInteger, nullable=False, server_default="0"))
 
 
-def flag_column() -> Any:
+def flag_column(*, nullable: bool = False) -> Any:
+    if nullable:
+        return Field(default=None, sa_column=Column(Boolean))
     return Field(default=False, sa_column=Column(Boolean, nullable=False, server_default=false()))
 
 

@@ -3,8 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, insert, select, union, update
+import msgspec
+from sqlalchemy import Connection, bindparam, func, insert, or_, select, union, update
 
+from app.engine import codec
+from app.engine.commands import Command
+from app.engine.context import Event
 from app.server.access.service import Usage
 from app.server.access.tables import RECEIPTS
 from app.server.kit.database.statements import fetch_one, insert_new
@@ -14,6 +18,7 @@ from app.server.sessions.tables import MOVES, OUTBOX, PLAYERS, SESSIONS
 
 CHANNEL = "parlour_changes"
 DELETED_VERSION = 2**62  # announced for a deleted session, so that every copy of it is out of date
+FINISH_EVENT = "player_finished"
 BEING_DELETED = 0  # as `ended_at`: nobody sees the session, and the purge takes it if its deletion is cut short
 
 # Besides the logs and the content: a session's own row with its seats, and a move's row with its receipt.
@@ -32,6 +37,7 @@ class StoredSession(NamedTuple):
     code: str | None
     owner: str | None
     match_id: str | None
+    origin_id: str | None
     config: str
     state: str
 
@@ -203,11 +209,20 @@ def read_moves(
     return list(map(LoggedMove._make, connection.execute(query if last is None else query.where(MOVES.c.seq <= last))))
 
 
-def read_commands(connection: Connection, session_id: str, kind: str, limit: int | None = None) -> Sequence[str]:
-    """The logged moves of one type, such as `settings`. Quotes in a player's text are escaped, so it cannot match."""
-    of_kind = MOVES.c.move.contains(f'"command":{{"type":"{kind}"', autoescape=True)
-    query = select(MOVES.c.move).where(MOVES.c.session_id == session_id, of_kind).order_by(MOVES.c.seq)
-    return connection.scalars(query.limit(limit)).all()
+def read_commands(connection: Connection, session_id: str, kind: str) -> list[Command]:
+    """Read the logged commands of one type, such as `settings`. A row from version 1.0 must be parsed to tell."""
+    maybe = (MOVES.c.session_id == session_id, or_(MOVES.c.kind == kind, MOVES.c.kind.is_(None)))
+    texts = connection.scalars(select(MOVES.c.move).where(*maybe).order_by(MOVES.c.seq))
+    return [each for text in texts if (each := codec.read_move(text).command).__struct_config__.tag == kind]
+
+
+def read_finishers(connection: Connection, session_id: str) -> set[str | None]:
+    """List the players whose finish a session's events have announced."""
+    maybe = (MOVES.c.session_id == session_id, MOVES.c.has_finisher.is_not(False), MOVES.c.events.is_not(None))
+    logged = (
+        msgspec.json.decode(each, type=list[Event]) for each in connection.scalars(select(MOVES.c.events).where(*maybe))
+    )
+    return {event.player_id for events in logged for event in events if event.type == FINISH_EVENT}
 
 
 def read_events(connection: Connection, session_id: str, after: int, limit: int) -> Sequence[LoggedMove]:

@@ -36,6 +36,8 @@ class LoggedMove(NamedTuple):
     last_event: int
     events: str | None
     move: str
+    kind: str | None
+    has_finisher: bool | None
 
 
 class Notice(NamedTuple):

@@ -74,6 +74,7 @@ class SessionLoader:
             code=row.code,
             owner=row.owner,
             match_id=row.match_id,
+            origin_id=row.origin_id,
             policy=self.policy(row.match_id),
             memories={**(known.memories if known else {}), **{p.id: p.memory for p in players if p.memory}},
             budgets_spent={
