@@ -154,13 +154,3 @@ class Phrases(Model):
 
 
 Content = Annotated[Words | Questions | Objects | Catalogue | Phrases, Field(discriminator="kind")]
-
-
-def object_picture(key: str, trait_keys: Iterable[str]) -> str:
-    """The address of a built-in object's picture."""
-    return f"/v1/pictures/objects/{'_'.join((key, *trait_keys))}.svg"
-
-
-def card_picture(suit: str, rank: int) -> str:
-    """The address of a Spanish card's face."""
-    return f"/v1/pictures/cards/{suit}-{rank}.svg"

@@ -7,7 +7,7 @@ from app.engine.bot import Bot, BotTurn
 from app.engine.context import Context, Event, PackRef, Scene
 from app.engine.errors import Conflict, InvalidMove, InvalidRequest
 from app.engine.game import ERASED, AnyGame, Game, Step
-from app.engine.judge import ClueVerdict, Entry, Judge, Thing, Verdict
+from app.engine.judge import ClueFault, ClueVerdict, Entry, Judge, Thing, Verdict
 from app.engine.model import Input, Model, PhaseRecord, Record
 from app.engine.random import Stream
 from app.engine.seats import HOST, PlayerId, Roster, Seat
@@ -25,17 +25,20 @@ from app.engine.shapes import (
     Seconds,
     ranked,
 )
-from app.engine.text import Id, Line, Prose, Word, fold
+from app.engine.text import MAX_LINE, MAX_PROSE, Id, Line, Prose, Word, fold
 from app.engine.vocabulary import Vocabulary
 
 __all__ = [
     "ERASED",
     "HOST",
+    "MAX_LINE",
+    "MAX_PROSE",
     "Action",
     "Answer",
     "AnyGame",
     "Bot",
     "BotTurn",
+    "ClueFault",
     "ClueVerdict",
     "Column",
     "Conflict",

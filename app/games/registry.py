@@ -1,6 +1,6 @@
 """The one list of games."""
 
-from app.engine.game import AnyGame
+from app.engine import AnyGame
 from app.games.bowl_memory.game import BowlMemory
 from app.games.one_word.game import OneWord
 from app.games.suit_quiz.game import SuitQuiz

@@ -6,8 +6,9 @@ import pytest
 
 from app.content.languages import DATA
 from app.content.object_kinds import dimensions, kinds
-from app.content.packs import card_picture, object_picture
 from app.content.pictures import card_names, card_svg, object_names, object_svg
+from app.games.bowl_memory.supply import object_picture
+from app.games.suit_quiz.deck import card_picture
 
 SVG = "{http://www.w3.org/2000/svg}"
 PLAIN_ELEMENTS = {

@@ -5,8 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from app.content.packs import PackObject
-from app.engine.shapes import Action, Ready
-from app.engine.text import Id, Line, Prose, Word
+from app.engine import Action, Id, Line, Prose, Ready, Word
 
 
 class Bring(Action):

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from app.content.packs import PackObject, identity
-from app.engine.bot import Bot, BotTurn
-from app.engine.shapes import Action, Ready
-from app.engine.text import MAX_LINE, MAX_PROSE
+from app.engine import MAX_LINE, MAX_PROSE, Action, Bot, BotTurn, Ready
 from app.games.bowl_memory import views as v
 from app.games.bowl_memory.actions import Bring, GuessObject, Hide, Take, WriteNote
 

@@ -3,11 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine.context import PackRef, Scene
-from app.engine.game import ERASED, Game, Step
-from app.engine.model import Model
-from app.engine.seats import PlayerId
-from app.engine.shapes import Results, Scores
+from app.engine import ERASED, Game, Model, PackRef, PlayerId, Results, Scene, Scores, Step
 from app.games.bowl_memory import actions as a
 from app.games.bowl_memory import bots, referee, rules, scores, views
 from app.games.bowl_memory import state as s

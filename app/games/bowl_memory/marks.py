@@ -1,6 +1,6 @@
 """What notes and guesses are worth."""
 
-from app.engine.seats import PlayerId
+from app.engine import PlayerId
 from app.games.bowl_memory.state import Note, Place
 
 POINTS_A_GUESS = 10

@@ -2,10 +2,7 @@
 
 from pydantic import Field
 
-from app.engine.context import PackRef
-from app.engine.model import Input
-from app.engine.shapes import Options, Seconds
-from app.engine.text import Id
+from app.engine import Id, Input, Options, PackRef, Seconds
 
 
 class BowlMemoryTimers(Input):

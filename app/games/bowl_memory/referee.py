@@ -4,11 +4,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from app.engine.context import Event
-from app.engine.errors import InvalidMove
-from app.engine.judge import Entry
-from app.engine.seats import PlayerId
-from app.engine.text import fold
+from app.engine import Entry, Event, InvalidMove, PlayerId, fold
 from app.games.bowl_memory import marks
 from app.games.bowl_memory.actions import Amend, AmendGuess
 from app.games.bowl_memory.rules import Ctx, index_in_bowl, with_place

@@ -6,10 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from app.content.packs import PackObject, identity
-from app.engine.context import Context, Scene
-from app.engine.errors import Conflict, InvalidMove
-from app.engine.judge import Thing
-from app.engine.seats import PlayerId
+from app.engine import Conflict, Context, InvalidMove, PlayerId, Scene, Thing
 from app.games.bowl_memory import state as s
 from app.games.bowl_memory import supply
 from app.games.bowl_memory.options import BowlMemoryOptions

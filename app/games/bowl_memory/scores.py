@@ -5,9 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine.context import Scene
-from app.engine.seats import PlayerId
-from app.engine.shapes import Answer, Column, Results, ScoreRow, Scores, SeatResult, ranked
+from app.engine import Answer, Column, PlayerId, Results, Scene, ScoreRow, Scores, SeatResult, ranked
 from app.games.bowl_memory import marks
 from app.games.bowl_memory.options import BowlMemoryOptions
 from app.games.bowl_memory.state import Ended, FinalReviewing, Place, Reviewing, State

@@ -1,8 +1,6 @@
 """The state of the memory game: each player's bowl, notes and guesses, and one type for each phase."""
 
-from app.engine.judge import Entry, Thing
-from app.engine.model import PhaseRecord, Record
-from app.engine.seats import PlayerId
+from app.engine import Entry, PhaseRecord, PlayerId, Record, Thing
 
 
 class Item(Record, frozen=True):

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
-from app.content.packs import Catalogue, Objects, PackObject, identity, object_picture
-from app.engine.context import Context
-from app.engine.errors import Conflict
-from app.engine.judge import Thing
-from app.engine.random import Stream
-from app.engine.text import fold
+from app.content.packs import Catalogue, Objects, PackObject, identity
+from app.engine import Conflict, Context, Stream, Thing, fold
 from app.games.bowl_memory.options import BowlMemoryOptions
 from app.games.bowl_memory.state import Item
+
+
+def object_picture(key: str, trait_keys: Iterable[str]) -> str:
+    """Return the address of a built-in object's picture."""
+    return f"/v1/pictures/objects/{'_'.join((key, *trait_keys))}.svg"
 
 
 def labelled(objects: Iterable[PackObject], labels: Stream) -> tuple[Item, ...]:

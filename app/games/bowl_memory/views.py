@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, assert_never
 
-from app.engine.context import Scene
-from app.engine.model import Model
-from app.engine.seats import PlayerId
+from app.engine import Model, PlayerId, Scene
 from app.games.bowl_memory import marks
 from app.games.bowl_memory import state as s
 from app.games.bowl_memory.options import BowlMemoryOptions

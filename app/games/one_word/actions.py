@@ -4,8 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine.shapes import Action, Ready
-from app.engine.text import Id, Word
+from app.engine import Action, Id, Ready, Word
 
 
 class Choose(Action):

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 
 import Stemmer  # type: ignore[import-not-found]
 
-from app.engine.text import fold
-from app.engine.vocabulary import Vocabulary
+from app.engine import Vocabulary, fold
 from app.games.one_word.rules import is_one_word
 
 # What one clue says for a word. An association loses a point for each that is listed before it.

@@ -1,8 +1,6 @@
 """The house bots of the word game. Neither overrules the judge, or votes to accept a guess."""
 
-from app.engine.bot import Bot, BotTurn
-from app.engine.shapes import Action, Ready
-from app.engine.text import fold
+from app.engine import Action, Bot, BotTurn, Ready, fold
 from app.games.one_word.actions import AskAnother, Choose, Clues, GuessWord, Pass
 from app.games.one_word.associations import LISTED_BACKWARDS, associations
 from app.games.one_word.views import ChooseView, GuessView, WriterCluesView

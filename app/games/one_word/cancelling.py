@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from app.engine.judge import Judge
-from app.engine.seats import PlayerId
+from app.engine import Judge, PlayerId
 from app.games.one_word.state import Clue, Reason
 
 BEYOND_APPEAL: tuple[Reason, ...] = ("the_word", "identical")

@@ -3,12 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine.context import PackRef, Scene
-from app.engine.game import ERASED, Game, Step
-from app.engine.model import Model
-from app.engine.seats import PlayerId
-from app.engine.shapes import Ready, Results, Scores
-from app.engine.vocabulary import Vocabulary
+from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, Scene, Scores, Step, Vocabulary
 from app.games.one_word import actions as a
 from app.games.one_word import bots, rules, scores, views
 from app.games.one_word.associations import associations

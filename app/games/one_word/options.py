@@ -1,9 +1,6 @@
 """What the host may choose."""
 
-from app.engine.context import PackRef
-from app.engine.model import Input
-from app.engine.shapes import Options, Seconds
-from app.engine.text import Id
+from app.engine import Id, Input, Options, PackRef, Seconds
 
 PHRASES = PackRef("phrases")
 

@@ -5,9 +5,7 @@ import re
 from msgspec.structs import replace
 
 from app.content.packs import Words
-from app.engine.context import Context, Event, Scene
-from app.engine.errors import InvalidMove
-from app.engine.seats import PlayerId
+from app.engine import Context, Event, InvalidMove, PlayerId, Scene
 from app.games.one_word import cancelling
 from app.games.one_word.options import OneWordOptions
 from app.games.one_word.state import (

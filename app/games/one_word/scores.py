@@ -6,10 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from app.content.packs import Phrases
-from app.engine.context import Scene
-from app.engine.model import Model
-from app.engine.seats import PlayerId
-from app.engine.shapes import Answer, Column, Results, ScoreRow, Scores, SeatResult
+from app.engine import Answer, Column, Model, PlayerId, Results, Scene, ScoreRow, Scores, SeatResult
 from app.games.one_word.options import PHRASES, OneWordOptions
 from app.games.one_word.state import CARDS, Played, State
 

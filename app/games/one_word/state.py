@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-from app.engine.judge import ClueFault
-from app.engine.model import PhaseRecord, Record
-from app.engine.seats import PlayerId
+from app.engine import ClueFault, PhaseRecord, PlayerId, Record
 
 CARDS = 13
 WORDS_A_CARD = 5

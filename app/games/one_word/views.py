@@ -3,9 +3,7 @@
 from functools import lru_cache
 from typing import Any, Literal
 
-from app.engine.context import Scene
-from app.engine.model import Model
-from app.engine.seats import PlayerId
+from app.engine import Model, PlayerId, Scene
 from app.games.one_word import state as s
 from app.games.one_word.cancelling import BEYOND_APPEAL, clue_id
 from app.games.one_word.options import OneWordOptions

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine.shapes import Action, Ready
+from app.engine import Action, Ready
 
 
 class AnswerQuestion(Action):

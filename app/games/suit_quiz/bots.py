@@ -1,7 +1,6 @@
 """The house bots of the quiz. Neither has an answer key, so both answer by lot."""
 
-from app.engine.bot import Bot, BotTurn
-from app.engine.shapes import Action, Ready
+from app.engine import Action, Bot, BotTurn, Ready
 from app.games.suit_quiz.actions import AnswerQuestion, Stand, Swap
 from app.games.suit_quiz.deck import HAND
 from app.games.suit_quiz.views import CardsView, QuestionView

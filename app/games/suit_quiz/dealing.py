@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from app.content.packs import Question, Questions
-from app.engine.context import Context, PackRef, Scene
-from app.engine.random import Stream
-from app.engine.seats import PlayerId
+from app.engine import Context, PackRef, PlayerId, Scene, Stream
 from app.games.suit_quiz.options import QUESTIONS_A_TURN, SuitQuizOptions
 from app.games.suit_quiz.state import Dealt, State
 

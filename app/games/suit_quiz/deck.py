@@ -15,3 +15,8 @@ def suit(card: int) -> Suit:
 
 def rank(card: int) -> int:
     return RANKS[card % len(RANKS)]
+
+
+def card_picture(suit: str, rank: int) -> str:
+    """Return the address of a card's face."""
+    return f"/v1/pictures/cards/{suit}-{rank}.svg"

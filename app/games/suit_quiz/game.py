@@ -3,11 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine.context import PackRef
-from app.engine.game import Game, Step
-from app.engine.model import Model
-from app.engine.seats import PlayerId
-from app.engine.shapes import Results, Scores
+from app.engine import Game, Model, PackRef, PlayerId, Results, Scores, Step
 from app.games.suit_quiz import actions as a
 from app.games.suit_quiz import bots, dealing, rules, scores, views
 from app.games.suit_quiz import state as s

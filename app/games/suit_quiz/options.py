@@ -5,10 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from app.engine.context import PackRef
-from app.engine.model import Input
-from app.engine.shapes import Options, Seconds
-from app.engine.text import Id
+from app.engine import Id, Input, Options, PackRef, Seconds
 
 QUESTIONS_A_TURN = 5
 PHRASES = PackRef("phrases")

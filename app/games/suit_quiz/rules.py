@@ -2,9 +2,7 @@
 
 from msgspec.structs import replace
 
-from app.engine.context import Context, Event
-from app.engine.errors import Conflict, InvalidMove
-from app.engine.seats import PlayerId
+from app.engine import Conflict, Context, Event, InvalidMove, PlayerId
 from app.games.suit_quiz import dealing
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.deck import DECK, HAND

@@ -5,8 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine.seats import HOST, PlayerId
-from app.engine.shapes import Answer, Column, Results, ScoreRow, Scores, SeatResult, ranked
+from app.engine import HOST, Answer, Column, PlayerId, Results, ScoreRow, Scores, SeatResult, ranked
 from app.games.suit_quiz.dealing import Look, bank_of
 from app.games.suit_quiz.options import QUESTIONS_A_TURN
 from app.games.suit_quiz.state import Absent, AtResult, Done, State

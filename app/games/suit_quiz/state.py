@@ -1,7 +1,6 @@
 """The state of the quiz: the line, and each player's own turn, with one type for each of its phases."""
 
-from app.engine.model import PhaseRecord, Record
-from app.engine.seats import PlayerId
+from app.engine import PhaseRecord, PlayerId, Record
 from app.games.suit_quiz.deck import suit
 
 

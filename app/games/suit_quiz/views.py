@@ -4,9 +4,8 @@ from collections import Counter
 from functools import lru_cache
 from typing import Any, Literal
 
-from app.content.packs import Phrases, card_picture
-from app.engine.model import Model
-from app.engine.seats import PlayerId
+from app.content.packs import Phrases
+from app.engine import Model, PlayerId
 from app.games.suit_quiz import deck
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.dealing import Look, bank_of, questions_in
@@ -143,7 +142,7 @@ def _card(card: int, scene: Look) -> dict[str, Any]:
     name = (
         topics["cards"]["name"].replace("{rank}", topics["ranks"][str(rank)]).replace("{suit}", topics["suits"][suit])
     )
-    return {"suit": suit, "rank": rank, "name": name, "image": card_picture(suit, rank)}
+    return {"suit": suit, "rank": rank, "name": name, "image": deck.card_picture(suit, rank)}
 
 
 def _hand(hand: s.Hand, scene: Look) -> dict[str, Any]:
