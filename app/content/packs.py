@@ -5,11 +5,17 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.text import Line, Word, clean, cleaned, fold
 
 MIN_WORDS = 65
 MAX_ITEMS = 5000
+_EXAMPLE_WORDS = """\
+anchor apple arrow badge bakery balloon barrel beach bell bicycle blanket bread bridge broom button cactus
+camel candle castle cave cherry clock cloud compass crown desert drum eagle feather forest fountain garden glove hammer
+harbour honey island kettle kite ladder lemon lighthouse magnet mirror moon needle ocean otter pencil piano pillow
+pirate rainbow river rocket saddle shadow snail spoon tent tiger tower umbrella violin whistle"""
 
 
 def _filled(text: str) -> str:
@@ -36,6 +42,10 @@ ImageAddress = Annotated[
 class Question(Input):
     """A multiple-choice question with one right option."""
 
+    model_config = example(
+        text="Which planet is the largest?", options=["Venus", "Mars", "Jupiter", "Saturn"], answer=2
+    )
+
     text: QuestionText
     options: list[OptionText] = Field(min_length=2, max_length=6)
     """Four is the rule. With more, the right one and three others are dealt."""
@@ -55,6 +65,8 @@ class Question(Input):
 
 class PackObject(Input):
     """An object for the memory game."""
+
+    model_config = example(name="button", traits=["green", "small"])
 
     name: Line
     traits: list[Word] = Field(default_factory=list, max_length=6)
@@ -77,6 +89,8 @@ def identity(name: str, traits: Iterable[str]) -> tuple[str, frozenset[str]]:
 
 class Words(Input):
     """Words for the cards of the word game."""
+
+    model_config = example(words=_EXAMPLE_WORDS.split())
 
     kind: Literal["words"] = "words"
     words: list[Word] = Field(min_length=MIN_WORDS, max_length=MAX_ITEMS)
@@ -121,12 +135,16 @@ class Objects(Input):
 class CatalogueTrait(Model):
     """A trait, written to agree with the name of its object."""
 
+    model_config = example(key="green", text="green")
+
     key: str
     text: str
 
 
 class CatalogueObject(Model):
     """A built-in object. It is dealt with one trait from each of its two or three lists of `choices`."""
+
+    model_config = example(key="button", name="button")
 
     key: str
     name: str
@@ -145,6 +163,8 @@ class Catalogue(Model):
 
 class Phrases(Model):
     """The names and sentences that the games show, in one language, by topic and then by key."""
+
+    model_config = example(topics={"suits": {"oros": "coins"}})
 
     kind: Literal["phrases"] = "phrases"
     topics: dict[str, dict[str, str]]

@@ -5,6 +5,7 @@ from typing import Annotated, Generic, TypeVar
 from pydantic import AfterValidator, ConfigDict, Field, SerializerFunctionWrapHandler, WithJsonSchema, model_serializer
 
 from app.content.languages import LANGUAGES
+from app.engine.examples import example
 from app.engine.model import Model
 
 ItemT = TypeVar("ItemT")
@@ -32,7 +33,7 @@ class Sparse(Model):
 
 class Page(Model, Generic[ItemT]):
     # `Page[Item]` has no source, and pydantic's vain search for it would slow every start.
-    model_config = ConfigDict(use_attribute_docstrings=False)
+    model_config = ConfigDict(use_attribute_docstrings=False) | example(next=None)
 
     items: list[ItemT]
     next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
@@ -41,6 +42,8 @@ class Page(Model, Generic[ItemT]):
 class FieldError(Model):
     """One thing that is wrong with a request."""
 
+    model_config = example(field="action.words", message="A clue is one word.")
+
     field: str
     """Its path, such as `players.0.name`, or the name of a parameter or a header."""
     message: str
@@ -48,6 +51,14 @@ class FieldError(Model):
 
 class Problem(Sparse):
     """An error, as in RFC 9457. With a status below 500, nothing was changed."""
+
+    model_config = example(
+        type="about:blank",
+        title="Conflict",
+        status=409,
+        code="step_closed",
+        detail="That step has closed. Read your turn for the present one.",
+    )
 
     type: str
     title: str

@@ -4,13 +4,17 @@ from typing import Self
 
 from pydantic import ConfigDict, model_validator
 
+from app.contract import samples
 from app.contract.sessions import ExternalId
+from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.text import Id
 
 
 class ErasureRequest(Input):
     """Whom to erase from all of a key's sessions."""
+
+    model_config = example(external_id="pupil-1042")
 
     external_id: ExternalId
 
@@ -32,6 +36,8 @@ class SessionErasureRequest(Input):
 
 class ErasedSeat(Model):
     """A seat that keeps its score, and no longer says whose it was."""
+
+    model_config = example(session_id=samples.SESSION_ID, player_id="p2")
 
     session_id: str
     player_id: str

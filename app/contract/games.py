@@ -6,6 +6,7 @@ from pydantic import Field
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.contract.common import GivenLanguage, Page
+from app.engine.examples import example
 from app.engine.judge import Likeness
 from app.engine.model import Input, Model
 from app.engine.text import Word
@@ -14,12 +15,25 @@ from app.engine.text import Word
 class BotInfo(Model):
     """A house bot. Seat one with `bot`."""
 
+    model_config = example(id="random", description="Makes any legal move.")
+
     id: str
     description: str
 
 
 class GameInfo(Model):
     """A game that this server referees."""
+
+    model_config = example(
+        id="one-word",
+        title="One Word",
+        rules="One player guesses a word from the others' one-word clues.",
+        min_players=3,
+        max_players=12,
+        cooperative=True,
+        languages=["en", "es", "it", "ro"],
+        settings_schema=None,
+    )
 
     id: str
     title: str
@@ -45,12 +59,16 @@ class GamePage(Page[GameInfo]):
 class CompareRequest(Input):
     """Pairs of words to compare, as the word game compares clues."""
 
+    model_config = example(pairs=[["mouse", "mice"]])
+
     language: GivenLanguage = DEFAULT_LANGUAGE
     pairs: list[Annotated[list[Word], Field(min_length=2, max_length=2)]] = Field(max_length=1000)
 
 
 class Verdict(Model):
     """Whether two words would cancel each other."""
+
+    model_config = example(same=True, sure=True, reason="inflection", explanation="They are forms of one word.")
 
     same: bool
     sure: bool

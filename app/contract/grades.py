@@ -4,12 +4,22 @@ from typing import Literal
 
 from app.contract.common import Page
 from app.contract.times import Timestamp
+from app.engine.examples import example
 from app.engine.model import Model
 from app.engine.seats import PlayerId
 
 
 class GradeDelivery(Model):
     """One pupil's grade, and what became of it. Whoever has no grade, as an absent pupil, has no delivery."""
+
+    model_config = example(
+        player_id="p2",
+        name="Ana",
+        grade=4,
+        out_of=5,
+        detail="The gradebook answered 503.",
+        next_attempt_at="2030-01-31T10:05:12.345Z",
+    )
 
     player_id: PlayerId
     name: str

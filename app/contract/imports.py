@@ -6,9 +6,12 @@ from app.content.importers import Skipped
 from app.content.packs import PackObject, Question
 from app.contract.common import Problem, Sparse
 from app.contract.packs import PackCreated, PackKind
+from app.engine.examples import example
 
 
 class _Reading(Sparse):
+    model_config = example(warnings=[])
+
     format: str = Field(examples=["gift"])
     """What the file was recognised as."""
     skipped: list[Skipped]
@@ -18,6 +21,8 @@ class _Reading(Sparse):
 
 class PackPreview(_Reading):
     """What an import would store. Its content is in the field that `kind` names."""
+
+    model_config = example(kind="questions", language="en", title="The solar system", questions=[Question])
 
     kind: PackKind
     language: str
@@ -34,6 +39,14 @@ class PackImported(_Reading, PackCreated):
 
 class ImportProblem(Problem):
     """An import's error. Nothing was stored."""
+
+    model_config = example(
+        title="Unprocessable Content",
+        status=422,
+        code="invalid_request",
+        detail="No question in the file can be used. Line 7: Several options are marked as right.",
+        skipped=[Skipped],
+    )
 
     skipped: list[Skipped] | None = None
     """Where the file was read but nothing in it can be used: what was left out, and why."""

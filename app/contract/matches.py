@@ -8,9 +8,11 @@ from typing import Any, Literal
 from pydantic import Field
 
 from app.content.languages import DEFAULT_LANGUAGE
+from app.contract import samples
 from app.contract.common import GivenLanguage, Page, Sparse
 from app.contract.times import Timestamp
 from app.contract.turns import GivenStep, Turn
+from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId
 from app.engine.text import Id, Line, Name
@@ -25,6 +27,8 @@ MatchStatus = Literal["waiting", "playing", "finished"]
 class MatchPlayerCreate(Input):
     """A house bot or, without `bot`, an outside agent."""
 
+    model_config = example(bot="skilled")
+
     name: Name | None = None
     """By default the bot's id, or `agent`. Namesakes are told apart by a number."""
     bot: Id | None = None
@@ -32,6 +36,8 @@ class MatchPlayerCreate(Input):
 
 class MatchCreate(Input):
     """A new match. Every player sits in every game."""
+
+    model_config = example(games=6)
 
     game: str
     games: int = Field(ge=1)
@@ -54,6 +60,8 @@ class MatchCreate(Input):
 class MatchPlayer(Model):
     """One of the line-up."""
 
+    model_config = example(name="Ana", bot=None)
+
     name: str
     bot: str | None
     """Null for an outside agent."""
@@ -61,6 +69,17 @@ class MatchPlayer(Model):
 
 class Match(Model):
     """A match and how far it has come. It holds the seed, so it is for its owner alone."""
+
+    model_config = example(
+        id="mat_1a2b3c4d5e6b1c2d3e4f5061728394a5b6c",
+        language="en",
+        status="playing",
+        games=6,
+        options={},
+        seed="friday",
+        move_limit=30,
+        ended_at=None,
+    )
 
     id: str
     game: str
@@ -86,12 +105,16 @@ class MatchPage(Page[Match]):
 class MatchAgentToken(Model):
     """An outside agent's one token, for all its games."""
 
+    model_config = example(name="Ana", token="agent_EXAMPLE")
+
     name: str
     token: str
 
 
 class MatchCreated(Model):
     """A new match, with its tokens. They are shown only here."""
+
+    model_config = example(match_token="match_EXAMPLE")
 
     match: Match
     match_token: str
@@ -111,6 +134,8 @@ class MatchTurn(Model):
 class MatchTurns(Model):
     """An agent's open turns, the most urgent first. There are none if the wait ran out."""
 
+    model_config = example(status="playing")
+
     status: MatchStatus
     forfeited: bool
     """True once the agent has timed out too often, and is seated in no further game."""
@@ -120,12 +145,16 @@ class MatchTurns(Model):
 class MatchSkip(Input):
     """The turn that an agent has no move for."""
 
+    model_config = example(session_id=samples.SESSION_ID, step="s17")
+
     session_id: Id
     step: GivenStep
 
 
 class MatchEstimate(Model):
     """A mean, with its 95% confidence interval. That is null until two deals have been played."""
+
+    model_config = example(mean=31.5, low=27.2, high=35.8)
 
     mean: float
     low: float | None
@@ -135,6 +164,8 @@ class MatchEstimate(Model):
 class MatchRating(Model):
     """An OpenSkill (Plackett-Luce) rating, from the games' ranks in the order of the games."""
 
+    model_config = example(mu=28, sigma=7, ordinal=7)
+
     mu: float
     sigma: float
     ordinal: float
@@ -143,6 +174,10 @@ class MatchRating(Model):
 
 class MatchStanding(Model):
     """One player's results. Wins, draws, losses and the rating are null where players do not compete."""
+
+    model_config = example(
+        name="Ana", bot=None, played=6, figures={"total": 31.5}, wins=4, aborted=0, forfeited_in_game=None
+    )
 
     name: str
     bot: str | None
@@ -170,6 +205,18 @@ class MatchStanding(Model):
 class MatchStandings(Model):
     """The results so far. They hold no id and no time: the same seed and line-up give the same bytes."""
 
+    model_config = example(
+        game="bowl-memory",
+        language="en",
+        seed="friday",
+        measure="total",
+        final=True,
+        games=6,
+        finished=6,
+        aborted=0,
+        team=None,
+    )
+
     game: str
     language: str
     seed: str
@@ -187,6 +234,10 @@ class MatchStandings(Model):
 
 class MatchMove(Sparse):
     """A line of a match's export. Expect new types."""
+
+    model_config = example(
+        session_id=samples.SESSION_ID, type="submit", player_id="p2", name="Ana", action={"type": "ready"}
+    )
 
     game_number: int
     session_id: str

@@ -6,8 +6,10 @@ from pydantic import Field, RootModel, field_validator
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.packs import Objects, PackObject, Question, Questions, Words
+from app.contract import samples
 from app.contract.common import GivenLanguage, Page, Sparse
 from app.contract.times import Timestamp
+from app.engine.examples import example
 from app.engine.model import Input
 from app.engine.text import Title, refuse_blank
 
@@ -62,6 +64,8 @@ class PackCreate(
 class PackSummary(Sparse):
     """A pack, without its content."""
 
+    model_config = example(id=samples.PACK_ID, kind="questions", language="en", title="The solar system")
+
     id: str
     """Whoever knows it can deal from the pack, unless the pack is a key's. Keep it from players."""
     kind: PackKind
@@ -75,6 +79,8 @@ class PackSummary(Sparse):
 class Pack(PackSummary):
     """A pack. Its content is in the field that `kind` names."""
 
+    model_config = example(questions=[Question])
+
     words: list[str] | None = None
     questions: list[Question] | None = None
     objects: list[PackObject] | None = None
@@ -82,6 +88,8 @@ class Pack(PackSummary):
 
 class PackCreated(Pack):
     """A new pack, with the token that reads and deletes it. The token is shown only here."""
+
+    model_config = example(pack_token="pack_EXAMPLE")
 
     pack_token: str
 

@@ -5,10 +5,12 @@ from typing import Any, Literal
 from pydantic import SkipValidation
 
 from app.content.packs import Catalogue, Objects, Phrases, Questions, Words
+from app.contract import samples
 from app.contract.common import Sparse
 from app.contract.sessions import Player
 from app.contract.times import Timestamp
 from app.engine.commands import EndReason
+from app.engine.examples import example
 from app.engine.judge import ClueFault, Likeness
 from app.engine.model import Model
 from app.engine.seats import PlayerId
@@ -18,6 +20,8 @@ REPLAY_FORMAT = 1
 
 class ReplayContent(Model):
     """A pack, as it stood when the session was dealt from it."""
+
+    model_config = example(pack_id=samples.PACK_ID, digest=samples.DIGEST, pack=Questions)
 
     pack_id: str | None
     """Null for built-in content. All but the host see a stand-in, such as `custom`."""
@@ -30,6 +34,8 @@ class ReplayContent(Model):
 class LikenessVerdict(Model):
     """Whether two clues, or a guess and the word, were judged the same."""
 
+    model_config = example(same=True, sure=True, reason="inflection")
+
     same: bool
     sure: bool
     reason: Likeness
@@ -37,6 +43,8 @@ class LikenessVerdict(Model):
 
 class ValidityVerdict(Sparse):
     """Whether a clue was judged invalid."""
+
+    model_config = example(sure=True)
 
     invalid: bool
     sure: bool
@@ -46,6 +54,8 @@ class ValidityVerdict(Sparse):
 class EntryVerdict(Sparse):
     """One entry of a note, as it was marked."""
 
+    model_config = example(text="green button")
+
     text: str
     thing: int | None = None
     """The place in the bowl of the object that it names."""
@@ -54,6 +64,8 @@ class EntryVerdict(Sparse):
 
 class ReplayMove(Sparse):
     """Something that changed the game: a player's move, a timeout or a command of the host."""
+
+    model_config = example(type="start", verdicts=[], check=samples.DIGEST)
 
     seq: int
     """Counts from 1, with no gaps."""
@@ -86,6 +98,14 @@ class ReplayMove(Sparse):
 class ReplayChecks(Model):
     """Digests of the parts of a replay, so that a change can be traced to its part."""
 
+    model_config = example(
+        deal=samples.DIGEST,
+        session=samples.DIGEST,
+        options=samples.DIGEST,
+        players=samples.DIGEST,
+        scores=samples.DIGEST,
+    )
+
     deal: str
     """Of the seed and the content, and nothing else."""
     session: str
@@ -96,6 +116,15 @@ class ReplayChecks(Model):
 
 class Replay(Sparse):
     """All of a game that is over, secrets too. `parlour verify` checks it offline."""
+
+    model_config = example(
+        session_id=samples.SESSION_ID,
+        language="en",
+        seed="friday",
+        salt="4f6d2c0b9e8a47d1b3c5a7e9f1028364",
+        seed_hash=samples.DIGEST,
+        seeded=True,
+    )
 
     format: int
     """The version of this shape, and of its digests."""

@@ -4,8 +4,10 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
+from app.contract import samples
 from app.contract.common import Page
 from app.contract.times import Timestamp
+from app.engine.examples import example
 from app.engine.model import Model
 from app.engine.seats import PlayerId
 from app.engine.shapes import Answer, Column, SeatStatus, Status
@@ -13,6 +15,8 @@ from app.engine.shapes import Answer, Column, SeatStatus, Status
 
 class ResultColumn(Column):
     """A question, a bowl or a card, and how the players did on it."""
+
+    model_config = example(asked=20, right=15, mean_points=0.75, top_wrong_count=3)
 
     asked: int
     """How many were asked. Where answers are right or wrong, how many were marked so."""
@@ -28,7 +32,9 @@ class ResultColumn(Column):
 class ResultRow(Model):
     """One player's result. It also has the figures of the game's score row, which are null without a result."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow") | example(
+        player_id="p2", name="Ana", external_id="pupil-1042", bot=None, status="completed", grade=4, out_of=5
+    )
 
     player_id: PlayerId
     name: str
@@ -47,7 +53,9 @@ class ResultRow(Model):
 class SessionResults(Model):
     """A session's grades and answers. It also has what the scoreboard holds besides its rows, such as `team`."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow") | example(
+        session_id=samples.SESSION_ID, language="en", status="finished", final=True, ended_at="2030-01-31T10:25:00.000Z"
+    )
 
     session_id: str
     game: str = Field(examples=["suit-quiz"])

@@ -9,9 +9,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 
 from app.content.languages import DEFAULT_LANGUAGE
+from app.contract import samples
 from app.contract.common import GivenLanguage, Page, Sparse
 from app.contract.times import GivenTime, Timestamp
 from app.engine.commands import EndReason
+from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId, Role
 from app.engine.shapes import Status
@@ -35,6 +37,8 @@ ExternalId = Annotated[str, StringConstraints(min_length=1, max_length=255, patt
 
 class PlayerCreate(Input):
     """Someone for the host to seat."""
+
+    model_config = example(name="Ana")
 
     name: Name
     external_id: ExternalId | None = None
@@ -68,6 +72,8 @@ class SessionCreate(Input):
 class SessionUpdate(Input):
     """Changes to a session. What is left out stays as it is."""
 
+    model_config = example(joining="closed")
+
     joining: Joining | None = None
     spectating: Joining | None = None
     naming: Naming | None = None
@@ -79,6 +85,8 @@ class SessionUpdate(Input):
 
 class Player(Sparse):
     """A player or a spectator."""
+
+    model_config = example(player_id="p2", name="Ana", bot=None)
 
     player_id: PlayerId
     name: str
@@ -98,6 +106,21 @@ class Player(Sparse):
 
 class Session(Sparse):
     """A session of a game."""
+
+    model_config = example(
+        id=samples.SESSION_ID,
+        language="en",
+        version=17,
+        code="HK7M3X",
+        referee=None,
+        spectators=[],
+        seed_hash=samples.DIGEST,
+        warnings=[],
+        closes_at=None,
+        ended_at=None,
+        end_reason=None,
+        rematch=None,
+    )
 
     id: str
     game: str
@@ -147,6 +170,14 @@ class SessionPage(Page[Session]):
 class Seat(Model):
     """A seat, with the token that plays it."""
 
+    model_config = example(
+        session_id=samples.SESSION_ID,
+        player_id="p2",
+        name="Ana",
+        token="seat_EXAMPLE",
+        play_url="https://parlour.example/play#token=seat_EXAMPLE",
+    )
+
     session_id: str
     player_id: PlayerId
     name: str
@@ -159,6 +190,10 @@ class Seat(Model):
 class SessionCreated(Model):
     """A new session, with its tokens. They are shown only here."""
 
+    model_config = example(
+        host_token="seat_HOST_EXAMPLE", host_url="https://parlour.example/play#token=seat_HOST_EXAMPLE"
+    )
+
     session: Session
     host_token: str
     host_url: str
@@ -170,6 +205,8 @@ class SessionCreated(Model):
 class JoinRequest(Input):
     """A request to join by code."""
 
+    model_config = example(code="HK7M3X", name="Ana")
+
     code: Annotated[str, StringConstraints(min_length=1, max_length=40)]
     """Read whatever its case, spaces or dashes."""
     name: Name
@@ -180,6 +217,8 @@ class JoinRequest(Input):
 
 class PlayerUpdate(Input):
     """Changes to a seat. What is left out stays as it is."""
+
+    model_config = example(time_factor=1.5)
 
     name: Name | None = None
     """A name that the host changes becomes locked."""
@@ -194,6 +233,8 @@ class PlayerUpdate(Input):
 class Me(Model):
     """Whose token this is. After a rematch, it names the newest session."""
 
+    model_config = example(session_id=samples.SESSION_ID, player_id="p2", role="player")
+
     session_id: str
     player_id: PlayerId | None
     """Null for the host."""
@@ -202,6 +243,8 @@ class Me(Model):
 
 class Event(Sparse):
     """A line of the public log. Expect new types."""
+
+    model_config = example(type="moved", player_id="p2", action="ready")
 
     seq: int
     """Counts from 1, with no gaps."""

@@ -4,17 +4,22 @@ from typing import Annotated, Any
 
 from pydantic import StringConstraints
 
+from app.contract import samples
 from app.contract.times import Timestamp
+from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId, Role
 from app.engine.shapes import Status
 from app.engine.text import Id
 
 GivenStep = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+_TICKET = "7be24e635f1d0c9a" * 4
 
 
 class You(Model):
     """The caller."""
+
+    model_config = example(player_id="p2", role="player", name="Ana")
 
     player_id: PlayerId | None
     """Null for the host."""
@@ -24,6 +29,17 @@ class You(Model):
 
 class Turn(Model):
     """All that a client needs to draw the screen and to move."""
+
+    model_config = example(
+        session_id=samples.SESSION_ID,
+        status="playing",
+        version=17,
+        cursor="5f1d0c9a7be24e63",
+        step="s17",
+        waiting_for=["p2"],
+        deadline="2030-01-31T10:00:42.000Z",
+        rematch=None,
+    )
 
     session_id: str
     game: str
@@ -52,6 +68,8 @@ class Turn(Model):
 class Submission(Input):
     """A move."""
 
+    model_config = example(step="s17")
+
     step: GivenStep
     """From the turn that this move answers."""
     action: Any
@@ -59,6 +77,8 @@ class Submission(Input):
 
 class SkipRequest(Input):
     """Do now what the timer would do."""
+
+    model_config = example(step="s17")
 
     step: GivenStep
     """From the host's turn."""
@@ -68,6 +88,8 @@ class SkipRequest(Input):
 
 class StreamTicket(Model):
     """A read-only stand-in for a token, since `EventSource` cannot send a header. It dies with its token."""
+
+    model_config = example(ticket=_TICKET, url=f"/v1/sessions/{samples.SESSION_ID}/turn/stream?ticket={_TICKET}")
 
     ticket: str
     url: str

@@ -4,8 +4,10 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from app.contract import samples
 from app.contract.common import Page
 from app.contract.times import Timestamp
+from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId
 
@@ -19,6 +21,8 @@ Topics = Annotated[list[Topic], Field(min_length=1, max_length=20)]
 class WebhookCreate(Input):
     """A receiver for the events of the key's sessions."""
 
+    model_config = example(url="https://school.example/parlour")
+
     url: Address
     """It must be a public address, unless the server allows private ones."""
     events: Topics = Field(default_factory=lambda: list(TOPICS))
@@ -28,6 +32,8 @@ class WebhookCreate(Input):
 class WebhookUpdate(Input):
     """Changes to a webhook. What is left out stays as it is."""
 
+    model_config = example(enabled=False)
+
     url: Address | None = None
     events: Topics | None = None
     enabled: bool | None = None
@@ -35,6 +41,10 @@ class WebhookUpdate(Input):
 
 class Webhook(Model):
     """A receiver for the events of a key's sessions."""
+
+    model_config = example(
+        id="whk_1a2b3c4d5e6a0b1c2d3e4f5061728394a5b", url="https://school.example/parlour", enabled=True
+    )
 
     id: str
     url: str
@@ -56,6 +66,14 @@ class WebhookPage(Page[Webhook]):
 
 class WebhookDelivery(Model):
     """One event on its way to one receiver."""
+
+    model_config = example(
+        id="msg_EXAMPLE",
+        type="player.finished",
+        session_id=samples.SESSION_ID,
+        player_id="p2",
+        next_attempt_at="2030-01-31T10:05:12.345Z",
+    )
 
     id: str
     """The call's `webhook-id`, the same on every try."""
@@ -79,11 +97,15 @@ class WebhookDeliveryPage(Page[WebhookDelivery]):
 class SessionSubject(Model):
     """The session that an event is about."""
 
+    model_config = example(session_id=samples.SESSION_ID)
+
     session_id: str
 
 
 class PlayerSubject(SessionSubject):
     """The player that an event is about."""
+
+    model_config = example(player_id="p2")
 
     player_id: PlayerId
 

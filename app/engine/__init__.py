@@ -6,6 +6,7 @@ The modules behind it are pure. They say what a game is, and run one: lobby, ste
 from app.engine.bot import Bot, BotTurn
 from app.engine.context import Context, Event, PackRef, Scene
 from app.engine.errors import Conflict, InvalidMove, InvalidRequest
+from app.engine.examples import example
 from app.engine.game import ERASED, AnyGame, Game, Step
 from app.engine.judge import ClueFault, ClueVerdict, Entry, Judge, Thing, Verdict
 from app.engine.model import Input, Model, PhaseRecord, Record
@@ -75,6 +76,7 @@ __all__ = [
     "Verdict",
     "Vocabulary",
     "Word",
+    "example",
     "fold",
     "ranked",
 ]

@@ -71,6 +71,12 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     drops_idle_latecomers: ClassVar[bool] = False
     """Whoever joins late by the code and leaves without a move drops out of `roster.players`. `remove` must cope."""
     replay_for_players: ClassVar[bool] = True
+    error_codes: ClassVar[Sequence[str]] = ()
+    """The code of each `Conflict` that the rules raise. The contract lists them."""
+    known_as: ClassVar[str | None] = None
+    """The heading of those codes in the contract. By default, the title."""
+    turn_example: ClassVar[Mapping[str, Any]] = {}
+    """The `phase`, `actions` and `view` of the contract's example of a turn, as `example` takes them."""
 
     @abstractmethod
     def setup(self, ctx: Context[OptionsT]) -> StateT: ...

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
+from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId
 
@@ -41,6 +42,8 @@ class Ready(Action):
 class LobbyPlayer(Model):
     """A player who is waiting for the start."""
 
+    model_config = example(player_id="p2", name="Ana", bot=None)
+
     player_id: PlayerId
     name: str
     bot: str | None
@@ -62,6 +65,8 @@ class PausedView(Model):
 class ScoreRow(Model):
     """One player's line on the scoreboard."""
 
+    model_config = example(player_id="p2", name="Ana")
+
     player_id: PlayerId
     name: str
     left: bool
@@ -71,6 +76,8 @@ class ScoreRow(Model):
 
 class Scores(Model):
     """A scoreboard. Each game declares `game` and `rows`, with defaults that fit the lobby."""
+
+    model_config = example(final=True)
 
     final: bool
 
@@ -83,6 +90,8 @@ class Scores(Model):
 class Column(Model):
     """Something that players were asked: a question, a bowl or a card."""
 
+    model_config = example(key="q1", title="Which planet is the largest?", right_answer="Jupiter")
+
     key: str
     title: str
     right_answer: str | None = None
@@ -90,6 +99,8 @@ class Column(Model):
 
 class Answer(Model):
     """What one player gave for one column."""
+
+    model_config = example(column="q1", given="Jupiter", right=True)
 
     column: str
     given: str | None

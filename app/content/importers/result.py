@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from app.content.packs import Objects, Questions, Words
+from app.engine.examples import example
 from app.engine.model import Model
 
 Kind = Literal["questions", "words", "objects"]
@@ -27,6 +28,8 @@ Code = Literal[
 
 class Skipped(Model):
     """A question, word or object that was left out."""
+
+    model_config = example(line=7, reason="Several options are marked as right.", code="several_answers")
 
     line: int
     """Where it starts, from 1. In a workbook, the row."""

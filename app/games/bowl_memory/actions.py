@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from app.content.packs import PackObject
-from app.engine import Action, Id, Line, Prose, Ready, Word
+from app.engine import Action, Id, Line, Prose, Ready, Word, example
 
 
 class Bring(Action):
@@ -18,12 +18,16 @@ class Bring(Action):
 class Take(Action):
     """Grab objects from the table into your bowl. If one is gone, none is taken."""
 
+    model_config = example(object_ids=["9c41e07b52aa"])
+
     type: Literal["take"] = "take"
     object_ids: list[Id] = Field(min_length=1, max_length=24)
 
 
 class WriteNote(Action):
     """What you remember of the bowl, as free text."""
+
+    model_config = example(text="green button")
 
     type: Literal["note"] = "note"
     text: Prose
@@ -36,6 +40,8 @@ class WriteNote(Action):
 class Amend(Action):
     """The referee says what an entry of a note names."""
 
+    model_config = example(entry_id="p2.p1.1", object_id="9c41e07b52aa", traits=["green"])
+
     type: Literal["amend"] = "amend"
     entry_id: Id
     object_id: Id | None
@@ -47,6 +53,8 @@ class Amend(Action):
 class Hide(Action):
     """The owner takes one object out of their bowl."""
 
+    model_config = example(object_id="9c41e07b52aa")
+
     type: Literal["hide"] = "hide"
     object_id: Id
 
@@ -54,12 +62,16 @@ class Hide(Action):
 class GuessObject(Action):
     """Name the missing object."""
 
+    model_config = example(text="green button")
+
     type: Literal["guess"] = "guess"
     text: Line
 
 
 class AmendGuess(Action):
     """The referee says whether a guess is right."""
+
+    model_config = example(guess_id="p2.p1", right=True)
 
     type: Literal["amend_guess"] = "amend_guess"
     guess_id: Id

@@ -44,6 +44,9 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
     bots = bots.BOTS
     match_options = {"pick": False, "review": False}
     has_referee = True
+    error_codes = ("object_taken", "duplicate_object", "not_enough_objects")
+    known_as = "The memory game"
+    turn_example = {"phase": "show", "actions": ["ready"], "view": views.ShowView}
 
     def packs(self, options: BowlMemoryOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
         return (options.source,)

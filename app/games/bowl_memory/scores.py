@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine import Answer, Column, PlayerId, Results, Scene, ScoreRow, Scores, SeatResult, ranked
+from app.engine import Answer, Column, PlayerId, Results, Scene, ScoreRow, Scores, SeatResult, example, ranked
 from app.games.bowl_memory import marks
 from app.games.bowl_memory.options import BowlMemoryOptions
 from app.games.bowl_memory.state import Ended, FinalReviewing, Place, Reviewing, State
@@ -15,6 +15,8 @@ Look = Scene[BowlMemoryOptions]
 
 class BowlMemoryRow(ScoreRow):
     """One player's points."""
+
+    model_config = example(round1=17, round2=10, total=27)
 
     round1: int
     round2: int

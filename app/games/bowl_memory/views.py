@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, assert_never
 
-from app.engine import Model, PlayerId, Scene
+from app.engine import Model, PlayerId, Scene, example
 from app.games.bowl_memory import marks
 from app.games.bowl_memory import state as s
 from app.games.bowl_memory.options import BowlMemoryOptions
@@ -12,6 +12,10 @@ from app.games.bowl_memory.options import BowlMemoryOptions
 
 class TableObject(Model):
     """A small object."""
+
+    model_config = example(
+        id="9c41e07b52aa", name="button", traits=["green", "small"], image="/v1/pictures/objects/button_green_small.svg"
+    )
 
     id: str
     name: str
@@ -23,12 +27,16 @@ class TableObject(Model):
 class Bowl(Model):
     """One player's bowl, uncovered."""
 
+    model_config = example(owner="p1")
+
     owner: PlayerId
     objects: list[TableObject]
 
 
 class MarkedEntry(Model):
     """One entry of a note, with what it names."""
+
+    model_config = example(id="p2.p1.1", text="green button", object_id="9c41e07b52aa", traits=["green"], points=2)
 
     id: str
     text: str
@@ -40,6 +48,8 @@ class MarkedEntry(Model):
 class MarkedNote(Model):
     """What `player_id` remembered of the bowl of `owner`."""
 
+    model_config = example(player_id="p2", owner="p1", points=2)
+
     player_id: PlayerId
     owner: PlayerId
     points: int
@@ -49,12 +59,16 @@ class MarkedNote(Model):
 class HiddenObject(Model):
     """The object that an owner took out."""
 
+    model_config = example(owner="p1")
+
     owner: PlayerId
     object: TableObject
 
 
 class MarkedGuess(Model):
     """What `player_id` thought was missing from the bowl of `owner`."""
+
+    model_config = example(id="p2.p1", player_id="p2", owner="p1", text="green button", right=True)
 
     id: str
     player_id: PlayerId
@@ -66,6 +80,8 @@ class MarkedGuess(Model):
 class GatherView(Model):
     """Players put their own objects on the table."""
 
+    model_config = example(needed=11)
+
     kind: Literal["gather"] = "gather"
     table: list[TableObject]
     needed: int
@@ -74,6 +90,8 @@ class GatherView(Model):
 
 class PickView(Model):
     """All grab objects from the table."""
+
+    model_config = example(needed=11)
 
     kind: Literal["pick"] = "pick"
     table: list[TableObject]
@@ -84,6 +102,8 @@ class PickView(Model):
 
 
 class _BowlView(Model):
+    model_config = example(owner="p1")
+
     round: int
     owner: PlayerId
 
@@ -98,6 +118,8 @@ class ShowView(_BowlView):
 class RecallView(_BowlView):
     """The bowl is covered, and the others write what they remember."""
 
+    model_config = example(draft="green button, small key")
+
     kind: Literal["recall"] = "recall"
     draft: str | None
     """The caller's own draft, until it is sealed."""
@@ -106,6 +128,8 @@ class RecallView(_BowlView):
 
 class ReviewView(Model):
     """All bowls and notes of round 1, marked entry by entry."""
+
+    model_config = example(referee="host", winners=["p2"])
 
     kind: Literal["review"] = "review"
     round: int = 1
@@ -118,11 +142,15 @@ class ReviewView(Model):
 class HideView(_BowlView):
     """The owner is taking an object out, unseen."""
 
+    model_config = example(round=2)
+
     kind: Literal["hide"] = "hide"
 
 
 class OwnerHideView(_BowlView):
     """The owner looks into their bowl to take an object out."""
+
+    model_config = example(round=2)
 
     kind: Literal["owner_hide"] = "owner_hide"
     bowl: list[TableObject]
@@ -131,6 +159,8 @@ class OwnerHideView(_BowlView):
 class ShowRestView(_BowlView):
     """What is left in the bowl, in a new order."""
 
+    model_config = example(round=2)
+
     kind: Literal["show_rest"] = "show_rest"
     objects: list[TableObject]
 
@@ -138,11 +168,15 @@ class ShowRestView(_BowlView):
 class GuessMissingView(_BowlView):
     """The bowl is covered again, and the others name what is missing."""
 
+    model_config = example(round=2)
+
     kind: Literal["guess"] = "guess"
 
 
 class FinalReviewView(Model):
     """The hidden objects and the guesses, marked."""
+
+    model_config = example(round=2, referee="host")
 
     kind: Literal["final_review"] = "final_review"
     round: int = 2
@@ -153,6 +187,8 @@ class FinalReviewView(Model):
 
 class BowlMemoryOverView(Model):
     """The game has ended."""
+
+    model_config = example(winners=["p2"])
 
     kind: Literal["over"] = "over"
     winners: list[PlayerId]

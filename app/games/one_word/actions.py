@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine import Action, Id, Ready, Word
+from app.engine import Action, Id, Ready, Word, example
 
 
 class Choose(Action):
@@ -16,6 +16,8 @@ class Choose(Action):
 
 class Clues(Action):
     """A writer's clues, each a single word: as many as the view's `clues_needed`."""
+
+    model_config = example(words=["beacon"])
 
     type: Literal["clues"] = "clues"
     words: list[Word] = Field(min_length=1, max_length=2)
@@ -30,6 +32,8 @@ class AskAnother(Action):
 class Rule(Action):
     """A writer overrules the judge on one clue."""
 
+    model_config = example(clue_id="c1")
+
     type: Literal["rule"] = "rule"
     clue_id: Id
     cancelled: bool
@@ -37,6 +41,8 @@ class Rule(Action):
 
 class GuessWord(Action):
     """The guesser's one guess."""
+
+    model_config = example(word="lighthouse")
 
     type: Literal["guess"] = "guess"
     word: Word

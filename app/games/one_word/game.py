@@ -32,6 +32,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     bots = bots.BOTS
     match_options = {"review": False}
     cooperative = True
+    turn_example = {"phase": "clues", "actions": ["clues"], "view": views.WriterCluesView}
 
     def packs(self, options: OneWordOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
         return options.deck, PHRASES

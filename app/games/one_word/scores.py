@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from app.content.packs import Phrases
-from app.engine import Answer, Column, Model, PlayerId, Results, Scene, ScoreRow, Scores, SeatResult
+from app.engine import Answer, Column, Model, PlayerId, Results, Scene, ScoreRow, Scores, SeatResult, example
 from app.games.one_word.options import PHRASES, OneWordOptions
 from app.games.one_word.state import CARDS, Played, State
 
@@ -23,6 +23,10 @@ RATINGS: tuple[tuple[int, Rating], ...] = (
 
 class Team(Model):
     """The cards won together, out of 13."""
+
+    model_config = example(
+        score=9, rating="good", rating_name="Good", verdict="A strong game: you know each other well."
+    )
 
     score: int
     rating: Rating

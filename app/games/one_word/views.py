@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, Literal
 
-from app.engine import Model, PlayerId, Scene
+from app.engine import Model, PlayerId, Scene, example
 from app.games.one_word import state as s
 from app.games.one_word.cancelling import BEYOND_APPEAL, clue_id
 from app.games.one_word.options import OneWordOptions
@@ -13,6 +13,8 @@ from app.games.one_word.rules import open_numbers
 class Clue(Model):
     """A clue, and who gave it."""
 
+    model_config = example(player_id="p2", word="beacon")
+
     player_id: PlayerId
     word: str
 
@@ -20,11 +22,15 @@ class Clue(Model):
 class PastClue(Clue):
     """A clue of a finished turn."""
 
+    model_config = example(word="stripes")
+
     cancelled: bool
 
 
 class JudgedClue(PastClue):
     """A clue with the judge's verdict."""
+
+    model_config = example(word="beacon", id="c1", reason=None, sure=True)
 
     id: str
     reason: s.Reason | Literal["writers"] | None
@@ -38,6 +44,8 @@ class JudgedClue(PastClue):
 class PastTurn(Model):
     """A finished turn."""
 
+    model_config = example(guesser="p4", word="tiger", guess="tiger")
+
     guesser: PlayerId
     word: str
     clues: list[PastClue]
@@ -46,6 +54,8 @@ class PastTurn(Model):
 
 
 class _TableView(Model):
+    model_config = example(guesser="p1", cards_left=11)
+
     guesser: PlayerId
     cards_left: int
     """The cards in the pile, not counting the one in play."""
@@ -57,12 +67,16 @@ class _TableView(Model):
 class ChooseView(_TableView):
     """The guesser says a number. This is what they, the host and spectators see."""
 
+    model_config = example(numbers=[1, 2, 3, 4, 5])
+
     kind: Literal["choose"] = "choose"
     numbers: list[int]
 
 
 class WriterChooseView(_TableView):
     """The writers see the card while the guesser says a number."""
+
+    model_config = example(numbers=[1, 2, 3, 4, 5], card=["lighthouse", "pencil", "otter", "violin", "bread"])
 
     kind: Literal["writer_choose"] = "writer_choose"
     numbers: list[int]
@@ -77,6 +91,8 @@ class EaselsHiddenView(_TableView):
 
 
 class _WriterView(_TableView):
+    model_config = example(card=["lighthouse", "pencil", "otter", "violin", "bread"], word="lighthouse")
+
     card: tuple[str, ...]
     number: int
     word: str
@@ -84,6 +100,8 @@ class _WriterView(_TableView):
 
 class WriterCluesView(_WriterView):
     """A writer sees the word, and their own clues once they are in."""
+
+    model_config = example(own_clues=[])
 
     kind: Literal["writer_clues"] = "writer_clues"
     own_clues: tuple[str, ...]
@@ -112,6 +130,8 @@ class WriterGuessView(_WriterView):
 
 class RevealView(_TableView):
     """All see the word, every clue and the outcome, which counts when this phase ends."""
+
+    model_config = example(word="lighthouse", guess="lighthouse", accepted_by=[])
 
     kind: Literal["reveal"] = "reveal"
     word: str

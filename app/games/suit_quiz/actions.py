@@ -4,11 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine import Action, Ready
+from app.engine import Action, Ready, example
 
 
 class AnswerQuestion(Action):
     """Choose an option of the question in view."""
+
+    model_config = example(option=2)
 
     type: Literal["answer"] = "answer"
     option: int = Field(ge=0, le=3)

@@ -38,6 +38,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     seats_late = True
     drops_idle_latecomers = True
     replay_for_players = False
+    turn_example = {"phase": "question", "actions": ["answer"], "view": views.QuestionView}
 
     def packs(self, options: SuitQuizOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
         bank = options.bank(settings)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from app.engine import Id, Input, Options, PackRef, Seconds
+from app.engine import Id, Input, Options, PackRef, Seconds, example
 
 QUESTIONS_A_TURN = 5
 PHRASES = PackRef("phrases")
@@ -22,6 +22,8 @@ class SuitQuizTimers(Input):
 
 class SuitQuizSettings(Input):
     """One seat's own pack and rate. The host may set them until that player's turn begins."""
+
+    model_config = example(swaps_per_correct=2)
 
     questions: Id | None = None
     swaps_per_correct: int | None = Field(default=None, ge=1, le=6)

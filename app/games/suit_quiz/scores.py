@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine import HOST, Answer, Column, PlayerId, Results, ScoreRow, Scores, SeatResult, ranked
+from app.engine import HOST, Answer, Column, PlayerId, Results, ScoreRow, Scores, SeatResult, example, ranked
 from app.games.suit_quiz.dealing import Look, bank_of
 from app.games.suit_quiz.options import QUESTIONS_A_TURN
 from app.games.suit_quiz.state import Absent, AtResult, Done, State
@@ -14,6 +14,8 @@ from app.games.suit_quiz.views import wording
 
 class SuitQuizRow(ScoreRow):
     """One player's turn. Ranked by matches, then right answers, then unused question time."""
+
+    model_config = example(matches=3, correct=4, seconds_left=96.412)
 
     matches: int
     correct: int

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from app.content.packs import Phrases
-from app.engine import Model, PlayerId
+from app.engine import Model, PlayerId, example
 from app.games.suit_quiz import deck
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.dealing import Look, bank_of, questions_in
@@ -14,6 +14,8 @@ from app.games.suit_quiz.options import PHRASES
 
 class Card(Model):
     """A card of the Spanish deck."""
+
+    model_config = example(name="ace of coins", image="/v1/pictures/cards/oros-1.svg")
 
     suit: deck.Suit
     rank: int
@@ -26,12 +28,16 @@ class Card(Model):
 class HandCard(Card):
     """A card in the hand."""
 
+    model_config = example(matches=True)
+
     matches: bool
     """Whether it is of the sample's suit."""
 
 
 class AskedQuestion(Model):
     """A question, with its options as they were dealt."""
+
+    model_config = example(text="Which planet is the largest?", options=["Venus", "Mars", "Jupiter", "Saturn"])
 
     number: int
     """From 1 to 5."""
@@ -42,6 +48,10 @@ class AskedQuestion(Model):
 class AnsweredQuestion(Model):
     """A question of a finished turn. `chosen` and `answer` index the options as they were dealt."""
 
+    model_config = example(
+        text="Which planet is the largest?", options=["Venus", "Mars", "Jupiter", "Saturn"], chosen=2, answer=2
+    )
+
     text: str
     options: list[str]
     chosen: int | None
@@ -51,6 +61,8 @@ class AnsweredQuestion(Model):
 class Progress(Model):
     """How far the class is."""
 
+    model_config = example(seated=20, done=12)
+
     seated: int
     playing: int
     done: int
@@ -59,6 +71,8 @@ class Progress(Model):
 
 class WaitingView(Model):
     """What a watcher sees: the class's progress, and as much of the present turn as may be shown."""
+
+    model_config = example(player="p2", stage="question", sample=None, hand=None, swaps_left=None, answers=None)
 
     kind: Literal["waiting"] = "waiting"
     progress: Progress
@@ -75,6 +89,8 @@ class WaitingView(Model):
 
 class BriefingView(Model):
     """The player is called. No question shows before they are ready."""
+
+    model_config = example(player="p2")
 
     kind: Literal["briefing"] = "briefing"
     player: PlayerId

@@ -7,6 +7,7 @@ from app.content import builtin
 from app.content.languages import LANGUAGES
 from app.contract.games import BotInfo, CompareRequest, Comparison, GameInfo, GamePage, Verdict
 from app.engine.errors import NotFound
+from app.engine.examples import WithoutExampleValues
 from app.engine.game import AnyGame
 from app.server.kit.budget import TimeBudget
 from app.server.kit.replies import cut_page
@@ -18,6 +19,7 @@ _MAX_PAIRS_AT_ONCE = 10
 
 @cache
 def _describe(game: AnyGame) -> GameInfo:
+    settings = game.settings_type
     return GameInfo(
         id=game.id,
         title=game.title,
@@ -28,9 +30,9 @@ def _describe(game: AnyGame) -> GameInfo:
         cooperative=game.cooperative,
         languages=list(LANGUAGES),
         bots=[BotInfo(id=bot_id, description=bot.description) for bot_id, bot in game.bots.items()],
-        options_schema=game.options_type.model_json_schema(),
-        actions_schema=game.action_adapter.json_schema(),
-        settings_schema=game.settings_type.model_json_schema() if game.settings_type else None,
+        options_schema=game.options_type.model_json_schema(schema_generator=WithoutExampleValues),
+        actions_schema=game.action_adapter.json_schema(schema_generator=WithoutExampleValues),
+        settings_schema=settings.model_json_schema(schema_generator=WithoutExampleValues) if settings else None,
     )
 
 

@@ -7,7 +7,7 @@ import jsonschema_rs
 import pytest
 
 from app.api.app import create_app
-from app.server.site.openapi.examples import PLACEHOLDER
+from app.contract.examples import PLACEHOLDER
 from tests.support.paths import ROOT
 from tests.support.table import Table, bearer, legal_move, ok, refused
 

@@ -9,12 +9,12 @@ from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
 from app.contract.common import Problem
+from app.contract.examples import add_examples
+from app.contract.game_schemas import REF, Schemas, game_schemas
 from app.contract.imports import ImportProblem
 from app.engine.game import AnyGame
 from app.server.access.routes import IDEMPOTENCY_HEADER, MAX_KEY_LENGTH
 from app.server.site.openapi import refusals
-from app.server.site.openapi.examples import add_examples
-from app.server.site.openapi.games import REF, Schemas, game_schemas
 
 DESCRIPTION = """\
 Parlour referees table games. Create a session, seat players, and then each player reads their **turn** and sends
@@ -58,7 +58,7 @@ def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
     schemas.update(problems[1]["$defs"])
     schemas.update(game_schemas(games, schemas.keys()))
     schemas["PlayerUpdate"]["properties"]["settings"]["anyOf"][0] = {"$ref": REF + "SeatSettings"}
-    document["components"]["responses"] = refusals.components()
+    document["components"]["responses"] = refusals.components(games)
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             if path.startswith("/v1/"):

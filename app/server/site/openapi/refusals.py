@@ -1,10 +1,12 @@
 """The error responses of the OpenAPI document, each with its codes and an example."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
+from app.contract.game_schemas import REF
+from app.engine.game import AnyGame
 from app.server.kit.http.problems import CRASH_DETAIL, MEDIA_TYPE
-from app.server.site.openapi.games import REF
 
 
 class _Response(NamedTuple):
@@ -25,8 +27,7 @@ The request does not fit the present state. Expect new codes.
 - A move at the wrong time, checked in this order: `game_over`, `paused`, `step_closed`, `not_your_move`.
 - A seat: `session_full`, `joining_closed`, `name_taken`, `external_id_taken`.
 - The session: `already_started`, `not_started`, `not_over`, `too_few_players`, `too_many_moves`.
-- The memory game: `object_taken`, `duplicate_object`, `not_enough_objects`.
-- A key: `too_many_webhooks`, `quota_exceeded`."""
+{games}- A key: `too_many_webhooks`, `quota_exceeded`."""
 _RESPONSES = {
     "Unauthenticated": _Response(
         401, "`unauthenticated`: the token is missing, unknown or dead.", "unauthenticated", "This token is not valid."
@@ -80,8 +81,14 @@ def _component(response: _Response) -> dict[str, Any]:
     return component
 
 
-def components() -> dict[str, Any]:
-    return {name: _component(response) for name, response in _RESPONSES.items()}
+def _error_codes(game: AnyGame) -> str:
+    return f"- {game.known_as or game.title}: {', '.join(f'`{code}`' for code in game.error_codes)}.\n"
+
+
+def components(games: Sequence[AnyGame]) -> dict[str, Any]:
+    conflicts = _CONFLICT.format(games="".join(_error_codes(game) for game in games if game.error_codes))
+    responses = _RESPONSES | {"Conflict": _RESPONSES["Conflict"]._replace(description=conflicts)}
+    return {name: _component(response) for name, response in responses.items()}
 
 
 def responses_of(method: str, operation: dict[str, Any]) -> dict[str, Any]:

@@ -1,23 +1,25 @@
-"""Each game's own shapes. Routes are written for any game; here those shapes become typed unions."""
+"""Build each game's JSON Schemas for the OpenAPI document. Routes take any game; here they get typed unions."""
 
 import re
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, RootModel, create_model
+from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
 from pydantic.json_schema import CoreModeRef, CoreRef, DefsRef, GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
 from app.contract.matches import Match, MatchCreate
 from app.contract.replays import Replay, ReplayMove
 from app.contract.sessions import Session, SessionCreate
 from app.contract.turns import Submission, Turn
+from app.engine.examples import example
 from app.engine.game import AnyGame, one_of
 from app.engine.model import Input, Model
 from app.engine.shapes import LobbyView, PausedView
 
 Schemas = dict[str, dict[str, Any]]
 REF = "#/components/schemas/"
-_SHARED_PACKAGES = ("app.server.", "app.content.", "app.contract.", "app.engine.")
+_SHARED_PACKAGES = ("app.content.", "app.contract.", "app.engine.")
+_BUILT_HERE = f"{__name__}."
 _PLAIN_REF = re.compile(r"(?P<module>[^:\[]*\.)(?P<name>\w+)(?P<id>:\d+)")
 _UNIONS: dict[str, tuple[JsonSchemaMode, str]] = {
     "SessionCreate": ("validation", "A new session of any game."),
@@ -53,30 +55,49 @@ def _match_options(name: str, game: AnyGame) -> type[BaseModel]:
     return create_model(name, __base__=Input, __doc__=f"The options of `{game.id}` that a match may set.", **fields)
 
 
+def _players(game: AnyGame) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
+    """Return example line-ups that the game accepts: a session's and a match's."""
+    bot = {"bot": "skilled" if "skilled" in game.bots else next(iter(game.bots))} if game.bots else {}
+    in_session = [{"name": "Ana"}, {"name": "Bruno"}, *[{"name": "Robin", **bot}] * max(1, game.min_players - 2)]
+    in_match = [{"name": "Mine"}, *[bot] * max(1, game.min_players - 1)]
+    return in_session[: game.max_players], in_match[: game.max_players]
+
+
 def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
     prefix, tag = _prefix(game), (Literal[game.id], ...)
     view = _named(f"{prefix}View", f"What a caller sees of `{game.id}`.", one_of(view_types(game), "kind"))
     action = _named(f"{prefix}Action", f"A move of `{game.id}`.", one_of(game.action_types, "type"))
     action_name = Literal[tuple(each.model_fields["type"].default for each in game.action_types)]  # type: ignore[valid-type]
+    actions = list[action_name]  # type: ignore[valid-type]
 
-    def special(base: type[BaseModel], **fields: Any) -> type[BaseModel]:
+    def special(base: type[BaseModel], config: ConfigDict | None = None, /, **fields: Any) -> type[BaseModel]:
         description = f"{str(base.__doc__).rstrip('.')}, for `{game.id}`."
-        return create_model(prefix + base.__name__, __base__=base, __doc__=description, **fields)
+        return create_model(prefix + base.__name__, __base__=base, __config__=config, __doc__=description, **fields)
 
     def retyped(base: type[BaseModel], name: str, kind: Any) -> Any:
         return kind, Field(description=base.model_fields[name].description)
 
     move = special(ReplayMove, action=(action, Field(default=None, description="For `submit`.")))
     match_options = _match_options(f"{prefix}MatchOptions", game)
+    in_session, in_match = _players(game)
+    turn_example = example(**{"view": game.view_types[0], **game.turn_example})
     about_options = MatchCreate.model_fields["options"].description
     return {
         "MatchCreate": special(
-            MatchCreate, game=tag, options=(match_options, Field(default_factory=dict, description=about_options))
+            MatchCreate,
+            example(players=in_match),
+            game=tag,
+            options=(match_options, Field(default_factory=dict, description=about_options)),
         ),
         "Match": special(Match, game=tag, options=(game.options_type, ...)),
-        "SessionCreate": special(SessionCreate, game=tag, options=(game.options_type, Field(default_factory=dict))),
+        "SessionCreate": special(
+            SessionCreate,
+            example(players=in_session),
+            game=tag,
+            options=(game.options_type, Field(default_factory=dict)),
+        ),
         "Session": special(Session, game=tag, options=retyped(Session, "options", game.options_type)),
-        "Turn": special(Turn, game=tag, view=(view, ...), actions=retyped(Turn, "actions", list[action_name])),  # type: ignore[valid-type]
+        "Turn": special(Turn, turn_example, game=tag, view=(view, ...), actions=retyped(Turn, "actions", actions)),
         "Scores": game.scores_type,
         "Replay": special(
             Replay,
@@ -91,20 +112,23 @@ def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
 
 def _naming(game: AnyGame, taken: Collection[str]) -> type[GenerateJsonSchema]:
     class Naming(GenerateJsonSchema):
-        """A game's own model whose name is taken gets the game's name in front, so no other shape is displaced."""
+        """Puts the game's name in front of its own model whose name is taken, so that no schema is displaced."""
 
         def get_defs_ref(self, core_mode_ref: CoreModeRef) -> DefsRef:
             ref, mode = core_mode_ref
             found = _PLAIN_REF.fullmatch(ref)
-            if found and found["name"] in taken and not ref.startswith(_SHARED_PACKAGES):
-                ref = CoreRef(f"{found['module']}{_prefix(game)}{found['name']}{found['id']}")
+            if found and (ref.startswith(_BUILT_HERE) or not ref.startswith(_SHARED_PACKAGES)):
+                name = found["name"]
+                while name in taken:
+                    name = _prefix(game) + name
+                ref = CoreRef(f"{found['module']}{name}{found['id']}")
             return super().get_defs_ref((ref, mode))
 
     return Naming
 
 
 def game_schemas(games: Sequence[AnyGame], of_routes: Collection[str]) -> Schemas:
-    """The components that replace, and add to, those of the routes."""
+    """Return the components that replace, and add to, those of the routes."""
     schemas: Schemas = {}
     members_of: dict[str, dict[str, str]] = {name: {} for name in _UNIONS}
     for game in games:
