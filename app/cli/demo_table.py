@@ -1,6 +1,6 @@
 """One table of the demo: scripted players in real seats, and the account of their game."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from app.cli.demo_words import Narrator, label
 from app.client import Client, Seat, Turn
 from app.content import builtin
 from app.engine.bot import Bot, BotTurn
 from app.engine.game import AnyGame
+from app.engine.narration import Narrator
 from app.engine.random import Stream
 from app.engine.seats import HOST
 from app.engine.shapes import Action, Scores
@@ -38,20 +38,32 @@ def play_and_tell(client: Client, game: AnyGame, language: str, seed: str, conso
     bot = game.bots.get("skilled") or next(iter(game.bots.values()))
     console.print(f"\nAt the table: {', '.join(players)}. Each {bot.description[0].lower()}{bot.description[1:]}")
     seats = {HOST: new.host, **{str(seat.player_id): seat for seat in new.seats}}
-    narrator = Narrator(names)
+    narrator, last_heading = game.narrator, None
     for _, moves in groupby(_play(bot, seats, language, seed), lambda played: played.seen.step):
         step = [(played.seen, played.action) for played in moves]
-        if heading := narrator.heading(step[0][0]):
+        heading = narrator.heading(step[0][0].view.model_dump(mode="json"), names)
+        if heading and heading != last_heading:
             console.print(Text(f"\n{heading}", "bold"))
-        if lines := narrator.tell(step):
+            last_heading = heading
+        if lines := _tell(narrator, step, names):
             row = Table.grid()
             row.add_column(width=16, style="cyan")
             row.add_column(overflow="fold")
-            row.add_row(f"  {label(str(step[0][0].phase))}", Text("\n").join(lines))
+            row.add_row(f"  {narrator.label(str(step[0][0].phase))}", Text("\n").join(lines))
             console.print(row)
-    _print_scores(new.host.scores(), console)
+    _print_scores(narrator, new.host.scores(), console)
     checked = verify(new.host.replay(), published_hash=new.session.seed_hash).replay
     console.print(f"The replay verifies: the seed, the deal, {len(checked.moves)} moves and the scores.", style="dim")
+
+
+def _tell(narrator: Narrator, step: Sequence[tuple[Turn, Action]], names: Mapping[str, str]) -> list[Text]:
+    """Tell what the first to move in a step saw, and then what each did. A short step is one line."""
+    lines = [Text.assemble(*each) for each in narrator.sights(step[0][0].view.model_dump(mode="json"), names)]
+    for turn, action in step:
+        if action.type != "ready":
+            verb, what = narrator.deed(action.model_dump(mode="json"), turn.view.model_dump(mode="json"))
+            lines.append(Text.assemble(f"{turn.you.name or 'The host'} {verb}", (f" {what}".rstrip(), "yellow"), "."))
+    return [Text(" ").join(lines)] if 0 < sum(map(len, lines)) < 80 else lines
 
 
 def _play(bot: Bot, seats: Mapping[str, Seat], language: str, seed: str) -> Iterator[Played]:
@@ -68,19 +80,16 @@ def _play(bot: Bot, seats: Mapping[str, Seat], language: str, seed: str) -> Iter
         yield Played(seen, action)
 
 
-def _print_scores(scores: Scores, console: Console) -> None:
+def _print_scores(narrator: Narrator, scores: Scores, console: Console) -> None:
     shown = scores.model_dump(mode="json", exclude={"game", "final"})
     rows = shown.pop("rows")
     figures = [field for field in rows[0] if field not in ("player_id", "name", "left", "rank")]
     board = Table("#", "player", box=box.ROUNDED)
     for field in figures:
-        board.add_column(label(field), justify="right")
+        board.add_column(narrator.label(field), justify="right")
     for row in rows:
         board.add_row(*(Text(str(row[field])) for field in ("rank", "name", *figures)))
     console.print()
     console.print(board)
     for field, shared in shown.items():
-        match shared:
-            case {"score": score, "verdict": verdict}:
-                shared = f"{score}. {verdict}"
-        console.print(f"{label(field).capitalize()}: {shared}", style="bold")
+        console.print(f"{narrator.label(field).capitalize()}: {narrator.total(shared)}", style="bold")

@@ -1,11 +1,11 @@
 """The built-in content of each language, read from its data files."""
 
-import tomllib
 from functools import cache
 
 from app.content import catalogue
-from app.content.languages import DATA, read_rows, split_list
+from app.content.languages import read_rows, split_list
 from app.content.packs import Content, Phrases, Question, Questions, Words
+from app.content.wording import wording
 from app.engine.vocabulary import Vocabulary, WordFacts
 
 
@@ -30,7 +30,7 @@ def questions(language: str) -> Questions:
 
 @cache
 def phrases(language: str) -> Phrases:
-    return Phrases(topics=tomllib.loads((DATA / language / "phrases.toml").read_text(encoding="utf-8")))
+    return Phrases(topics=wording("phrases", language))
 
 
 @cache

@@ -1,24 +1,28 @@
-"""The words on forms and in workbooks, from each language's `forms.toml`. English fills any gap."""
+"""Load wording: one TOML file for each language, in which English fills any gap."""
 
 import tomllib
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from app.content.languages import DATA, DEFAULT_LANGUAGE
 
+Wording = dict[str, Any]
 
-def _read(language: str) -> dict[str, Any]:
-    path = DATA / language / "forms.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+def _merged(english: Wording, own: Wording) -> Wording:
+    tables = (key for key in own if isinstance(own[key], dict) and isinstance(english.get(key), dict))
+    return english | own | {key: _merged(english[key], own[key]) for key in tables}
 
 
 @cache
-def wording(language: str) -> dict[str, dict[str, Any]]:
-    """By topic, and then by key."""
-    own = _read(language)
-    return {topic: texts | own.get(topic, {}) for topic, texts in _read(DEFAULT_LANGUAGE).items()}
+def read_wording(folder: Path, pattern: str, language: str) -> Wording:
+    """Read the file that `pattern` names once its `{}` is the language. A missing file is an empty one."""
+    path = folder / pattern.format(language)
+    own = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+    return own if language == DEFAULT_LANGUAGE else _merged(read_wording(folder, pattern, DEFAULT_LANGUAGE), own)
 
 
-def label(language: str, field: str) -> str:
-    """The heading of a field. A new game's figure is headed by its own name until it has a label."""
-    return str(wording(language)["labels"].get(field) or field.replace("_", " ").capitalize())
+def wording(name: str, language: str) -> Wording:
+    """Return the built-in wording called `forms`, `lti` or `phrases`."""
+    return read_wording(DATA, f"{{}}/{name}.toml", language)

@@ -10,6 +10,7 @@ from app.engine.examples import example
 from app.engine.game import ERASED, AnyGame, Game, Step
 from app.engine.judge import ClueFault, ClueVerdict, Entry, Judge, Thing, Verdict
 from app.engine.model import Input, Model, PhaseRecord, Record
+from app.engine.narration import Json, Narrator, Sentence
 from app.engine.random import Stream
 from app.engine.seats import HOST, PlayerId, Roster, Seat
 from app.engine.shapes import (
@@ -51,9 +52,11 @@ __all__ = [
     "Input",
     "InvalidMove",
     "InvalidRequest",
+    "Json",
     "Judge",
     "Line",
     "Model",
+    "Narrator",
     "Options",
     "PackRef",
     "PausedView",
@@ -70,6 +73,7 @@ __all__ = [
     "Seat",
     "SeatResult",
     "Seconds",
+    "Sentence",
     "Step",
     "Stream",
     "Thing",

@@ -12,6 +12,7 @@ from pydantic import Field, TypeAdapter
 from app.engine.bot import Bot
 from app.engine.context import Context, OptionsT, PackRef, Scene
 from app.engine.model import Input, Model, Record
+from app.engine.narration import Narrator
 from app.engine.seats import PlayerId
 from app.engine.shapes import Action, Options, PausedView, Results, Scores
 from app.engine.vocabulary import Vocabulary
@@ -57,6 +58,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     measure: ClassVar[str]
     """The figure that a match averages: a field of a score row, or `team.FIELD`."""
 
+    package: ClassVar[str | None] = None
+    """The package that holds the game's `text/`, `web/`, `sheet.html` and `secrets.py`. Usually `__package__`."""
     rules_version: ClassVar[int] = 1
     state_format: ClassVar[int] = 1
     part_type: ClassVar[type[Record] | None] = None
@@ -77,6 +80,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     """The heading of those codes in the contract. By default, the title."""
     turn_example: ClassVar[Mapping[str, Any]] = {}
     """The `phase`, `actions` and `view` of the contract's example of a turn, as `example` takes them."""
+    narrator: ClassVar[Narrator] = Narrator()
+    """Puts the game into words for `parlour demo`."""
 
     @abstractmethod
     def setup(self, ctx: Context[OptionsT]) -> StateT: ...

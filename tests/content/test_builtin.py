@@ -1,6 +1,7 @@
 """The built-in words, questions and phrases of every language are complete and playable."""
 
 import re
+import tomllib
 import unicodedata
 from collections import Counter
 from itertools import combinations
@@ -36,7 +37,7 @@ def test_no_file_is_missing(language):
 @every_language
 def test_no_phrase_is_missing(language):
     def filled_keys(code):
-        topics = builtin.phrases(code).topics
+        topics = tomllib.loads((DATA / code / "phrases.toml").read_text("utf-8"))
         return {(topic, key) for topic, texts in topics.items() for key, text in texts.items() if text}
 
     assert filled_keys(language) == filled_keys(DEFAULT_LANGUAGE) != set()

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from app.games.registry import GAMES
+from app.server.site.web_files import web_files
 from tests.support.browser import PHONE, PROJECTOR
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -15,8 +17,10 @@ _AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 
 
 @cache
-def phrases(language):
-    return json.loads((files("app") / f"web/text/{language}.json").read_text("utf-8"))
+def phrases(language, games=GAMES):
+    """The page's phrases as they are served, with each game's under its plain key."""
+    served = json.loads(web_files(games)[f"text/{language}.json"].content)
+    return {key.rpartition("/")[2]: phrase for key, phrase in served.items()}
 
 
 @cache

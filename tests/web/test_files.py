@@ -1,21 +1,25 @@
 """The client's files, phrases and QR codes. No browser is needed."""
 
 import io
+import json
 import re
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 from typing import get_args
 
+import lowest_number
 import pytest
 import segno
 
 from app.content.languages import LANGUAGES
 from app.engine.judge import ClueFault, Likeness
-from app.games.registry import GAMES
-from tests.support.table import Table, bearer, refused
-from tests.web.screens import phrases
+from app.games.registry import BUILT_IN
+from app.plugins.files import folder_of, web_phrases
+from tests.support.table import Table, bearer, ok, refused
 
-SCRIPTS = "".join(path.read_text("utf-8") for path in Path(str(files("app") / "web/js")).rglob("*.js"))
+WEB = Path(str(files("app") / "web"))
+WITH_FILES = (*BUILT_IN, lowest_number.GAME)
 
 
 def qr_code_of(link):
@@ -60,21 +64,51 @@ def test_a_seats_qr_code_needs_its_token(sqlite_server):
     refused(sqlite_server.http.get("/v1/me/qr.svg", headers=bearer("seat_unknown")), 401, "unauthenticated")
 
 
+def blanks(words):
+    """Its keys, and each phrase's placeholders. Plural categories differ between languages."""
+    if isinstance(words, dict):
+        return blanks(words["other"]) if "other" in words else {key: blanks(each) for key, each in words.items()}
+    return set(re.findall(r"{(\w+)}", str(words)))
+
+
+def page_phrases(language):
+    return json.loads((WEB / f"text/{language}.json").read_text("utf-8"))
+
+
+def keys_in(folder):
+    return {key for path in folder.rglob("*.js") for key in re.findall(r'\bt\("([^"]+)"', path.read_text("utf-8"))}
+
+
 @pytest.mark.parametrize("language", [each for each in LANGUAGES if each != "en"])
 def test_each_language_has_every_phrase_with_the_same_blanks(language):
-    def blanks(words):
-        texts = {key: phrase["other"] if isinstance(phrase, dict) else phrase for key, phrase in words.items()}
-        return {key: set(re.findall(r"{(\w+)}", text)) for key, text in texts.items()}
+    assert blanks(page_phrases(language)) == blanks(page_phrases("en"))
+    for game in WITH_FILES:
+        own, english = (
+            tomllib.loads((folder_of(game) / f"text/{each}.toml").read_text("utf-8")) for each in (language, "en")
+        )
+        assert blanks(own) == blanks(english), game.id
 
-    assert blanks(phrases(language)) == blanks(phrases("en"))
+
+def test_the_page_has_a_phrase_for_all_that_its_scripts_name():
+    assert keys_in(WEB) - page_phrases("en").keys() == set()
 
 
-def test_there_is_a_phrase_for_all_that_the_scripts_and_the_games_name():
-    wanted = set(re.findall(r'\bt\("([^"]+)"', SCRIPTS))
-    wanted |= {f"reason.{each}" for each in (*get_args(ClueFault), *get_args(Likeness)) if each != "different"}
-    for game in GAMES:
-        options = game.options_type.model_fields
-        wanted |= {f"{game.id}.title", f"{game.id}.rules", *(f"bot.{bot}" for bot in game.bots)}
-        wanted |= {f"option.{name}" for name in options.keys() - {"objects", "words", "questions"}}
-        wanted |= {f"timers.{name}" for name in options["timers"].annotation.model_fields}
-    assert wanted - phrases("en").keys() == set()
+@pytest.mark.parametrize("game", WITH_FILES, ids=lambda game: game.id)
+def test_a_game_has_a_phrase_for_all_that_it_names(game):
+    options = game.options_type.model_fields
+    wanted = keys_in(folder_of(game)) | {"game.title", "game.tagline", "game.rules"}
+    wanted |= {*(f"bot.{bot}" for bot in game.bots), *(f"error.{code}" for code in game.error_codes)}
+    wanted |= {f"option.{name}" for name in options.keys() - {"objects", "words", "questions"}}
+    wanted |= {f"timers.{name}" for name in options["timers"].annotation.model_fields}
+    if game.id == "one-word":
+        wanted |= {f"reason.{each}" for each in (*get_args(ClueFault), *get_args(Likeness)) if each != "different"}
+    assert wanted - page_phrases("en").keys() - web_phrases(game, "en").keys() == set()
+
+
+def test_a_games_web_folder_is_served_and_the_rest_of_it_is_not(sqlite_server):
+    for table in ok(sqlite_server.http.get("/play/tables.json")):
+        assert sqlite_server.http.get(table["script"]).headers["content-type"].startswith("text/javascript")
+        assert sqlite_server.http.get(table["style"]).headers["content-type"].startswith("text/css")
+    assert ok(sqlite_server.http.get("/play/text/es.json"))["one-word/word.pass"] == "Pasar"
+    for name in ("game.py", "sheet.html", "..%2Fsheet.html", "text/en.toml"):
+        refused(sqlite_server.http.get(f"/play/games/one-word/{name}"), 404, "not_found")

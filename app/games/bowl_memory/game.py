@@ -7,6 +7,7 @@ from app.engine import ERASED, Game, Model, PackRef, PlayerId, Results, Scene, S
 from app.games.bowl_memory import actions as a
 from app.games.bowl_memory import bots, referee, rules, scores, views
 from app.games.bowl_memory import state as s
+from app.games.bowl_memory.narration import BowlMemoryNarrator
 from app.games.bowl_memory.options import BowlMemoryOptions
 from app.games.bowl_memory.rules import Ctx
 from app.games.bowl_memory.state import State
@@ -34,6 +35,7 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
         "hides one object, and naming it is worth ten points. The highest total wins."
     )
     min_players, max_players = 2, 12
+    package = __package__
     state_type = State
     part_type = s.Place
     options_type = BowlMemoryOptions
@@ -42,6 +44,7 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
     scores_type = scores.BowlMemoryScores
     measure = "total"
     bots = bots.BOTS
+    narrator = BowlMemoryNarrator()
     match_options = {"pick": False, "review": False}
     has_referee = True
     error_codes = ("object_taken", "duplicate_object", "not_enough_objects")

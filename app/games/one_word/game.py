@@ -7,6 +7,7 @@ from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, S
 from app.games.one_word import actions as a
 from app.games.one_word import bots, rules, scores, views
 from app.games.one_word.associations import associations
+from app.games.one_word.narration import OneWordNarrator
 from app.games.one_word.options import PHRASES, OneWordOptions
 from app.games.one_word.rules import Ctx
 from app.games.one_word.state import Choosing, Ended, Guessing, Revealing, Reviewing, State, Writing
@@ -23,6 +24,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
         "card, a wrong one loses two, and a pass loses one. The team scores out of 13."
     )
     min_players, max_players = 3, 12
+    package = __package__
     state_type = State
     options_type = OneWordOptions
     action_types = get_args(a.OneWordAction)
@@ -30,6 +32,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     scores_type = scores.OneWordScores
     measure = "team.score"
     bots = bots.BOTS
+    narrator = OneWordNarrator()
     match_options = {"review": False}
     cooperative = True
     turn_example = {"phase": "clues", "actions": ["clues"], "view": views.WriterCluesView}

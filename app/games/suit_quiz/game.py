@@ -8,6 +8,7 @@ from app.games.suit_quiz import actions as a
 from app.games.suit_quiz import bots, dealing, rules, scores, views
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.dealing import Look
+from app.games.suit_quiz.narration import SuitQuizNarrator
 from app.games.suit_quiz.options import PHRASES, SuitQuizOptions, SuitQuizSettings
 from app.games.suit_quiz.rules import Ctx
 from app.games.suit_quiz.state import State
@@ -25,6 +26,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
         "then most right answers, then most time left."
     )
     min_players, max_players = 1, 300
+    package = __package__
     state_type = State
     part_type = s.Turn
     options_type = SuitQuizOptions
@@ -34,6 +36,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     scores_type = scores.SuitQuizScores
     measure = "matches"
     bots = bots.BOTS
+    narrator = SuitQuizNarrator()
     match_options = {"pace": "together"}
     seats_late = True
     drops_idle_latecomers = True

@@ -80,7 +80,7 @@ def _seat(
     token_hash: str | None = None,
 ) -> None:
     number = edit.session.table.roster.next_id(role)[1:]
-    name = name or wording(edit.session.config.language)["unnamed"][role].format(number=number)
+    name = name or wording("forms", edit.session.config.language)["unnamed"][role].format(number=number)
     seat_person(edit, Person(name, user_id, token_hash), role=role, tell_apart=True)
 
 

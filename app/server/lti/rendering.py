@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.server.lti.wording import wording
+from app.content.wording import wording
 
 _FOLDER = Path(__file__).parent / "pages"
 
@@ -48,4 +48,5 @@ def policy(*, posts_away: bool) -> str:
 
 
 def render(page: str, language: str, **values: Any) -> str:
-    return _templates().get_template(f"{page}.html").render(page=page, lang=language, t=wording(language), **values)
+    template = _templates().get_template(f"{page}.html")
+    return template.render(page=page, lang=language, t=wording("lti", language), **values)

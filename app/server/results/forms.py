@@ -1,21 +1,23 @@
 """Pages to print, in the session's language: the evaluation sheet, and each game's answer sheets.
 
-A game's sheet is `templates/sheets/GAME.html`, worded by `[sheets.GAME]` in `forms.toml`. Without them it gets the
-default. A sheet's template is given the names and the options, and never the state, so it cannot carry an answer.
+A game's sheet is the `sheet.html` in its folder, worded by `[sheet]` in its text. Without one it gets the plain sheet.
+A sheet's template is given the names and the options, and never the state, so it cannot carry an answer.
 """
 
 import base64
 import hashlib
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from app.content.wording import label, wording
+from app.content.wording import wording
 from app.contract.results import SessionResults
 from app.engine.game import AnyGame
+from app.plugins.files import game_text, sheet_template
+from app.server.results.labels import label
 from app.server.sessions.service import SessionState, visible_options
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -39,16 +41,23 @@ _pages.globals.update(style=Markup(_STYLE), policy=_PAGE_POLICY)
 
 def _number(language: str, value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.2f}".rstrip("0").rstrip(".").replace(".", wording(language)["results"]["decimal_mark"])
+        decimal_mark = wording("forms", language)["results"]["decimal_mark"]
+        return f"{value:.2f}".rstrip("0").rstrip(".").replace(".", decimal_mark)
     return "" if value is None else str(value)
 
 
-def _render(templates: list[str], game: AnyGame, language: str, **values: object) -> str:
-    return _pages.select_template(templates).render(
+@cache
+def _sheet(game: AnyGame) -> Template:
+    own = sheet_template(game)
+    return _pages.get_template("sheet.html") if own is None else _pages.from_string(own)
+
+
+def _render(template: Template, game: AnyGame, language: str, **values: object) -> str:
+    return template.render(
         game_title=game.title,
         language=language,
-        words=wording(language),
-        label=partial(label, language),
+        words=wording("forms", language),
+        label=partial(label, game, language),
         number=partial(_number, language),
         **values,
     )
@@ -57,7 +66,7 @@ def _render(templates: list[str], game: AnyGame, language: str, **values: object
 def evaluation_sheet(game: AnyGame, results: SessionResults) -> str:
     grades = [row.grade for row in results.rows if row.grade is not None and not row.bot]
     return _render(
-        ["evaluation.html"],
+        _pages.get_template("evaluation.html"),
         game,
         results.language,
         results=results,
@@ -73,12 +82,11 @@ def answer_sheets(session: SessionState, blanks: int | None) -> str:
     people = [session.people.names[player] for player in roster.active if not roster.seats[player].bot]
     if blanks is None:
         blanks = 0 if people else _BLANKS_WITHOUT_PLAYERS
-    sheets = wording(language)["sheets"]
     return _render(
-        [f"sheets/{game.id}.html", "sheets/default.html"],
+        _sheet(game),
         game,
         language,
-        sheet=sheets.get(game.id, sheets["default"]),
+        sheet=wording("forms", language)["sheet"] | game_text(game, language).sheet,
         holders=[*people, *[None] * blanks],
         seated=seated,
         options=visible_options(session, _NOBODY),

@@ -35,7 +35,7 @@ class ResultService:
         return await self._written(session, partial(results_csv, table=table))
 
     async def workbook(self, session: SessionState) -> bytes:
-        sheets = await self._written(session, results_sheets)
+        sheets = await self._written(session, partial(results_sheets, session.table.rules.game))
         if sum(len(row) for sheet in sheets for row in sheet.rows) <= _CELLS_FOR_A_THREAD:
             return await self._budget.run(session.tenant, partial(write_xlsx, sheets))
         return await self._processes.run(partial(write_xlsx, sheets))

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from app.content.spreadsheet import Sheet, Value, write_csv
-from app.content.wording import label, wording
+from app.content.wording import wording
 from app.contract.results import ResultRow, SessionResults
+from app.engine.game import AnyGame
 from app.engine.shapes import Answer
+from app.server.results.labels import label
 
 TableName = Literal["players", "questions", "answers"]
 Rows = list[list[Value]]
@@ -20,10 +22,10 @@ def results_csv(results: SessionResults, table: TableName) -> bytes:
     return write_csv(_TABLES[table](results, str, str))
 
 
-def results_sheets(results: SessionResults) -> list[Sheet]:
-    texts, sheets = wording(results.language), []
+def results_sheets(game: AnyGame, results: SessionResults) -> list[Sheet]:
+    texts, sheets = wording("forms", results.language), []
     for name, build in _TABLES.items():
-        rows = build(results, lambda field: label(results.language, field), texts["statuses"].__getitem__)
+        rows = build(results, lambda field: label(game, results.language, field), texts["statuses"].__getitem__)
         sheets.append(Sheet(texts["results"][name], rows, widths=_widths(rows) if name == "players" else ()))
     return sheets
 

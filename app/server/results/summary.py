@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import get_args
 
-from app.content.wording import label
 from app.contract.results import ResultColumn, ResultRow, SessionResults
 from app.contract.times import optional_timestamp, timestamp
 from app.engine import sight
@@ -13,6 +12,7 @@ from app.engine.game import AnyGame
 from app.engine.seats import HOST
 from app.engine.shapes import Answer, Column, ScoreRow, SeatResult
 from app.engine.text import fold
+from app.server.results.labels import label
 from app.server.sessions.service import SessionState
 
 
@@ -47,7 +47,8 @@ def session_results(session: SessionState) -> SessionResults:
         metadata=session.config.metadata,
         figures=figures,
         columns=[
-            _summary(_headed(each, figures, session.config.language), answers[each.key]) for each in results.columns
+            _summary(_headed(table.rules.game, each, figures, session.config.language), answers[each.key])
+            for each in results.columns
         ],
         rows=rows,
         **scores.model_dump(mode="json", exclude=set(SessionResults.model_fields)),
@@ -66,10 +67,10 @@ def _took_part(seat: SeatResult) -> bool:
     return seat.status != "absent"
 
 
-def _headed(column: Column, figures: Sequence[str], language: str) -> Column:
+def _headed(game: AnyGame, column: Column, figures: Sequence[str], language: str) -> Column:
     """Name the figure in the title of a column whose key is `FIGURE.x`: "Round 1 · Ana"."""
     figure = column.key.partition(".")[0]
-    title = f"{label(language, figure)} · {column.title}" if figure in figures else column.title
+    title = f"{label(game, language, figure)} · {column.title}" if figure in figures else column.title
     return column.model_copy(update={"title": title})
 
 

@@ -12,6 +12,7 @@ from app.engine.game import AnyGame
 from app.server.kit.budget import TimeBudget
 from app.server.kit.replies import cut_page
 from app.server.packs.service import LanguageCache
+from app.server.site.web_files import WebFile, web_files
 
 _MAX_PAIRS_AT_ONCE = 10
 """A larger request waits for slices of the time budget."""
@@ -50,6 +51,9 @@ class SiteService:
         if game_id not in self._games:
             raise NotFound(f"There is no such game. The games are {', '.join(self._games)}.")
         return _describe(self._games[game_id])
+
+    def web_file(self, name: str) -> WebFile | None:
+        return web_files(tuple(self._games.values())).get(name)
 
     async def compare(self, body: CompareRequest) -> Comparison:
         judge = (await self._languages.load(body.language)).judge

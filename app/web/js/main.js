@@ -1,14 +1,14 @@
 // Chooses the screen, and moves the focus when it changes.
 
 import { mount, redraw, render } from "./dom.js";
-import { scoresKey } from "./games/index.js";
+import { gamesWithTables, loadTables, scoresKey } from "./games/index.js";
 import { announce, closeDialogs, overlays, showFault } from "./overlays.js";
 import { place, watchPlace } from "./places.js";
 import { homeScreen } from "./screens/home.js";
 import { setupScreen } from "./screens/setup.js";
 import { tableScreen } from "./screens/table.js";
 import { Seat } from "./seat.js";
-import { speak } from "./text.js";
+import { speak, speakOf } from "./text.js";
 
 const root = document.getElementById("app");
 let seat = null;
@@ -24,7 +24,8 @@ function arrive() {
 }
 
 function draw() {
-  if (!speak(place.lang, seat?.session?.language)) return;
+  if (!speak(place.lang, seat?.session?.language) || !gamesWithTables()) return;
+  speakOf(seat?.turn?.game);
   if (seat && (seat.gone || !seat.turn)) closeDialogs();
   const screen = seat ? tableScreen(seat) : place.screen === "setup" ? setupScreen() : homeScreen();
   render(root, [screen, overlays()]);
@@ -45,3 +46,4 @@ function introduce(heading) {
 
 mount(draw, showFault);
 watchPlace(arrive);
+loadTables().then(redraw);

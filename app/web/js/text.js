@@ -5,6 +5,7 @@ import { redraw } from "./dom.js";
 
 const loaded = new Map();
 let phrases = null;
+let gameId = null;
 
 export let language = "en";
 
@@ -38,9 +39,14 @@ export function speak(...wishes) {
   return true;
 }
 
+/** Put this game's own phrases, whose keys start with `ID/`, before the page's. */
+export function speakOf(id) {
+  gameId = id;
+}
+
 /** As `t`, or undefined for a key that we lack, such as a new game's. */
 export function known(key, values = {}) {
-  let phrase = phrases[key];
+  let phrase = phrases[`${gameId}/${key}`] ?? phrases[key];
   if (phrase?.other) phrase = phrase[new Intl.PluralRules(language).select(values.n)] ?? phrase.other;
   return phrase?.replace(/{(\w+)}/g, (_, name) => values[name]);
 }
@@ -66,9 +72,9 @@ export function plain(name) {
 }
 
 export function gameTitle(game) {
-  return known(`${game.id}.title`) ?? game.title;
+  return known(`${game.id}/game.title`) ?? game.title;
 }
 
 export function gameRules(game) {
-  return (known(`${game.id}.rules`) ?? game.rules).split("\n");
+  return (known(`${game.id}/game.rules`) ?? game.rules).split("\n");
 }

@@ -1,15 +1,15 @@
 """Every check on a login and its launch."""
 
 import re
+import tomllib
 
 import jwt
 import pytest
 
-from app.content.languages import LANGUAGES
+from app.content.languages import DATA, LANGUAGES
 from app.server.access import queries as keys
 from app.server.access.tokens import hash_token
 from app.server.lti.claims import role_of
-from app.server.lti.wording import wording
 from tests.server.lti.school import School, browser, fields_of, refusal
 from tests.server.lti.strict_platform import LTI, ROLE, StrictPlatform
 
@@ -194,4 +194,5 @@ def _shape(words):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_language_has_every_sentence(language):
-    assert _shape(wording(language)) == _shape(wording("en"))
+    own, english = (tomllib.loads((DATA / each / "lti.toml").read_text("utf-8")) for each in (language, "en"))
+    assert _shape(own) == _shape(english)

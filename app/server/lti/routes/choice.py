@@ -8,7 +8,9 @@ from fastapi import Request, Response
 
 from app.content.importers import Skipped
 from app.content.languages import LANGUAGES
+from app.content.wording import wording
 from app.engine.text import MAX_LINE
+from app.plugins.files import game_text
 from app.server.kit.clock import Clock
 from app.server.kit.http.addresses import base_url
 from app.server.kit.http.services import get_service, provided
@@ -23,7 +25,6 @@ from app.server.lti.links import NeedsChoice
 from app.server.lti.routes.pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
 from app.server.lti.tables import PlatformRow
 from app.server.lti.tickets import TicketStore
-from app.server.lti.wording import wording
 from app.server.sessions.service import play_url
 from app.settings import Settings
 
@@ -55,7 +56,8 @@ def _form_page(
         ticket=token,
         goes_back=ticket.back is not None,
         games=sorted(games, key=lambda each: not each[2]),
-        languages=[(code, wording(code)["language"]) for code in LANGUAGES],
+        languages=[(code, wording("lti", code)["language"]) for code in LANGUAGES],
+        game_text=game_text,
         set_by_homework=activities.HOMEWORK,
         most_bytes=get_service(request, Settings).max_upload_bytes,
         values=values,
@@ -111,7 +113,7 @@ async def choose(request: Request, choices: Choices) -> Response:
 def _activity(request: Request, values: Values) -> Activity:
     choices = get_service(request, ChoiceService)
     game = choice_form.chosen_game(choices.games, values)
-    untitled = wording(values["language"])["games"].get(game.id, {}).get("title", game.title)
+    untitled = game_text(game, values["language"]).title or game.title
     return choice_form.read_activity(game, values, untitled, get_service(request, Clock).now())
 
 

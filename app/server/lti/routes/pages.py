@@ -14,7 +14,7 @@ from app.engine.errors import InvalidRequest, Refusal, TooLarge
 from app.server.kit.http.bodies import read_body, reread
 from app.server.lti import rendering
 from app.server.lti.errors import LaunchError
-from app.server.lti.wording import language_of
+from app.server.lti.languages import language_of
 
 log = logging.getLogger("parlour.lti")
 FORM_BYTES = 128 * 1024

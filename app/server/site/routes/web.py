@@ -1,11 +1,7 @@
 """The web client's files, and the QR codes that open it."""
 
 import io
-from functools import cache
-from hashlib import blake2b
-from importlib.resources import files
-from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import segno
 from fastapi import APIRouter, Request, Response
@@ -20,6 +16,7 @@ from app.server.kit.http.routing import json_router
 from app.server.kit.http.services import get_service
 from app.server.sessions.routes.dependencies import Member
 from app.server.sessions.service import Callers, join_url, play_url, read_code
+from app.server.site.service import SiteService
 
 # No `frame-ancestors`: learning platforms frame the page. Trusted Types turn any use of innerHTML into an error.
 _POLICY = (
@@ -27,40 +24,14 @@ _POLICY = (
     "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
 _HEADERS = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer", "Cache-Control": "no-cache"}
-# Our own table, since the system's may call a script `text/plain`, and a browser then refuses it.
-_MEDIA_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".json": "application/json",
-    ".svg": "image/svg+xml",
-}
 _SVG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/svg+xml": {"schema": {"type": "string"}}}}}
 
 _pages = APIRouter(include_in_schema=False)
 _codes = json_router("Pictures")
 
 
-class _File(NamedTuple):
-    content: bytes
-    media_type: str
-    etag: str
-
-
-@cache
-def _client_files() -> dict[str, _File]:
-    """Read once, by name, so that no request's path ever reaches the disk."""
-    folder, found = Path(str(files("app") / "web")), {}
-    for path in folder.rglob("*"):
-        if media_type := _MEDIA_TYPES.get(path.suffix):
-            content = path.read_bytes()
-            etag = f'"{blake2b(content, digest_size=8).hexdigest()}"'
-            found[path.relative_to(folder).as_posix()] = _File(content, media_type, etag)
-    return found
-
-
 def _serve(request: Request, name: str) -> Response:
-    if (file := _client_files().get(name)) is None:
+    if (file := get_service(request, SiteService).web_file(name)) is None:
         raise NotFound("There is no such file. The web client is at /play.")
     headers = {**_HEADERS, "ETag": file.etag}
     if file.etag in request.headers.get("if-none-match", ""):
@@ -85,7 +56,9 @@ async def get_page(request: Request) -> Response:
 
 @_pages.get("/play/{name:path}")
 async def get_page_file(request: Request, name: str) -> Response:
-    return _to_page(request, "../play") if name in ("", "index.html") else _serve(request, name)
+    if name in ("", "index.html"):
+        return _to_page(request, "../play")
+    return _serve(request, name)
 
 
 def _qr_code(link: str) -> Response:

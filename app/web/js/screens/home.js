@@ -2,7 +2,7 @@
 
 import { request } from "../api.js";
 import { h } from "../dom.js";
-import { emblem } from "../games/index.js";
+import { emblem, gamesWithTables } from "../games/index.js";
 import { icon } from "../icons.js";
 import { explain } from "../overlays.js";
 import { forgetSeat, go, place, recentSeats, rememberSeat } from "../places.js";
@@ -65,7 +65,7 @@ export function homeScreen() {
       { class: { invited: place.code } },
       h(
         "div.welcome",
-        h("div.emblems", ["bowl-memory", "one-word", "suit-quiz"].map(emblem)),
+        h("div.emblems", gamesWithTables().slice(0, 3).map(emblem)),
         heading(t("home.title")),
         h("p.hint", t("home.lead")),
       ),

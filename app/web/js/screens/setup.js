@@ -8,7 +8,7 @@ import { control, defaults, fieldsOf, valuesOf } from "../host/options.js";
 import { Upload } from "../host/upload.js";
 import { Mistake, explain } from "../overlays.js";
 import { go, rememberSeat } from "../places.js";
-import { gameRules, gameTitle, known, language, languageNames, t } from "../text.js";
+import { gameRules, gameTitle, known, language, languageNames, speakOf, t } from "../text.js";
 import { bar, checkbox, dots, field, form, heading, languagePicker, select } from "../widgets.js";
 
 const state = { plans: null, chosen: null, language: null, fault: null, busy: false };
@@ -60,7 +60,7 @@ function gameChoice(plan) {
     h(
       "span.stack.tight",
       h("strong", gameTitle(game)),
-      h("span", known(`${game.id}.tagline`)),
+      h("span", known(`${game.id}/game.tagline`)),
       h("small", t("setup.players", { min: game.min_players, max: game.max_players })),
     ),
   );
@@ -108,6 +108,7 @@ function openWhenInvalid(details) {
 
 export function setupScreen() {
   if (!state.plans) attempt(loadGames);
+  speakOf(state.chosen?.game.id);
   return [
     bar("Parlour", h("button", { onclick: () => go() }, t("back")), languagePicker()),
     h(

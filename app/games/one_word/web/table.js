@@ -1,9 +1,9 @@
-import { h } from "../dom.js";
-import { icon } from "../icons.js";
-import { Mistake } from "../overlays.js";
-import { peopleAtTable, scoreboard } from "../screens/scores.js";
-import { known, t } from "../text.js";
-import { UNAIDED, bound, dock, dots, field, form, person, readyButton } from "../widgets.js";
+import { h } from "../../js/dom.js";
+import { icon } from "../../js/icons.js";
+import { Mistake } from "../../js/overlays.js";
+import { peopleAtTable, scoreboard } from "../../js/screens/scores.js";
+import { known, t } from "../../js/text.js";
+import { UNAIDED, bound, dock, dots, field, form, person, readyButton } from "../../js/widgets.js";
 
 const CARDS = 13;
 const NUMBERS = [1, 2, 3, 4, 5];

@@ -1,9 +1,9 @@
 // The memory game's two reviews: marked notes and marked guesses, which the referee may amend.
 
-import { h } from "../dom.js";
-import { openDialog } from "../overlays.js";
-import { listOf, t } from "../text.js";
-import { checkbox, dock, field, form, mark, person, readyButton, select } from "../widgets.js";
+import { h } from "../../js/dom.js";
+import { openDialog } from "../../js/overlays.js";
+import { listOf, t } from "../../js/text.js";
+import { checkbox, dock, field, form, mark, person, readyButton, select } from "../../js/widgets.js";
 import { face, grid, tile } from "./objects.js";
 
 const described = ({ name, traits }) => [name, ...traits].join(", ");

@@ -1,10 +1,10 @@
-import { address } from "../api.js";
-import { h } from "../dom.js";
-import { icon } from "../icons.js";
-import { contest } from "../screens/ending.js";
-import { scoreboard } from "../screens/scores.js";
-import { language, t } from "../text.js";
-import { dock, mark, readyButton, singleClick } from "../widgets.js";
+import { address } from "../../js/api.js";
+import { h } from "../../js/dom.js";
+import { icon } from "../../js/icons.js";
+import { contest } from "../../js/screens/ending.js";
+import { scoreboard } from "../../js/screens/scores.js";
+import { language, t } from "../../js/text.js";
+import { dock, mark, readyButton, singleClick } from "../../js/widgets.js";
 
 const QUESTIONS = 5;
 const LEADERS = 8;

@@ -1,7 +1,7 @@
 // The memory game's objects: a picture, with its name and traits in print.
 
-import { address } from "../api.js";
-import { h } from "../dom.js";
+import { address } from "../../js/api.js";
+import { h } from "../../js/dom.js";
 
 // A pack's picture may be on another host, which the page's policy blocks. Then the name stands alone.
 const missing = new Set();

@@ -1,6 +1,6 @@
 // A note is saved as a draft while it is typed, so that the timer seals what was written.
 
-import { redraw } from "../dom.js";
+import { redraw } from "../../js/dom.js";
 
 const GAP_MS = 600;
 const LAST_MOMENTS_MS = 2500;

@@ -1,9 +1,10 @@
-import { h } from "../dom.js";
-import { coveredBowl, icon } from "../icons.js";
-import { peopleAtTable } from "../screens/scores.js";
-import { t } from "../text.js";
-import { UNAIDED, bound, dock, field, form, readyButton } from "../widgets.js";
+import { h } from "../../js/dom.js";
+import { icon } from "../../js/icons.js";
+import { peopleAtTable } from "../../js/screens/scores.js";
+import { t } from "../../js/text.js";
+import { UNAIDED, bound, dock, field, form, readyButton } from "../../js/widgets.js";
 import { finalReview, review } from "./bowl-review.js";
+import { coveredBowl } from "./covered-bowl.js";
 import { Draft } from "./drafts.js";
 import { face, grid, tile, tileButton } from "./objects.js";
 
