@@ -62,7 +62,7 @@ until url=$(grep -om1 'http://[0-9.:]*' serve.txt); do
   kill -0 "$server" || { cat log.txt; exit 1; }
   sleep 0.2
 done
-for path in readyz play docs docs/swagger-ui.css openapi.json v1/pictures/cards/oros-1.svg \
+for path in readyz play play/games/one-word/table.js docs docs/swagger-ui.css openapi.json v1/pictures/cards/oros-1.svg \
   metrics v1/join-codes/HK7M3X/qr.svg 'v1/packs/template?format=xlsx'; do
   curl --silent --show-error --fail --output /dev/null "$url/$path"
 done

@@ -20,6 +20,7 @@ DATABASES = ("sqlite", "postgresql")
 # These start first, longest first, so that no core waits at the end for the other to finish one of them.
 LONG_FILES = (
     "examples/test_examples.py",
+    "plugins/test_installed.py",
     "web/test_games.py",
     "web/test_hosting.py",
     "release/test_stored_data_opens.py",

@@ -1,4 +1,7 @@
-"""A fourth game, which the engine has never heard of. It is the worked example of docs/adding-a-game.md."""
+"""A fourth game as one was written for 1.0: a single module, with that release's imports and no files of its own.
+
+Keep it so, since such games must go on working. Today's way to write it is in examples/lowest-number.
+"""
 
 from typing import Literal
 

@@ -34,7 +34,10 @@ def demo(
         with own_server() as url, Client(url) as client:
             console.print(f"A temporary server is at {url}. Each player sees only their own turns.", style="dim")
             for game in GAMES:
-                play_and_tell(client, game, language, seed, console)
+                if game.bots:
+                    play_and_tell(client, game, language, seed, console)
+                else:
+                    console.print(f"\n{game.title} has no house bot to play it.")
     except ParlourError as error:
         raise CommandError(str(error)) from None
     console.print(f"\nThe seed was {seed}. To play yourself, run `parlour serve` and open /play.")

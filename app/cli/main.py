@@ -3,7 +3,7 @@
 import typer
 
 from app import __version__
-from app.cli import backup, database, demo, keys, lti, match, serve, verify
+from app.cli import backup, database, demo, games, keys, lti, match, serve, verify
 from app.cli.errors import explained
 
 cli = typer.Typer(
@@ -14,6 +14,7 @@ cli = typer.Typer(
 )
 cli.command()(serve.serve)
 cli.command()(demo.demo)
+cli.command()(games.games)
 cli.command()(match.match)
 cli.command()(verify.verify)
 cli.command()(database.migrate)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from app.cli.errors import CommandError
+from app.cli.games import warn_of_failed_plugins
 
 
 def verify(
@@ -16,6 +17,7 @@ def verify(
     """Check a replay offline: the seed against its hash, the deal, every move and the scores."""
     from app.server.replays import verifying
 
+    warn_of_failed_plugins()
     try:
         data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
         replay, last_check = verifying.verify(verifying.read_replay(data), published_hash=seed_hash)

@@ -1,5 +1,6 @@
 """Reading replies into models, even those of a newer server with fields, kinds and values that we do not know."""
 
+from functools import lru_cache
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
@@ -7,9 +8,10 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from app.client.errors import BadReply
 from app.contract import turns
+from app.engine.game import AnyGame
 from app.engine.model import Model
 from app.engine.shapes import LobbyView, PausedView, Scores
-from app.games.registry import GAMES
+from app.games.registry import BUILT_IN, installed
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -38,11 +40,16 @@ class Turn(turns.Turn):
         return self.status in ("finished", "aborted")
 
 
-_SHARED_VIEWS: tuple[type[Model], ...] = (LobbyView, PausedView)
-_VIEWS: dict[tuple[str, str], type[Model]] = {
-    (game.id, view.model_fields["kind"].default): view for game in GAMES for view in (*_SHARED_VIEWS, *game.view_types)
-}
-_SCORES = {game.id: game.scores_type for game in GAMES}
+def _game(game_id: str) -> AnyGame | None:
+    """Find a game that is installed here. Plug-ins are loaded only for a game that is not built in."""
+    games = BUILT_IN if any(game.id == game_id for game in BUILT_IN) else installed().games
+    return next((game for game in games if game.id == game_id), None)
+
+
+@lru_cache(maxsize=256)
+def _view_type(game_id: str, kind: str) -> type[Model]:
+    views: tuple[type[Model], ...] = (*game.view_types, LobbyView, PausedView) if (game := _game(game_id)) else ()
+    return next((view for view in views if view.model_fields["kind"].default == kind), UnknownView)
 
 
 def read(model: type[ModelT], data: Any) -> ModelT:
@@ -80,11 +87,12 @@ def _kept(annotation: Any, value: Any) -> Any:
 def read_turn(data: Any) -> Turn:
     """A turn from its JSON, with a typed view."""
     try:
-        view = _VIEWS.get((data["game"], data["view"]["kind"]), UnknownView)
+        view = _view_type(data["game"], data["view"]["kind"])
     except (LookupError, TypeError):
         raise BadReply("The reply is not a turn.") from None
     return read(Turn, {**data, "view": read(view, data["view"])})
 
 
 def read_scores(data: Any) -> Scores:
-    return read(_SCORES.get(data.get("game", ""), UnknownScores) if isinstance(data, dict) else UnknownScores, data)
+    game = _game(data.get("game", "")) if isinstance(data, dict) else None
+    return read(game.scores_type if game else UnknownScores, data)

@@ -1,1 +1,1 @@
-"""The games. Each is one folder, and one line in `registry`."""
+"""The built-in games, a folder each. `registry` lists them, and adds the plug-ins."""

@@ -1,5 +1,6 @@
 """The ASGI application: its routes, its middleware and its OpenAPI document."""
 
+import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
@@ -12,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import __version__
 from app.engine.game import AnyGame
-from app.games.registry import GAMES
+from app.games.registry import installed
 from app.server.access.rates import RateLimiter
 from app.server.kit.clock import Clock
 from app.server.kit.http.fast_routes import FastRoutes
@@ -43,15 +44,23 @@ class _Application(FastAPI):
         await super().__call__(scope, receive, send)
 
 
+def _installed_games() -> Sequence[AnyGame]:
+    """Return the built-in games and the plug-ins, and log each plug-in that did not load."""
+    for failure in installed().failures:
+        logging.getLogger("parlour.games").error("%s", failure)
+    return installed().games
+
+
 def create_app(
     settings: Settings | None = None,
     *,
-    games: Sequence[AnyGame] = GAMES,
+    games: Sequence[AnyGame] | None = None,
     clock: Clock | None = None,
     metrics_folder: Path | None = None,
 ) -> FastAPI:
     """Build the application. Its database must have been migrated, and is first opened when it starts."""
     settings = settings or Settings()
+    games = _installed_games() if games is None else games
     clock, metrics = clock or Clock(), Metrics(metrics_folder)
 
     @asynccontextmanager

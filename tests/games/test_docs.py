@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from app.games.registry import GAMES
+from app.games.registry import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
 
@@ -14,14 +14,15 @@ def read(path):
     return (ROOT / path).read_text(encoding="utf-8")
 
 
-def test_the_worked_example_is_the_fourth_game():
-    source = read("tests/fourth_game.py") + read("tests/conformance/secrets/lowest_number.py")
-    excerpts = re.findall(r"```python\n(.*?)```", read("docs/adding-a-game.md"), re.DOTALL)
+def test_the_worked_example_is_the_example_package():
+    example = ROOT / "examples/lowest-number"
+    source = "".join(read(path) for kind in ("py", "toml", "js", "html") for path in example.rglob(f"*.{kind}"))
+    excerpts = re.findall(r"```(?:python|toml|js|jinja)\n(.*?)```", read("docs/adding-a-game.md"), re.DOTALL)
     assert excerpts
     assert [excerpt for excerpt in excerpts if excerpt not in source] == []
 
 
-@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.id)
+@pytest.mark.parametrize("game", BUILT_IN, ids=lambda game: game.id)
 def test_every_action_view_option_and_timer_is_documented(game):
     section = next(part for part in read("docs/games.md").split("\n## ") if part.startswith(game.id))
     names = [model.model_fields["type"].default for model in game.action_types]

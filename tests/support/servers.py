@@ -11,7 +11,7 @@ from contextlib import closing, nullcontext
 from functools import cache
 
 from app.api.app import create_app
-from app.games.registry import GAMES
+from app.games.registry import BUILT_IN
 from app.server.access.service import create_key
 from app.server.kit.clock import Clock
 from app.server.kit.database import Database
@@ -83,7 +83,7 @@ class _Reachable:
 
 @cache
 def _model_app():
-    return create_app(Settings(database_url="sqlite:///never-opened.db"))
+    return create_app(Settings(database_url="sqlite:///never-opened.db"), games=BUILT_IN)
 
 
 def _share_what_is_slow_to_build(app, games):
@@ -91,12 +91,12 @@ def _share_what_is_slow_to_build(app, games):
     for place, (router, built) in enumerate(zip(ROUTERS, _model_app().router.routes, strict=True)):
         if router not in HELD_OPEN:  # it counts one app's open requests
             app.router.routes[place] = built
-    if games is GAMES:
+    if games is BUILT_IN:
         app.openapi = _model_app().openapi
 
 
 class ThreadServer(_Reachable):
-    def __init__(self, database_url, *, clock=None, games=GAMES, **settings):
+    def __init__(self, database_url, *, clock=None, games=BUILT_IN, **settings):
         self.database_url = database_url
         self.clock = clock or ManualClock()
         with closing(Database(database_url)) as database:

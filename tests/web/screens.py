@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from app.games.registry import GAMES
+from app.games.registry import BUILT_IN
 from app.server.site.web_files import web_files
 from tests.support.browser import PHONE, PROJECTOR
 
@@ -17,7 +17,7 @@ _AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 
 
 @cache
-def phrases(language, games=GAMES):
+def phrases(language, games):
     """The page's phrases as they are served, with each game's under its plain key."""
     served = json.loads(web_files(games)[f"text/{language}.json"].content)
     return {key.rpartition("/")[2]: phrase for key, phrase in served.items()}
@@ -31,9 +31,9 @@ def _axe():
 class Screen:
     """A page or a frame. Buttons and fields are named by the keys of their phrases."""
 
-    def __init__(self, page, language="en"):
+    def __init__(self, page, language="en", games=BUILT_IN):
         self.page = page
-        self.words = phrases(language)
+        self.words = phrases(language, games)
 
     def __call__(self, selector, **filters):
         return self.page.locator(selector, **filters)
@@ -76,15 +76,15 @@ class Screen:
 class Room:
     """A host's projector and the players' phones. `requests` has all that they asked of anyone."""
 
-    def __init__(self, devices, server, language="en"):
-        self.devices, self.server, self.language = devices, server, language
+    def __init__(self, devices, server, language="en", games=BUILT_IN):
+        self.devices, self.server, self.language, self.games = devices, server, language, games
         self.requests = []
 
     def open(self, path="/", size=PHONE, **options):
         page = self.devices.new(size=size, **{"locale": self.language} | options)
         page.on("request", lambda request: self.requests.append((request.method, request.url)))
         page.goto(self.server.url + path)
-        return Screen(page, self.language)
+        return Screen(page, self.language, self.games)
 
     def seat(self, table, who, **options):
         return self.open(f"/play#token={table.tokens[who]}", PROJECTOR if who == "host" else PHONE, **options)

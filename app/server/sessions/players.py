@@ -61,10 +61,8 @@ class PlayerService:
         if session_id is None:  # the game may have ended since, or have a new code
             return await self._idempotency.earlier_reply_or_raise(claim, _no_such_code())
         token, session = new_token(), await self._cache.current(session_id)
-        person, stand_in = (
-            Person(body.name, token_hash=hash_token(token)),
-            wording("forms", session.config.language)["unnamed"],
-        )
+        person = Person(body.name, token_hash=hash_token(token))
+        stand_in = wording("forms", session.config.language)["unnamed"]
 
         def join(edit: SessionEdit) -> bytes:
             if edit.session.code not in (code, None):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.games.registry import GAMES
+from app.games.registry import BUILT_IN
 from tests.server.lti.school import HOMEWORK, QUESTIONS, School, fields_of, refusal
 from tests.server.lti.strict_platform import DL, StrictPlatform
 from tests.support.table import bearer, ok
@@ -12,7 +12,7 @@ def packs(school):
     return ok(school.server.http.get("/v1/packs", headers=bearer(school.key)))["items"]
 
 
-@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.id)
+@pytest.mark.parametrize("game", BUILT_IN, ids=lambda game: game.id)
 def test_an_untouched_form_gives_the_table_rules(school, game):
     options = school.teacher(school.add({"game": game.id})).session["options"]
     assert options == game.options_type().model_dump(mode="json")

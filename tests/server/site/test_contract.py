@@ -8,6 +8,7 @@ import pytest
 
 from app.api.app import create_app
 from app.contract.examples import PLACEHOLDER
+from app.games.registry import BUILT_IN
 from tests.support.paths import ROOT
 from tests.support.table import Table, bearer, legal_move, ok, refused
 
@@ -21,7 +22,7 @@ def validator(name, document=DOCUMENT):
 
 
 def test_the_committed_contract_is_that_of_the_code():
-    assert json.loads(json.dumps(create_app().openapi())) == DOCUMENT, "run `make openapi`"
+    assert json.loads(json.dumps(create_app(games=BUILT_IN).openapi())) == DOCUMENT, "run `make openapi`"
 
 
 def test_every_shape_has_a_description_and_an_example_that_fits_it():

@@ -1,20 +1,28 @@
+"""What the game keeps secret, and from whom. The conformance suite checks that none of it leaks."""
+
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
+from app.engine import Scene
+from app.engine.testing import Secret
 from app.games.one_word import state as s
-from tests.conformance.secrets import Secret
+from app.games.one_word.options import OneWordOptions
 
 OTHER_CARD = ("one", "two", "three", "four", "five")
 
 
-def secrets(table):
-    state, phase = table.state, table.state.phase
-    paused = table.head.status == "paused"
+def secrets(state: s.State, scene: Scene[OneWordOptions]) -> Iterator[Secret]:
+    phase = state.phase
+    paused = scene.status == "paused"
     yield Secret("pile", state.pile, (), replace(state, pile=(OTHER_CARD,) * len(state.pile)))
     if isinstance(phase, s.Revealing | s.Ended):
-        played = {each.word for each in state.history} | ({phase.played.word} if phase.name == "reveal" else set())
+        played = {each.word for each in state.history} | (
+            {phase.played.word} if isinstance(phase, s.Revealing) else set()
+        )
         yield Secret("rest of the card", set(state.card) - played, (), replace(state, card=OTHER_CARD))
         return
-    writers = () if paused else set(table.roster.active) - {state.guesser}
+    writers = () if paused else set(scene.roster.active) - {state.guesser}
     yield Secret("card", state.card, writers, replace(state, card=OTHER_CARD))
     if isinstance(phase, s.Writing):
         for writer, words in phase.written.items():

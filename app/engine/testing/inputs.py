@@ -1,30 +1,48 @@
-"""Inputs for any game, drawn from its JSON Schemas, and content in which every text is a marker."""
+"""Draw inputs for any game from its JSON Schemas, and make content in which every text is a marker."""
 
 import hashlib
+import math
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from random import Random
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import astuple
+from pydantic import BaseModel
+from pydantic_core import to_json
 
 from app.content import builtin, packs
 
+ModelT = TypeVar("ModelT", bound=BaseModel)
+_TRIES = 1000
 MARKER = re.compile(r"zq[a-p]{10}")
 ECHO = "echo"  # a text that several players may write
 
 
-def marker(*purpose):
+def marker(*purpose: object) -> str:
+    """Return a word that no game would write, so that it can be traced to wherever it leaks."""
     digest = hashlib.sha256(repr(purpose).encode()).digest()
     return "zq" + "".join(chr(ord("a") + byte % 16) for byte in digest[:10])
 
 
-def markers_in(value):
-    return set(MARKER.findall(value if isinstance(value, str) else repr(value)))
+def _opened(value: object) -> object:
+    return astuple(value) if isinstance(value, Struct) else repr(value)
+
+
+def markers_in(value: object) -> set[str]:
+    """Find the texts of packs and of players that a value holds. In random play, each is a marker."""
+    return set(MARKER.findall(to_json(value, fallback=_opened).decode()))
 
 
 PACK_IDS = (marker("pack", 1), marker("pack", 2))
 
 
 @cache
-def marked_content(kind, pack_id):
-    """The named question packs are small, so that questions repeat, and have two to six options."""
+def marked_content(kind: str, pack_id: str | None) -> packs.Content:
+    """Return a pack of markers. Named question packs are small, so that questions repeat."""
     texts = [marker(kind, pack_id, number) for number in range(150)]
     match kind:
         case "words":
@@ -44,15 +62,15 @@ def marked_content(kind, pack_id):
 
 
 @cache
-def _schema(model):
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema()
 
 
-def draw(model, random, ids):
-    """A valid instance of the model. Free text is a fresh marker, and an id is one of `ids`."""
+def draw(model: type[ModelT], random: Random, ids: Sequence[str]) -> ModelT:
+    """Draw a valid instance of the model. Free text is a fresh marker, and an id is one of `ids`."""
     definitions = _schema(model).get("$defs", {})
 
-    def value(schema, description=""):
+    def value(schema: dict[str, Any], description: str = "") -> Any:
         description = schema.get("description", description)
         match schema:
             case {"$ref": reference}:
@@ -61,27 +79,30 @@ def draw(model, random, ids):
                 return constant
             case {"enum": choices}:
                 return random.choice(choices)
-            case {"anyOf": choices}:
+            case {"anyOf": choices} | {"oneOf": choices}:
                 return value(random.choice(choices), description)
             case {"type": "object"}:
-                fields, required = schema["properties"].items(), schema.get("required", ())
+                fields, required = schema.get("properties", {}).items(), schema.get("required", ())
                 return {name: value(each) for name, each in fields if name in required or random.random() < 0.6}
+            case {"prefixItems": items}:
+                return [value(each) for each in items]
             case {"type": "array"}:
                 return [value(schema["items"]) for _ in range(schema.get("minItems", 0) + random.randint(0, 1))]
             case {"type": "boolean"}:
                 return random.random() < 0.5
             case {"type": "integer" | "number"}:
-                lowest = int(schema.get("minimum", 0))
-                return random.randint(lowest, int(min(schema.get("maximum", 100), lowest + 100)))
+                lowest = math.ceil(schema.get("minimum", schema.get("exclusiveMinimum", -1) + 1))
+                return random.randint(lowest, int(min(schema.get("maximum", math.inf), lowest + 100)))
             case {"type": "string", "pattern": pattern}:  # the description may name special values
-                known = [*ids, *re.findall(r"`(\w+)`", description), "/picture"]
+                known = [*ids, *re.findall(r"`(\w+)`", description), *schema.get("examples", ()), "/picture"]
                 return random.choice([each for each in known if re.search(pattern, each)] or ["none"])
+            case {"type": "string", "examples": examples} if random.random() < 0.5:
+                return random.choice(examples)
             case {"type": "string"}:
                 return ECHO if random.random() < 0.3 else marker(random.random())
         return None
 
-    while True:
-        try:
+    for _ in range(_TRIES):
+        with suppress(ValueError):  # a rule that the schema does not state, such as that two traits differ
             return model.model_validate(value(_schema(model)))
-        except ValueError:  # a rule that the schema does not state, such as that two traits differ
-            continue
+    raise AssertionError(f"no valid {model.__name__} could be drawn; give its text fields `Field(examples=...)`")

@@ -1,30 +1,35 @@
+"""What the game keeps secret, and from whom. The conformance suite checks that none of it leaks."""
+
+from collections.abc import Collection, Iterator
+
 from msgspec.structs import replace
 
-from app.engine.judge import Thing
+from app.engine import PhaseRecord, PlayerId, Scene, Thing
+from app.engine.testing import Secret, markers_in
 from app.games.bowl_memory import state as s
+from app.games.bowl_memory.options import BowlMemoryOptions
 from app.games.bowl_memory.rules import with_place
-from tests.conformance.inputs import markers_in
-from tests.conformance.secrets import Secret
 
 
-def secrets(table):
-    if not table.over:
+def secrets(state: s.State, scene: Scene[BowlMemoryOptions]) -> Iterator[Secret]:
+    if not scene.over:
         # A pause covers whatever the phase shows.
-        phase = None if table.head.status == "paused" else table.state.phase
-        for player, place in table.state.parts.items():
-            yield from _bowl(table.state, phase, player, place)
-            yield from _writing(table.state, phase, player, place)
+        phase = None if scene.status == "paused" else state.phase
+        for player, place in state.parts.items():
+            yield from _bowl(state, phase, player, place)
+            yield from _writing(state, phase, player, place)
 
 
-def _bowl(state, phase, owner, place):
-    covered, knowers = set(range(len(place.bowl))), ()
+def _bowl(state: s.State, phase: PhaseRecord | None, owner: PlayerId, place: s.Place) -> Iterator[Secret]:
+    covered = set(range(len(place.bowl)))
+    knowers: Collection[PlayerId] = ()
     match phase:
         case s.Reviewing():
             return
         case s.Showing() if phase.owner == owner:
             return
         case s.ShowingRest() if phase.owner == owner:
-            covered = {place.hidden}
+            covered &= {place.hidden}
         case s.FinalReviewing():
             covered -= {place.hidden}
         case s.Picking():
@@ -41,12 +46,12 @@ def _bowl(state, phase, owner, place):
         yield Secret(f"what {owner} hid", place.hidden, (), twin)
 
 
-def _own_words(written, state):
-    """A note may name objects that the table is shown again."""
+def _own_words(written: object, state: s.State) -> list[str]:
+    """Return the markers that only the writer knows. A note may name objects that the table is shown again."""
     return sorted(markers_in(written) - markers_in([place.bowl for place in state.parts.values()]))
 
 
-def _writing(state, phase, writer, place):
+def _writing(state: s.State, phase: PhaseRecord | None, writer: PlayerId, place: s.Place) -> Iterator[Secret]:
     if place.draft:
         yield Secret(
             f"draft of {writer}", place.draft, {writer} if phase else (), with_place(state, writer, draft=None)
