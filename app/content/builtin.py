@@ -20,7 +20,7 @@ def words(language: str) -> Words:
 
 @cache
 def questions(language: str) -> Questions:
-    """The file lists the right option first. Its place is rotated, for sessions that do not shuffle."""
+    """Read the built-in questions. Each right option is moved from first place, for sessions that do not shuffle."""
     dealt = []
     for number, (text, right, *wrong) in enumerate(read_rows(language, "questions.txt")):
         place = sum(text.encode(), number) % (len(wrong) + 1)
@@ -39,7 +39,7 @@ def vocabulary(language: str) -> Vocabulary:
 
 
 def content(kind: str, language: str) -> Content:
-    """The built-in pack of a kind."""
+    """Return the built-in pack of a kind."""
     match kind:
         case "words":
             return words(language)

@@ -26,7 +26,7 @@ class _TraitRow(NamedTuple):
 
 
 def _spell_out(cell: str) -> tuple[str, ...]:
-    """The forms in a cell, where `roj(o/a)` stands for `rojo, roja`."""
+    """Expand the forms in a cell, where `roj(o/a)` stands for `rojo, roja`."""
     forms: list[str] = []
     for item in split_list(cell):
         parts = [part.split("/") for part in _ENDINGS.split(item)]
@@ -44,7 +44,7 @@ def _objects(language: str) -> dict[str, _ObjectRow]:
 
 @cache
 def _traits(language: str) -> dict[str, _TraitRow]:
-    """The first row lists the genders, in the order of each trait's agreeing forms."""
+    """Read a language's traits. The first row lists the genders, in the order of each trait's agreeing forms."""
     (_, header), *rows = read_rows(language, "traits.txt")
     columns = [column.split() for column in split_list(header)]
     traits = {}
@@ -61,7 +61,7 @@ def _traits(language: str) -> dict[str, _TraitRow]:
 
 @cache
 def catalogue(language: str) -> Catalogue:
-    """The objects that are dealt, each with its traits written to agree with its name."""
+    """Return the objects that are dealt, each with its traits written to agree with its name."""
     objects, traits = _objects(language), _traits(language)
     return Catalogue(
         objects=[
@@ -80,12 +80,12 @@ def catalogue(language: str) -> Catalogue:
 
 @cache
 def object_terms(language: str) -> tuple[ObjectTerms, ...]:
-    """Every object that the judge knows: those that are dealt, and others that players often bring."""
+    """Return every object that the judge knows: those that are dealt, and others that players often bring."""
     dealt = object_kinds.kinds()
     return tuple(ObjectTerms(key, row.name, row.forms, key in dealt) for key, row in _objects(language).items())
 
 
 @cache
 def trait_terms(language: str) -> tuple[TraitTerms, ...]:
-    """Every trait that the judge knows, with its agreeing forms first."""
+    """Return every trait that the judge knows, with its agreeing forms first."""
     return tuple(TraitTerms(key, row.dimension, row.forms) for key, row in _traits(language).items())

@@ -1,4 +1,4 @@
-"""The languages are the folders under `data/`, so adding one takes no code."""
+"""List the languages and read their data files. Each is a folder under `data/`, so adding one takes no code."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +9,7 @@ LANGUAGES = tuple(sorted(path.parent.name for path in DATA.glob("*/phrases.toml"
 
 
 def read_rows(language: str, file_name: str) -> Iterator[list[str]]:
-    """The `|`-separated cells of each line of a data file, without comments and blank lines."""
+    """Yield the `|`-separated cells of each line of a data file, without comments and blank lines."""
     for line in (DATA / language / file_name).read_text(encoding="utf-8-sig").splitlines():
         if line.strip() and not line.startswith("#"):
             yield [cell.strip() for cell in line.split("|")]

@@ -16,13 +16,13 @@ def _table() -> dict[str, Any]:
 
 @cache
 def dimensions() -> dict[str, tuple[str, ...]]:
-    """The trait keys of each dimension, such as `size`."""
+    """Return the trait keys of each dimension, such as `size`."""
     return {dimension: tuple(traits) for dimension, traits in _table()["traits"].items()}
 
 
 @cache
 def kinds() -> dict[str, dict[str, tuple[str, ...]]]:
-    """The trait keys that each object may be dealt, by dimension, in the order of the file."""
+    """Return the trait keys that each object may be dealt, by dimension, in the order of the file."""
     return {
         key: {
             dimension: dimensions()[dimension] if traits == EVERY_VALUE else tuple(traits)

@@ -83,7 +83,7 @@ class PackObject(Input):
 
 
 def identity(name: str, traits: Iterable[str]) -> tuple[str, frozenset[str]]:
-    """Two objects are the same when their names and their traits are."""
+    """Return the key by which two objects are the same: their folded name and traits."""
     return fold(name), frozenset(map(fold, traits))
 
 
@@ -112,7 +112,7 @@ class Questions(Input):
     questions: list[Question] = Field(min_length=1, max_length=MAX_ITEMS)
 
     def outline(self) -> dict[str, int]:
-        """`short` counts those with fewer than four options."""
+        """Count the questions, and as `short` those with fewer than four options."""
         return {"size": len(self.questions), "short": sum(len(each.options) < 4 for each in self.questions)}
 
 

@@ -10,7 +10,7 @@ _HELP_WIDTH = 120
 
 
 def question_template(language: str, format: Literal["csv", "xlsx"]) -> bytes:
-    """A header to write under. It has no sample row, which would end up in the class's quiz."""
+    """Write the template: a header alone. It has no sample row, which would end up in the class's quiz."""
     texts = lexicon(language).template
     if format == "csv":
         return write_csv([texts.header])

@@ -1,4 +1,4 @@
-"""Times cross the wire as RFC 3339 in UTC, to the millisecond."""
+"""Convert times to and from their form on the wire: RFC 3339 in UTC, to the millisecond."""
 
 from datetime import UTC, datetime
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""What a house bot is: a function of its own seat's turn. It is given no state, seed or answer key."""
+"""A house bot: a function of its own seat's turn. It is given no state, seed or answer key."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A table as stored text: one shared document, and one for each seat. Each carries its format version."""
+"""Encode a table as stored text, and decode it: one shared document and one for each seat, with format versions."""
 
 from collections.abc import Iterable
 from functools import cache

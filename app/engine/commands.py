@@ -1,4 +1,4 @@
-"""Everything that can happen to a table. The log is a list of these, and replaying it gives the state."""
+"""The commands that change a table. The log is a list of these, and replaying it gives the state."""
 
 from typing import Any, Literal
 
@@ -46,7 +46,7 @@ class Resume(Record, frozen=True, tag="resume"):
 
 
 class Rewind(Record, frozen=True, tag="rewind"):
-    """The server's clock has been set back. Game time goes on from where it stood."""
+    """Keep game time going from where it stood, after the server's clock was set back."""
 
 
 class Finish(Record, frozen=True, tag="finish"):
@@ -67,7 +67,7 @@ class Skip(Record, frozen=True, tag="skip"):
 
 
 class Submit(Record, frozen=True, tag="submit"):
-    """`action` is the game's action model, or its JSON when read back from the log."""
+    """A player's move. `action` is the game's action model, or its JSON when read back from the log."""
 
     player_id: PlayerId
     step: str

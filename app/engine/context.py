@@ -75,12 +75,12 @@ class Scene(Generic[OptionsT]):
         return content
 
     def outline(self, ref: PackRef) -> Outline:
-        """A pack's counts. They are stored with the session, so that describing it need not load the pack."""
+        """Return a pack's counts. They are stored with the session, so that describing it need not load the pack."""
         stored = self._outlines.get(ref.key) if self._outlines else None
         return self._content[ref.key].outline() if stored is None else stored
 
     def seat_of(self, player: PlayerId, names: Mapping[PlayerId, str]) -> dict[str, Any]:
-        """The fields that every score row starts with."""
+        """Return the fields that every score row starts with."""
         return {"player_id": player, "name": names[player], "left": self.roster.seats[player].left}
 
 
@@ -101,11 +101,11 @@ class Context(Scene[OptionsT]):
         self._seed = seed
 
     def random(self, *purpose: str | int) -> Stream:
-        """A stream for this purpose alone, so that one draw never shifts another."""
+        """Return a random stream for this purpose alone, so that one draw never shifts another."""
         return Stream(self._seed, *purpose)
 
     def time_left(self, player: PlayerId, timer: str, since: int) -> int:
-        """Unused milliseconds of a timer, divided by the player's time factor; 0 where there is no limit."""
+        """Return a timer's unused milliseconds, divided by the player's time factor; 0 where there is no limit."""
         seconds: float | None = getattr(self.options.timers, timer)
         if seconds is None:
             return 0

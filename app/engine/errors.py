@@ -1,4 +1,4 @@
-"""Refusals. Each has a stable code, and a detail that says what to do. A refusal changes nothing."""
+"""The errors that refuse a request, and change nothing. Each has a stable code, and a detail that says what to do."""
 
 from typing import ClassVar
 
@@ -91,7 +91,7 @@ class Unsupported(Unavailable):
 
 
 class ReplyFailed(Refusal):
-    """The one exception: the change was stored, and then its reply could not be made."""
+    """The change was stored, and then its reply could not be made. No other refusal follows a change."""
 
     status = 500
     code = "internal_error"

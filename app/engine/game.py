@@ -1,4 +1,4 @@
-"""What a game is: a set of pure functions over an immutable state."""
+"""The base class of a game: a set of pure functions over an immutable state."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,7 @@ class Step(Struct, frozen=True):
 
 
 def one_of(models: Sequence[type], discriminator: str) -> Any:
-    """The union of the models, told apart by one field."""
+    """Return the union of the models, told apart by one field."""
     if len(models) == 1:
         return models[0]
     return Annotated[reduce(or_, models), Field(discriminator=discriminator)]
@@ -63,7 +63,7 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     rules_version: ClassVar[int] = 1
     state_format: ClassVar[int] = 1
     part_type: ClassVar[type[Record] | None] = None
-    """Set where the state has `parts`: a dict with each player's own part, which is stored a row a seat."""
+    """The type of one player's own part, where the state has a dict of them in `parts`. Each is a row."""
     settings_type: ClassVar[type[Input] | None] = None
     bots: ClassVar[Mapping[str, Bot]] = {}
     match_options: ClassVar[Mapping[str, Any]] = {}
@@ -72,7 +72,7 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     has_referee: ClassVar[bool] = False
     seats_late: ClassVar[bool] = False
     drops_idle_latecomers: ClassVar[bool] = False
-    """Whoever joins late by the code and leaves without a move drops out of `roster.players`. `remove` must cope."""
+    """Drop from `roster.players` whoever joins late by the code and leaves without a move. `remove` must cope."""
     replay_for_players: ClassVar[bool] = True
     error_codes: ClassVar[Sequence[str]] = ()
     """The code of each `Conflict` that the rules raise. The contract lists them."""
@@ -91,7 +91,7 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
 
     @abstractmethod
     def actions(self, state: StateT, actor: PlayerId, scene: Scene[OptionsT]) -> tuple[str, ...]:
-        """The types that an actor may submit. Asked only about those whom the step waits for."""
+        """List the action types that an actor may submit. It is asked only about those whom the step waits for."""
 
     @abstractmethod
     def apply(self, state: StateT, actor: PlayerId, action: ActionT, ctx: Context[OptionsT]) -> StateT:
@@ -115,10 +115,10 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
 
     @abstractmethod
     def results(self, state: StateT, scene: Scene[OptionsT], names: Mapping[PlayerId, str]) -> Results:
-        """Grades and answers, for the host. The engine marks those who left or never moved."""
+        """Report grades and answers, for the host. The engine marks those who left or never moved."""
 
     def packs(self, options: OptionsT, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
-        """The content needed by a session, or by a seat with these settings."""
+        """List the content needed by a session, or by a seat with these settings."""
         return ()
 
     def warnings(self, scene: Scene[OptionsT]) -> list[str]:
@@ -128,15 +128,15 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
         """Build what the bots cache about a language. It runs in a thread, where a slow first move would not."""
 
     def apart(self, options: OptionsT) -> bool:
-        """True where each player has a step of their own, and sees nothing of another's part."""
+        """Tell whether each player has a step of their own, and sees nothing of another's part."""
         return False
 
     def seat_changed(self, state: StateT, player: PlayerId, ctx: Context[OptionsT]) -> StateT:
-        """A player was seated late, or given settings."""
+        """Update the state for a player who was seated late, or given settings."""
         return state
 
     def remove(self, state: StateT, player: PlayerId, ctx: Context[OptionsT]) -> StateT:
-        """A player has left. From here on the engine makes their default moves."""
+        """Update the state for a player who has left. From here on the engine makes their default moves."""
         return state
 
     def can_go_on(self, scene: Scene[OptionsT]) -> bool:
@@ -150,11 +150,11 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
         return PausedView()
 
     def is_public(self, action: ActionT, options: OptionsT) -> bool:
-        """May the event log say that a move of this type was made?"""
+        """Tell whether the event log may say that this move was made."""
         return True
 
     def redact(self, action: ActionT) -> ActionT:
-        """The action with `ERASED` in place of whatever the player wrote."""
+        """Return the action with `ERASED` in place of whatever the player wrote."""
         return action
 
     def upgrade(self, stored: Any, from_format: int, *, is_part: bool) -> Any:

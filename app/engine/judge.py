@@ -1,4 +1,4 @@
-"""What the games ask of a judge. One judge speaks one language."""
+"""The interface of a judge, and its verdicts. One judge speaks one language."""
 
 from collections.abc import Sequence
 from typing import Literal, Protocol
@@ -16,7 +16,7 @@ class Verdict(Record, frozen=True):
 
 
 class ClueVerdict(Record, frozen=True):
-    """A clue that seems `invented` is flagged, and stays valid. A clean clue has no reason."""
+    """Whether a clue is invalid, and why. One that seems `invented` is flagged, and stays valid."""
 
     invalid: bool
     sure: bool
@@ -41,16 +41,16 @@ class Entry(Record, frozen=True):
 
 class Judge(Protocol):
     def compare(self, a: str, b: str) -> Verdict:
-        """Are two clues the same: identical, inflected, of one family or misspelt?"""
+        """Tell whether two clues are the same: identical, inflected, of one family or misspelt."""
 
     def check_clue(self, clue: str, word: str) -> ClueVerdict:
-        """Is the clue the word, a respelling, of its family, its translation or its homophone?"""
+        """Tell whether the clue is the word, a respelling, of its family, its translation or its homophone."""
 
     def check_guess(self, guess: str, word: str) -> Verdict:
-        """Is the guess the word, an inflection or a plain misspelling? The same family is not enough."""
+        """Tell whether the guess is the word, an inflection or a plain misspelling. The same family is not enough."""
 
     def mark_note(self, text: str, bowl: Sequence[Thing]) -> tuple[Entry, ...]:
         """Split a note into entries. Only the first `len(bowl)` can name a thing, and each thing once."""
 
     def identify(self, text: str, bowl: Sequence[Thing]) -> int | None:
-        """The index of the one thing that the text names; None for none, several, or either of two."""
+        """Return the index of the one thing that the text names; None for none, several, or either of two."""

@@ -10,7 +10,7 @@ _WORD = 1 << 32
 
 
 def seed_hash(salt: str, seed: str) -> str:
-    """The public commitment to a seed."""
+    """Return the public commitment to a seed."""
     return hashlib.sha256((salt + seed).encode()).hexdigest()
 
 
@@ -32,7 +32,7 @@ class Stream:
         return self._words.pop()
 
     def below(self, bound: int) -> int:
-        """A whole number from 0 to `bound - 1`. Draws past the last whole multiple would bias it."""
+        """Draw a whole number from 0 to `bound - 1`, by rejection sampling, so that it has no bias."""
         if bound < 1:
             raise ValueError(f"the bound of a draw must be 1 or more, not {bound}")
         while True:
@@ -49,7 +49,7 @@ class Stream:
         return items[self.below(len(items))]
 
     def sample(self, items: Sequence[T], count: int) -> list[T]:
-        """The first `count` of a Fisher-Yates shuffle: a longer sample starts with the shorter one."""
+        """Draw the first `count` of a Fisher-Yates shuffle: a longer sample starts with the shorter one."""
         pool = list(items)
         for place in range(min(count, len(pool))):
             other = place + self.below(len(pool) - place)
@@ -60,5 +60,5 @@ class Stream:
         return self.sample(items, len(items))
 
     def label(self) -> str:
-        """An id that says nothing about what it names."""
+        """Draw an id that says nothing about what it names."""
         return f"{self._word():08x}{self._word() >> 16:04x}"

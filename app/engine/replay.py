@@ -26,7 +26,7 @@ class LogMismatch(Exception):
 
 
 def _as_written(text: str, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """The marks of an erased note stand, without the words that earned them."""
+    """Blank the text of an erased note's entries. Their marks stand."""
     return tuple(Entry(ERASED, entry.thing, entry.traits) for entry in entries) if text == ERASED else entries
 
 
@@ -93,7 +93,7 @@ class LoggedJudge:
 
 
 def replay_steps(rules: Rules, moves: Iterable[Move]) -> Iterator[machine.Outcome]:
-    """The outcome of each move in turn."""
+    """Replay the moves, and yield the outcome of each."""
     table = Table(rules)
     for move in moves:
         judge = LoggedJudge(move.verdicts)

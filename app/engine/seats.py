@@ -1,4 +1,4 @@
-"""Who is at the table. Seats hold ids alone: names live with the session."""
+"""The seats at a table. They hold ids alone: names live with the session."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -35,7 +35,7 @@ class Roster:
         return Roster({**self.seats, seat.id: seat}.values())
 
     def next_id(self, role: Role) -> PlayerId:
-        """Players are numbered apart from spectators, so that who watches never changes a seeded deal."""
+        """Return the next free id. Each role is numbered apart, so that who watches never changes a seeded deal."""
         numbers = (int(seat.id[1:]) for seat in self.seats.values() if seat.role == role)
         return f"{role[0]}{1 + max(numbers, default=0)}"
 

@@ -126,7 +126,7 @@ class Results(Model):
 
 
 def ranked(items: Iterable[T], key: Callable[[T], Any]) -> Iterator[tuple[int, T]]:
-    """Best first, with equal results sharing a rank and keeping their order."""
+    """Yield each item with its rank, best first. Equal results share a rank, and keep their order."""
     rank, previous = 0, None
     for place, item in enumerate(sorted(items, key=key, reverse=True), start=1):
         if key(item) != previous:

@@ -1,4 +1,4 @@
-"""What one caller sees of a table: their turn, the scores, and the host's results."""
+"""Build what one caller sees of a table: their turn, the scores, and the host's results."""
 
 from collections.abc import Mapping
 
@@ -56,7 +56,7 @@ def scores(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> Sco
 
 
 def results(table: Table, names: Mapping[PlayerId, str]) -> Results:
-    """A result for every player. Someone who never made a move is absent, and has no grade."""
+    """Return a result for every player. Someone who never made a move is absent, and has no grade."""
     if table.state is None:
         idle = SeatResult(status="absent" if table.over else "playing")
         return Results(columns=[], seats=dict.fromkeys(table.roster.players, idle))

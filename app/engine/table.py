@@ -68,7 +68,7 @@ class Table(Struct, frozen=True):
     roster: Roster = Roster()
     state: Any = None
     deadlines: Mapping[PlayerId, int] = {}
-    """In game time. Derived from the rest by `timed`, and kept so that a large class costs no more a move."""
+    """Each player's deadline, in game time. `timed` caches them, so a move costs no more in a large class."""
 
     @property
     def over(self) -> bool:
@@ -89,7 +89,7 @@ class Table(Struct, frozen=True):
         return Scene(rules.options, rules.content, self.roster, head.referee, head.status, version, rules.outlines)
 
     def step(self, viewer: PlayerId, scene: Scene[Any] | None = None) -> Step:
-        """The viewer's step. Only for a game that is playing or paused."""
+        """Return the viewer's step. Only for a game that is playing or paused."""
         step = self.rules.game.step(self.state, viewer, scene or self.scene())
         if self.rules.apart and viewer not in self.parts:
             # Nothing else closes a watcher's step here, and a double click must not skip anyone twice.
@@ -100,13 +100,13 @@ class Table(Struct, frozen=True):
         return self.head.status == "playing" and actor in self.step(actor).waiting
 
     def awaited(self) -> tuple[PlayerId, ...]:
-        """Everyone whose move is open."""
+        """Return everyone whose move is open."""
         if self.head.status != "playing":
             return ()
         return tuple(filter(self.awaits, self.roster.players)) if self.rules.apart else self.step(HOST).waiting
 
     def deadline(self, step: Step, viewer: PlayerId) -> int | None:
-        """When the step ends for this viewer, in game time. Nobody is shown another's time factor."""
+        """Return when the step ends for this viewer, in game time. Nobody is shown another's time factor."""
         # A house bot is late only when the server is, and that must not change a match's result.
         limited = self.rules.move_limit_ms and step.waiting and not self.roster.seats[viewer].bot
         limit = self.rules.timers.get(step.timer, self.rules.move_limit_ms if limited else None)
@@ -116,7 +116,7 @@ class Table(Struct, frozen=True):
         return step.since + round(limit * factor)
 
     def next_deadline(self) -> int | None:
-        """The earliest deadline, in Unix milliseconds."""
+        """Return the earliest deadline, in Unix milliseconds."""
         return self.head.origin + min(self.deadlines.values()) if self.deadlines else None
 
     def overdue(self, at: int) -> tuple[PlayerId, ...]:
@@ -125,7 +125,7 @@ class Table(Struct, frozen=True):
         return tuple(actor for actor in self.roster.seats if actor in due)
 
     def timed(self, only: Collection[PlayerId] | None = None) -> "Table":
-        """This table with its deadlines worked out: all of them, or those of some players who play apart."""
+        """Return this table with its deadlines worked out: all of them, or those of some players who play apart."""
         if self.head.status != "playing":
             return replace(self, deadlines={})
         scene = self.scene()
@@ -145,7 +145,7 @@ class Table(Struct, frozen=True):
 
 
 def changed_players(before: Table, after: Table) -> list[PlayerId]:
-    """Whose seat or own part is another object now. State is immutable, so the rest cannot have changed."""
+    """List the players whose seat or own part has changed. State is immutable, so identity is enough to tell."""
     old_parts = before.parts
     changed = [player for player, part in after.parts.items() if old_parts.get(player) is not part]
     if after.roster is not before.roster:
@@ -159,7 +159,7 @@ def changed_players(before: Table, after: Table) -> list[PlayerId]:
 
 
 def only_parts_changed(before: Table, after: Table) -> bool:
-    """Where players play apart: is every turn as it was, but for the changed players' and the watchers'?"""
+    """Tell whether players play apart, and every turn is as it was but for the changed players' and the watchers'."""
     old, new = before.head, after.head
     return (
         after.rules.apart

@@ -1,4 +1,4 @@
-"""Users' text: normalised and trimmed on the way in, and never interpreted."""
+"""Validate users' text. It is normalised and trimmed on the way in, and never interpreted."""
 
 import re
 import unicodedata
@@ -47,18 +47,18 @@ def refuse_blank(text: str) -> str:
 
 
 def clean_line(text: str) -> str:
-    """As `clean`, on one line and not blank."""
+    """Clean text as `clean` does, put it on one line, and refuse it if it is blank."""
     return refuse_blank(_one_line(text))
 
 
 def clean_name(text: str) -> str:
-    """As `clean_line`, less the characters that show nothing, so that they cannot disguise a name that is taken."""
+    """Clean a name as `clean_line` does, and drop invisible characters, which could disguise a name that is taken."""
     spaced = " ".join(_FILLER.sub(" ", _IGNORABLE.sub("", clean(text))).split())
     return clean_line(_IDLE_SHAPERS.sub("", spaced))
 
 
 def _one_line(text: str) -> str:
-    """The rule for text that is validated again when it is read back. What 1.0 stored must always pass it."""
+    """Put text on one line. Stored text is validated again when it is read, so what 1.0 stored must always pass."""
     line = " ".join(clean(text).split())
     if not line:
         raise ValueError("must not be blank")
@@ -66,12 +66,12 @@ def _one_line(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which two names or words count as identical, whatever their case."""
+    """Return the form in which two names or words count as identical, whatever their case."""
     return unicodedata.normalize("NFKC", text).casefold().replace("ş", "ș").replace("ţ", "ț")
 
 
 def fold_name(name: str) -> str:
-    """As `fold`, and blind to what shows nothing. Stored packs and logs depend on `fold` as it is."""
+    """Fold a name, and drop invisible characters. Stored packs and logs depend on `fold` as it is."""
     return fold(" ".join(filter(None, (_NO_GLYPH.sub("", word) for word in _FILLER.sub(" ", name).split()))))
 
 
@@ -80,7 +80,7 @@ def _shown_if_new(text: str, info: ValidationInfo) -> str:
 
 
 def cleaned(cleaner: Callable[[str], str], limit: int) -> AfterValidator:
-    """Normalising makes some text longer, and what is stored must pass the same limit when it is read back."""
+    """Make a validator that cleans text and then checks its length, since normalising makes some text longer."""
 
     def validate(text: str) -> str:
         if len(text := cleaner(text)) > limit:

@@ -7,13 +7,13 @@ from app.content.pictures.drawings import document, settings, shapes
 
 @cache
 def card_names() -> tuple[str, ...]:
-    """From `oros-1` to `bastos-12`."""
+    """List the cards' names, from `oros-1` to `bastos-12`."""
     deck = settings("cards")
     return tuple(f"{suit}-{rank}" for suit in deck["suits"] for rank in deck["ranks"])
 
 
 def card_svg(name: str) -> bytes | None:
-    """The face called, say, `copas-11`, or None if the deck has no such card."""
+    """Draw the face called, say, `copas-11`, or return None if the deck has no such card."""
     if name not in card_names():
         return None
     suit_key, rank_key = name.split("-")

@@ -1,4 +1,4 @@
-"""The files under `data/pictures/`: SVG with `$placeholders`, and the TOML that fills them."""
+"""Read the files under `data/pictures/`: SVG with `$placeholders`, and the TOML that fills them."""
 
 import re
 import tomllib
@@ -23,13 +23,13 @@ def settings(name: str) -> dict[str, Any]:
 
 @cache
 def document(name: str) -> Template:
-    """A whole SVG file, without its indentation."""
+    """Return a whole SVG file, without its indentation."""
     return Template(re.sub(r">\s+<", "><", _read(f"{name}.svg").strip()))
 
 
 @cache
 def shapes(name: str) -> Template:
-    """What an SVG file holds, to be placed inside another."""
+    """Return what an SVG file holds, to be placed inside another."""
     root = _ROOT_ELEMENT.search(document(name).template)
     if root is None:
         raise ValueError(f"{name}.svg has no <svg> element")

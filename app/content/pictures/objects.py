@@ -12,12 +12,12 @@ FIXED_PAINTS = {"steel": "metal", "wood": "wood"}
 
 
 def object_names(key: str) -> Iterator[str]:
-    """The name of each picture of one object."""
+    """List the name of each picture of one object."""
     return ("_".join((key, *traits)) for traits in product(*kinds()[key].values()))
 
 
 def object_svg(name: str) -> bytes | None:
-    """The picture called, say, `button_green_small`, or None if no object is dealt so."""
+    """Draw the picture called, say, `button_green_small`, or return None if no object is dealt so."""
     key, *dealt = name.split("_")
     choices = kinds().get(key)
     if choices is None or len(dealt) != len(choices):

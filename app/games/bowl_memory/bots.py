@@ -20,7 +20,7 @@ def _names(turn: BotTurn) -> list[str]:
 
 
 def _bring(turn: BotTurn, view: v.GatherView) -> Bring:
-    """Names that are not on the table come first. A material is the one trait that needs no gender to agree."""
+    """Bring objects, with new names first. Each has a material, the one trait that needs no gender to agree."""
     on_table = {identity(each.name, each.traits) for each in view.table}
     names_on_table = {each.name for each in view.table}
     names = turn.random.shuffled(_names(turn))
@@ -74,7 +74,7 @@ def _not_among(recollections: Iterable[Recollection], shown: Sequence[v.TableObj
 
 
 def play_with_skill(turn: BotTurn) -> Action:
-    """Its memory holds, for each owner, what it kept of their bowl; in round 2, what it then missed there."""
+    """Play from memory, which holds what it kept of each owner's bowl, and in round 2 what it then missed there."""
     memory = turn.memory
     match view := turn.view:
         case v.PickView():  # each trait in its own bowl is a point on offer to the others

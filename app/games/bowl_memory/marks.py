@@ -7,7 +7,7 @@ POINTS_A_GUESS = 10
 
 
 def entry_points(note: Note) -> list[int]:
-    """1 for an object and 1 for each of its traits. An object, or a trait of it, counts once."""
+    """Score each entry: 1 for an object and 1 for each of its traits. An object, or a trait of it, counts once."""
     counted: set[tuple[int, str | None]] = set()
     points = []
     for entry in note.entries:
@@ -27,7 +27,7 @@ def round2(place: Place) -> int:
 
 
 def best_possible(bowl_owner: Place) -> int:
-    """The points that one bowl offers each of the others, over both rounds."""
+    """Return the points that one bowl offers each of the others, over both rounds."""
     return sum(1 + len(item.thing.traits) for item in bowl_owner.bowl) + POINTS_A_GUESS
 
 

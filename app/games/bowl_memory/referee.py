@@ -1,4 +1,4 @@
-"""The referee may amend any mark. The log says that they did, and by how many points."""
+"""The referee's amendments to marks. The log says that one was made, and by how many points."""
 
 from typing import TypeVar
 

@@ -16,7 +16,7 @@ Ctx = Context[BowlMemoryOptions]
 
 
 def waiting(state: State, scene: Scene[BowlMemoryOptions]) -> tuple[PlayerId, ...]:
-    """Whom the step still waits for. Those who have left are among them, and get their default moves."""
+    """Return whom the step still waits for. Those who have left are among them, and get their default moves."""
     players, number = scene.roster.players, scene.options.objects_per_player
     match state.phase:
         case s.Gathering():
@@ -50,7 +50,7 @@ def _open(state: State, phase: s.Phase, ctx: Ctx) -> State:
 
 
 def _go_on_once_all_done(state: State, ctx: Ctx) -> State:
-    """The order of the phases."""
+    """Open the next phase, once the step waits for nobody."""
     if waiting(state, ctx):
         return state
     players, review = ctx.roster.players, ctx.options.review
@@ -77,7 +77,7 @@ def _go_on_once_all_done(state: State, ctx: Ctx) -> State:
 
 
 def finish(state: State, ctx: Ctx) -> State:
-    """Every note that is sealed and every guess that is in counts."""
+    """End the game early. Every note that is sealed and every guess that is in counts."""
     return _open(replace(state, rounds_marked=2), s.Ended(), ctx)
 
 
@@ -108,7 +108,7 @@ def _put_on_table(state: State, phase: s.Gathering, player: PlayerId, items: tup
 
 
 def _lay_table(state: State, table: Sequence[Item], ctx: Ctx) -> State:
-    """Ids are random, so their order mixes the table the same way whoever brought theirs first."""
+    """Lay out the objects in the order of their random ids, which is the same whoever brought theirs first."""
     state = _open(state, s.Picking(tuple(sorted(table, key=lambda item: item.id))), ctx)
     while not ctx.options.pick and isinstance(state.phase, s.Picking):
         state = deal_rest(state, state.phase, waiting(state, ctx)[0], ctx)
@@ -116,7 +116,7 @@ def _lay_table(state: State, table: Sequence[Item], ctx: Ctx) -> State:
 
 
 def take(state: State, phase: s.Picking, player: PlayerId, ids: Sequence[str], ctx: Ctx) -> State:
-    """First come, first served."""
+    """Move objects from the table to a player's bowl: first come, first served."""
     room = ctx.options.objects_per_player - len(state.parts[player].bowl)
     if len(set(ids)) != len(ids):
         raise InvalidMove("An object is listed twice.", field="action.object_ids")
@@ -152,13 +152,13 @@ def _show(state: State, owner: PlayerId, ctx: Ctx) -> State:
 
 
 def save_draft(state: State, writer: PlayerId, draft: s.Draft) -> State:
-    """A draft that arrives after a later one changes nothing."""
+    """Keep a writer's draft. One that arrives after a later one changes nothing."""
     saved = state.parts[writer].draft
     return state if saved and saved.revision >= draft.revision else with_place(state, writer, draft=draft)
 
 
 def seal(state: State, phase: s.Recalling, writer: PlayerId, text: str, ctx: Ctx) -> State:
-    """A note is marked as it is sealed. Nobody sees the marks before the review."""
+    """Seal a note, and mark it. Nobody sees the marks before the review."""
     note = s.Note(phase.owner, ctx.judge.mark_note(text, _things(state, phase.owner)) if text else ())
     return done(with_place(state, writer, draft=None, notes=(*state.parts[writer].notes, note)), writer, ctx)
 
@@ -174,7 +174,7 @@ def index_in_bowl(state: State, owner: PlayerId, object_id: str) -> int:
 
 
 def hide(state: State, owner: PlayerId, hidden: int, ctx: Ctx) -> State:
-    """The rest is shown in a new order, which says nothing about the gap."""
+    """Take an object out of its owner's bowl. The rest is shown in a new order, which says nothing about the gap."""
     rest = [index for index in range(ctx.options.objects_per_player) if index != hidden]
     order = tuple(ctx.random("show rest", owner).shuffled(rest))
     return _open(with_place(state, owner, hidden=hidden), s.ShowingRest(owner, order), ctx)

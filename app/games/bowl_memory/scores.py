@@ -66,7 +66,7 @@ def _guesses(place: Place) -> list[Answer]:
 
 
 def results(state: State, scene: Look, names: Mapping[PlayerId, str]) -> Results:
-    """The grade is the total, out of what the others' bowls offered. Answers show when the table sees them."""
+    """Grade each player by their total, out of what the others' bowls offered. Answers show as the table sees them."""
     places = {player: state.parts[player] for player in scene.roster.players}
     show_notes = scene.status != "paused" and isinstance(state.phase, Reviewing | Ended)
     show_guesses = scene.status != "paused" and isinstance(state.phase, FinalReviewing | Ended)

@@ -15,14 +15,14 @@ def object_picture(key: str, trait_keys: Iterable[str]) -> str:
 
 
 def labelled(objects: Iterable[PackObject], labels: Stream) -> tuple[Item, ...]:
-    """Ids are drawn at random, so that no gap in them tells which object is missing."""
+    """Give each object a random id, so that no gap in the ids tells which object is missing."""
     return tuple(
         Item(labels.label(), Thing(each.name, tuple(each.traits), tuple(each.aliases)), each.image) for each in objects
     )
 
 
 def draw(count: int, table: Sequence[Item], ctx: Context[BowlMemoryOptions], purpose: str) -> tuple[Item, ...]:
-    """Objects that differ from each other and from those on the table."""
+    """Draw objects that differ from each other and from those on the table."""
     stream, source = ctx.random("objects", purpose), ctx.options.source
     if source.id is None:
         drawn = list(islice(_from_catalogue(ctx.content(source, Catalogue), table, stream), count))
@@ -37,7 +37,7 @@ def draw(count: int, table: Sequence[Item], ctx: Context[BowlMemoryOptions], pur
 
 
 def _from_catalogue(catalogue: Catalogue, table: Sequence[Item], stream: Stream) -> Iterator[PackObject]:
-    """Different names while they last, and then the same names with other traits."""
+    """Yield objects with different names while they last, and then the same names with other traits."""
     taken = {identity(item.thing.name, item.thing.traits) for item in table}
     names = {name for name, _ in taken}
     kinds = sorted(stream.shuffled(catalogue.objects), key=lambda kind: fold(kind.name) in names)

@@ -14,7 +14,7 @@ LISTED, SAME_STEM, LISTED_BACKWARDS = 100, 70, 40
 
 
 def _bare(word: str) -> str:
-    """Without case or accents, which people leave out."""
+    """Strip a word's case and accents, which people leave out."""
     return "".join(char for char in unicodedata.normalize("NFD", fold(word)) if not unicodedata.combining(char))
 
 
@@ -37,7 +37,7 @@ class Associations:
                     self._clues.setdefault(fold(clue), []).append(facts.word)
 
     def _stems(self, word: str) -> tuple[str, str]:
-        """A stemmer's endings have accents, so a word that is typed without them may have another stem."""
+        """Stem a word with its accents and without. A stemmer's endings have accents, so the two may differ."""
         return _bare(self._stemmer.stemWord(fold(word))), self._stemmer.stemWord(_bare(word))
 
     def _learn(self, clue: str, word: str, as_spelt: int, by_stem: int) -> None:
@@ -47,11 +47,11 @@ class Associations:
             words[word] = max(weight, words.get(word, 0))
 
     def clues_for(self, word: str) -> list[str]:
-        """The most obvious first. Empty for a word that is not known."""
+        """List a word's clues, the most obvious first. There are none for a word that is not known."""
         return self._clues.get(fold(word), [])
 
     def candidates(self, clues: Iterable[str]) -> Counter[str]:
-        """The words that the clues point to, each with the weight of its evidence."""
+        """Return the words that the clues point to, each with the weight of its evidence."""
         evidence: Counter[str] = Counter()
         for clue in clues:
             first, second = self._stems(clue)
@@ -64,7 +64,7 @@ _BY_LANGUAGE: dict[str, Associations] = {}
 
 
 def associations(vocabulary: Vocabulary) -> Associations:
-    """Built once a language. Hashing a vocabulary would cost more than the move."""
+    """Return a language's associations. They are cached by its code, since a vocabulary is slow to hash."""
     known = _BY_LANGUAGE.get(vocabulary.language)
     if known is None or known.vocabulary is not vocabulary:
         known = _BY_LANGUAGE[vocabulary.language] = Associations(vocabulary)

@@ -24,7 +24,7 @@ def play_at_random(turn: BotTurn) -> Action:
 
 
 def _write(turn: BotTurn, view: WriterCluesView) -> Action:
-    """The most obvious clue is the one that somebody else will write."""
+    """Choose clues, shying from the most obvious, which somebody else will write."""
     known = associations(turn.vocabulary).clues_for(view.word)
     if not known and "ask_another" in turn.actions:
         return AskAnother()
@@ -36,7 +36,7 @@ def _write(turn: BotTurn, view: WriterCluesView) -> Action:
 
 
 def _guess(turn: BotTurn, view: GuessView) -> Action:
-    """A wrong guess costs a second card, so it passes on weak evidence, or where three words fit as well."""
+    """Guess, or pass on weak evidence or where three words fit as well, since a wrong guess costs a second card."""
     clues = [clue.word for clue in view.clues]
     ruled_out = {past.word for past in view.history}.union(map(fold, clues))
     evidence = associations(turn.vocabulary).candidates(clues)

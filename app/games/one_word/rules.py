@@ -47,20 +47,20 @@ def _open(state: State, phase: Phase, ctx: Ctx) -> State:
 
 
 def _cards(count: int, ctx: Ctx) -> tuple[Card, ...]:
-    """The top of the shuffled deck, as far as it holds whole cards."""
+    """Deal cards from the top of the shuffled deck, as far as it holds whole cards."""
     words = ctx.random("deck").sample(ctx.content(ctx.options.deck, Words).words, count * WORDS_A_CARD)
     return tuple(zip(*[iter(words)] * WORDS_A_CARD, strict=False))
 
 
 def setup(ctx: Ctx) -> State:
-    """Thirteen cards are drawn, and the first guesser is drawn by lot."""
+    """Draw thirteen cards, and the first guesser by lot."""
     first, *pile = _cards(CARDS, ctx)
     guesser = ctx.random("first guesser").choice(ctx.roster.active)
     return _start_turn(State(Choosing(), tuple(pile), guesser), guesser, first, ctx)
 
 
 def _start_turn(state: State, guesser: PlayerId, card: Card, ctx: Ctx) -> State:
-    """With three players, each writer gives two clues."""
+    """Start a guesser's turn. With three players, each writer gives two clues."""
     needed = 2 if len(ctx.roster.active) == 3 else 1
     state = replace(state, guesser=guesser, card=card, clues_needed=needed, refused_number=None)
     return _open(state, Choosing(), ctx)
@@ -101,7 +101,7 @@ def _compare_once_all_written(state: State, phase: Writing, ctx: Ctx) -> State:
 
 
 def ask_another(state: State, phase: Writing, ctx: Ctx) -> State:
-    """The clues so far are dropped, and the guesser says another number."""
+    """Drop the clues so far, and send the guesser back for another number."""
     return _open(replace(state, refused_number=phase.number), Choosing(), ctx)
 
 
@@ -120,7 +120,7 @@ def overrule(state: State, phase: Reviewing, clue_id: str, cancelled: bool) -> S
 
 
 def guess(state: State, phase: Guessing, word: str | None, ctx: Ctx) -> State:
-    """One guess, or None to pass."""
+    """Judge the one guess. None is a pass."""
     secret = state.card[phase.number - 1]
     outcome: Outcome = "pass"
     if word is not None:
@@ -130,7 +130,7 @@ def guess(state: State, phase: Guessing, word: str | None, ctx: Ctx) -> State:
 
 
 def accept(state: State, phase: Revealing, voters: tuple[PlayerId, ...], ctx: Ctx) -> State:
-    """More than half of the writers make a wrong guess right."""
+    """Count the votes to accept a guess. More than half of the writers make a wrong guess right."""
     phase = replace(phase, accepted_by=voters)
     present = writers(state, ctx)
     if 2 * sum(writer in voters for writer in present) > len(present):
@@ -157,7 +157,7 @@ def _go_on_once_all_ready(state: State, phase: Reviewing | Revealing, ctx: Ctx) 
 
 
 def _count(state: State, played: Played, ctx: Ctx) -> State:
-    """Right wins the card. Wrong loses it and the top of the pile. A pass loses it alone."""
+    """Score a turn. Right wins the card. Wrong loses it and the top of the pile. A pass loses it alone."""
     score, pile = state.score, state.pile
     if played.outcome == "right":
         score += 1
@@ -177,7 +177,7 @@ def _next_turn(state: State, played: Played, ctx: Ctx) -> State:
 
 
 def remove(state: State, player: PlayerId, ctx: Ctx) -> State:
-    """When the guesser leaves before guessing, the next one starts with a fresh card, at no cost."""
+    """Go on without a leaver. If the guesser leaves before guessing, the next gets a fresh card, at no cost."""
     phase = state.phase
     if isinstance(phase, Revealing):
         state = accept(state, phase, phase.accepted_by, ctx)
@@ -206,7 +206,7 @@ def _fresh_card(state: State, ctx: Ctx) -> Card:
 
 
 def finish(state: State, ctx: Ctx) -> State:
-    """A guess that has been revealed counts."""
+    """End the game early. A guess that has been revealed counts."""
     if isinstance(state.phase, Revealing):
         state = _count(state, state.phase.played, ctx)
     return _open(state, Ended(), ctx)

@@ -83,7 +83,7 @@ def scores(state: State, scene: Scene[OneWordOptions], names: Mapping[PlayerId, 
 
 
 def _answer(column: Column, played: Played, player: PlayerId) -> Answer:
-    """A guess is right or not; a writer's clues are neither."""
+    """Report what a player gave for a card. A guess is right or not; a writer's clues are neither."""
     if player == played.guesser:
         return Answer(column=column.key, given=played.guess, right=played.outcome == "right")
     clues = ", ".join(clue.word for clue in played.clues if clue.player_id == player)
@@ -91,7 +91,7 @@ def _answer(column: Column, played: Played, player: PlayerId) -> Answer:
 
 
 def results(state: State, scene: Scene[OneWordOptions]) -> Results:
-    """Everyone's grade is the team's score."""
+    """Grade everyone by the team's score."""
     columns = [
         Column(key=f"card{number}", title=played.word, right_answer=played.word)
         for number, played in enumerate(state.history, start=1)

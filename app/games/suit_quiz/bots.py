@@ -17,7 +17,7 @@ def play_at_random(turn: BotTurn) -> Action:
 
 
 def play_with_skill(turn: BotTurn) -> Action:
-    """Swaps are worth nothing when kept, and a card of another suit can only get better."""
+    """Swap each card of another suit while swaps last, since a swap that is kept is worth nothing."""
     if isinstance(turn.view, CardsView):
         return Swap(position=[card.matches for card in turn.view.hand].index(False))
     return play_at_random(turn)

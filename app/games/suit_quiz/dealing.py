@@ -1,4 +1,4 @@
-"""Which five questions a player gets, and in which order their options stand."""
+"""Deal each player five questions, and order their options."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def questions_in(bank: PackRef, scene: Look) -> Sequence[Question]:
 
 
 def banks(scene: Look) -> Counter[PackRef]:
-    """The packs in use, with the number of players that each serves."""
+    """Return the packs in use, with the number of players that each serves."""
     if scene.options.variant != "questions":
         return Counter()
     return Counter(bank_of(player, scene) for player in scene.roster.players) or Counter([scene.options.bank(None)])
@@ -53,7 +53,7 @@ def deal(state: State, player: PlayerId, ctx: Context[SuitQuizOptions]) -> tuple
 
 
 def _next_five(size: int, asked: int, ctx: Context[SuitQuizOptions]) -> list[int]:
-    """Five that nobody has had while the pack lasts. Then it is shuffled again."""
+    """Draw five questions that nobody has had, while the pack lasts. Then it is shuffled again."""
     round_, start = divmod(asked, size)
     five = ctx.random("questions", round_).sample(range(size), start + QUESTIONS_A_TURN)[start:]
     if len(five) < QUESTIONS_A_TURN:
@@ -63,7 +63,7 @@ def _next_five(size: int, asked: int, ctx: Context[SuitQuizOptions]) -> list[int
 
 
 def _with_options(index: int, question: Question, shuffle: bool, stream: Stream) -> Dealt:
-    """The right option and up to three others."""
+    """Deal a question with its right option and up to three others."""
     wrong = [option for option in range(len(question.options)) if option != question.answer]
     options = sorted([question.answer, *stream.sample(wrong, OPTIONS - 1)])
     if shuffle and not question.keep_order:

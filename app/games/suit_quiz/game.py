@@ -113,5 +113,5 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
         return scores.results(state, scene)
 
     def is_public(self, action: a.SuitQuizAction, options: SuitQuizOptions) -> bool:
-        """The number of swaps tells how many answers were right."""
+        """Keep swaps out of a private game's log, since their number tells how many answers were right."""
         return options.scoreboard == "public" or not isinstance(action, a.Swap | a.Stand)

@@ -49,7 +49,7 @@ class SuitQuizOptions(Options):
     timers: SuitQuizTimers = SuitQuizTimers()
 
     def bank(self, settings: Mapping[str, Any] | None) -> PackRef:
-        """The questions of a seat with these settings."""
+        """Return the pack of questions for a seat with these settings."""
         pack = (settings or {}).get("questions") or self.questions
         return PackRef("questions", pack, "questions", at_least=QUESTIONS_A_TURN)
 

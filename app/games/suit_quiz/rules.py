@@ -32,7 +32,7 @@ def setup(ctx: Ctx) -> State:
 
 
 def seat(state: State, player: PlayerId, ctx: Ctx) -> State:
-    """A latecomer plays after those already there. A seat's settings can change until its turn begins."""
+    """Seat a latecomer after those already there, or take a seat's new settings until its turn begins."""
     state = replace(state, repeats=state.repeats or dealing.must_repeat(ctx))
     if player in state.parts:
         if not isinstance(state.parts[player].stage, s.InLine | s.Called):
@@ -55,7 +55,7 @@ def _leave_line(state: State, player: PlayerId, stage: s.Stage, ctx: Ctx) -> Sta
 
 
 def miss_call(state: State, player: PlayerId, ctx: Ctx) -> State:
-    """A player who is not ready goes to the end of the line, and the second time is absent."""
+    """Send a player who is not ready to the end of the line. The second time, they are absent."""
     turn = state.parts[player]
     if turn.missed_call:
         return mark_absent(state, player, ctx)
@@ -78,7 +78,7 @@ def begin(state: State, player: PlayerId, ctx: Ctx) -> State:
 
 
 def answer(state: State, player: PlayerId, sheet: s.Sheet, option: int | None, ctx: Ctx) -> State:
-    """None is no answer: it is wrong, and leaves no time. After five, each right answer buys swaps."""
+    """Record an answer. None is wrong, and leaves no time. After five, each right answer buys swaps."""
     time_left = 0
     if option is not None:
         if option >= (count := len(sheet.questions[len(sheet.chosen)].options)):
@@ -96,13 +96,13 @@ def _top_of_deck(player: PlayerId, count: int, ctx: Ctx) -> list[int]:
 
 
 def _deal_cards(state: State, player: PlayerId, sheet: s.Sheet, swaps: int, ctx: Ctx) -> State:
-    """The top card of a fresh deck is the sample, and the next five are the hand."""
+    """Deal from a fresh deck: the top card is the sample, and the next five are the hand."""
     sample, *cards = _top_of_deck(player, 1 + HAND, ctx)
     return _play_on(state, player, s.Swapping(sheet, s.Hand(sample, tuple(cards), swaps)), ctx.now, ctx)
 
 
 def swap(state: State, player: PlayerId, stage: s.Swapping, position: int, ctx: Ctx) -> State:
-    """Each swap is its own step, on the one clock. With no clock, a match's move limit starts afresh for each."""
+    """Swap a card. Each swap is a step on the one clock; with no clock, a match's move limit starts afresh."""
     hand = stage.hand
     cards = list(hand.cards)
     cards[position] = _top_of_deck(player, 1 + HAND + hand.swapped + 1, ctx)[-1]
@@ -118,7 +118,7 @@ def _play_on(state: State, player: PlayerId, stage: s.Swapping, since: int, ctx:
 
 
 def stand(state: State, player: PlayerId, stage: s.Swapping, ctx: Ctx) -> State:
-    """The turn is over. Playing together there is no result, since the others have the same questions."""
+    """End the turn. Playing together no result is shown, since the others have the same questions."""
     ctx.events.append(Event("player_finished", player))
     after = s.Done if ctx.options.pace == "together" else s.AtResult
     return _open(state, player, after(stage.sheet, stage.hand), ctx)
@@ -138,7 +138,7 @@ def default_move(state: State, player: PlayerId, ctx: Ctx) -> State:
 
 
 def close_turn(state: State, player: PlayerId, ctx: Ctx) -> State:
-    """For a leaver, or at the end: whoever has not begun is absent, and a begun turn is played out by default."""
+    """Close a turn, for a leaver or at the end. One not begun is an absence, and any other is played by default."""
     if isinstance(state.parts[player].stage, s.InLine | s.Called):
         return mark_absent(state, player, ctx)
     while not isinstance(state.parts[player].stage, s.Done | s.Absent):

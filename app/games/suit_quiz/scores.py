@@ -50,7 +50,7 @@ def scores(state: State, viewer: PlayerId, scene: Look, names: Mapping[PlayerId,
 
 
 def results(state: State, scene: Look) -> Results:
-    """The grade is the right answers out of five. Luck and cards earn none."""
+    """Grade each player by their right answers, out of five. Luck and cards earn none."""
     out_of = QUESTIONS_A_TURN if scene.options.variant == "questions" else None
     columns: dict[tuple[str, int | None], Column] = {}
     seats = {}

@@ -170,7 +170,7 @@ def _hand(hand: s.Hand, scene: Look) -> dict[str, Any]:
 
 
 def wording(dealt: s.Dealt, player: PlayerId, scene: Look) -> tuple[str, list[str]]:
-    """A dealt question's text and options."""
+    """Return a dealt question's text and options."""
     if dealt.index is None:
         return scene.content(PHRASES, Phrases).topics["lots"]["question"], list("ABCD")
     question = questions_in(bank_of(player, scene), scene)[dealt.index]
@@ -238,7 +238,7 @@ def view(state: s.State, viewer: PlayerId, scene: Look) -> Model:
 
 
 def _watched(state: s.State, scene: Look) -> dict[str, Any]:
-    """Watchers see no question that may come to them, and on a private scoreboard nothing that is a result."""
+    """Return what watchers see of a turn: no question that may come to them, and no private result."""
     if not state.line:
         return {}
     player = state.line[0]
