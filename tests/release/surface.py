@@ -19,7 +19,7 @@ PUBLIC_MODULES = [
 ]
 # The machine that runs a game. Its names keep importing; what is inside them is no author's business.
 MACHINE_MODULES = [f"app.engine.{name}" for name in ("codec", "commands", "machine", "replay", "sight", "table")]
-PUBLIC_PACKAGES = ["app.engine", "app.content.importers"]  # by their `__all__`
+PUBLIC_PACKAGES = ["app.engine", "app.engine.testing", "app.content.importers"]  # by their `__all__`
 PUBLIC_NAMES = ["app.api.app.create_app", "app.games.registry.GAMES", "app.settings.Settings"]
 
 
