@@ -21,7 +21,7 @@ from app.engine.random import seed_hash
 from app.engine.replay import LoggedJudge, LogMismatch
 from app.engine.seats import HOST
 from app.engine.table import Rules, Table
-from app.games.registry import GAMES
+from app.games.registry import installed
 from app.server.replays import checks
 from app.server.replays.checks import Json
 
@@ -60,13 +60,13 @@ def read_replay(data: bytes) -> Any:
         raise Unverifiable(f"it is not valid JSON ({error})") from None
 
 
-def verify(document: Any, games: Sequence[AnyGame] = GAMES, published_hash: str | None = None) -> Verified:
+def verify(document: Any, games: Sequence[AnyGame] | None = None, published_hash: str | None = None) -> Verified:
     """Raises `Tampered` or `Unverifiable`. `published_hash` is the `seed_hash` as it was seen before the game."""
     replay = _shape(document)
     _check_seed(replay, published_hash)
     try:
         _check_parts(document)
-        table = Table(_rules(replay, games))
+        table = Table(_rules(replay, installed().games if games is None else games))
         check = checks.first_check(document)
         for seq, move in enumerate(document["moves"], start=1):
             check = _check_link(seq, move, check)
