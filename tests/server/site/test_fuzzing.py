@@ -15,12 +15,12 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from tests.server.site.test_contract import DOCUMENT
-from tests.support.servers import ThreadServer
-from tests.support.table import Table, bearer, fresh_key, new_pack, questions
+from tests.server.webhooks.support import Receiver
+from tests.support.servers import ThreadServer, eventually
+from tests.support.table import Table, bearer, fresh_key, new_pack, ok, questions
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-# A stream never ends, and a webhook would be sent to whatever address was made up.
-LEFT_OUT = ("stream_turns", "submit", "create_webhook")
+LEFT_OUT = ("stream_turns", "submit")  # a stream never ends, and submissions have a test of their own
 OPERATIONS = {
     operation["operationId"]: (path, method.upper())
     for path, methods in DOCUMENT["paths"].items()
@@ -43,8 +43,11 @@ def examples(count):
 @pytest.fixture(scope="module")
 def fuzzed(tmp_path_factory):
     url = f"sqlite:///{tmp_path_factory.mktemp('fuzzed')}/parlour.db"
-    with ThreadServer(url, rate_limits="off", max_match_games=2) as server:
-        server.key = server.new_key()
+    with (
+        Receiver() as receiver,
+        ThreadServer(url, rate_limits="off", max_match_games=2, allow_private_targets=True) as server,
+    ):
+        server.receiver = receiver
         yield server
 
 
@@ -57,24 +60,54 @@ def send(server, case, token):
     return case.call_and_validate(base_url=server.url, headers=bearer(token) | fresh_key(), checks=CHECKS)
 
 
+def real_things(server, name, path):
+    """A token that may call an operation, and real values for whatever its path or its body names."""
+    key = token = server.new_key()
+    real = {"game": "one-word", "player_id": "p2", "name": "oros-1" if "cards" in path else "eraser_red_small"}
+    in_body = {"url": server.receiver.url}  # or a webhook would be sent to whatever address was made up
+    if "{webhook_id}" in path:
+        real["webhook_id"] = ok(server.http.post("/v1/webhooks", json=in_body, headers=bearer(key)), 201)["id"]
+    table = Table(server, "suit-quiz", 2, key=key, joining="open")
+    real["session_id"], in_body["code"] = table.id, table.code
+    if name in ("get_replay", "create_rematch"):
+        table.post("finish")
+    if name in ("get_me", "create_stream_ticket", "get_seat_qr_code"):
+        token = table.tokens["host"]
+    if "{pack_id}" in path:
+        real["pack_id"] = new_pack(server, "questions", questions(), key)["id"]
+    if "{delivery_id}" in path:
+        log = f"/v1/webhooks/{real['webhook_id']}/deliveries"
+        real["delivery_id"] = eventually(lambda: ok(server.http.get(log, headers=bearer(key)))["items"])[0]["id"]
+    if "{match_id}" in path:
+        request = {"game": "suit-quiz", "games": 2, "players": [{"name": "agent"}]}
+        match = ok(server.http.post("/v1/matches", json=request, headers=bearer(key)), 201)
+        real["match_id"], agent = match["match"]["id"], match["agents"][0]["token"]
+        turns = server.http.get(f"/v1/matches/{real['match_id']}/turns", params={"wait": 30}, headers=bearer(agent))
+        turn = ok(turns)["items"][0]["turn"]
+        in_body.update(session_id=turn["session_id"], step=turn["step"])
+        token = agent if name in ("get_match_turns", "skip_match_turn") else key
+    return token, real, in_body
+
+
 @pytest.mark.parametrize("name", [name for name in OPERATIONS if name not in LEFT_OUT])
 def test_an_operation_keeps_to_the_contract(fuzzed, name):
     path, method = OPERATIONS[name]
-    table = Table(fuzzed, "suit-quiz", 2, key=fuzzed.key, joining="open")
-    if name in ("get_replay", "create_rematch"):
-        table.post("finish")
-    real = {"session_id": table.id, "player_id": "p2", "game": "one-word"}
-    real["pack_id"] = new_pack(fuzzed, "questions", questions(), fuzzed.key)["id"]
+    token, real, in_body = real_things(fuzzed, name, path)
+    statuses = Counter()
 
     @examples(8)
     @given(case=cases(SCHEMA[path][method]))
     def check(case):
         case.path_parameters.update({each: real[each] for each in case.path_parameters or () if each in real})
+        if isinstance(case.body, dict):
+            case.body.update({each: in_body[each] for each in in_body if isinstance(case.body.get(each), str)})
         with suppress(AttributeError):
             case.query.pop("wait", None)
-        send(fuzzed, case, table.tokens["host"] if name in ("get_me", "create_stream_ticket") else fuzzed.key)
+        statuses[send(fuzzed, case, token).status_code] += 1
 
     check()
+
+    assert statuses.keys() - {401, 403, 404}, statuses
 
 
 @pytest.mark.parametrize(
