@@ -44,7 +44,7 @@ def timed_out(waiting_for: str) -> Unavailable:
 
 
 class Faults:
-    """What one connection's failure says about the database, shared by the pool and the lane."""
+    """What one connection's failure says about the database, shared by the pool and the fast store."""
 
     def __init__(self) -> None:
         self.generation = 0  # a connection that was made in an earlier one is not used again
