@@ -26,7 +26,7 @@ def _pass_on(lines: IO[str], answers: SimpleQueue[tuple[str, Any]]) -> None:
 
 
 class AgentProcess:
-    """Call it as the agent itself. It starts loading at once, and `ready` waits for that."""
+    """An agent in a process of its own. Call it as the agent itself; `ready` waits until it has loaded."""
 
     def __init__(self, spec: str, seed: str, move_limit: float) -> None:
         self.spec = spec
@@ -78,7 +78,7 @@ class AgentProcess:
             return "stuck", None
 
     def _restart(self) -> int:
-        """Gives the exit status of the process that is gone."""
+        """Replace the agent's process, and give the exit status of the one that is gone."""
         with self._lock:
             status = self._stop(_GRACE_SECONDS)
             self._deaths = _MAX_DEATHS if self._closed else self._deaths + 1
@@ -101,7 +101,7 @@ class AgentProcess:
         return self._process.wait()
 
     def close(self) -> None:
-        """The agent gets a moment to flush its own files."""
+        """Stop the agent's process, after a moment for it to flush its own files."""
         with self._lock:
             self._closed = True
             self._stop(_GRACE_SECONDS)

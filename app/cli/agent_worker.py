@@ -24,7 +24,7 @@ from app.client.reading import Turn, read_turn
 
 
 class _Interrupted(BaseException):
-    """Not an `Exception`, which the agent's own retry loop would swallow."""
+    """Ends an agent's move. It is no `Exception`, which the agent's own retry loop would swallow."""
 
 
 def _load(spec: str) -> Callable[[Turn], Any]:
@@ -49,7 +49,7 @@ def _load(spec: str) -> Callable[[Turn], Any]:
 
 
 def _described(error: BaseException) -> str:
-    """With the agent's own line that it passed through last, and failing that any library's."""
+    """Describe an error, with the agent's own line that it passed through last, or else any library's."""
     frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename != __file__]
     frames = [each for each in frames if not each.filename.startswith("<")]
     own = [each for each in frames if not each.filename.startswith((sys.prefix, sys.base_prefix))] or frames

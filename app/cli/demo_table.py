@@ -67,7 +67,7 @@ def _tell(narrator: Narrator, step: Sequence[tuple[Turn, Action]], names: Mappin
 
 
 def _play(bot: Bot, seats: Mapping[str, Seat], language: str, seed: str) -> Iterator[Played]:
-    """The bot plays each seat from this side of the wire, one move at a time so that a seed repeats."""
+    """Play each seat with a bot over HTTP, one move at a time so that a seed repeats."""
     vocabulary = builtin.vocabulary(language)
     memories: dict[str, dict[str, Any]] = {player: {} for player in seats}
     turn = seats[HOST].start()

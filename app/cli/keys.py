@@ -15,7 +15,7 @@ cli = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 
 
 def active_key_id(connection: "Connection", key: str) -> str:
-    """`key` is an id, a name or the key itself."""
+    """Find the active key that has this id or name, or that is this key."""
     from app.server.access import queries
     from app.server.access.tokens import hash_token
 

@@ -51,7 +51,7 @@ class _Player(NamedTuple):
 
     @classmethod
     def of(cls, given: str) -> "_Player":
-        """A name has no folder in it, so the standings are the same wherever the file is."""
+        """Read a `--player`. Its name has no folder in it, so the standings are the same wherever the file is."""
         name, spec = _NAMED.findall(given)[0]
         return cls(name or Path(spec).name[-_MAX_NAME:], spec)
 
@@ -115,7 +115,7 @@ class _Complaints:
 
 
 def _start_agents(stack: ExitStack, players: Sequence[_Player], arguments: Arguments) -> list[list[AgentProcess]]:
-    """For each agent, a process a lane. All are loaded before any clock starts."""
+    """Start a process for each agent and lane. All are loaded before any clock starts."""
     agents = [
         [
             stack.enter_context(closing(AgentProcess(player.spec, f"{index} {lane}", arguments.move_limit)))

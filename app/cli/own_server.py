@@ -13,7 +13,7 @@ from app.cli.errors import CommandError
 
 @contextmanager
 def own_server() -> Iterator[str]:
-    """Gives the server's URL. The user's `PARLOUR_*` settings are for their real one, so none is passed on."""
+    """Run a server within the block, and give its URL. The user's `PARLOUR_*` settings are not passed on."""
     with tempfile.TemporaryDirectory(prefix="parlour-") as folder:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PARLOUR_")}
         environment.update(

@@ -41,5 +41,5 @@ def verify(
 
 
 def _printable(text: str) -> str:
-    """A forged file must not be able to redraw the terminal."""
+    """Replace control characters, so that a forged file cannot redraw the terminal."""
     return "".join(each if each.isprintable() else "?" for each in text)

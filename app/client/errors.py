@@ -32,7 +32,7 @@ class ApiError(ParlourError):
 
     @classmethod
     def of(cls, response: httpx.Response) -> "ApiError":
-        """A reply that is no problem document, such as a proxy's page, gets the code `http_error`."""
+        """Build the error for a reply. One that is no problem document gets the code `http_error`."""
         header = response.headers.get("retry-after", "")
         wait = float(header) if header.isdecimal() else None
         try:

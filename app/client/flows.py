@@ -55,7 +55,7 @@ class NewSession(Generic[SeatT]):
 
 
 def http_settings(url: str) -> dict[str, Any]:
-    """Each waiting seat holds a connection, so the pool has no limit. No proxy can reach our loopback."""
+    """Give httpx's settings: no proxy for loopback, and no limit on the pool, which each waiting seat draws on."""
     try:
         address = httpx.URL(url)
     except httpx.InvalidURL:
@@ -114,7 +114,7 @@ class Server:
         return Pause(backoff)
 
     def send(self, request: httpx.Request) -> Flow[httpx.Response]:
-        """Every attempt carries the same idempotency key, so the request has one effect."""
+        """Send a request with retries. Every attempt carries the same idempotency key, so it has one effect."""
         attempt = 0
         while True:
             try:
@@ -173,7 +173,7 @@ class Caller:
         return self.server.call(method, self._path(route), self.token, **given)
 
     def newest(self, data: Any) -> Turn:
-        """Replies can overtake each other, and an older one must not undo a newer."""
+        """Keep the newest turn seen, since replies can overtake each other."""
         turn = read_turn(data)
         if self._newest is None or turn.version >= self._newest.version:
             self._newest = turn
@@ -230,7 +230,7 @@ class Caller:
         return (yield from self.scores())
 
     def _try(self, seen: Turn, action: Move) -> Flow[Turn]:
-        """A conflict is a lost race if the turn has changed meanwhile, and otherwise the agent's own mistake."""
+        """Submit an agent's move. A conflict is a lost race if the turn has changed, and otherwise its own mistake."""
         try:
             return (yield from self.submit(seen, action))
         except ApiError as error:

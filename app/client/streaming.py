@@ -10,7 +10,7 @@ from app.client.reading import Turn
 
 
 class Follower:
-    """Each event is the whole turn, so to resume is only to connect again and skip what was already seen."""
+    """Follows a stream of turns. Each event is the whole turn, so it resumes by skipping what it has seen."""
 
     def __init__(self, caller: Caller) -> None:
         self._caller = caller

@@ -61,7 +61,7 @@ def insert_receipt(connection: Connection, receipt: Receipt) -> None:
 
 
 def last_of_oldest_receipts(connection: Connection, time: int, limit: int) -> int | None:
-    """Of the oldest `limit` receipts that were made before `time`, when the newest was made."""
+    """Find when the newest was made of the oldest `limit` receipts from before `time`."""
     query = select(RECEIPTS.c.created_at).where(RECEIPTS.c.created_at < time)
     return max(connection.scalars(query.order_by(RECEIPTS.c.created_at).limit(limit)), default=None)
 

@@ -27,7 +27,7 @@ _GAUGES = {
 
 
 class Metrics:
-    """With several workers, each keeps its numbers in one `folder`, and any of them can give the total."""
+    """One process's metrics. Workers that share a `folder` keep them there, and any can give the total."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.read_gauges: Callable[[], dict[str, int]] = dict

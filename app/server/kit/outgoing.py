@@ -100,7 +100,7 @@ def _trusted_certificates() -> ssl.SSLContext:
 
 
 def _new_transport() -> httpx.AsyncBaseTransport:
-    """Call it in a thread: the first takes a fifth of a second, to read the certificates and import the rest."""
+    """Make a transport. Call it in a thread: the first takes a fifth of a second, to read the certificates."""
     with _first_transport:
         return httpx.AsyncHTTPTransport(verify=_trusted_certificates())
 
@@ -143,7 +143,7 @@ class Outgoing:
         max_bytes: int = MAX_REPLY_BYTES,
         timeout_seconds: float = TIMEOUT_SECONDS,
     ) -> httpx.Response:
-        """With `max_bytes=0` the reply's body is not read at all."""
+        """Make a call, and give its reply. With `max_bytes=0` the reply's body is not read at all."""
         parsed = parse_url(url)
         try:
             sent = httpx.Headers(_HEADERS)
@@ -185,7 +185,7 @@ class Outgoing:
         return await self._send_to(last, request, max_bytes)
 
     async def _send_to(self, address: str, request: httpx.Request, max_bytes: int) -> httpx.Response:
-        """The Host header and the certificate check keep the name. No connection is shared between names."""
+        """Send to one checked address, keeping the host's name in the Host header and the certificate check."""
         host = request.url.host
         extensions = {"sni_hostname": request.url.raw_host.decode(), "timeout": {"connect": _CONNECT_SECONDS}}
         url = request.url.copy_with(host=address)

@@ -46,7 +46,7 @@ def _restrain(server_pid: int) -> None:
 
 
 class ProcessPool:
-    """Each process has an executor of its own, so that a call which overruns can be ended alone."""
+    """Runs calls in other processes. Each has its own executor, so that one which overruns can be ended alone."""
 
     def __init__(self, seconds_per_call: float = SECONDS_PER_CALL) -> None:
         self._seconds = seconds_per_call

@@ -35,7 +35,7 @@ def _templates() -> Environment:
 
 @cache
 def policy(*, posts_away: bool) -> str:
-    """No `frame-ancestors`: a school's Canvas has a host of its own. A platform may redirect the form that we post."""
+    """Give the pages' Content-Security-Policy. Any platform may frame them, and redirect the form that we post."""
     style, script = (
         base64.b64encode(hashlib.sha256(_inline(name).encode()).digest()).decode()
         for name in ("style.css", "script.js")

@@ -18,14 +18,14 @@ class Ticket(Record, frozen=True):
 
 
 class Invitation(Ticket, frozen=True, tag="invitation"):
-    """To register one platform for an API key."""
+    """Lets one platform register for an API key."""
 
     seconds = 7 * 24 * 3600
     owner: str
 
 
 class Login(Ticket, frozen=True, tag="login"):
-    """To come back with one launch. Its token is the `state`, and only one browser has the secret of `browser_hash`."""
+    """Lets one launch come back. Its token is the `state`, and one browser has the secret of `browser_hash`."""
 
     seconds = 600
     platform_id: str
@@ -46,7 +46,7 @@ class Return(Record, frozen=True):
 
 
 class Choosing(Ticket, frozen=True, tag="choosing"):
-    """For a teacher to choose an activity: for a Deep Linking response, or for a link that has none."""
+    """Lets a teacher choose an activity: for a Deep Linking response, or for a link that has none."""
 
     seconds = 4 * 3600
     platform_id: str

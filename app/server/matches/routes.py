@@ -26,7 +26,7 @@ Reports = Annotated[MatchReports, provided(MatchReports)]
 
 
 class _JsonLines(JSONResponse):
-    """For the OpenAPI document, which then gives the shape of a line."""
+    """A response class that makes the OpenAPI document give the shape of a line."""
 
     media_type = "application/jsonl"
 

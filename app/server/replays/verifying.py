@@ -40,7 +40,7 @@ class Unverifiable(Exception):
 
 
 class Tampered(Exception):
-    """`part` names the first thing that is not as it was: `seed`, `content`, `deal`, `move 12`, `scores`..."""
+    """The replay has been changed. `part` names the first fault: `seed`, `deal`, `move 12`, `scores`..."""
 
     def __init__(self, part: str, fault: str) -> None:
         super().__init__(f"{part}: {fault}")
@@ -61,7 +61,7 @@ def read_replay(data: bytes) -> Any:
 
 
 def verify(document: Any, games: Sequence[AnyGame] | None = None, published_hash: str | None = None) -> Verified:
-    """Raises `Tampered` or `Unverifiable`. `published_hash` is the `seed_hash` as it was seen before the game."""
+    """Check a replay, or raise `Tampered` or `Unverifiable`. `published_hash` is the `seed_hash` seen before play."""
     replay = _shape(document)
     _check_seed(replay, published_hash)
     try:

@@ -35,7 +35,7 @@ Checkpoint = tuple[SessionState, int, int, int]
 
 
 class SessionEdit:
-    """`base` is the session as it was read, and `session` is as it will be stored."""
+    """Changes to one session. `base` is the session as it was read, and `session` as it will be stored."""
 
     def __init__(
         self,

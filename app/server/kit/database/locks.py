@@ -65,7 +65,7 @@ class LockRetries:
         return max(_SHORTEST_LOCK_TIMEOUT_MS, 2 * LOCK_TIMEOUT_MS // max(2, self._waiters))
 
     async def run(self, attempt: Callable[[], Awaitable[T]], deadline: Deadline) -> T:
-        """Our own code's time in tries that failed counts too: it was spent on waiting."""
+        """Run `attempt` until it meets no lock or the time is up, counting the time of tries that failed."""
         give_up_at = monotonic() + deadline.seconds_left - _LAST_TRY_SECONDS
         try:
             return await attempt()

@@ -34,7 +34,7 @@ _DEFAULTS = {
 
 
 def _options(parameters: Mapping[str, str]) -> dict[str, Any]:
-    """Hosts are tried in turn, so a silent one must leave time for the next."""
+    """Give libpq's options. Hosts are tried in turn, so a silent one must leave time for the next."""
     seconds_per_host = 2 if "," in parameters.get("host", "") else 5
     return {**_DEFAULTS, "connect_timeout": seconds_per_host, **parameters, "client_encoding": "utf8"}
 
@@ -94,7 +94,7 @@ def postgres_engine(parameters: Mapping[str, str], faults: Faults, pool_size: in
 
     @event.listens_for(engine, "checkout")
     def pre_ping(connection: Any, record: object, proxy: object) -> None:
-        """SQLAlchemy's own would wait for an answer even on a connection that is to be dropped."""
+        """Check a pooled connection. SQLAlchemy's own check would wait even on one that is to be dropped."""
         if connection.used:
             if connection.generation != faults.generation:
                 raise exc.DisconnectionError
@@ -112,7 +112,7 @@ class _LinkConnection(psycopg.AsyncConnection[Any]):
     generation: int
 
     async def wait(self, gen: PQGen[T], *arguments: Any, **options: Any) -> T:
-        """Unlike psycopg's, it ends at once when its task is cancelled, and waits for no word from the server."""
+        """Wait for an exchange. Unlike psycopg's wait, it ends at once when its task is cancelled."""
         options["interval"] = _CHECK_SECONDS
         try:
             return await waiting.wait_async(_until(self.deadline, gen), self.pgconn.socket, **options)
@@ -121,7 +121,7 @@ class _LinkConnection(psycopg.AsyncConnection[Any]):
             raise
 
     def is_open(self) -> bool:
-        """A server that hung up while we were idle is noticed now, while it is certain that nothing was sent."""
+        """Say whether the server is still there. A hang-up is noticed now, while it is certain that nothing was sent."""
         try:
             self.pgconn.consume_input()  # its last words
             self.pgconn.consume_input()
@@ -143,7 +143,7 @@ class AsyncLink:
         self.pooled = False
 
     async def connection(self, deadline: Deadline) -> _LinkConnection:
-        """Connecting is a task of its own, so that callers with little time left do not each begin it anew."""
+        """Give the open connection. Connecting is one shared task, so that hurried callers do not each begin it."""
         current = self._connection
         if current is None or current.generation != self._faults.generation or not current.is_open():
             if self._connecting is None or self._connecting.done():

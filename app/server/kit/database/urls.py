@@ -51,7 +51,7 @@ def parse_url(text: str) -> DatabaseUrl:
 
 
 def _postgres_url(rest: str) -> DatabaseUrl:
-    """Takes libpq's form for several hosts, `a:1,b:2/name`, and SQLAlchemy's, `/name?host=a:1&host=b:2`."""
+    """Parse a PostgreSQL URL, with several hosts in libpq's form, `a:1,b:2/name`, or in SQLAlchemy's."""
     from psycopg import pq  # the driver takes a tenth of a second to import
 
     keywords = {option.keyword.decode() for option in pq.Conninfo.get_defaults()}

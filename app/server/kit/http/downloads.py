@@ -11,5 +11,5 @@ SPREADSHEET_CONTENT = {
 
 
 def download_headers(name: str, format: str) -> dict[str, str]:
-    """`name` must be our own text, never a user's."""
+    """Give the headers of a file to save. `name` must be our own text, never a user's."""
     return {"Content-Type": MEDIA_TYPES[format], "Content-Disposition": f'attachment; filename="{name}.{format}"'}

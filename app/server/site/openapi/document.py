@@ -95,14 +95,14 @@ def _complete(path: str, method: str, operation: dict[str, Any]) -> None:
 
 
 def _require_tags(schema: dict[str, Any]) -> None:
-    """A tag has a default for Python's sake, but the wire always carries it."""
+    """Mark each tag as required. It has a default for Python's sake, but the wire always carries it."""
     for field, shape in schema.get("properties", {}).items():
         if "const" in shape and field not in schema.setdefault("required", []):
             schema["required"].insert(0, field)
 
 
 def _tidy_fields(schema: dict[str, Any]) -> None:
-    """Generators make a field with a `default` mandatory, so an optional field's default is told in words."""
+    """Drop titles, and tell defaults in words, since generators make a field with a `default` mandatory."""
     for field, shape in schema.get("properties", {}).items():
         shape.pop("title", None)
         default = shape.pop("default", None)
