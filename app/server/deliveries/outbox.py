@@ -34,6 +34,7 @@ _NOTICES_PER_BATCH = 25
 _PAUSE_SECONDS = 0.01  # between transactions, so that other processes get SQLite's write lock too
 _LEASE = "outbox"
 _LEASE_MS = 1000
+_HAND_OVER_SECONDS = 0.6  # long enough for the lease to be flushed, and for another process to poll
 _HOLD_MS = 60_000
 
 
@@ -56,6 +57,7 @@ class Outbox:
         self._cache = cache
         self.consumers = list(consumers)
         self._last_owner = ""
+        self._met_unsupported = False
         # Sessions that are passed over so that they block no other, and until when.
         self._failed_until_ms: dict[str, int] = {}
         self._locked_until: dict[str, float] = {}
@@ -64,11 +66,15 @@ class Outbox:
     async def drain(self) -> None:
         """Pass on all that is waiting."""
         try:
-            while await queries.has_notices(self._poller) and await self._drain_some():
+            while await queries.has_notices(self._poller) and await self._drain_some() and not self._met_unsupported:
                 rest_seconds = max(self._budget.rest_seconds, _PAUSE_SECONDS)
                 await asyncio.sleep(rest_seconds)
         finally:
             self._unannounced.clear()
+        if self._met_unsupported:  # let a node that can play that session take the outbox
+            self._met_unsupported = False
+            self._leases.release(_LEASE)
+            await asyncio.sleep(_HAND_OVER_SECONDS)
 
     async def _drain_some(self) -> bool:
         """Pass on one transaction's worth, and say whether more is waiting."""
@@ -161,7 +167,7 @@ class Outbox:
             self._locked_until[session_id] = monotonic() + POLL_SECONDS
             return
         if isinstance(error, Unsupported):
-            self._leases.release(_LEASE)  # for a node that can play the session
+            self._met_unsupported = True
         else:
             log.error("the notices of session %s could not be passed on", session_id, exc_info=error)
         self._failed_until_ms[session_id] = self._clock.now() + _HOLD_MS

@@ -38,7 +38,7 @@ from app.server.lti.tables import LinkRow, PlatformRow
 from app.server.sessions.service import Notice, SessionCache, SessionLoader, SessionState, read_session
 
 KIND = "grade"
-_COLUMN_LEASE_MS = 10_000  # as long as a dead holder's call to the platform could still be under way
+_COLUMN_LEASE_MS = 30_000  # half of it outlasts a dead holder's call to the platform
 _LEASE_POLL_SECONDS = 0.1
 _SCORE = "application/vnd.ims.lis.v1.score+json"
 _LINE_ITEM = "application/vnd.ims.lis.v2.lineitem+json"

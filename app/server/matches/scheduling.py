@@ -36,7 +36,7 @@ class MatchScheduler:
         self._next_round = 0.0
         self._visiting: set[str] = set()
         self._wanted: set[str] = set()
-        self._unsupported: set[str] = set()
+        self._left_to_others: set[str] = set()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as visits:
@@ -52,12 +52,12 @@ class MatchScheduler:
         if due:
             self._next_round = min(self._next_round, time() + _BUSY_SECONDS)
             with suppress(Unavailable):
-                await self._leases.claim(due - self._unsupported, _LEASE_MS, take_over=True)
+                await self._leases.claim(due - self._left_to_others, _LEASE_MS, take_over=True)
         if time() >= self._next_round:
             running: set[str] = set()
             with suppress(Unavailable):
                 running.update(await self._database.read(queries.running))
-                due |= await self._leases.claim(running - self._unsupported, _LEASE_MS)
+                due |= await self._leases.claim(running - self._left_to_others, _LEASE_MS)
             self._next_round = time() + (_BUSY_SECONDS if due or running else _IDLE_SECONDS)
         return due
 
@@ -66,7 +66,7 @@ class MatchScheduler:
             while match_id in self._wanted:
                 self._wanted.remove(match_id)
                 await asyncio.sleep(await self._advance(match_id))
-                self._unsupported.discard(match_id)
+                self._left_to_others.discard(match_id)
         finally:
             self._visiting.remove(match_id)
 
@@ -76,12 +76,13 @@ class MatchScheduler:
             with suppress(NotFound):  # deleted meanwhile
                 await self._director.advance(match_id)
         except Unsupported:  # a node that has its game will move it on
-            self._unsupported.add(match_id)
-            self._leases.release(match_id)
-            return _PUT_OFF_SECONDS
+            pass
         except Unavailable:
             return _BUSY_SECONDS
         except Exception:
             log.exception("match %s is stuck, and will be tried again", match_id)
-            return _PUT_OFF_SECONDS
-        return 0
+        else:
+            return 0
+        self._left_to_others.add(match_id)
+        self._leases.release(match_id)
+        return _PUT_OFF_SECONDS

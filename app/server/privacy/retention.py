@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 
+from app.engine.errors import Unavailable
 from app.server.access.service import Idempotency
 from app.server.kit.clock import Clock
 from app.server.kit.database import Database
@@ -54,9 +55,17 @@ class Retention:
         return BEING_DELETED if days == "forever" else max(BEING_DELETED, now - round(days * _DAY_MS))
 
     async def _purge(self, ended_by: int) -> None:
+        """Run each feature's purge. One that keeps failing stops no other."""
+        for purge in (self._purge_sessions, *self._other_purges):
+            try:
+                await purge(ended_by)
+            except Unavailable:
+                raise
+            except Exception:
+                log.exception("a purge failed")
+
+    async def _purge_sessions(self, ended_by: int) -> None:
         await self._idempotency.purge()
         if purged := await self._deleter.purge(ended_by):
             await self._database.clear_old_pages()
             log.info("purged sessions", extra={"fields": {"count": purged}})
-        for purge in self._other_purges:
-            await purge(ended_by)

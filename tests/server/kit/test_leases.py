@@ -24,14 +24,14 @@ def node(new_database):
 @pytest.fixture
 def refused_claims(monkeypatch):
     """The names of the leases that a node has asked for in vain."""
-    names, claim = [], Leases.claim
+    names, claim = [], Leases._claim
 
     async def noting(self, wanted, *arguments, **options):
         held = await claim(self, wanted, *arguments, **options)
         names.extend(set(wanted) - held)
         return held
 
-    monkeypatch.setattr(Leases, "claim", noting)
+    monkeypatch.setattr(Leases, "_claim", noting)
     return names
 
 
@@ -82,6 +82,18 @@ def test_a_dead_holders_deadline_is_taken_over(node, refused_claims, ahead_ms):
             assert not nothing_is_due(server)
             server.clock.advance(deadlines._LEASE_MS / 1000)
         eventually(lambda: nothing_is_due(server))
+
+
+def test_a_node_that_froze_in_its_claim_delays_no_deadline(url):
+    with ThreadServer(url, rate_limits="off") as server:
+        frozen, _ = (Table(server, "one-word", 3, **TIMED) for _ in range(2))
+
+        def while_claiming(connection):
+            connection.execute(insert(LEASES), {"name": frozen.id, "holder": "frozen", "expires_at": 0})
+            server.clock.advance(5)
+            eventually(lambda: nothing_is_due(server), seconds=10)  # PostgreSQL ends this transaction after 15
+
+        server.transaction(while_claiming, writing=True)
 
 
 def test_a_dead_holders_match_is_taken_over(node, refused_claims):

@@ -121,7 +121,7 @@ class _LinkConnection(psycopg.AsyncConnection[Any]):
             raise
 
     def is_open(self) -> bool:
-        """Say whether the server is still there. A hang-up is noticed now, while it is certain that nothing was sent."""
+        """Say whether the server is still there. A hang-up is noticed now, while surely nothing has been sent."""
         try:
             self.pgconn.consume_input()  # its last words
             self.pgconn.consume_input()

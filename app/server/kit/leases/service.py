@@ -2,7 +2,7 @@
 
 A lease is short, and its holder claims it again as the work goes on. If the holder dies, it expires, and another
 process takes the work. A holder that only stalled may then overlap with the next, so a lease saves work and proves
-nothing: what must happen once is also guarded by a version or a lock.
+nothing: what must happen once in the database is also guarded by a version or a lock.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from functools import partial
 
 from app.engine.errors import Unavailable
 from app.server.kit.clock import Clock
-from app.server.kit.database import Database
+from app.server.kit.database import Database, Locked
 from app.server.kit.leases import queries
 
 FLUSH_SECONDS = 0.2
@@ -24,22 +24,28 @@ class Leases:
         self._clock = clock
         self._database = database
         self._held: dict[str, int] = {}  # and until when
-        self._released: set[str] = set()
-        self._writing = asyncio.Lock()  # so that a flush cannot undo a later claim
+        self._released: dict[str, int] = {}
 
     async def claim(self, names: Collection[str], duration_ms: int, *, take_over: bool = False) -> set[str]:
-        """Take or renew leases, and give those that this process holds. One that is under half spent costs nothing.
+        """Take or renew leases, and give the names that this process may work on.
 
-        With `take_over` they are taken from any other holder, who finds out at their next renewal.
+        With `take_over` they are taken from any other holder, who finds out at their next renewal. If a row is locked,
+        as by a process that froze in its own claim, all the names are given: work done twice beats work left undone.
         """
+        try:
+            return await self._claim(names, duration_ms, take_over)
+        except Locked:
+            return set(names)
+
+    async def _claim(self, names: Collection[str], duration_ms: int, take_over: bool = False) -> set[str]:
+        """Give the leases that this process then holds. One that is under half spent costs no write."""
         now = self._clock.now()
         held = {name for name in names if duration_ms / 2 < self._held.get(name, 0) - now <= duration_ms}
         if wanted := set(names) - held:
-            async with self._writing:
-                self._released -= wanted
-                now = self._clock.now()
-                claim = partial(queries.claim, names=wanted, holder=self._node, now=now, until=now + duration_ms)
-                won = await self._database.write(partial(claim, take_over=take_over))
+            for name in wanted:
+                self._released.pop(name, None)
+            claim = partial(queries.claim, names=wanted, holder=self._node, now=now, until=now + duration_ms)
+            won = await self._database.write(partial(claim, take_over=take_over), wait_for_locks=False)
             for name in wanted - won:
                 self._held.pop(name, None)
             self._held.update(dict.fromkeys(won, now + duration_ms))
@@ -48,8 +54,8 @@ class Leases:
 
     def release(self, name: str) -> None:
         """Give up a lease. Its row goes at the next `flush`."""
-        if self._held.pop(name, None) is not None:
-            self._released.add(name)
+        if name in self._held:
+            self._released[name] = self._held.pop(name)
 
     @asynccontextmanager
     async def hold(self, name: str, duration_ms: int) -> AsyncIterator[bool]:
@@ -59,9 +65,9 @@ class Leases:
             while True:
                 await asyncio.sleep(duration_ms / 4000)
                 with suppress(Unavailable):
-                    await self.claim([name], duration_ms)
+                    await self._claim([name], duration_ms)
 
-        if not await self.claim([name], duration_ms):
+        if not await self._claim([name], duration_ms):
             yield False
             return
         renewing = asyncio.create_task(keep_renewing())
@@ -77,10 +83,8 @@ class Leases:
         for name in [name for name, until in self._held.items() if until <= now]:
             self.release(name)
         if self._released:
-            async with self._writing:
-                names = set(self._released)
-                await self._database.write(partial(queries.release, names=names, holder=self._node, now=now))
-                self._released -= names
+            released, self._released = self._released, {}  # if this fails, they expire
+            await self._database.write(partial(queries.release, expiries=released, holder=self._node, now=now))
 
     async def close(self) -> None:
         """Release everything, so that others need not wait for it to expire."""

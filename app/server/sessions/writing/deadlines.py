@@ -26,7 +26,8 @@ _LEASE_MS = 125
 _WAIT_FOR_OWN_BOTS_MS = 50  # the writer wakes them itself, so they need a lease only once they are held up
 _WAIT_FOR_OTHERS_MS = 125
 _PUT_OFF_MS = 60_000
-_LEAVE_TO_OTHERS_SECONDS = 30
+_UNSUPPORTED_SECONDS = 30
+_UNAVAILABLE_SECONDS = 0.25
 
 
 class Sweeper:
@@ -93,10 +94,12 @@ class Sweeper:
             bots = None if before.is_overdue(self._writer.idle, self._clock.now()) else self._writer.wake_bots(before)
             after = (await asyncio.shield(bots or self._writer.tick(before))).session
         except Unsupported:  # it stays due, for a node that can play it
-            self._left_to_others.add(session_id)
-            asyncio.get_running_loop().call_later(_LEAVE_TO_OTHERS_SECONDS, self._left_to_others.discard, session_id)
+            self._leave_to_others(session_id, _UNSUPPORTED_SECONDS)
             return
-        except (NotFound, Unavailable):
+        except Unavailable:  # as when this process's queue is full
+            self._leave_to_others(session_id, _UNAVAILABLE_SECONDS)
+            return
+        except NotFound:
             return
         except Exception:
             # A session that cannot be read or moved must not be in every sweep.
@@ -107,6 +110,10 @@ class Sweeper:
         if after is before:  # nothing was due after all, as when the idle time has been raised since
             due_at = after.due_at(self._writer.idle)
             await self._database.write(lambda c: queries.reschedule(c, session_id, due_at, after.version))
+
+    def _leave_to_others(self, session_id: str, seconds: float) -> None:
+        self._left_to_others.add(session_id)
+        asyncio.get_running_loop().call_later(seconds, self._left_to_others.discard, session_id)
 
     async def close(self) -> None:
         await asyncio.gather(*self._visits.values(), return_exceptions=True)
