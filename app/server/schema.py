@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 from sqlmodel import SQLModel
 
-from app.server.kit.database import Database
+from app.server.kit.database import Database, RolledBack
 from app.server.kit.database.faults import UnsupportedDatabase
 from app.server.kit.database.sqlite import BUSY_SECONDS
 
@@ -23,6 +23,7 @@ TABLE_MODULES = [
 ]
 METADATA = SQLModel.metadata
 _MIGRATION_LOCK = 0x7061726C
+_DEADLOCK_RETRIES = 5
 _OLDEST_SQLITE = (3, 35)  # for RETURNING
 _OLDEST_POSTGRES = 12  # for MATERIALIZED
 
@@ -48,6 +49,13 @@ def migrate(database: Database, revision: str = "head") -> None:
             _use_write_ahead_log(database.path)
         except (sqlite3.DatabaseError, OSError) as error:
             raise database.faults.unavailable(error) from error
+    for _ in range(_DEADLOCK_RETRIES):
+        with suppress(RolledBack):  # it lost a deadlock to a node that is still serving
+            return _upgrade(database, revision)
+    return _upgrade(database, revision)
+
+
+def _upgrade(database: Database, revision: str) -> None:
     with database.transaction(writing=True) as connection:
         if not database.path:
             _check_postgres(connection)

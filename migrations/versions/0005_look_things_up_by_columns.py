@@ -12,11 +12,12 @@ ID = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 
 def upgrade() -> None:
+    # The tables are locked in the order in which running nodes lock them.
+    add_match_tokens()
+    add_origins()
     # Older moves keep nulls, since filling them would rewrite the whole database. Their readers parse them.
     op.add_column("moves", sa.Column("kind", sa.Text()))
     op.add_column("moves", sa.Column("has_finisher", sa.Boolean()))
-    add_origins()
-    add_match_tokens()
 
 
 def add_origins() -> None:
