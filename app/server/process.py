@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from app import __version__
 from app.server.application import create_app
 from app.server.kit.logs import log_to_stderr
+from app.server.kit.processes import SAFE_PATH
 from app.server.kit.serving.server import WatchedServer
 from app.server.kit.serving.shutdown import ShutdownDeadline
 from app.settings import Settings
@@ -40,6 +42,7 @@ def serve_on(
     """Serve in this process until it is told to stop."""
     settings = Settings()
     log_to_stderr(settings.log_level)
+    os.environ.update(SAFE_PATH)  # for the pool's helper processes too
     _allow_open_files(settings.max_connections + _SPARE_FILES)
     server = WatchedServer(create_app(settings, metrics_folder=metrics_folder), settings, deadline, heartbeat)
     # uvicorn raises the signal again once it has stopped, which would make a clean stop look like a failure.

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -51,9 +52,10 @@ class Metrics:
         }
 
     def count(self, method: str, route: str, status: int, seconds: float) -> None:
-        requests, timings = self._series(method, route, status)
-        requests.inc()
-        timings.observe(seconds)
+        with suppress(OSError):  # a full folder must not fail the request
+            requests, timings = self._series(method, route, status)
+            requests.inc()
+            timings.observe(seconds)
 
     async def refresh(self) -> None:
         """Bring this process's gauges and CPU time up to date."""

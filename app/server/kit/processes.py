@@ -11,7 +11,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from typing import TypeVar
 
 from loky import ProcessPoolExecutor  # type: ignore[import-untyped]
@@ -23,6 +24,7 @@ PROCESSES = 2
 MAX_WAITING = 32
 SECONDS_PER_CALL = 60
 MEMORY_BYTES = 2**30
+SAFE_PATH = {"PYTHONSAFEPATH": "1"}  # or a new Python would import from the working directory
 _IDLE_SECONDS = 120
 
 
@@ -43,6 +45,15 @@ def _restrain(server_pid: int) -> None:
 
         if not 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] <= MEMORY_BYTES:
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+
+
+def _submit(idle: ProcessPoolExecutor | None, call: Callable[[], T]) -> tuple[ProcessPoolExecutor, Future[T]]:
+    """Give a call to an idle executor, or to a new one if there is none or its process has died. It blocks."""
+    if idle is not None:
+        with suppress(BrokenExecutor):
+            return idle, idle.submit(call)
+    new = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_restrain, initargs=[os.getpid()], env=SAFE_PATH)
+    return new, new.submit(call)
 
 
 class ProcessPool:
@@ -70,16 +81,9 @@ class ProcessPool:
             self._calls -= 1
 
     async def _run(self, call: Callable[[], T]) -> T:
-        executor = (
-            self._idle.pop()
-            if self._idle
-            else await asyncio.to_thread(
-                ProcessPoolExecutor, 1, timeout=_IDLE_SECONDS, initializer=_restrain, initargs=[os.getpid()]
-            )
-        )
+        executor, future = await asyncio.to_thread(_submit, self._idle.pop() if self._idle else None, call)
         try:
-            future = await asyncio.to_thread(executor.submit, call)  # which may start the process
-            result: T = await asyncio.wait_for(asyncio.wrap_future(future), self._seconds)
+            result = await asyncio.wait_for(asyncio.wrap_future(future), self._seconds)
         except (TimeoutError, BrokenExecutor, asyncio.CancelledError):
             await asyncio.to_thread(executor.shutdown, kill_workers=True)
             raise

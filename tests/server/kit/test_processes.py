@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -35,6 +36,9 @@ def test_workers_are_bounded_in_number_time_and_memory_and_are_replaced():
         assert len(set(processes)) == PROCESSES and os.getpid() not in processes
         with pytest.raises(Unavailable, match="cut short"):
             await pool.run(partial(os._exit, 1))
+        os.kill(idle := await pool.run(os.getpid), signal.SIGKILL)
+        await asyncio.to_thread(eventually, lambda: not is_running(idle))
+        await asyncio.sleep(0.2)  # for the executor's own thread to notice
         assert await pool.run(partial(abs, -1)) == 1
         if sys.platform == "linux":
             with pytest.raises(MemoryError):
@@ -43,6 +47,19 @@ def test_workers_are_bounded_in_number_time_and_memory_and_are_replaced():
             await impatient.run(partial(time.sleep, 600))
         await pool.close()
 
+    asyncio.run(use())
+
+
+def test_a_worker_imports_nothing_from_the_working_directory(tmp_path, monkeypatch):
+    (tmp_path / "loky.py").write_text("raise SystemExit(1)")
+
+    async def use():
+        pool = ProcessPool()
+        assert await pool.run(partial(abs, -1)) == 1
+        await pool.close()
+
+    asyncio.run(use())  # the helper processes start here, as `parlour serve` sees to their path itself
+    monkeypatch.chdir(tmp_path)
     asyncio.run(use())
 
 
