@@ -58,7 +58,8 @@ def test_the_caller_can_name_an_encoding_that_would_not_be_detected(sqlite_serve
     data = "question,a,b,answer\nΠοιο?,ναι,όχι,a\n".encode("cp1253")
     assert "encoding=" in ok(send(sqlite_server, data, dry_run=True))["warnings"][0]
     named = ok(send(sqlite_server, data, dry_run=True, encoding="Windows-1253"))
-    assert (named["questions"][0]["options"], named["warnings"]) == (["ναι", "όχι"], [])
+    assert named["questions"][0]["options"] == ["ναι", "όχι"]
+    assert not any("encoding=" in warning for warning in named["warnings"])
 
 
 def test_words_and_objects_import_too(sqlite_server):

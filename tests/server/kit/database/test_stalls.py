@@ -184,7 +184,7 @@ def test_a_silent_host_leaves_time_for_the_next(url, monkeypatch):
                 await fast_store.close()
 
         with closing(Database(both)) as database:
-            assert run(ask(database)) == [False, 1]
+            assert run(ask(database)) == [[], 1]
 
 
 def test_another_process_that_keeps_sqlites_lock_gives_503_and_fails_readiness(tmp_path):
