@@ -4,8 +4,11 @@ HOST :=
 PORT :=
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Bytecode is written whatever the environment says, since dozens of processes load the same code.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
+	--dist loadfile --no-loadscope-reorder
 
-.PHONY: run demo test lint format openapi eval chaos bench
+.PHONY: run demo test quick lint format openapi eval chaos bench
 
 run: .venv/.run  ## Serve the API and the web client
 	$(BIN)/parlour serve$(if $(HOST), --host $(HOST))$(if $(PORT), --port $(PORT))
@@ -14,11 +17,13 @@ demo: .venv/.run  ## Play the three games over HTTP
 	$(BIN)/parlour demo
 
 # One more than two cores, since tests also wait. Each further one loads everything again.
-# Bytecode is written whatever the environment says, since dozens of processes load the same code.
 test: WORKERS ?= 3
 test: .venv/.dev  ## Run every test
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
-		-n $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -n $(WORKERS) $(ARGS)
+
+quick: WORKERS ?= 2
+quick: .venv/.dev  ## Run the tests of tests/quick.txt, with no PostgreSQL, browser, npm or child process
+	CONFORMANCE_GAMES=2 $(PYTEST) -n $(WORKERS) --quick @tests/quick.txt $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -41,14 +41,26 @@ LONG_FILES = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out what needs PostgreSQL, a browser or a process")
+
+
 def pytest_configure():
     """As `parlour serve` does for itself: most servers here are threads of this process."""
     gc.set_threshold(20_000, 20, 20)
     sys.setswitchinterval(0.001)
 
 
+def needs_another_process(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    uses_postgres = parameters.get("new_database") == "postgresql" or "cluster" in item.fixturenames
+    return uses_postgres or "browser" in item.fixturenames or item.get_closest_marker("spawns")
+
+
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if not needs_another_process(item)]
     places = {f"tests/{name}": place for place, name in enumerate(LONG_FILES)}
     items.sort(key=lambda item: places.get(item.nodeid.partition("::")[0], len(places)))
     gc.freeze()  # what is loaded by now lives for ever
@@ -59,6 +71,20 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_process_if_quick(request):
+    """Fails a quick test that starts a process, so that the tier cannot slow down unnoticed."""
+
+    def refuse(*arguments, **options):
+        raise RuntimeError("A quick test started a process. Mark it with @pytest.mark.spawns.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("--quick"):
+            for start in ("subprocess.Popen.__init__", "multiprocessing.process.BaseProcess.start"):
+                patch.setattr(start, refuse)
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -218,6 +218,7 @@ def test_the_tables_do_not_contradict_each_other(language):
     assert [pair for pair in linked if not judge(language).compare(*pair).same] == []
 
 
+@pytest.mark.spawns
 def test_the_evaluation_prints_the_judge_beside_its_baselines():
     result = subprocess.run([sys.executable, ROOT / "bench" / "judge_eval.py"], capture_output=True, text=True)
     totals = {line[:16].strip(): line[21:].split() for line in result.stdout.splitlines() if " all " in line}

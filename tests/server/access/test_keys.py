@@ -11,6 +11,7 @@ from tests.support.servers import eventually
 from tests.support.table import Table, bearer, fresh_key, new_pack, ok, questions, refused
 
 
+@pytest.mark.spawns
 def test_a_key_is_created_listed_and_revoked_while_the_server_runs(tmp_path):
     with own_server(tmp_path, access="keys") as server:
         url = server.database_url

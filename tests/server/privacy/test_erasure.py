@@ -149,6 +149,7 @@ def test_a_damaged_session_is_named_and_the_others_are_erased(server):
     assert tables_holding(server, pupil.marker) == set()
 
 
+@pytest.mark.spawns
 def test_on_sqlite_the_words_are_gone_from_the_files_too(tmp_path):
     def files():
         return b"".join(path.read_bytes() for path in tmp_path.iterdir())

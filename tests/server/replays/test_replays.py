@@ -257,6 +257,7 @@ def test_a_broken_file_gets_a_reason(data, reason):
         verify(read_replay(data))
 
 
+@pytest.mark.spawns
 def test_the_command_passes_a_true_replay_and_names_the_fault_of_a_false_one(word_game, tmp_path):
     passed = run_parlour("verify", "-", "--seed-hash", word_game["seed_hash"], input=json.dumps(word_game), cold=True)
     assert (passed.returncode, passed.stderr) == (0, "")

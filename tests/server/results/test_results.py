@@ -77,6 +77,7 @@ def test_the_workbook_is_in_the_sessions_language_and_keeps_text_as_text(marked)
     assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
 
 
+@pytest.mark.spawns
 def test_a_year_groups_workbook_is_whole(sqlite_server):
     table = Table(sqlite_server, "suit-quiz", 300)
     ok(table.post("finish"))
