@@ -34,11 +34,14 @@ class _Application(FastAPI):
     """FastAPI with our middleware in front of all of its own layers, so that `FastRoutes` can pass those by."""
 
     front: ASGIApp
+    cors: ASGIApp
     services: dict[type, Any]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope["app"] = self
-        await self.front(scope, receive, send)
+        # CORS would add only `Vary` to a POST with no origin, whose reply nothing caches, and costs 1% of a move.
+        skips_cors = scope.get("method") == "POST" and b"origin" not in dict(scope["headers"])
+        await (self.front if skips_cors else self.cors)(scope, receive, send)
 
     async def framework(self, scope: Scope, receive: Receive, send: Send) -> None:
         await super().__call__(scope, receive, send)
@@ -83,8 +86,9 @@ def create_app(
     answer_with_problems(app)
     rates = RateLimiter(settings, clock, prove) if settings.rate_limits == "on" else None
     routes = HeadMiddleware(FastRoutes(app.framework, FAST_ROUTES))
-    app.front = CORSMiddleware(  # no cookie is ever a credential for the API, so any origin is safe by default
-        RequestMiddleware(routes, settings, metrics, rates),
+    app.front = RequestMiddleware(routes, settings, metrics, rates)
+    app.cors = CORSMiddleware(  # no cookie is ever a credential for the API, so any origin is safe by default
+        app.front,
         allow_origins=[origin.strip() for origin in settings.cors_origins.split(",")],
         allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
         allow_headers=["*"],
