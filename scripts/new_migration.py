@@ -3,6 +3,7 @@
 Usage: python scripts/new_migration.py "Add the table of ..."
 """
 
+import subprocess
 import sys
 import tempfile
 
@@ -22,6 +23,7 @@ def main(message: str) -> None:
             number = int(ScriptDirectory.from_config(config).get_current_head() or 0) + 1
             command.revision(config, message, autogenerate=True, rev_id=f"{number:04}")
         database.close()
+    subprocess.run([sys.executable, "-m", "ruff", "format", config.get_main_option("script_location")], check=True)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ LONG_FILES = (
     "bench/test_smoke.py",
     "cli/test_match.py",
     "server/lti/test_in_chromium.py",
-    "conformance/test_every_game.py",
+    "engine/testing/test_every_game.py",
     "server/sessions/nodes/test_two_nodes.py",
     "server/access/test_limits.py",
     "server/access/test_every_route.py",

@@ -1,4 +1,4 @@
-"""Values for a model's example in the OpenAPI document. `app.contract.examples` fills in the other fields."""
+"""Values for a model's example in the OpenAPI document. `app.contract.fill_examples` fills in the other fields."""
 
 import json
 from dataclasses import dataclass

@@ -90,7 +90,9 @@ def cleaned(cleaner: Callable[[str], str], limit: int) -> AfterValidator:
     return AfterValidator(validate)
 
 
+# A person's name.
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80), cleaned(clean_name, 80)]
+# A word or a line in a move or a pack. One that only looks blank is refused under the context `NEW` alone.
 Word = Annotated[
     str, StringConstraints(min_length=1, max_length=60), cleaned(_one_line, 60), AfterValidator(_shown_if_new)
 ]
@@ -100,6 +102,8 @@ Line = Annotated[
     cleaned(_one_line, MAX_LINE),
     AfterValidator(_shown_if_new),
 ]
+# A line for any other request: a title, a label or a note.
 Title = Annotated[Line, AfterValidator(refuse_blank)]
+# Several lines, which may be empty.
 Prose = Annotated[str, StringConstraints(max_length=MAX_PROSE), cleaned(clean, MAX_PROSE)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_.:-]+$")]

@@ -8,7 +8,7 @@ from jinja2 import Environment
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
 
 from app.content.languages import DEFAULT_LANGUAGE, LANGUAGES
-from app.contract.examples import add_examples
+from app.contract.fill_examples import add_examples
 from app.contract.game_schemas import game_schemas
 from app.engine import Action, AnyGame, Bot, Game, Input, Model, Narrator, Options, Record, ScoreRow, Scores
 from app.plugins.files import folder_of, game_text, sheet_template

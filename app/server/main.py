@@ -29,8 +29,8 @@ from app.server.lti.links import LinkService
 from app.server.lti.login import LoginService
 from app.server.lti.platform_api import PlatformApi
 from app.server.lti.platform_keys import KeySets
+from app.server.lti.purge import purge_expired
 from app.server.lti.registration import Registrar
-from app.server.lti.service import purge_expired
 from app.server.lti.signing import MessageSigner
 from app.server.lti.tickets import TicketStore
 from app.server.matches.agents import AgentService
@@ -78,16 +78,16 @@ async def running_services(
     settings: Settings, all_games: Sequence[AnyGame], clock: Clock, metrics: Metrics
 ) -> AsyncIterator[dict[type, Any]]:
     """Run the service within the block. Gives the services by class, for `get_service`."""
-    node, games = secrets.token_hex(4), {game.id: game for game in all_games}
+    process_id, games = secrets.token_hex(4), {game.id: game for game in all_games}
     cache_bytes = settings.cache_megabytes * MIB // 2
     async with AsyncExitStack() as stack:
         # kit
         activity = Activity()
         budget = TimeBudget(activity)
         database = stack.enter_context(closing(Database(settings.database_url, budget)))
-        fast_store = open_fast_store(database, node)
+        fast_store = open_fast_store(database, process_id)
         stack.push_async_callback(fast_store.close)
-        leases = Leases(node, clock, database)
+        leases = Leases(process_id, clock, database)
         stack.push_async_callback(leases.close)
         processes = ProcessPool()
         stack.push_async_callback(processes.close)
@@ -108,7 +108,7 @@ async def running_services(
         cache = SessionCache(database, fast_store, loader, languages, content, settings.cached_sessions, cache_bytes)
         records = SessionRecords(database, budget, loader)
         deleter = SessionDeleter(database, cache)
-        writer = Writer(settings, node, clock, activity, database, fast_store, loader, languages, content, cache)
+        writer = Writer(settings, process_id, clock, activity, database, fast_store, loader, languages, content, cache)
         sweeper = Sweeper(clock, database, leases, fast_store, cache, writer)
         stack.push_async_callback(sweeper.close)
         await stack.enter_async_context(writer.running())

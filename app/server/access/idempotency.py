@@ -68,7 +68,7 @@ def _earlier_reply(connection: Connection, claim: IdempotencyClaim) -> bytes | N
 
 
 class Idempotency:
-    """Makes requests outside any session safe to retry. Within a session, the writer keeps the receipts."""
+    """Makes requests outside any session safe to retry. Within one, `Job._run_once` does."""
 
     def __init__(self, database: Database, clock: Clock, quotas: Quotas) -> None:
         self._database = database

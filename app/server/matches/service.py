@@ -43,6 +43,7 @@ _SESSIONS_PER_DELETION = 50
 _MATCHES_PER_PURGE = 100
 
 MATCH_POLICY = SessionPolicy(
+    # The line-up is fixed at creation, so nobody joins later.
     why_no_code="A game of a match has no join code.",
     why_no_rematch="A game of a match has no rematch. Create another match.",
     why_no_replay_for_players="Other games of this match have the same deal, so only its host may read the replay.",

@@ -165,12 +165,12 @@ class SessionFactory:
         edit.set_person(HOST, Person("", token_hash=host_token_hash))
         return edit
 
-    def rematch(self, edit: SessionEdit, deleted: str | None) -> None:
-        """Make a rematch: the same table, options and tokens, and a new seed. Once only, unless `deleted`."""
+    def rematch(self, edit: SessionEdit, deleted_rematch_id: str | None) -> None:
+        """Make a rematch, unless there is one that is not deleted: the same table and tokens, and a new seed."""
         old, now = edit.session, self._clock.now()
         if not old.table.over:
             raise Conflict("not_over", "The game is still on. Finish or abort it first.")
-        if old.config.rematch not in (None, deleted):
+        if old.config.rematch not in (None, deleted_rematch_id):
             return
         rules, closes_at = old.table.rules, old.config.closes_at
         has_passed = closes_at is not None and closes_at <= now
@@ -218,11 +218,12 @@ class SessionFactory:
             content = await self.gather_content(plan)
         except Refusal as refusal:  # its pack may have been deleted since, or its closing time have passed
             return await self._idempotency.earlier_reply_or_raise(claim, refusal)
-        host_token, made = new_token(), []
+        host_token, own_reply = new_token(), b""
         edit = self.new_session(plan, content, hash_token(host_token))
         seated = await self._seat_roster(edit, body.players or [])
 
         def create(connection: Connection) -> CreatedReply:
+            nonlocal own_reply
             insert_new_session(connection, edit, content)
             created = SessionCreated(
                 session=describe_session(edit.session, HOST, base),
@@ -230,11 +231,11 @@ class SessionFactory:
                 host_url=play_url(base, host_token),
                 seats=[seat_with_token(base, edit.session, player, token) for player, token in seated],
             )
-            made.append(to_json(created))
-            return CreatedReply(made[-1], edit.session.id)
+            own_reply = to_json(created)
+            return CreatedReply(own_reply, edit.session.id)
 
         reply = await self._idempotency.create_within_quota(owner, Usage(open_sessions=1), claim, create)
-        if made and made[-1] is reply:  # and not a racing retry's
+        if reply == own_reply:  # and not that of a racing retry, which stored another session
             self._writer.adopt(edit.session)
         return reply
 

@@ -51,7 +51,7 @@ class SessionEdit:
         self.judge = self.language.judge
         self.at = base.table.head.at  # when the request being applied arrived
         self.receipts: list[Receipt] = []
-        self.unused_keys: list[tuple[str, str]] = []
+        self.keys_presumed_new: list[tuple[str, str]] = []
         self.writes: list[Callable[[Connection], None]] = []  # further SQL for the same transaction
         self._content_cache = content_cache
         self._idle = idle
@@ -155,14 +155,14 @@ class SessionEdit:
             self.apply(c.Abort("idle"), now)
 
     @property
-    def is_plain(self) -> bool:
+    def changes_only_game(self) -> bool:
         """Does it change only the game, so that the fast store can store it?"""
         return self.session.config is self.base.config and self.session.people is self.base.people and not self.writes
 
     def change(self) -> Change:
         base, session = self.base, self.session
         if session is base:
-            return Change(session.id, base.version, self.unused_keys, receipts=self.receipts)
+            return Change(session.id, base.version, self.keys_presumed_new, receipts=self.receipts)
         changed = changed_players(base.table, session.table)
         for before, after in ((base.memories, session.memories), (base.budgets_spent, session.budgets_spent)):
             if after is not before:
@@ -190,7 +190,7 @@ class SessionEdit:
             session.ended_at,
         )
         return Change(
-            session.id, base.version, self.unused_keys, update, seats, self._moves, self.receipts, self._notices
+            session.id, base.version, self.keys_presumed_new, update, seats, self._moves, self.receipts, self._notices
         )
 
     def write(self, connection: Connection) -> None:

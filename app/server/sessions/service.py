@@ -172,12 +172,12 @@ class SessionService:
         """Give the session's rematch. It is made unless there is one already."""
         if why_not := host.session.policy.why_no_rematch:
             raise Forbidden(why_not)
-        earlier, deleted = host.session.config.rematch, None
+        earlier, deleted_rematch_id = host.session.config.rematch, None
         if earlier and (await self._fast_store.versions([earlier])).get(earlier, DELETED_VERSION) == DELETED_VERSION:
-            deleted = earlier
-        owner = host.session.owner if earlier == deleted else None  # asking again makes nothing
+            deleted_rematch_id = earlier
+        owner = host.session.owner if earlier == deleted_rematch_id else None  # asking again makes nothing
         if owner and not await self._access.is_active(owner):
             raise Forbidden("The key that made this session has been revoked, so it can have no rematch.")
         async with self._quotas.room_for(owner, Usage(open_sessions=1)):
-            committed = await self._writer.submit_for(host, partial(self._factory.rematch, deleted=deleted), claim)
+            committed = await self._writer.submit_for(host, partial(self._factory.rematch, deleted_rematch_id=deleted_rematch_id), claim)
         return await self._cache.current(str(committed.session.config.rematch))

@@ -30,9 +30,9 @@ class SessionConfig(Record, frozen=True):
     seeded: bool = False
     joining: Literal["open", "closed"] = "open"
     closes_at: int | None = None
-    reopened_at: int = 0  # when `closes_at` last changed: a session is not idle before that
+    reopened_at: int = 0  # when the host last changed `closes_at`; idle time is counted from then
     metadata: dict[str, Any] = {}
-    move_limit_ms: int | None = msgspec.field(default=None, name="patience")
+    move_limit_ms: int | None = msgspec.field(default=None, name="patience")  # its stored name
     rematch: str | None = None
     host_warning: str | None = None  # from outside the game, such as a roster that could not be read
     outlines: dict[str, dict[str, int]] = {}  # of each pack; version 1.0 stored none

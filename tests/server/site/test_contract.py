@@ -7,7 +7,7 @@ import jsonschema_rs
 import pytest
 
 from app.api.app import create_app
-from app.contract.examples import PLACEHOLDER
+from app.contract.fill_examples import PLACEHOLDER
 from app.games.registry import BUILT_IN
 from tests.support.paths import ROOT
 from tests.support.table import Table, bearer, legal_move, ok, refused
@@ -32,7 +32,8 @@ def test_every_shape_has_a_description_and_an_example_that_fits_it():
 
 def test_no_example_holds_a_placeholder():
     placeholder = re.compile(f'(: |\\[)"{PLACEHOLDER}"')
-    assert [name for name, schema in SCHEMAS.items() if placeholder.search(json.dumps(schema["examples"]))] == []
+    unfinished = [name for name, schema in SCHEMAS.items() if placeholder.search(json.dumps(schema["examples"]))]
+    assert unfinished == [], "give each required string a value, with `model_config = example(...)`"
 
 
 def test_the_examples_of_requests_are_accepted(sqlite_server):

@@ -19,8 +19,8 @@ FLUSH_SECONDS = 0.2
 
 
 class Leases:
-    def __init__(self, node: str, clock: Clock, database: Database) -> None:
-        self._node = node
+    def __init__(self, process_id: str, clock: Clock, database: Database) -> None:
+        self._process_id = process_id
         self._clock = clock
         self._database = database
         self._held: dict[str, int] = {}  # and until when
@@ -44,7 +44,7 @@ class Leases:
         if wanted := set(names) - held:
             for name in wanted:
                 self._released.pop(name, None)
-            claim = partial(queries.claim, names=wanted, holder=self._node, now=now, until=now + duration_ms)
+            claim = partial(queries.claim, names=wanted, holder=self._process_id, now=now, until=now + duration_ms)
             won = await self._database.write(partial(claim, take_over=take_over), wait_for_locks=False)
             for name in wanted - won:
                 self._held.pop(name, None)
@@ -84,7 +84,7 @@ class Leases:
             self.release(name)
         if self._released:
             released, self._released = self._released, {}  # if this fails, they expire
-            await self._database.write(partial(queries.release, expiries=released, holder=self._node, now=now))
+            await self._database.write(partial(queries.release, expiries=released, holder=self._process_id, now=now))
 
     async def close(self) -> None:
         """Release everything, so that others need not wait for it to expire."""

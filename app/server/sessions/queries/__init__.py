@@ -231,11 +231,11 @@ def read_events(connection: Connection, session_id: str, after: int, limit: int)
     return list(map(LoggedMove._make, connection.execute(query.limit(limit))))
 
 
-def announce(connection: Connection, versions: Mapping[str, int], node: str = "") -> None:
+def announce(connection: Connection, versions: Mapping[str, int], process_id: str = "") -> None:
     """Wake other nodes' listeners once this transaction commits. On SQLite they watch the file."""
     if connection.dialect.name == "postgresql":
         for session_id, version in versions.items():
-            connection.execute(select(func.pg_notify(CHANNEL, f"{node} {session_id} {version}")))
+            connection.execute(select(func.pg_notify(CHANNEL, f"{process_id} {session_id} {version}")))
 
 
 def ended_by(connection: Connection, time: int, limit: int) -> Sequence[str]:

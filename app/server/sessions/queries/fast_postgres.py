@@ -69,8 +69,8 @@ def _json(rows: list[Any]) -> str:
 
 
 class PostgresFastStore:
-    def __init__(self, database: Database, node: str) -> None:
-        self._node = node
+    def __init__(self, database: Database, process_id: str) -> None:
+        self._process_id = process_id
         self._writer, self._reader, self._listener = (
             AsyncLink(database.url.parameters, database.faults) for _ in range(3)
         )
@@ -81,14 +81,14 @@ class PostgresFastStore:
 
     async def commit(self, changes: Sequence[Change]) -> Collection[str]:
         parameters = {
-            "node": self._node,
+            "node": self._process_id,
             "changes": _json(
                 [
                     {"id": c.session_id, "expected": c.expected, **(c.update._asdict() if c.update else {})}
                     for c in changes
                 ]
             ),
-            "keys": _json([{"id": c.session_id, "scope": s, "key": k} for c in changes for s, k in c.unused_keys]),
+            "keys": _json([{"id": c.session_id, "scope": s, "key": k} for c in changes for s, k in c.keys_presumed_new]),
             "seats": _json([seat._asdict() for c in changes for seat in c.seats]),
             "moves": _json([move._asdict() for c in changes for move in c.moves]),
             "receipts": _json([{"id": c.session_id, **each._asdict()} for c in changes for each in c.receipts]),
@@ -153,7 +153,7 @@ class PostgresFastStore:
             connection.deadline = None
             async for notice in connection.notifies(timeout=_LISTEN_AGAIN_SECONDS):
                 match notice.payload.split(" "):
-                    case [node, session_id, version] if node != self._node and version.isdecimal():
+                    case [process_id, session_id, version] if process_id != self._process_id and version.isdecimal():
                         on_change({session_id: int(version)})
             if await self._listener.connection(Deadline()) is not connection:
                 return

@@ -127,7 +127,7 @@ class SqliteFastStore:
 
     def _write(self, change: Change) -> bool:
         execute, update = self._writer.execute, change.update
-        for key in change.unused_keys:
+        for key in change.keys_presumed_new:
             if execute(_RECEIPT, key).fetchone():
                 return False
         if update is None:

@@ -52,13 +52,13 @@ class Notice(NamedTuple):
 class Change(Struct):
     """One session's part of a group commit, under an optimistic lock.
 
-    It is written only if the session is still at `expected` and none of `unused_keys` has a receipt.
+    It is written only if the session is still at `expected` and none of `keys_presumed_new` has a receipt.
     One with nothing to write still proves that the refusals which were worked out from that version are right.
     """
 
     session_id: str
     expected: int
-    unused_keys: Sequence[tuple[str, str]] = ()
+    keys_presumed_new: Sequence[tuple[str, str]] = ()
     update: SessionRowUpdate | None = None
     seats: Sequence[SeatUpdate] = ()
     moves: Sequence[LoggedMove] = ()
@@ -105,7 +105,7 @@ class FastStore(Poller, Protocol):
     async def close(self) -> None: ...
 
 
-def open_fast_store(database: Database, node: str) -> FastStore:
+def open_fast_store(database: Database, process_id: str) -> FastStore:
     """Connect to whichever database it is. Only its own driver is imported, since psycopg takes a tenth of a second."""
     if database.path:
         from app.server.sessions.queries.fast_sqlite import SqliteFastStore
@@ -113,4 +113,4 @@ def open_fast_store(database: Database, node: str) -> FastStore:
         return SqliteFastStore(database)
     from app.server.sessions.queries.fast_postgres import PostgresFastStore
 
-    return PostgresFastStore(database, node)
+    return PostgresFastStore(database, process_id)

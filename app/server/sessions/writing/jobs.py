@@ -26,7 +26,7 @@ class Committed(NamedTuple):
     reply: bytes | None
 
 
-def no_work(edit: SessionEdit) -> None:
+def only_catch_up(edit: SessionEdit) -> None:
     """Do nothing, for a job that is only there to apply what is overdue."""
 
 
@@ -60,7 +60,7 @@ class Job:
         self.at = at
         self.token_hash = token_hash
         self.claim = claim
-        self.by_server = work is no_work
+        self.by_server = work is only_catch_up
         self.queued_at = monotonic()
         self.marks: Marks = {}
         self.needs_thread = False
@@ -86,6 +86,7 @@ class Job:
             self.outcome = error
 
     def _run_once(self, edit: SessionEdit, receipts: Receipts, no_ops: "NoOps", now: int) -> bytes | None:
+        """Run the work and make its receipt or, for a retry, give the reply that its receipt holds."""
         before = edit.session
         if self.token_hash is not None and self.token_hash not in before.people.by_token:
             raise dead_token()
@@ -93,11 +94,11 @@ class Job:
             return self.work(edit)
         address = claim.address
         receipt = receipts.get(address)
-        if receipt is None and address in edit.unused_keys:
+        if receipt is None and address in edit.keys_presumed_new:
             receipt = next((each for each in edit.receipts if each[:2] == address), None)
         if receipt is not None:
             return claim.reply_from(receipt)
-        edit.unused_keys.append(address)
+        edit.keys_presumed_new.append(address)
         reply = self.work(edit)
         if edit.session is not before or reply is not None or no_ops.is_first(self, before.version):
             edit.receipts.append(claim.receipt(reply, self.session_id, now))
@@ -132,7 +133,7 @@ class BotQueue:
         """Give the session's job, which all who ask share. It is given its work when its turn comes."""
         waiting = self._by_tenant.setdefault(session.tenant, {})
         if session.id not in waiting:
-            waiting[session.id] = Job(session, no_work, 0)
+            waiting[session.id] = Job(session, only_catch_up, 0)
             waiting[session.id].future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
         return waiting[session.id]
 

@@ -27,7 +27,7 @@ from app.server.sessions.state import IdleLimit, SessionState
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.writing.house_bots import play_bots
-from app.server.sessions.writing.jobs import BotQueue, Committed, Job, NoOps, Work, no_work
+from app.server.sessions.writing.jobs import BotQueue, Committed, Job, NoOps, Work, only_catch_up
 from app.server.sessions.writing.paced_judge import NeedsThread
 from app.settings import Settings
 
@@ -54,7 +54,7 @@ class Writer:
     def __init__(
         self,
         settings: Settings,
-        node: str,
+        process_id: str,
         clock: Clock,
         activity: Activity,
         database: Database,
@@ -66,7 +66,7 @@ class Writer:
     ) -> None:
         self.queue_length = 0
         self._settings = settings
-        self._node = node
+        self._process_id = process_id
         self._clock = clock
         self._activity = activity
         self._database = database
@@ -143,9 +143,9 @@ class Writer:
 
     def tick(self, session: SessionState) -> asyncio.Future[Committed]:
         """Queue whatever time has made due: deadlines and the closing time. Callers share the future."""
-        if queued := next((job for job in self._queue.get(session.id, ()) if job.work is no_work), None):
+        if queued := next((job for job in self._queue.get(session.id, ()) if job.work is only_catch_up), None):
             return queued.future
-        future = self.submit(session, no_work)
+        future = self.submit(session, only_catch_up)
         future.add_done_callback(asyncio.Future.exception)  # nobody need be waiting for it
         return future
 
@@ -244,6 +244,7 @@ class Writer:
         batch.setdefault(job.session_id, []).append(job)
         if (edit := edits.get(job.session_id)) is not None:
             try:
+                # No receipts are read here. A retry fails the commit, and is recognised on the locked path.
                 job.apply(edit, {}, self._no_ops, now, on_loop=not timed)
             except NeedsThread:
                 del edits[job.session_id]
@@ -264,7 +265,7 @@ class Writer:
         changes: list[Change] = []
         for session_id, edit in edits.items():
             try:
-                if edit.is_plain:
+                if edit.changes_only_game:
                     changes.append(edit.change())
             except Exception as error:
                 self._fail(batch.pop(session_id), error)
@@ -341,10 +342,10 @@ class Writer:
         versions = queries.lock_sessions(connection, batch, skip_locked=skip_locked)
         keys = [job.claim.address for jobs in batch.values() for job in jobs if job.claim]
         receipts = read_receipts(connection, keys)
-        results, reached_out, now = {}, False, self._clock.now()
+        results, others_may_be_stale, now = {}, False, self._clock.now()
         for session_id, version in versions.items():
             session = known[session_id]
-            if session is None or session.version != version or reached_out:
+            if session is None or session.version != version or others_may_be_stale:
                 session = self._loader.load(connection, session_id, session)
             assert session is not None  # it is locked
             edit = self.edit(session)
@@ -352,9 +353,9 @@ class Writer:
                 job.apply(edit, receipts, self._no_ops, now)
             edit.write(connection)
             results[session_id] = edit.session
-            reached_out |= bool(edit.writes)  # such as a revocation, which changes other sessions of this batch
+            others_may_be_stale |= bool(edit.writes)  # such as a revocation, which changes other sessions of this batch
         moved = {each: session.version for each, session in results.items() if session.version != versions[each]}
-        announce(connection, moved, self._node)
+        announce(connection, moved, self._process_id)
         return results
 
     def _reply(self, jobs: list[Job], committed: SessionState) -> None:

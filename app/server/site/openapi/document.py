@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
 from app.contract.common import Problem
-from app.contract.examples import add_examples
+from app.contract.fill_examples import add_examples
 from app.contract.game_schemas import REF, Schemas, game_schemas
 from app.contract.imports import ImportProblem
 from app.engine.game import AnyGame

@@ -1,4 +1,4 @@
-"""The upkeep of LTI's tables. A launch goes through `login`, `links` and `arrival`, and its grade through `grades`."""
+"""Purging what has expired from LTI's tables."""
 
 from app.server.kit.clock import Clock
 from app.server.kit.database import Database
