@@ -179,5 +179,7 @@ class SessionService:
         if owner and not await self._access.is_active(owner):
             raise Forbidden("The key that made this session has been revoked, so it can have no rematch.")
         async with self._quotas.room_for(owner, Usage(open_sessions=1)):
-            committed = await self._writer.submit_for(host, partial(self._factory.rematch, deleted_rematch_id=deleted_rematch_id), claim)
+            committed = await self._writer.submit_for(
+                host, partial(self._factory.rematch, deleted_rematch_id=deleted_rematch_id), claim
+            )
         return await self._cache.current(str(committed.session.config.rematch))

@@ -88,7 +88,9 @@ class PostgresFastStore:
                     for c in changes
                 ]
             ),
-            "keys": _json([{"id": c.session_id, "scope": s, "key": k} for c in changes for s, k in c.keys_presumed_new]),
+            "keys": _json(
+                [{"id": c.session_id, "scope": s, "key": k} for c in changes for s, k in c.keys_presumed_new]
+            ),
             "seats": _json([seat._asdict() for c in changes for seat in c.seats]),
             "moves": _json([move._asdict() for c in changes for move in c.moves]),
             "receipts": _json([{"id": c.session_id, **each._asdict()} for c in changes for each in c.receipts]),
