@@ -87,7 +87,7 @@ async def running_services(
         database = stack.enter_context(closing(Database(settings.database_url, budget)))
         fast_store = open_fast_store(database, process_id)
         stack.push_async_callback(fast_store.close)
-        leases = Leases(process_id, clock, database)
+        leases = Leases(process_id, clock, fast_store)
         stack.push_async_callback(leases.close)
         processes = ProcessPool()
         stack.push_async_callback(processes.close)

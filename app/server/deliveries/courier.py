@@ -16,7 +16,7 @@ from app.server.deliveries import queries
 from app.server.deliveries.sending_slots import ALL_SLOTS, SendingSlots
 from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.clock import Clock
-from app.server.kit.database import Connection, Database, Poller
+from app.server.kit.database import Connection, Database, FastSql
 from app.server.kit.outgoing import CallFailed, retry_after_seconds
 from app.server.kit.scheduler import wait_for
 
@@ -62,10 +62,10 @@ class _Call(NamedTuple):
 
 
 class Courier:
-    def __init__(self, clock: Clock, database: Database, poller: Poller, senders: Mapping[str, Sender]) -> None:
+    def __init__(self, clock: Clock, database: Database, fast_sql: FastSql, senders: Mapping[str, Sender]) -> None:
         self._clock = clock
         self._database = database
-        self._poller = poller
+        self._fast_sql = fast_sql
         self.senders = dict(senders)
         self._sending: dict[asyncio.Task[None], _Call] = {}
         self._slots = SendingSlots(rest_seconds=_POLL_SECONDS)
@@ -80,7 +80,7 @@ class Courier:
 
     async def _send_due(self) -> bool:
         now = self._clock.now()
-        if len(self._sending) >= ALL_SLOTS or not await queries.has_deliveries(self._poller, now):
+        if len(self._sending) >= ALL_SLOTS or not await queries.has_deliveries(self._fast_sql, now):
             return False
         self._unsupported = {session: until for session, until in self._unsupported.items() if until > now}
         due = queries.Due(now, [call.delivery.id for call in self._sending.values()], list(self._unsupported))

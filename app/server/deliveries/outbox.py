@@ -19,7 +19,7 @@ from app.engine.errors import Damaged, NotFound, Unavailable, Unsupported
 from app.server.deliveries import queries
 from app.server.kit.budget import TimeBudget
 from app.server.kit.clock import Clock
-from app.server.kit.database import Connection, Database, Locked, Poller
+from app.server.kit.database import Connection, Database, FastSql, Locked
 from app.server.kit.leases.service import Leases
 from app.server.sessions.service import Notice, SessionCache, read_finishers
 
@@ -45,7 +45,7 @@ class Outbox:
         budget: TimeBudget,
         database: Database,
         leases: Leases,
-        poller: Poller,
+        fast_sql: FastSql,
         cache: SessionCache,
         consumers: Sequence[Consumer],
     ) -> None:
@@ -53,7 +53,7 @@ class Outbox:
         self._budget = budget
         self._database = database
         self._leases = leases
-        self._poller = poller
+        self._fast_sql = fast_sql
         self._cache = cache
         self.consumers = list(consumers)
         self._last_owner = ""
@@ -66,7 +66,7 @@ class Outbox:
     async def drain(self) -> None:
         """Pass on all that is waiting."""
         try:
-            while await queries.has_notices(self._poller) and await self._drain_some() and not self._met_unsupported:
+            while await queries.has_notices(self._fast_sql) and await self._drain_some() and not self._met_unsupported:
                 rest_seconds = max(self._budget.rest_seconds, _PAUSE_SECONDS)
                 await asyncio.sleep(rest_seconds)
         finally:

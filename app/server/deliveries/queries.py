@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, Update, bindparam, delete, func, insert, select, update
 
 from app.server.deliveries.tables import DELIVERIES, DeliveryRow
-from app.server.kit.database import Locked, Poller
+from app.server.kit.database import FastSql, Locked
 from app.server.kit.database.statements import fetch_all, fetch_one
 from app.server.sessions.service import Notice
 from app.server.sessions.tables import OUTBOX, SESSIONS
@@ -125,12 +125,12 @@ def delete_deliveries(connection: Connection, webhook_id: str, limit: int) -> in
     return connection.execute(delete(DELIVERIES).where(_C.id.in_(some))).rowcount
 
 
-async def has_deliveries(poller: Poller, due_by: int) -> bool:
-    return bool(await poller.poll("SELECT 1 FROM deliveries WHERE due_at <= ? ORDER BY due_at LIMIT 1", due_by))
+async def has_deliveries(fast_sql: FastSql, due_by: int) -> bool:
+    return bool(await fast_sql.poll("SELECT 1 FROM deliveries WHERE due_at <= ? ORDER BY due_at LIMIT 1", due_by))
 
 
-async def has_notices(poller: Poller) -> bool:
-    return bool(await poller.poll("SELECT 1 FROM outbox ORDER BY session_id LIMIT 1"))
+async def has_notices(fast_sql: FastSql) -> bool:
+    return bool(await fast_sql.poll("SELECT 1 FROM outbox ORDER BY session_id LIMIT 1"))
 
 
 def waiting_notices(

@@ -84,7 +84,7 @@ def test_a_dead_holders_deadline_is_taken_over(node, refused_claims, ahead_ms):
         eventually(lambda: nothing_is_due(server))
 
 
-def test_a_node_that_froze_in_its_claim_delays_no_deadline(url):
+def test_a_locked_lease_delays_no_deadline(url):
     with ThreadServer(url, rate_limits="off") as server:
         frozen, _ = (Table(server, "one-word", 3, **TIMED) for _ in range(2))
 

@@ -1,4 +1,4 @@
-"""What the features' queries share: typed rows, and INSERTs that meet a row which is there."""
+"""What the features' queries share: typed rows, and an INSERT that skips duplicates."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -22,11 +22,8 @@ def fetch_one(
     return next(iter(fetch_all(connection, kind, statement, parameters)), None)
 
 
-def upsert(connection: Connection, table: Any) -> sqlite.Insert | postgresql.Insert:
-    """Begin an INSERT that can take an `on_conflict_` clause."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
-
-
 def insert_new(connection: Connection, table: Any) -> Insert:
     """An INSERT that passes over the rows that are there already."""
-    return upsert(connection, table).on_conflict_do_nothing()
+    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
+    statement: Insert = dialect.insert(table).on_conflict_do_nothing()
+    return statement

@@ -23,11 +23,14 @@ _THREADS = 8
 _GRACE_SECONDS = 0.25  # for a thread to notice its deadline by itself
 
 
-class Poller(Protocol):
-    """Runs a small, frequent read on the driver itself, which spares it a thread and a transaction."""
+class FastSql(Protocol):
+    """Runs one small, frequent statement on the driver itself. Its parameters are written `?`, and it gives rows."""
 
     async def poll(self, statement: str, *parameters: object) -> list[Any]:
-        """Give the rows of a statement whose parameters are written `?`."""
+        """Run a read."""
+
+    async def write(self, statement: str, *parameters: object) -> list[Any]:
+        """Run a write as one transaction, in order with the others. A wait for a lock soon gives `Locked`."""
 
 
 class Database:

@@ -1,34 +1,32 @@
-"""The SQL of leases."""
+"""The SQL of leases. Each is one statement on the driver, so a process that freezes is holding no lock."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
-from sqlalchemy import Connection, and_, delete, or_, select, true, tuple_
+from app.server.kit.database import FastSql
 
-from app.server.kit.database.statements import upsert
-from app.server.kit.leases.tables import LEASES
-
-_C = LEASES.c
 _AHEAD_MS = 1000  # a lease that ends this much later than a new one would was taken by a clock that has been set back
+_ABANDONED_MS = 60_000
+_CLAIM = """
+INSERT INTO leases (name, holder, expires_at) SELECT column1, ?, ? FROM (VALUES {names}) AS names WHERE true
+ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
+WHERE ? OR leases.holder = excluded.holder OR leases.expires_at <= ? OR leases.expires_at > ?
+RETURNING name
+"""
+_RELEASE = "DELETE FROM leases WHERE (holder = ? AND name IN (VALUES {names})) OR expires_at < ?"
 
 
-def claim(
-    connection: Connection, names: Collection[str], holder: str, now: int, until: int, *, take_over: bool
+def _listing(statement: str, names: Collection[str]) -> str:
+    return statement.format(names=", ".join(["(?)"] * len(names)))
+
+
+async def claim(
+    sql: FastSql, names: Collection[str], holder: str, now: int, until: int, *, take_over: bool
 ) -> set[str]:
-    """Take or renew the leases that no other holder has, and give their names."""
-    is_free = true() if take_over else or_(_C.holder == holder, _C.expires_at <= now, _C.expires_at > until + _AHEAD_MS)
-    named = select(_C.name).where(_C.name.in_(names))
-    # Those that others hold are left out first, since the upsert would lock their rows.
-    if wanted := set(names) - set(connection.scalars(named.where(~is_free))):
-        taken = {"holder": holder, "expires_at": until}
-        statement = upsert(connection, LEASES).on_conflict_do_update(
-            index_elements=[_C.name], set_=taken, where=is_free
-        )
-        connection.execute(statement, [{"name": name, **taken} for name in sorted(wanted)])  # in one order: no deadlock
-    return set(connection.scalars(named.where(_C.holder == holder)))
+    """Take or renew the leases that no other holder has, and give their names. Sorting them prevents a deadlock."""
+    rows = await sql.write(_listing(_CLAIM, names), holder, until, *sorted(names), take_over, now, until + _AHEAD_MS)
+    return {name for (name,) in rows}
 
 
-def release(connection: Connection, expiries: Mapping[str, int], holder: str, now: int) -> None:
-    """Delete a holder's leases, unless they have been claimed again since, and any others that have expired."""
-    own = and_(_C.holder == holder, tuple_(_C.name, _C.expires_at).in_(list(expiries.items())))
-    done = select(_C.name).where(or_(own, _C.expires_at <= now)).with_for_update(skip_locked=True)
-    connection.execute(delete(LEASES).where(_C.name.in_(done)))
+async def release(sql: FastSql, names: Collection[str], holder: str, now: int) -> None:
+    """Delete some of a holder's leases, and those that dead holders have left behind."""
+    await sql.write(_listing(_RELEASE, names), holder, *names, now - _ABANDONED_MS)

@@ -8,29 +8,28 @@ nothing: what must happen once in the database is also guarded by a version or a
 import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 from app.engine.errors import Unavailable
 from app.server.kit.clock import Clock
-from app.server.kit.database import Database, Locked
+from app.server.kit.database import FastSql, Locked
 from app.server.kit.leases import queries
 
 FLUSH_SECONDS = 0.2
 
 
 class Leases:
-    def __init__(self, process_id: str, clock: Clock, database: Database) -> None:
+    def __init__(self, process_id: str, clock: Clock, fast_sql: FastSql) -> None:
         self._process_id = process_id
         self._clock = clock
-        self._database = database
+        self._fast_sql = fast_sql
         self._held: dict[str, int] = {}  # and until when
-        self._released: dict[str, int] = {}
+        self._released: set[str] = set()
 
     async def claim(self, names: Collection[str], duration_ms: int, *, take_over: bool = False) -> set[str]:
         """Take or renew leases, and give the names that this process may work on.
 
         With `take_over` they are taken from any other holder, who finds out at their next renewal. If a row is locked,
-        as by a process that froze in its own claim, all the names are given: work done twice beats work left undone.
+        all the names are given: work done twice beats work left undone.
         """
         try:
             return await self._claim(names, duration_ms, take_over)
@@ -42,20 +41,19 @@ class Leases:
         now = self._clock.now()
         held = {name for name in names if duration_ms / 2 < self._held.get(name, 0) - now <= duration_ms}
         if wanted := set(names) - held:
-            for name in wanted:
-                self._released.pop(name, None)
-            claim = partial(queries.claim, names=wanted, holder=self._process_id, now=now, until=now + duration_ms)
-            won = await self._database.write(partial(claim, take_over=take_over), wait_for_locks=False)
+            self._released -= wanted
+            until = now + duration_ms
+            won = await queries.claim(self._fast_sql, wanted, self._process_id, now, until, take_over=take_over)
             for name in wanted - won:
                 self._held.pop(name, None)
-            self._held.update(dict.fromkeys(won, now + duration_ms))
+            self._held.update(dict.fromkeys(won, until))
             held |= won
         return held
 
     def release(self, name: str) -> None:
         """Give up a lease. Its row goes at the next `flush`."""
-        if name in self._held:
-            self._released[name] = self._held.pop(name)
+        if self._held.pop(name, None) is not None:
+            self._released.add(name)
 
     @asynccontextmanager
     async def hold(self, name: str, duration_ms: int) -> AsyncIterator[bool]:
@@ -83,8 +81,8 @@ class Leases:
         for name in [name for name, until in self._held.items() if until <= now]:
             self.release(name)
         if self._released:
-            released, self._released = self._released, {}  # if this fails, they expire
-            await self._database.write(partial(queries.release, expiries=released, holder=self._process_id, now=now))
+            released, self._released = self._released, set()  # if this fails, they expire
+            await queries.release(self._fast_sql, released, self._process_id, now)
 
     async def close(self) -> None:
         """Release everything, so that others need not wait for it to expire."""

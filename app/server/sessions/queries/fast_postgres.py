@@ -133,6 +133,9 @@ class PostgresFastStore:
     async def poll(self, statement: str, *parameters: object) -> list[Any]:
         return await self._read(statement.replace("?", "%s"), parameters)
 
+    async def write(self, statement: str, *parameters: object) -> list[Any]:
+        return await self._writer.fetch(Deadline(), statement.replace("?", "%s"), parameters)
+
     async def time(self) -> float:
         return float((await self._read("SELECT extract(epoch FROM clock_timestamp())"))[0][0])
 

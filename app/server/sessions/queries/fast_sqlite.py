@@ -162,6 +162,9 @@ class SqliteFastStore:
     async def poll(self, statement: str, *parameters: object) -> list[Any]:
         return self._read(statement, *parameters)
 
+    async def write(self, statement: str, *parameters: object) -> list[Any]:
+        return await self._transact(lambda: self._writer.execute(statement, parameters).fetchall())
+
     async def time(self) -> None:
         return None
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from app.server.access.service import Receipt
-from app.server.kit.database import Database, Poller
+from app.server.kit.database import Database, FastSql
 
 
 class SessionRowUpdate(NamedTuple):
@@ -76,7 +76,7 @@ OnChange = Callable[[Mapping[str, int] | None], None]
 """Told the new versions of sessions that were changed elsewhere, or None when any may have been."""
 
 
-class FastStore(Poller, Protocol):
+class FastStore(FastSql, Protocol):
     """The statements of every move and of the frequent polls, on the driver itself.
 
     Each may raise `Unavailable`, and does so once it has waited for `DEADLINE_SECONDS`.
