@@ -1,6 +1,7 @@
 """The shapes that every game shares: options, actions, views, scores and results."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
@@ -85,6 +86,11 @@ class Scores(Model):
 
         @property
         def rows(self) -> Sequence[ScoreRow]: ...
+
+
+def measured(measure: str, scores: Scores, row: ScoreRow) -> Any:
+    """Give the figure that a game's `measure` names, for the player of one row."""
+    return attrgetter(measure)(scores if measure.startswith("team.") else row)
 
 
 class Column(Model):

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable
-from operator import attrgetter
 from random import Random
 
 from app.engine import AnyGame, PlayerId
+from app.engine.shapes import measured
 from app.engine.testing import inputs
 from app.engine.testing.play import Play
 from app.engine.testing.random_play import RandomPlay
@@ -70,7 +70,7 @@ def check_bots_play_a_match_game(game: AnyGame) -> None:
         assert first.status == "finished", f"the bot {bot} does not finish the game"
         assert first.log == second.log, f"one seed gives the bot {bot} two different games"
         scores = first.scores()
-        figure = attrgetter(game.measure)(scores if game.measure.startswith("team.") else scores.rows[0])
+        figure = measured(game.measure, scores, scores.rows[0])
         assert isinstance(figure, int | float), f"the measure {game.measure} is not a number"
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -12,7 +11,7 @@ from app.engine import codec, sight
 from app.engine import commands as c
 from app.engine.context import Event
 from app.engine.seats import HOST, PlayerId
-from app.engine.shapes import ScoreRow
+from app.engine.shapes import ScoreRow, measured
 from app.server.kit.database import Connection
 from app.server.matches import queries
 from app.server.matches.records import Outcome, SeatOutcome, Terms
@@ -20,7 +19,6 @@ from app.server.sessions.service import LoggedMove, SessionState, read_commands,
 
 _EVENTS = msgspec.json.Decoder(list[Event])
 _DEED_OF_EVENT = {"timed_out": "timeout", "skipped": "skip"}
-_TEAM = "team."
 
 
 class Deed(NamedTuple):
@@ -105,7 +103,7 @@ def report(connection: Connection, terms: Terms, number: int, session: SessionSt
     for player, entrant in entrants_by_player(terms, number, session).items():
         row, deeds = rows.get(player), conduct.deeds[entrant]
         seats[entrant] = SeatOutcome(
-            score=attrgetter(measure)(scores if measure.startswith(_TEAM) else row) if row else None,
+            score=measured(measure, scores, row) if row else None,
             rank=row.rank if row else 0,
             figures=_figures(row) if row else {},
             invalid_moves=invalid[player],
