@@ -80,8 +80,8 @@ class Callers:
         bearer = await self._access.bearer(token)
         viewer = await self._database.read(partial(_stored_viewer, session_id=session_id, bearer=bearer))
         if viewer is None:
-            row = await self._database.read(partial(queries.read_session, session_id=session_id))
-            if row is not None and bearer.key is None:
+            find_session = partial(queries.read_session, session_id=session_id)
+            if bearer.key is None and await self._database.read(find_session) is not None:
                 await self._access.require_alive(bearer.token_hash)
             raise no_such_session()
         if viewer != HOST:
