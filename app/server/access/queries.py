@@ -50,7 +50,7 @@ def read_receipts(connection: Connection, keys: Collection[tuple[str, str]]) -> 
     if not keys:
         return {}
     # The two plain lists let SQLite use the primary key, which it does not do for a list of pairs.
-    query = select(*(RECEIPTS.c[name] for name in Receipt._fields)).where(
+    query = select(*RECEIPTS.c[Receipt._fields]).where(
         RECEIPTS.c.scope.in_({scope for scope, _ in keys}), RECEIPTS.c.key.in_({key for _, key in keys})
     )
     return {(row.scope, row.key): Receipt(*row) for row in connection.execute(query)}
