@@ -1,16 +1,20 @@
 """The errors that refuse a request, and change nothing. Each has a stable code, and a detail that says what to do."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 
 class Refusal(Exception):
+    """With a `reason`, which names the broken rule, `detail` is a template and `params` fill its braces."""
+
     status: ClassVar[int]
     code: str
 
-    def __init__(self, detail: str, *, field: str | None = None) -> None:
-        super().__init__(detail)
-        self.detail = detail
+    def __init__(self, detail: str, *, field: str | None = None, reason: str | None = None, **params: Any) -> None:
+        self.detail = detail.format_map(params) if reason else detail
+        super().__init__(self.detail)
         self.field = field
+        self.reason = reason
+        self.params = params
 
 
 class Unauthenticated(Refusal):
@@ -39,8 +43,8 @@ class Conflict(Refusal):
 
     status = 409
 
-    def __init__(self, code: str, detail: str) -> None:
-        super().__init__(detail)
+    def __init__(self, code: str, detail: str, **more: Any) -> None:
+        super().__init__(detail, **more)
         self.code = code
 
 
@@ -67,8 +71,8 @@ class KeyReused(InvalidRequest):
 
 
 class TryLater(Refusal):
-    def __init__(self, detail: str, *, retry_after: int = 1) -> None:
-        super().__init__(detail)
+    def __init__(self, detail: str, *, retry_after: int = 1, **more: Any) -> None:
+        super().__init__(detail, **more)
         self.retry_after = retry_after
 
 
