@@ -2,6 +2,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY migrations migrations
+COPY clients/python/parlour_client clients/python/parlour_client
 COPY app app
 RUN python -m venv /opt/parlour \
     && /opt/parlour/bin/pip install --no-cache-dir --disable-pip-version-check --constraint constraints.txt .

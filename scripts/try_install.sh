@@ -48,9 +48,9 @@ case "${1:-}" in
     ;;
 esac
 
-installed=$(venv/bin/python -c 'import app; print(app.__path__[0])')
-git -C "$checkout" ls-files app | while read -r file; do
-  [ -f "$installed/${file#app/}" ] || { echo "$file was not installed"; exit 1; }
+installed=$(venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+git -C "$checkout" ls-files app clients/python/parlour_client | while read -r file; do
+  [ -f "$installed/${file#clients/python/}" ] || { echo "$file was not installed"; exit 1; }
 done
 
 venv/bin/parlour demo > demo.txt

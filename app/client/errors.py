@@ -1,55 +1,5 @@
-"""What the client raises."""
+"""What the client raises. These are the classes of `parlour_client`, so one `except` serves both."""
 
-from typing import Any
+from parlour_client.errors import AgentError, ApiError, BadReply, ParlourError, Unreachable
 
-import httpx
-
-
-class ParlourError(Exception):
-    """The base of the client's errors."""
-
-
-class ApiError(ParlourError):
-    """The server refused a request, and changed nothing. Branch on `code`."""
-
-    def __init__(
-        self,
-        status: int,
-        code: str,
-        detail: str,
-        errors: list[dict[str, Any]] | None = None,
-        retry_after: float | None = None,
-    ) -> None:
-        super().__init__(status, code, detail)
-        self.status = status
-        self.code = code
-        self.detail = detail
-        self.errors = errors or []
-        self.retry_after = retry_after
-
-    def __str__(self) -> str:
-        return f"{self.status} {self.code}: {self.detail}"
-
-    @classmethod
-    def of(cls, response: httpx.Response) -> "ApiError":
-        """Build the error for a reply. One that is no problem document gets the code `http_error`."""
-        header = response.headers.get("retry-after", "")
-        wait = float(header) if header.isdecimal() else None
-        try:
-            problem = response.json()
-            return cls(response.status_code, problem["code"], problem["detail"], problem.get("errors"), wait)
-        except (ValueError, LookupError, TypeError):
-            detail = f"{response.reason_phrase} from {response.url.copy_with(query=None)}"
-            return cls(response.status_code, "http_error", detail, retry_after=wait)
-
-
-class Unreachable(ParlourError):
-    """No reply came, even after retries. The request may have had its effect."""
-
-
-class BadReply(ParlourError):
-    """A reply is not what a Parlour server sends."""
-
-
-class AgentError(ParlourError):
-    """An agent returned something that is not an action."""
+__all__ = ["AgentError", "ApiError", "BadReply", "ParlourError", "Unreachable"]

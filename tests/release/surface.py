@@ -67,7 +67,7 @@ def _python(name, value):
         return
     yield name, []
     for base in reversed(value.__mro__) if inspect.isclass(value) else ():
-        if base.__module__.startswith("app."):
+        if base.__module__.startswith(("app.", "parlour_client.")):
             for member, inner in {**dict.fromkeys(vars(base).get("__annotations__", ())), **vars(base)}.items():
                 if member == "__init__" or not member.startswith(("_", "model_")):
                     yield from _python(f"{name}.{member}", inner if inspect.isfunction(inner) else None)

@@ -1,0 +1,3 @@
+"""The release of Parlour that this client belongs to."""
+
+__version__ = "1.0.0"
