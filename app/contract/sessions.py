@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.contract import samples
-from app.contract.common import GivenLanguage, Page, Sparse
+from app.contract.common import GivenLanguage, Page, Problem, Sparse
 from app.contract.times import GivenTime, Timestamp
 from app.engine.commands import EndReason
 from app.engine.examples import example
@@ -202,17 +202,44 @@ class SessionCreated(Model):
     """One for each of `players`, in their order."""
 
 
+JoinCode = Annotated[str, StringConstraints(min_length=1, max_length=40)]
+Invite = Annotated[str, StringConstraints(max_length=64)]
+
+
 class JoinRequest(Input):
     """A request to join by code."""
 
     model_config = example(code="HK7M3X", name="Ana")
 
-    code: Annotated[str, StringConstraints(min_length=1, max_length=40)]
+    code: JoinCode
     """Read whatever its case, spaces or dashes."""
     name: Name
     role: Literal["player", "spectator"] = "player"
-    invite: Annotated[str, StringConstraints(max_length=64)] | None = None
+    invite: Invite | None = None
     """From the session's `join_url`. With it, the code is taken even from an address that is over its limits."""
+
+
+class Admission(Model):
+    """Whether a join code would seat someone now, under a name that is free."""
+
+    model_config = example(admitted=True, refusal=None)
+
+    admitted: bool
+    refusal: Problem | None
+    """The 409 that a join would get, such as `joining_closed`, `already_started` or `session_full`. Null if none."""
+
+
+class JoinPreview(Model):
+    """What a join code leads to, for the screen that asks for a name."""
+
+    model_config = example(game="one-word", language="en")
+
+    game: str
+    language: str
+    naming: Naming
+    """With `host`, whoever joins gets a numbered name, whatever they typed."""
+    players: Admission
+    spectators: Admission
 
 
 class PlayerUpdate(Input):

@@ -115,7 +115,7 @@ async def running_services(
         callers = Callers(database, access, cache)
         factory = SessionFactory(games, clock, budget, idempotency, languages, content, loader, writer)
         sessions = SessionService(database, fast_store, access, quotas, cache, writer, factory)
-        players = PlayerService(database, idempotency, content, cache, writer)
+        players = PlayerService(clock, database, idempotency, content, cache, writer)
         listening = ListeningService(settings, clock, access, cache)
 
         # replays, results and erasure

@@ -2,9 +2,10 @@
 
 A token gets an allowance of its own only once a route has accepted it. Until then it spends its address's, so
 making tokens up gains nothing, and a pupil who is playing is safe from a classmate who floods.
-Once an address is over its limit, a token that proves valid still gets in, and so does a join with a QR code's invite.
+Once an address is over its limit, a token that proves valid still gets in, and so does a code with its invite.
 """
 
+import re
 from collections.abc import Awaitable, Callable, Hashable, MutableMapping
 from math import ceil
 from typing import Any
@@ -19,12 +20,12 @@ from app.settings import Settings
 TOKEN_READ = "parlour.token"
 """Where a route notes, in the scope, the token that it checked."""
 OVER_LIMIT = "parlour.over_limit"
-"""Where a join finds, in the scope, the refusal that it must raise unless its invite is right."""
+"""Where a join or a look-up finds, in the scope, the refusal that it must raise unless its invite is right."""
 Scope = MutableMapping[str, Any]  # ASGI's
 MAX_CALLERS = 100_000
 _MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
 _SESSIONS = "/v1/sessions/"
-_JOIN = "/v1/join"
+_tries_a_code = re.compile(r"/v1/join(/[^/]+)?").fullmatch  # a join, or a look-up
 _FREE = ("/healthz", "/readyz", "/play")  # answered from memory, at no more cost than a refusal
 _PICTURES = "/v1/pictures/"
 _PICTURE_COST = 0.1  # a page's pictures are many requests, and cheap ones
@@ -91,7 +92,7 @@ class RateLimiter:
     async def admit(self, scope: Scope, token: bytes) -> bool:
         """Count a request, or refuse it. Gives whether it was counted against its token, and not its address."""
         path, now = scope["path"], self._now()
-        if path == _JOIN and (wait := self._wrong_codes.wait(address_of(scope), now)):
+        if _tries_a_code(path) and (wait := self._wrong_codes.wait(address_of(scope), now)):
             scope[OVER_LIMIT] = _too_many("wrong join codes from this address", wait)
         if token and (holder := _holder(token, path)) in self._tokens:
             self._spend_token(holder, now)
@@ -100,7 +101,7 @@ class RateLimiter:
         if path in _FREE or path.startswith("/play/") or not (wait := self._addresses.spend(_source(scope), cost, now)):
             return False
         refusal = _too_many("requests from this address", wait)
-        if path == _JOIN:
+        if _tries_a_code(path):
             scope.setdefault(OVER_LIMIT, refusal)
             return False
         if (proven := await self._prove(scope, token, _session_in(path))) is None:
@@ -116,7 +117,7 @@ class RateLimiter:
         """Learn from the reply to a request that was admitted."""
         path = scope["path"]
         if status >= 400:
-            if status == 404 and path == _JOIN:
+            if status == 404 and _tries_a_code(path):
                 self._wrong_codes.spend(address_of(scope), 1, self._now(), owed=True)
             return
         if not known and token and scope.get(TOKEN_READ) == token.decode("latin-1"):

@@ -1,16 +1,18 @@
 """Joining by a code, and the host's and the players' changes to seats. `seating` has the rules."""
 
 from hmac import compare_digest
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from app.content.wording import wording
 from app.contract.sessions import JoinRequest, Player, PlayerCreate, PlayerUpdate
 from app.engine import commands as c
-from app.engine.errors import Forbidden, InvalidRequest, NotFound, RateLimited
+from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, RateLimited
 from app.engine.machine import present_seat
 from app.engine.seats import HOST, PlayerId
 from app.server.access.service import Idempotency, IdempotencyClaim, hash_token, new_token
+from app.server.kit.clock import Clock
 from app.server.kit.database import Database
 from app.server.kit.replies import to_json
 from app.server.kit.validation import validated
@@ -20,7 +22,7 @@ from app.server.sessions.callers import Caller, only_the_host
 from app.server.sessions.describing import describe_player, seat_with_token
 from app.server.sessions.edit import SessionEdit
 from app.server.sessions.join_codes import invite_for, read_code
-from app.server.sessions.state import Person
+from app.server.sessions.state import Person, SessionState
 from app.server.sessions.storage.cache import SessionCache
 from app.server.sessions.writing.writer import Writer
 
@@ -34,15 +36,29 @@ def _no_such_code() -> NotFound:
     return NotFound("No open session has this code. Check it with the host.", field="code")
 
 
+def _seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spectator"]) -> PlayerId:
+    return seating.seat_by_code(edit, person, role, wording("forms", edit.session.config.language)["unnamed"][role])
+
+
+class CodeLookUp(NamedTuple):
+    """A join code's session, and why it would refuse a player or a spectator now, if it would."""
+
+    session: SessionState
+    player_refusal: Conflict | None
+    spectator_refusal: Conflict | None
+
+
 class PlayerService:
     def __init__(
         self,
+        clock: Clock,
         database: Database,
         idempotency: Idempotency,
         content_cache: ContentCache,
         cache: SessionCache,
         writer: Writer,
     ) -> None:
+        self._clock = clock
         self._database = database
         self._idempotency = idempotency
         self._content_cache = content_cache
@@ -54,23 +70,45 @@ class PlayerService:
     ) -> bytes | None:
         """Seat someone by a code, and give the JSON of their `Seat`. `over_limit` is raised unless they are invited."""
         code = read_code(body.code)
-        if over_limit and not await self._is_invite(code, body.invite):
-            # For a right code too, or the refusals would tell which codes are wrong.
-            return await self._idempotency.earlier_reply_or_raise(claim, over_limit)
-        session_id = await self._database.read(lambda connection: queries.id_by_code(connection, code))
-        if session_id is None:  # the game may have ended since, or have a new code
-            return await self._idempotency.earlier_reply_or_raise(claim, _no_such_code())
-        token, session = new_token(), await self._cache.current(session_id)
+        try:
+            session = await self._session_of(code, body.invite, over_limit)
+        except (RateLimited, NotFound) as refusal:  # the game may have ended since, or have a new code
+            return await self._idempotency.earlier_reply_or_raise(claim, refusal)
+        token = new_token()
         person = Person(body.name, token_hash=hash_token(token))
-        stand_in = wording("forms", session.config.language)["unnamed"]
 
         def join(edit: SessionEdit) -> bytes:
             if edit.session.code not in (code, None):
                 raise _no_such_code()
-            player = seating.seat_by_code(edit, person, body.role, stand_in[body.role])
+            player = _seat_by_code(edit, person, body.role)
             return to_json(seat_with_token(base, edit.session, player, token))
 
         return (await self._writer.submit(session, join, claim=claim)).reply
+
+    async def look_up(self, typed: str, invite: str | None, over_limit: RateLimited | None) -> CodeLookUp:
+        """Say what a join by this code would meet. `over_limit` is raised unless the caller is invited."""
+        session = await self._writer.up_to_date(await self._session_of(read_code(typed), invite, over_limit))
+        if session.table.over:
+            raise _no_such_code()
+        return CodeLookUp(session, self._try_joining(session, "player"), self._try_joining(session, "spectator"))
+
+    def _try_joining(self, session: SessionState, role: Literal["player", "spectator"]) -> Conflict | None:
+        """Join in an edit that is thrown away, so that a look-up has no rules of its own. Gives the refusal."""
+        edit = self._writer.edit(session)
+        edit.at = self._clock.now()
+        try:
+            _seat_by_code(edit, Person(name=new_token()), role)  # a name that nobody has
+        except Conflict as refusal:
+            return refusal
+        return None
+
+    async def _session_of(self, code: str, invite: str | None, over_limit: RateLimited | None) -> SessionState:
+        if over_limit and not await self._is_invite(code, invite):
+            raise over_limit  # for a right code too, or the refusals would tell which codes are wrong
+        session_id = await self._database.read(lambda connection: queries.id_by_code(connection, code))
+        if session_id is None:
+            raise _no_such_code()
+        return await self._cache.current(session_id)
 
     async def _is_invite(self, code: str, invite: str | None) -> bool:
         """Check an invite. Only the session's row is read, so the time taken says little about the code."""

@@ -34,7 +34,7 @@ EXPECTED = {
     name: outcomes
     for names, outcomes in [
         ("list_games get_game compare_words get_object_picture get_card_picture", ANYONE),
-        ("get_pack_template get_join_qr_code join_session", ANYONE),
+        ("get_pack_template get_join_qr_code join_session look_up_code", ANYONE),
         ("create_session create_pack import_pack create_match", CREATORS),
         ("list_sessions list_packs list_matches list_results list_webhooks", only(KEYS, LIVE)),
         ("create_webhook erase_person", only(KEYS, LIVE)),
@@ -141,7 +141,7 @@ class World:
     def call(self, method, template, operation, caller):
         ids = self.ids()
         picture = "oros-1" if "cards" in template else self.picture
-        path = template.format(**ids, player_id="p1", game="one-word", code="HK7M3X", name=picture)
+        path = template.format(**ids, player_id="p1", game="one-word", code=self.table.code, name=picture)
         sent = {"json": self.body(operation, caller)}
         if operation == "import_pack":
             sent = {"params": {"language": "en"}, "content": "Two and two?\nA. 4\nB. 5\nANSWER: A\n"}

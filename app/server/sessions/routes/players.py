@@ -2,12 +2,26 @@
 
 from typing import Annotated
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 
-from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
+from app.contract.common import Problem
+from app.contract.sessions import (
+    Admission,
+    Invite,
+    JoinCode,
+    JoinPreview,
+    JoinRequest,
+    Me,
+    Player,
+    PlayerCreate,
+    PlayerUpdate,
+    Seat,
+)
+from app.engine.errors import Refusal
 from app.server.access.routes import Token, idempotency_claim
 from app.server.access.service import OVER_LIMIT
 from app.server.kit.http.addresses import base_url
+from app.server.kit.http.problems import refusal_response
 from app.server.kit.http.routing import NO_BODY, json_router, reply
 from app.server.kit.http.services import get_service, provided
 from app.server.sessions.callers import Callers
@@ -23,6 +37,31 @@ async def join_session(request: Request, players: Players, body: JoinRequest) ->
     """Take a seat by the session's code. Closing joining keeps out players, and closing spectating the rest."""
     claim = idempotency_claim(request, None, holds_tokens=True)
     return reply(await players.join(body, claim, base_url(request), request.scope.get(OVER_LIMIT)), 201)
+
+
+def _admission(refusal: Refusal | None) -> Admission:
+    if refusal is None:
+        return Admission(admitted=True, refusal=None)
+    return Admission(admitted=False, refusal=Problem.model_validate_json(bytes(refusal_response(refusal).body)))
+
+
+@router.get("/join/{code}")
+async def look_up_code(
+    request: Request,
+    players: Players,
+    code: JoinCode,
+    invite: Annotated[Invite, Query(description="From the session's `join_url`, as for a join.")] = "",
+) -> JoinPreview:
+    """What a join by this code would meet now. It needs no token, and a wrong code counts as it does in a join."""
+    found = await players.look_up(code, invite, request.scope.get(OVER_LIMIT))
+    config = found.session.config
+    return JoinPreview(
+        game=config.game,
+        language=config.language,
+        naming=config.naming,
+        players=_admission(found.player_refusal),
+        spectators=_admission(found.spectator_refusal),
+    )
 
 
 @router.get("/me")
