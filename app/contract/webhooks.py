@@ -1,6 +1,6 @@
 """Webhooks, their log, and the calls that they make."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -11,8 +11,11 @@ from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId
 
-Topic = Literal["session.started", "player.finished", "session.finished"]
-TOPICS: tuple[Topic, ...] = get_args(Topic)
+Topic = Literal["session.started", "player.finished", "session.finished", "turn.ready"]
+TOPICS: tuple[Topic, ...] = ("session.started", "player.finished", "session.finished")
+"""What a webhook gets by default. It never grows, since a receiver may know no others."""
+OPT_IN_TOPICS: tuple[Topic, ...] = tuple(topic for topic in get_args(Topic) if topic not in TOPICS)
+"""What a webhook gets only if it names it."""
 DeliveryStatus = Literal["pending", "delivered", "failed"]
 Address = Annotated[str, Field(max_length=2000, pattern=r"^https?://[^\x00-\x20\x7f]+$")]
 Topics = Annotated[list[Topic], Field(min_length=1, max_length=20)]
@@ -26,7 +29,7 @@ class WebhookCreate(Input):
     url: Address
     """It must be a public address, unless the server allows private ones."""
     events: Topics = Field(default_factory=lambda: list(TOPICS))
-    """By default, all."""
+    """By default `session.started`, `player.finished` and `session.finished`. Any other must be named."""
 
 
 class WebhookUpdate(Input):
@@ -110,6 +113,20 @@ class PlayerSubject(SessionSubject):
     player_id: PlayerId
 
 
+class TurnSubject(PlayerSubject):
+    """A seat that is waited for, and the step. For the host as referee, `player_id` is `host`."""
+
+    model_config = example(external_id="pupil-1042", metadata={"class": "4B"}, phase="clues", step="s2")
+
+    external_id: str | None
+    metadata: dict[str, Any]
+    """The session's."""
+    phase: str
+    step: str
+    deadline: Timestamp | None
+    """The seat's own, as it stood then. A pause or more time moves it. Null where there is no timer."""
+
+
 class SessionStartedCall(Model):
     """A session has left its lobby."""
 
@@ -132,3 +149,11 @@ class SessionFinishedCall(Model):
     type: Literal["session.finished"] = "session.finished"
     timestamp: Timestamp
     data: SessionSubject
+
+
+class TurnReadyCall(Model):
+    """A game has begun to wait for a seat's move. The step may have closed by the time that this arrives."""
+
+    type: Literal["turn.ready"] = "turn.ready"
+    timestamp: Timestamp
+    data: TurnSubject

@@ -68,6 +68,7 @@ from app.server.site.service import SiteService
 from app.server.webhooks import sending as webhook_sending
 from app.server.webhooks.sending import WebhookSender
 from app.server.webhooks.service import WebhookService
+from app.server.webhooks.subscriptions import REFRESH_SECONDS, Subscriptions
 from app.settings import MIB, Settings
 
 _BACKSTOP_SECONDS = 1
@@ -137,7 +138,9 @@ async def running_services(
         sessions.refusal_observers.append(agents.count_if_invalid)
 
         # webhooks
-        webhooks = WebhookService(clock, database, outgoing, idempotency)
+        subscriptions = Subscriptions(database)
+        writer.is_subscribed = subscriptions.is_subscribed
+        webhooks = WebhookService(clock, database, outgoing, idempotency, subscriptions)
         webhook_sender = WebhookSender(clock, database, outgoing)
 
         # LTI
@@ -173,6 +176,7 @@ async def running_services(
 
         await clock.follow(fast_store.time)
         clock.check_against(await database.read(newest_creation))
+        await subscriptions.refresh()  # before the first move or deadline
 
         # Background work, with the seconds between its runs. What has 0 waits for its own work.
         scheduler = Scheduler()
@@ -188,6 +192,7 @@ async def running_services(
         scheduler.repeat(_BACKSTOP_SECONDS, cache.look_for_missed_changes)
         scheduler.repeat(HEARTBEAT_SECONDS, listening.send_heartbeats)
         scheduler.repeat(1, listening.watch_revocations)
+        scheduler.repeat(REFRESH_SECONDS, subscriptions.refresh)
         scheduler.repeat(retention.POLL_SECONDS, purges.purge_if_due)
         scheduler.repeat(outbox.POLL_SECONDS, notices.drain)
         scheduler.repeat(0, courier.run)

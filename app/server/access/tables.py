@@ -17,6 +17,16 @@ class KeyRow(SQLModel, table=True):
     revoked_at: int | None = number_column(nullable=True)
 
 
+class OldSecretRow(SQLModel, table=True):
+    """A secret that a rotation has replaced. It stands for its key until it expires, or the key is revoked."""
+
+    __tablename__ = "old_secrets"
+
+    token_hash: str = id_column(primary=True)
+    key_id: str = id_column(to="api_keys.id")
+    expires_at: int = number_column()
+
+
 class ReceiptRow(SQLModel, table=True):
     """An idempotency key that has had its effect.
 
@@ -40,4 +50,5 @@ class ReceiptRow(SQLModel, table=True):
 
 
 KEYS = table_of(KeyRow)
+OLD_SECRETS = table_of(OldSecretRow)
 RECEIPTS = table_of(ReceiptRow)

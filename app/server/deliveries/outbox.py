@@ -7,6 +7,7 @@ One process at a time holds the lease on the outbox.
 
 The topics are `session.started`, `player.finished` and `session.finished`, for sessions that a key owns. Whoever
 completed a game without a `player.finished` of their own gets one just before `session.finished`, with the same `seq`.
+An opt-in topic, such as `turn.ready`, has notices only while one of the key's webhooks asks for it.
 """
 
 import asyncio

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Select, Update, bindparam, delete, func, inse
 
 from app.server.deliveries.tables import DELIVERIES, DeliveryRow
 from app.server.kit.database import FastSql, Locked
-from app.server.kit.database.statements import fetch_all, fetch_one
+from app.server.kit.database.statements import fetch_all, fetch_one, insert_new
 from app.server.sessions.service import Notice
 from app.server.sessions.tables import OUTBOX, SESSIONS
 
@@ -63,7 +63,7 @@ _FREE_IDS = _oldest_due(_C.id, bindparam("target")).limit(bindparam("count")).wi
 
 
 def insert_delivery(connection: Connection, delivery: DeliveryRow) -> None:
-    connection.execute(insert(DELIVERIES), delivery.model_dump())
+    connection.execute(insert_new(connection, DELIVERIES), delivery.model_dump())
 
 
 def backlogs(connection: Connection, due: Due) -> list[Backlog]:

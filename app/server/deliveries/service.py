@@ -51,8 +51,12 @@ def enqueue_delivery(
     session_id: str | None = None,
     player_id: str | None = None,
     webhook_id: str | None = None,
+    dedupe_key: str | None = None,
 ) -> DeliveryRow:
-    """Queue a call, due `now`. `target` is any name for the receiver, and `payload` any text without people's names."""
+    """Queue a call, due `now`. `target` is any name for the receiver, and `payload` any text without people's names.
+
+    It is dropped if the target's log holds a call with the same `dedupe_key`.
+    """
     delivery = DeliveryRow(
         id=f"msg_{now:011x}{next(_serial) % 2**32:08x}{secrets.token_hex(8)}",
         kind=kind,
@@ -66,6 +70,7 @@ def enqueue_delivery(
         attempts=0,
         created_at=now,
         due_at=now,
+        dedupe_key=dedupe_key,
     )
     queries.insert_delivery(connection, delivery)
     return delivery

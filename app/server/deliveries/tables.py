@@ -14,6 +14,7 @@ class DeliveryRow(SQLModel, table=True):
         index_where("ix_deliveries_target", "target", "due_at", "id", where="due_at IS NOT NULL"),
         index_where("ix_deliveries_session_id", "session_id", "id", where="session_id IS NOT NULL"),
         index_where("ix_deliveries_webhook_id", "webhook_id", "id", where="webhook_id IS NOT NULL"),
+        index_where("ix_deliveries_dedupe_key", "target", "dedupe_key", where="dedupe_key IS NOT NULL", unique=True),
     )
 
     id: str = id_column(primary=True)
@@ -30,6 +31,7 @@ class DeliveryRow(SQLModel, table=True):
     due_at: int | None = number_column(nullable=True)
     attempted_at: int | None = number_column(nullable=True)
     detail: str | None = text_column(nullable=True)
+    dedupe_key: str | None = id_column(nullable=True)
 
 
 DELIVERIES = table_of(DeliveryRow)

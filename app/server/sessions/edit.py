@@ -21,6 +21,7 @@ from app.server.sessions import queries
 from app.server.sessions.queries import FINISH_EVENT
 from app.server.sessions.queries.fast_store import Change, LoggedMove, Notice, SeatUpdate, SessionRowUpdate
 from app.server.sessions.state import IdleLimit, Person, SessionState
+from app.server.sessions.turn_ready import TURN_READY, turn_notices
 from app.server.sessions.writing import move_limits
 
 # The events that outside systems hear of. An aborted session has finished too.
@@ -32,6 +33,8 @@ _TOPICS = {
 }
 REWIND_AFTER_MS = 30_000
 Checkpoint = tuple[SessionState, int, int, int]
+IsSubscribed = Callable[[str, str], bool]
+"""Says, from memory, whether a key wants an opt-in topic. If not, no notice of it is made."""
 
 
 class SessionEdit:
@@ -45,6 +48,7 @@ class SessionEdit:
         idle: IdleLimit,
         max_moves: int,
         may_rewind: bool,
+        is_subscribed: IsSubscribed,
     ) -> None:
         self.base = self.session = base
         self.language = language
@@ -57,6 +61,7 @@ class SessionEdit:
         self._idle = idle
         self._max_moves = max_moves
         self._may_rewind = may_rewind
+        self._is_subscribed = is_subscribed
         self._moves: list[LoggedMove] = []
         self._notices: list[Notice] = []
 
@@ -129,6 +134,8 @@ class SessionEdit:
         self._moves.append(LoggedMove(*place, public, move, kind, has_finisher))
         if session.owner is not None and session.policy.sends_notices:
             self._notify(session.owner, events, session.event_count + 1)
+            if self._is_subscribed(session.owner, TURN_READY):
+                self._notices += turn_notices(session.owner, session.table, after)
 
     def _notify(self, owner: str, events: list[Event], first: int) -> None:
         session, at = self.session, self.session.table.head.at

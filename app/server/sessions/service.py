@@ -40,18 +40,21 @@ from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.server.sessions.storage.deleting import SessionDeleter
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.storage.records import SessionRecords
+from app.server.sessions.turn_ready import TURN_READY, OpenStep
 from app.server.sessions.writing.jobs import Committed
 from app.server.sessions.writing.writer import Writer
 
 __all__ = [
     "BEING_DELETED",
     "HIDDEN_PACK",
+    "TURN_READY",
     "Caller",
     "Callers",
     "FastStore",
     "ListeningService",
     "LoggedMove",
     "Notice",
+    "OpenStep",
     "Person",
     "SessionCache",
     "SessionDeleter",

@@ -97,6 +97,7 @@ class OutboxRow(SQLModel, table=True):
     topic: str = text_column()
     player_id: str | None = text_column(nullable=True)
     at: int = number_column()
+    details: str | None = text_column(nullable=True)  # JSON, for a topic that has more to say; never a person's data
 
 
 SESSIONS = table_of(SessionRow)

@@ -1,16 +1,28 @@
 """The SQL of webhooks."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, text, update
 
 from app.server.access.tables import KEYS
 from app.server.kit.database import Locked
 from app.server.kit.database.statements import fetch_all, fetch_one
+from app.server.sessions.tables import PLAYERS, SESSIONS
 from app.server.webhooks.tables import WEBHOOKS, WebhookRow
 
 _C = WEBHOOKS.c
 _ACTIVE = select(WEBHOOKS).join(KEYS).where(_C.disabled_at.is_(None), KEYS.c.revoked_at.is_(None))
+# Spelled as in its index: SQLite would not use that for `has_opt_in = 1`.
+_OPTED_IN = _ACTIVE.with_only_columns(_C.owner, _C.topics).where(text("has_opt_in"))
+
+
+class Addressee(NamedTuple):
+    """Who is in a seat now, and the settings of their session."""
+
+    name: str
+    token_hash: str | None
+    external_id: str | None
+    config: str
 
 
 def add(connection: Connection, webhook: WebhookRow) -> None:
@@ -51,6 +63,16 @@ def listening(connection: Connection, owner: str, topic: str) -> list[str]:
     if wanted != set(connection.scalars(locking)):
         raise Locked("A webhook is locked, or has been deleted.")
     return sorted(wanted)
+
+
+def subscriptions(connection: Connection) -> set[tuple[str, str]]:
+    """List the key and each topic of the active webhooks that want an opt-in topic."""
+    return {(owner, topic) for owner, topics in connection.execute(_OPTED_IN) for topic in topics.split()}
+
+
+def read_addressee(connection: Connection, session_id: str, player_id: str) -> Addressee | None:
+    query = select(*PLAYERS.c["name", "token_hash", "external_id"], SESSIONS.c.config).join_from(PLAYERS, SESSIONS)
+    return fetch_one(connection, Addressee, query.where(PLAYERS.c.session_id == session_id, PLAYERS.c.id == player_id))
 
 
 def change(connection: Connection, webhook_id: str, **values: Any) -> None:

@@ -106,3 +106,8 @@ def player_finished(body: wire.PlayerFinishedCall) -> None:
 @outgoing.post("session.finished", **_CALL)
 def session_finished(body: wire.SessionFinishedCall) -> None:
     """Sent when a session finishes or is aborted. Calls can arrive in any order, so read the results for the state."""
+
+
+@outgoing.post("turn.ready", **_CALL)
+def turn_ready(body: wire.TurnReadyCall) -> None:
+    """Sent once for each step and seat that a game waits for, but a house bot's. Only to a webhook that names it."""

@@ -3,11 +3,12 @@
 import base64
 import secrets
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
-from app.engine.errors import Conflict, InvalidRequest, NotFound
+from app.engine.errors import Conflict, InvalidRequest, NotFound, Unavailable
 from app.server.access.service import CreatedReply, Idempotency, IdempotencyClaim
 from app.server.deliveries.service import (
     DeliveryRow,
@@ -22,6 +23,7 @@ from app.server.kit.ids import new_id
 from app.server.kit.outgoing import Outgoing, TargetRefused
 from app.server.kit.replies import cut_page, to_json
 from app.server.webhooks import queries
+from app.server.webhooks.subscriptions import Subscriptions
 from app.server.webhooks.tables import WebhookRow
 
 MAX_WEBHOOKS = 10
@@ -33,7 +35,7 @@ def new_secret() -> str:
 
 
 def describe_webhook(row: WebhookRow) -> wire.Webhook:
-    events = [topic for topic in wire.TOPICS if topic in row.topics.split()]
+    events = [topic for topic in wire.TOPICS + wire.OPT_IN_TOPICS if topic in row.topics.split()]
     enabled = row.disabled_at is None
     return wire.Webhook(id=row.id, url=row.url, events=events, enabled=enabled, created_at=timestamp(row.created_at))
 
@@ -44,8 +46,8 @@ def _describe_delivery(row: DeliveryRow) -> wire.WebhookDelivery:
     return wire.WebhookDelivery.model_validate({**row.model_dump(), "type": row.topic, **written})
 
 
-def _topics(events: Collection[str]) -> str:
-    return " ".join(sorted(set(events)))
+def _topic_columns(events: Collection[str]) -> dict[str, Any]:
+    return {"topics": " ".join(sorted(set(events))), "has_opt_in": not set(events).isdisjoint(wire.OPT_IN_TOPICS)}
 
 
 def _find(connection: Connection, key: str, webhook_id: str) -> WebhookRow:
@@ -55,11 +57,24 @@ def _find(connection: Connection, key: str, webhook_id: str) -> WebhookRow:
 
 
 class WebhookService:
-    def __init__(self, clock: Clock, database: Database, outgoing: Outgoing, idempotency: Idempotency) -> None:
+    def __init__(
+        self,
+        clock: Clock,
+        database: Database,
+        outgoing: Outgoing,
+        idempotency: Idempotency,
+        subscriptions: Subscriptions,
+    ) -> None:
         self._clock = clock
         self._database = database
         self._outgoing = outgoing
         self._idempotency = idempotency
+        self._subscriptions = subscriptions
+
+    async def _refresh_subscriptions(self) -> None:
+        """Follow a stored change at once in this process. If that fails, the regular refresh will."""
+        with suppress(Unavailable):
+            await self._subscriptions.refresh()
 
     async def _check_address(self, url: str) -> None:
         try:
@@ -78,8 +93,8 @@ class WebhookService:
             owner=key,
             url=body.url,
             secret=new_secret(),
-            topics=_topics(body.events),
             created_at=now,
+            **_topic_columns(body.events),
         )
 
         def create(connection: Connection) -> CreatedReply:
@@ -88,7 +103,9 @@ class WebhookService:
             queries.add(connection, webhook)
             return CreatedReply(to_json(wire.WebhookCreated(**dict(describe_webhook(webhook)), secret=webhook.secret)))
 
-        return await self._idempotency.create_once(claim, create)
+        reply = await self._idempotency.create_once(claim, create)
+        await self._refresh_subscriptions()
+        return reply
 
     async def owned(self, key: str, webhook_id: str) -> WebhookRow:
         return await self._database.read(lambda connection: _find(connection, key, webhook_id))
@@ -104,7 +121,7 @@ class WebhookService:
             await self._check_address(body.url)
             changes["url"] = body.url
         if body.events is not None:
-            changes["topics"] = _topics(body.events)
+            changes |= _topic_columns(body.events)
         if body.enabled is not None:
             changes["disabled_at"] = None if body.enabled else self._clock.now()
 
@@ -112,7 +129,9 @@ class WebhookService:
             queries.change(connection, webhook.id, **changes)
             return _find(connection, webhook.owner, webhook.id)
 
-        return describe_webhook(await self._database.write(update))
+        updated = await self._database.write(update)
+        await self._refresh_subscriptions()
+        return describe_webhook(updated)
 
     async def delete(self, webhook: WebhookRow) -> None:
         """Delete a webhook's log a part at a time, and the webhook with the last."""
@@ -124,6 +143,7 @@ class WebhookService:
 
         while not await self._database.write_paced(webhook.owner, delete_some):
             pass
+        await self._refresh_subscriptions()
 
     async def deliveries(
         self, webhook: WebhookRow, status: str | None, after: str, limit: int

@@ -268,4 +268,5 @@ def test_webhooks_belong_to_one_key_and_are_made_once(server, receiver):
 def test_by_default_a_receiver_on_loopback_cannot_be_registered(sqlite_server, receiver):
     reply = sqlite_server.http.post("/v1/webhooks", json={"url": receiver.url}, headers=bearer(sqlite_server.new_key()))
     assert "PARLOUR_ALLOW_PRIVATE_TARGETS" in refused(reply, 422, "invalid_request")["detail"]
-    assert set(sqlite_server.app.openapi()["webhooks"]) == {"session.started", "player.finished", "session.finished"}
+    described = set(sqlite_server.app.openapi()["webhooks"])
+    assert described == {"session.started", "player.finished", "session.finished", "turn.ready"}

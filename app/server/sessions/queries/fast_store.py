@@ -47,6 +47,7 @@ class Notice(NamedTuple):
     topic: str
     player_id: str | None
     at: int
+    details: str | None = None
 
 
 class Change(Struct):

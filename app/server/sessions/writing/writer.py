@@ -20,7 +20,7 @@ from app.server.kit.database import Connection, Database, IntegrityError, Locked
 from app.server.packs.service import ContentCache, LanguageCache
 from app.server.sessions import queries
 from app.server.sessions.callers import Caller
-from app.server.sessions.edit import SessionEdit
+from app.server.sessions.edit import IsSubscribed, SessionEdit
 from app.server.sessions.queries import announce
 from app.server.sessions.queries.fast_store import Change, FastStore
 from app.server.sessions.state import IdleLimit, SessionState
@@ -65,6 +65,7 @@ class Writer:
         cache: SessionCache,
     ) -> None:
         self.queue_length = 0
+        self.is_subscribed: IsSubscribed = lambda owner, topic: False  # webhooks supply it
         self._settings = settings
         self._process_id = process_id
         self._clock = clock
@@ -98,6 +99,7 @@ class Writer:
             self.idle,
             self._settings.max_moves_per_session,
             self._clock.is_steady,
+            self.is_subscribed,
         )
 
     def submit(
