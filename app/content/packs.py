@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from app.engine.examples import example
+from app.engine.messages import Message
 from app.engine.model import Input, Model
 from app.engine.text import Line, Word, clean, cleaned, fold
 
@@ -20,7 +21,7 @@ pirate rainbow river rocket saddle shadow snail spoon tent tiger tower umbrella 
 
 def _filled(text: str) -> str:
     if not (text := clean(text)):
-        raise ValueError("must not be blank")
+        raise ValueError(Message("must not be blank", reason="blank"))
     return text
 
 
@@ -28,7 +29,15 @@ def _refuse_repeats(keys: Iterable[object], what: str) -> None:
     first_seen: dict[object, int] = {}
     for index, key in enumerate(keys):
         if first_seen.setdefault(key, index) != index:
-            raise ValueError(f"{what} {first_seen[key]} and {index} (counting from 0) are the same; remove one")
+            raise ValueError(
+                Message(
+                    "{items} {first} and {second} (counting from 0) are the same; remove one",
+                    reason="items_repeated",
+                    items=what,
+                    first=first_seen[key],
+                    second=index,
+                )
+            )
 
 
 QuestionText = Annotated[str, StringConstraints(min_length=1, max_length=2000), cleaned(_filled, 2000)]
@@ -57,9 +66,15 @@ class Question(Input):
     @model_validator(mode="after")
     def _has_one_right_option(self) -> Self:
         if self.answer >= len(self.options):
-            raise ValueError(f"answer must be an index into options, from 0 to {len(self.options) - 1}")
+            raise ValueError(
+                Message(
+                    "answer must be an index into options, from 0 to {last}",
+                    reason="answer_out_of_range",
+                    last=len(self.options) - 1,
+                )
+            )
         if self.options.count(self.options[self.answer]) > 1:
-            raise ValueError("the right option is listed twice; remove one")
+            raise ValueError(Message("the right option is listed twice; remove one", reason="right_option_repeated"))
         return self
 
 

@@ -24,5 +24,5 @@ def read_wording(folder: Path, pattern: str, language: str) -> Wording:
 
 
 def wording(name: str, language: str) -> Wording:
-    """Return the built-in wording called `forms`, `lti` or `phrases`."""
+    """Return the built-in wording called `forms`, `lti`, `phrases` or `reasons`."""
     return read_wording(DATA, f"{{}}/{name}.toml", language)

@@ -1,11 +1,12 @@
 """Shapes that many routes share."""
 
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, ConfigDict, Field, SerializerFunctionWrapHandler, WithJsonSchema, model_serializer
 
 from app.content.languages import LANGUAGES
 from app.engine.examples import example
+from app.engine.messages import Message
 from app.engine.model import Model
 
 ItemT = TypeVar("ItemT")
@@ -13,7 +14,7 @@ ItemT = TypeVar("ItemT")
 
 def _spoken(language: str) -> str:
     if language not in LANGUAGES:
-        raise ValueError(f"must be one of {', '.join(LANGUAGES)}")
+        raise ValueError(Message("must be one of {choices}", reason="not_one_of", choices=list(LANGUAGES)))
     return language
 
 
@@ -39,14 +40,38 @@ class Page(Model, Generic[ItemT]):
     next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
 
 
+class Explanation(Model):
+    """A sentence in the reader's language, with the reason that names it."""
+
+    model_config = example(
+        reason="short_questions",
+        params={"count": 2},
+        detail="Questions with fewer than four options are played as they are. There are 2.",
+        language="en",
+    )
+
+    reason: str
+    """Stable, and listed in docs/reasons.md. Expect new ones."""
+    params: dict[str, Any]
+    """The values in the sentence, by name: strings, numbers and lists of them."""
+    detail: str
+    """In the language of `Accept-Language`, or in English where there is no translation."""
+    language: str
+    """That of `detail`."""
+
+
 class FieldError(Model):
     """One thing that is wrong with a request."""
 
-    model_config = example(field="action.words", message="A clue is one word.")
+    model_config = example(field="action.words", message="A clue is one word.", reason="clue_not_one_word", params={})
 
     field: str
     """Its path, such as `players.0.name`, or the name of a parameter or a header."""
     message: str
+    """In the language of `Accept-Language`."""
+    reason: str = ""
+    """The rule that it breaks, as in a problem."""
+    params: dict[str, Any] = {}
 
 
 class Problem(Sparse):
@@ -57,6 +82,8 @@ class Problem(Sparse):
         title="Conflict",
         status=409,
         code="step_closed",
+        reason="step_closed",
+        params={},
         detail="That step has closed. Read your turn for the present one.",
     )
 
@@ -65,7 +92,11 @@ class Problem(Sparse):
     status: int
     code: str
     """Stable: branch on this."""
+    reason: str = ""
+    """The rule that was broken, or the first of `errors`. Stable, and listed in docs/reasons.md. Expect new ones."""
+    params: dict[str, Any] = {}
+    """The values in `detail`, by name: strings, numbers and lists of them."""
     detail: str
-    """What went wrong, and what to do."""
+    """What went wrong, and what to do, in the language of `Accept-Language`."""
     errors: list[FieldError] | None = None
     """Where the fault lies in particular fields."""

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, model_validator
 from app.contract import samples
 from app.contract.sessions import ExternalId
 from app.engine.examples import example
+from app.engine.messages import Message
 from app.engine.model import Input, Model
 from app.engine.text import Id
 
@@ -30,7 +31,7 @@ class SessionErasureRequest(Input):
     @model_validator(mode="after")
     def _one_of_the_two(self) -> Self:
         if (self.external_id is None) == (self.player_id is None):
-            raise ValueError("must have either external_id or player_id")
+            raise ValueError(Message("must have either external_id or player_id", reason="erasure_needs_one_id"))
         return self
 
 

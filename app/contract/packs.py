@@ -10,6 +10,7 @@ from app.contract import samples
 from app.contract.common import GivenLanguage, Page, Sparse
 from app.contract.times import Timestamp
 from app.engine.examples import example
+from app.engine.messages import Message
 from app.engine.model import Input
 from app.engine.text import Title, refuse_blank
 
@@ -21,7 +22,9 @@ def _refuse_blank_in(place: int, *texts: str) -> None:
         for text in texts:
             refuse_blank(text)
     except ValueError:
-        raise ValueError(f"item {place} (counting from 0) has text that is blank") from None
+        raise ValueError(
+            Message("item {index} (counting from 0) has text that is blank", reason="blank_item", index=place)
+        ) from None
 
 
 class _Labelled(Input):

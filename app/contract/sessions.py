@@ -10,10 +10,11 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.contract import samples
-from app.contract.common import GivenLanguage, Page, Problem, Sparse
+from app.contract.common import Explanation, GivenLanguage, Page, Problem, Sparse
 from app.contract.times import GivenTime, Timestamp
 from app.engine.commands import EndReason
 from app.engine.examples import example
+from app.engine.messages import Message
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId, Role
 from app.engine.shapes import Status
@@ -26,7 +27,9 @@ Naming = Literal["anyone", "host"]
 
 def _small(metadata: dict[str, Any]) -> dict[str, Any]:
     if len(json.dumps(metadata, ensure_ascii=False).encode()) > MAX_METADATA_BYTES:
-        raise ValueError(f"must be {MAX_METADATA_BYTES} bytes of JSON or less")
+        raise ValueError(
+            Message("must be {limit} bytes of JSON or less", reason="metadata_too_large", limit=MAX_METADATA_BYTES)
+        )
     return metadata
 
 
@@ -116,6 +119,7 @@ class Session(Sparse):
         spectators=[],
         seed_hash=samples.DIGEST,
         warnings=[],
+        warning_details=[],
         closes_at=None,
         ended_at=None,
         end_reason=None,
@@ -151,7 +155,9 @@ class Session(Sparse):
     """True where the host chose the seed, and so could know the deal."""
     rules_version: int
     warnings: list[str]
-    """Sentences for the host, such as that questions will repeat."""
+    """Sentences for the host, such as that questions will repeat, in the language of `Accept-Language`."""
+    warning_details: list[Explanation] = []
+    """The same warnings, in the same order, each with its reason."""
     created_at: Timestamp
     closes_at: Timestamp | None
     ended_at: Timestamp | None

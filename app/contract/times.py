@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Strict, WithJsonSchema
 
+from app.engine.messages import Message
+
 Timestamp = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
 
 
@@ -30,12 +32,12 @@ def milliseconds(moment: datetime) -> int:
 def _written_out(value: Any) -> Any:
     if isinstance(value, datetime) or (isinstance(value, str) and value[4:5] == "-"):
         return value
-    raise ValueError("must be an RFC 3339 time, such as 2030-01-31T17:00:00Z")
+    raise ValueError(Message("must be an RFC 3339 time, such as 2030-01-31T17:00:00Z", reason="not_a_time"))
 
 
 def _within_range(moment: datetime) -> datetime:
     if not 1970 < moment.year < 3000:
-        raise ValueError("must be between the years 1971 and 2999")
+        raise ValueError(Message("must be between the years 1971 and 2999", reason="time_out_of_range"))
     return moment
 
 

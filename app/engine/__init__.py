@@ -9,6 +9,7 @@ from app.engine.errors import Conflict, InvalidMove, InvalidRequest
 from app.engine.examples import example
 from app.engine.game import ERASED, AnyGame, Game, Step
 from app.engine.judge import ClueFault, ClueVerdict, Entry, Judge, Thing, Verdict
+from app.engine.messages import Message
 from app.engine.model import Input, Model, PhaseRecord, Record
 from app.engine.narration import Json, Narrator, Sentence
 from app.engine.random import Stream
@@ -55,6 +56,7 @@ __all__ = [
     "Json",
     "Judge",
     "Line",
+    "Message",
     "Model",
     "Narrator",
     "Options",

@@ -2,19 +2,37 @@
 
 from typing import Any, ClassVar
 
+from app.engine.messages import Message, Params
+
 
 class Refusal(Exception):
-    """With a `reason`, which names the broken rule, `detail` is a template and `params` fill its braces."""
+    """With a `reason`, which names the broken rule, `detail` is a template and `params` fill its braces.
+
+    Without one, `detail` is a `Message`, or a plain sentence whose reason is then the refusal's `code`.
+    """
 
     status: ClassVar[int]
     code: str
+    package: str | None = None
+    """That of the game whose rules were being applied. Its text translates the reasons that are its own."""
 
     def __init__(self, detail: str, *, field: str | None = None, reason: str | None = None, **params: Any) -> None:
-        self.detail = detail.format_map(params) if reason else detail
+        self._sentence = Message(detail, reason=reason, **params) if reason else detail
+        self.detail = str(self._sentence)
         super().__init__(self.detail)
         self.field = field
-        self.reason = reason
-        self.params = params
+
+    @property
+    def message(self) -> Message:
+        return Message.of(self._sentence, self.code)
+
+    @property
+    def reason(self) -> str:
+        return self.message.reason
+
+    @property
+    def params(self) -> Params:
+        return self.message.flat_params()
 
 
 class Unauthenticated(Refusal):

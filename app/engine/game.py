@@ -121,7 +121,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
         """List the content needed by a session, or by a seat with these settings."""
         return ()
 
-    def warnings(self, scene: Scene[OptionsT]) -> list[str]:
+    def warnings(self, scene: Scene[OptionsT]) -> Sequence[str]:
+        """List what the host should know of this set-up. A `Message` has a reason, and so can be translated."""
         return []
 
     def prepare(self, vocabulary: Vocabulary) -> None:

@@ -1,13 +1,13 @@
 """The state machine: a command gives a refusal, or a new table and the events that it caused."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, assert_never
 
 from msgspec.structs import replace
 
 from app.engine import commands as c
 from app.engine.context import Context, Event
-from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound
+from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal
 from app.engine.judge import Judge
 from app.engine.seats import HOST, PlayerId, Seat
 from app.engine.shapes import Status
@@ -28,7 +28,11 @@ def apply(table: Table, command: c.Command, at: int, judge: Judge) -> Outcome:
         require_not_over(table)
     # A clock that is behind the last writer's must not move a game's time backwards.
     move = _Move(table, at if isinstance(command, c.Rewind) else max(at, table.head.at), judge)
-    move.make(command)
+    try:
+        move.make(command)
+    except Refusal as refusal:
+        refusal.package = table.rules.game.package
+        raise
     after = move.table
     if after is table:
         return Outcome(table, [])
@@ -37,15 +41,34 @@ def apply(table: Table, command: c.Command, at: int, judge: Judge) -> Outcome:
     return Outcome(after.timed(only), move.events)
 
 
+def _not_allowed(action: str, allowed: Sequence[str]) -> Conflict:
+    if not allowed:
+        return Conflict(
+            "not_your_move",
+            "You cannot submit {action!r} now. Wait until your turn lists actions.",
+            reason="not_your_move",
+            action=action,
+        )
+    return Conflict(
+        "not_your_move",
+        "You cannot submit {action!r} now. You may submit: {allowed}.",
+        reason="action_not_allowed",
+        action=action,
+        allowed=allowed,
+    )
+
+
 def require_not_over(table: Table) -> None:
     if table.over:
-        raise Conflict("game_over", "The game is over. Read the scores, or ask the host for a rematch.")
+        raise Conflict(
+            "game_over", "The game is over. Read the scores, or ask the host for a rematch.", reason="game_over"
+        )
 
 
 def present_seat(table: Table, player: PlayerId) -> Seat:
     seat = table.roster.seats.get(player)
     if seat is None or seat.left or seat.role == "host":
-        raise NotFound(f"There is no player {player!r} in this session.")
+        raise NotFound("There is no player {player_id!r} in this session.", reason="no_such_player", player_id=player)
     return seat
 
 
@@ -126,27 +149,28 @@ class _Move:
 
     def _require_playing(self) -> None:
         if self.table.head.status == "paused":
-            raise Conflict("paused", "The game is paused. Wait for the host to resume it.")
+            raise Conflict("paused", "The game is paused. Wait for the host to resume it.", reason="paused")
         if self.table.head.status == "lobby":
-            raise Conflict("step_closed", "The game has not started, so no step is open.")
+            raise Conflict("step_closed", "The game has not started, so no step is open.", reason="no_step_open")
 
     def _submit(self, command: c.Submit) -> None:
         table, game, actor, action = self.table, self.game, command.player_id, command.action
         if table.roster.seats[actor].role != "player" and not (game.has_referee and actor == table.head.referee):
-            raise Forbidden("Only players and the referee submit moves. Send a player's token.")
+            raise Forbidden("Only players and the referee submit moves. Send a player's token.", reason="not_a_player")
         self._require_playing()
         if isinstance(action, dict):
             action = game.action_adapter.validate_python(action)
         ctx = self._context()
         step = table.step(actor, ctx)
         if command.step != step.key or (step.key == table.head.lapsed_step and actor in table.head.lapsed):
-            raise Conflict("step_closed", "That step has closed. Read your turn for the present one.")
+            raise Conflict(
+                "step_closed", "That step has closed. Read your turn for the present one.", reason="step_closed"
+            )
         allowed = game.actions(table.state, actor, ctx) if actor in step.waiting else ()
         if action.type not in allowed:
             if action.type == "ready" and actor in step.ready:
                 return
-            may = f"You may submit: {', '.join(allowed)}." if allowed else "Wait until your turn lists actions."
-            raise Conflict("not_your_move", f"You cannot submit {action.type!r} now. {may}")
+            raise _not_allowed(action.type, allowed)
         if game.is_public(action, ctx.options):
             self.events.append(Event("moved", actor, action=action.type))
         state = game.apply(table.state, actor, action, ctx)
@@ -173,12 +197,21 @@ class _Move:
     def _skip(self, command: c.Skip) -> None:
         self._require_playing()
         if command.step != self.table.step(HOST).key:
-            raise Conflict("step_closed", "That step has closed. Read the host's turn for the present one.")
+            raise Conflict(
+                "step_closed",
+                "That step has closed. Read the host's turn for the present one.",
+                reason="skipped_step_closed",
+            )
         player = command.player_id
         if player is not None and player != HOST:  # the host is waited for as referee
             present_seat(self.table, player)
         if player is not None and not self.table.awaits(player):
-            raise Conflict("not_your_move", f"The game is not waiting for {player!r}.")
+            raise Conflict(
+                "not_your_move",
+                "The game is not waiting for {player_id!r}.",
+                reason="player_not_awaited",
+                player_id=player,
+            )
         self._make_default_moves(self.table.awaited() if player is None else [player], "skipped")
         self._set(skips=self.table.head.skips + 1)
 
@@ -186,13 +219,28 @@ class _Move:
         game, roster = self.game, self.table.roster
         if command.role == "spectator":
             if len(roster.watchers) > MAX_SPECTATORS:
-                raise Conflict("session_full", f"A session takes {MAX_SPECTATORS} spectators at most.")
+                raise Conflict(
+                    "session_full",
+                    "A session takes {limit} spectators at most.",
+                    reason="too_many_spectators",
+                    limit=MAX_SPECTATORS,
+                )
         elif self.table.state is not None and not game.seats_late:
-            raise Conflict("already_started", "The game has started. Join as a spectator instead.")
+            raise Conflict(
+                "already_started", "The game has started. Join as a spectator instead.", reason="too_late_to_join"
+            )
         elif len(roster.active) >= game.max_players:
-            raise Conflict("session_full", f"{game.id} takes {game.max_players} players at most.")
+            raise Conflict(
+                "session_full",
+                "{game} takes {limit} players at most.",
+                reason="too_many_players",
+                game=game.id,
+                limit=game.max_players,
+            )
         if command.bot is not None and command.bot not in game.bots:
-            raise InvalidRequest(f"{game.id} has these bots: {', '.join(game.bots) or 'none'}.", field="bot")
+            raise InvalidRequest(
+                "{game} has these bots: {bots}.", field="bot", reason="unknown_bot", game=game.id, bots=list(game.bots)
+            )
         self._put(Seat(command.player_id, command.role, command.bot, provisional=command.provisional))
         self.events.append(Event(f"{command.role}_joined", command.player_id))
         self._seat_changed(command.player_id)
@@ -227,10 +275,17 @@ class _Move:
 
     def _start(self) -> None:
         if self.table.head.status != "lobby":
-            raise Conflict("already_started", "The game has started already.")
+            raise Conflict("already_started", "The game has started already.", reason="already_started")
         needed, seated = self.game.min_players, len(self.table.roster.active)
         if seated < needed:
-            raise Conflict("too_few_players", f"{self.game.id} needs {needed} or more players, and has {seated}.")
+            raise Conflict(
+                "too_few_players",
+                "{game} needs {needed} or more players, and has {seated}.",
+                reason="too_few_players",
+                game=self.game.id,
+                needed=needed,
+                seated=seated,
+            )
         self._set(status="playing", origin=self.at)
         self.events.append(Event("started"))
         ctx = self._context()
@@ -238,7 +293,7 @@ class _Move:
 
     def _require_started(self) -> None:
         if self.table.head.status == "lobby":
-            raise Conflict("not_started", "The game has not started. Start it first.")
+            raise Conflict("not_started", "The game has not started. Start it first.", reason="not_started")
 
     def _pause(self) -> None:
         self._require_started()

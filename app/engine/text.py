@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints, ValidationInfo
 
+from app.engine.messages import Message
+
 MAX_LINE = 200
 MAX_PROSE = 2000
 NEW = "new"  # the validation context of text that is coming in, as against text that is read back
@@ -35,14 +37,17 @@ _IDLE_SHAPERS = re.compile(rf"(?<![^\x00-\xa8\xaa-\xad\xaf-\u052f\u1e00-\u1fff])
 def clean(text: str) -> str:
     """Normalise and trim, keeping line breaks. Raises ValueError for what cannot be stored as text."""
     if found := _UNSTORABLE.search(text):
-        raise ValueError(f"must not hold the control character U+{ord(found.group()):04X}")
+        character = f"U+{ord(found.group()):04X}"
+        raise ValueError(
+            Message("must not hold the control character {character}", reason="control_character", character=character)
+        )
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
 
 
 def refuse_blank(text: str) -> str:
     """Raise ValueError for text that shows nothing. A combining mark needs something to stand on."""
     if all(unicodedata.category(each).startswith("M") for each in _NO_GLYPH.sub("", text)):
-        raise ValueError("must not be blank")
+        raise ValueError(Message("must not be blank", reason="blank"))
     return text
 
 
@@ -61,7 +66,7 @@ def _one_line(text: str) -> str:
     """Put text on one line. Stored text is validated again when it is read, so what 1.0 stored must always pass."""
     line = " ".join(clean(text).split())
     if not line:
-        raise ValueError("must not be blank")
+        raise ValueError(Message("must not be blank", reason="blank"))
     return line
 
 
@@ -84,7 +89,13 @@ def cleaned(cleaner: Callable[[str], str], limit: int) -> AfterValidator:
 
     def validate(text: str) -> str:
         if len(text := cleaner(text)) > limit:
-            raise ValueError(f"must be {limit} characters or fewer once normalised")
+            raise ValueError(
+                Message(
+                    "must be {max_length} characters or fewer once normalised",
+                    reason="too_long_once_normalised",
+                    max_length=limit,
+                )
+            )
         return text
 
     return AfterValidator(validate)

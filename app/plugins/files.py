@@ -45,17 +45,24 @@ class GameText(_Table, frozen=True):
     """The headings of a score row's figures, in results."""
     sheet: dict[str, str] = {}
     lti: LtiText = LtiText()
+    reasons: dict[str, str] = {}
+    """The translations of its refusals and warnings. Their English is in the rules."""
 
 
 def folder_of(game: AnyGame) -> Path | None:
     return Path(str(files(game.package))) if game.package else None
 
 
-@cache
 def game_text(game: AnyGame, language: str) -> GameText:
     """Return the game's words. English fills any gap, and a game with no files has none."""
-    folder = folder_of(game)
-    return msgspec.convert(read_wording(folder, "text/{}.toml", language), GameText) if folder else GameText()
+    return package_text(game.package, language)
+
+
+@cache
+def package_text(package: str | None, language: str) -> GameText:
+    if not package:
+        return GameText()
+    return msgspec.convert(read_wording(Path(str(files(package))), "text/{}.toml", language), GameText)
 
 
 def web_phrases(game: AnyGame, language: str) -> dict[str, str | PluralForms]:

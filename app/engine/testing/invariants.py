@@ -38,9 +38,11 @@ def attempt(table: Table, command: c.Command, at: int) -> machine.Outcome | Refu
         return refusal
 
 
-def answer_to(table: Table, command: c.Command, at: int) -> tuple[str | None, ...]:
+def answer_to(table: Table, command: c.Command, at: int) -> tuple[object, ...]:
     outcome = attempt(table, command, at)
-    return (outcome.code, outcome.detail, outcome.field) if isinstance(outcome, Refusal) else ("accepted",)
+    if not isinstance(outcome, Refusal):
+        return ("accepted",)
+    return outcome.code, outcome.detail, outcome.field, outcome.reason, outcome.params
 
 
 def stored(table: Table) -> Stored:
@@ -126,7 +128,8 @@ def check_move(table: Table, command: c.Submit, turn: sight.TurnView, at: int) -
     outcome, kind = attempt(table, command, at), command.action.type
     if isinstance(outcome, Refusal):
         assert (outcome.code in NOT_NOW) == (kind not in turn.actions), f"{kind} was refused as {outcome.code}"
-        assert markers_in(outcome.detail) <= markers_in((command, turn)), "an error holds a text of the game"
+        told = markers_in((outcome.detail, outcome.params))
+        assert told <= markers_in((command, turn)), "an error holds a text of the game"
         if isinstance(outcome, Conflict) and outcome.code not in NOT_NOW:
             assert outcome.code in table.rules.game.error_codes, f"{outcome.code} is not among the game's error_codes"
         return False

@@ -25,7 +25,9 @@ def amend_entry(state: State, action: Amend, ctx: Ctx) -> State:
                     entries = _with(note.entries, index, _amended(state, note.owner, entry, action))
                     notes = _with(place.notes, number, replace(note, entries=entries))
                     return _logged(state, with_place(state, writer, notes=notes), writer, ctx)
-    raise InvalidMove(f"There is no entry {action.entry_id!r}.", field="action.entry_id")
+    raise InvalidMove(
+        "There is no entry {entry_id!r}.", field="action.entry_id", reason="no_such_entry", entry_id=action.entry_id
+    )
 
 
 def _amended(state: State, owner: PlayerId, entry: Entry, action: Amend) -> Entry:
@@ -33,7 +35,12 @@ def _amended(state: State, owner: PlayerId, entry: Entry, action: Amend) -> Entr
     traits = () if index is None else state.parts[owner].bowl[index].thing.traits
     wanted = set(map(fold, action.traits))
     if not wanted <= set(map(fold, traits)):
-        raise InvalidMove(f"The traits that it can earn are: {', '.join(traits) or 'none'}.", field="action.traits")
+        raise InvalidMove(
+            "The traits that it can earn are: {traits}.",
+            field="action.traits",
+            reason="trait_not_earnable",
+            traits=list(traits),
+        )
     return Entry(entry.text, index, tuple(trait for trait in traits if fold(trait) in wanted))
 
 
@@ -43,7 +50,9 @@ def amend_guess(state: State, action: AmendGuess, ctx: Ctx) -> State:
             if marks.guess_id(writer, guess.owner) == action.guess_id:
                 guesses = _with(place.guesses, index, replace(guess, right=action.right))
                 return _logged(state, with_place(state, writer, guesses=guesses), writer, ctx)
-    raise InvalidMove(f"There is no guess {action.guess_id!r}.", field="action.guess_id")
+    raise InvalidMove(
+        "There is no guess {guess_id!r}.", field="action.guess_id", reason="no_such_guess", guess_id=action.guess_id
+    )
 
 
 def _logged(before: State, after: State, writer: PlayerId, ctx: Ctx) -> State:

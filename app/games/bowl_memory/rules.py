@@ -87,11 +87,22 @@ def finish(state: State, ctx: Ctx) -> State:
 def bring(state: State, phase: s.Gathering, player: PlayerId, objects: Sequence[PackObject], ctx: Ctx) -> State:
     brought = state.parts[player].brought
     if len(objects) > (room := ctx.options.objects_per_player - brought):
-        raise InvalidMove(f"You have {room} more to bring, not {len(objects)}.", field="action.objects")
+        raise InvalidMove(
+            "You have {room} more to bring, not {count}.",
+            field="action.objects",
+            reason="too_many_objects_brought",
+            room=room,
+            count=len(objects),
+        )
     on_table = {identity(item.thing.name, item.thing.traits) for item in phase.table}
     for each in objects:
         if identity(each.name, each.traits) in on_table:
-            raise Conflict("duplicate_object", f"{each.name!r} with those traits is on the table. Bring another.")
+            raise Conflict(
+                "duplicate_object",
+                "{name!r} with those traits is on the table. Bring another.",
+                reason="duplicate_object",
+                name=each.name,
+            )
         on_table.add(identity(each.name, each.traits))
     items = supply.labelled(objects, ctx.random("labels", player, brought))
     return _put_on_table(state, phase, player, items, ctx)
@@ -119,16 +130,29 @@ def take(state: State, phase: s.Picking, player: PlayerId, ids: Sequence[str], c
     """Move objects from the table to a player's bowl: first come, first served."""
     room = ctx.options.objects_per_player - len(state.parts[player].bowl)
     if len(set(ids)) != len(ids):
-        raise InvalidMove("An object is listed twice.", field="action.object_ids")
+        raise InvalidMove("An object is listed twice.", field="action.object_ids", reason="object_listed_twice")
     if len(ids) > room:
-        raise InvalidMove(f"Your bowl has room for {room} more, not {len(ids)}.", field="action.object_ids")
+        raise InvalidMove(
+            "Your bowl has room for {room} more, not {count}.",
+            field="action.object_ids",
+            reason="bowl_full",
+            room=room,
+            count=len(ids),
+        )
     on_table = {item.id: item for item in phase.table}
     for wanted in ids:
         if wanted in on_table:
             continue
         if any(item.id == wanted for place in state.parts.values() for item in place.bowl):
-            raise Conflict("object_taken", f"Object {wanted} is gone, so nothing was taken. Pick from the table.")
-        raise InvalidMove(f"There is no object {wanted!r}.", field="action.object_ids")
+            raise Conflict(
+                "object_taken",
+                "Object {object_id} is gone, so nothing was taken. Pick from the table.",
+                reason="object_taken",
+                object_id=wanted,
+            )
+        raise InvalidMove(
+            "There is no object {object_id!r}.", field="action.object_ids", reason="no_such_object", object_id=wanted
+        )
     taken = [on_table.pop(wanted) for wanted in ids]
     state = with_place(state, player, bowl=(*state.parts[player].bowl, *taken))
     return _go_on_once_all_done(replace(state, phase=s.Picking(tuple(on_table.values()))), ctx)
@@ -170,7 +194,12 @@ def index_in_bowl(state: State, owner: PlayerId, object_id: str) -> int:
     for index, item in enumerate(state.parts[owner].bowl):
         if item.id == object_id:
             return index
-    raise InvalidMove(f"There is no object {object_id!r} in that bowl.", field="action.object_id")
+    raise InvalidMove(
+        "There is no object {object_id!r} in that bowl.",
+        field="action.object_id",
+        reason="object_not_in_bowl",
+        object_id=object_id,
+    )
 
 
 def hide(state: State, owner: PlayerId, hidden: int, ctx: Ctx) -> State:

@@ -31,7 +31,10 @@ def draw(count: int, table: Sequence[Item], ctx: Context[BowlMemoryOptions], pur
     if len(drawn) < count:
         raise Conflict(
             "not_enough_objects",
-            f"The table needs {count} objects, and there are {len(drawn)}. Use a larger pack or fewer players.",
+            "The table needs {needed} objects, and there are {found}. Use a larger pack or fewer players.",
+            reason="not_enough_objects",
+            needed=count,
+            found=len(drawn),
         )
     return labelled(drawn, ctx.random("labels", purpose))
 

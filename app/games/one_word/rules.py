@@ -74,15 +74,25 @@ def _next_guesser(state: State, ctx: Ctx) -> PlayerId:
 
 def choose(state: State, number: int, ctx: Ctx) -> State:
     if number == state.refused_number:
-        raise InvalidMove(f"A writer does not know word {number}. Choose another.", field="action.number")
+        raise InvalidMove(
+            "A writer does not know word {number}. Choose another.",
+            field="action.number",
+            reason="word_vetoed",
+            number=number,
+        )
     return _open(state, Writing(number), ctx)
 
 
 def write(state: State, phase: Writing, writer: PlayerId, words: list[str], ctx: Ctx) -> State:
     if len(words) != state.clues_needed:
-        raise InvalidMove(f"This turn takes {state.clues_needed} from each writer.", field="action.words")
+        raise InvalidMove(
+            "This turn takes {count} from each writer.",
+            field="action.words",
+            reason="clue_count",
+            count=state.clues_needed,
+        )
     if not all(map(is_one_word, words)):
-        raise InvalidMove("A clue is one word.", field="action.words")
+        raise InvalidMove("A clue is one word.", field="action.words", reason="clue_not_one_word")
     return put_down(state, phase, writer, tuple(words), ctx)
 
 
@@ -108,13 +118,19 @@ def ask_another(state: State, phase: Writing, ctx: Ctx) -> State:
 def overrule(state: State, phase: Reviewing, clue_id: str, cancelled: bool) -> State:
     ids = [cancelling.clue_id(index) for index in range(len(phase.clues))]
     if clue_id not in ids:
-        raise InvalidMove(f"There is no clue {clue_id!r} in this turn.", field="action.clue_id")
+        raise InvalidMove(
+            "There is no clue {clue_id!r} in this turn.", field="action.clue_id", reason="no_such_clue", clue_id=clue_id
+        )
     index = ids.index(clue_id)
     clue = phase.clues[index]
     if clue.cancelled == cancelled:
         return state
     if clue.reason in cancelling.BEYOND_APPEAL:
-        raise InvalidMove("Identical clues, and the word itself, stay cancelled.", field="action.clue_id")
+        raise InvalidMove(
+            "Identical clues, and the word itself, stay cancelled.",
+            field="action.clue_id",
+            reason="clue_stays_cancelled",
+        )
     clue = replace(clue, cancelled=cancelled, overruled=not clue.overruled)
     return replace(state, phase=replace(phase, clues=(*phase.clues[:index], clue, *phase.clues[index + 1 :])))
 

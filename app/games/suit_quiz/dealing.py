@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from app.content.packs import Question, Questions
-from app.engine import Context, PackRef, PlayerId, Scene, Stream
+from app.engine import Context, Message, PackRef, PlayerId, Scene, Stream
 from app.games.suit_quiz.options import QUESTIONS_A_TURN, SuitQuizOptions
 from app.games.suit_quiz.state import Dealt, State
 
@@ -71,11 +71,22 @@ def _with_options(index: int, question: Question, shuffle: bool, stream: Stream)
     return Dealt(index, tuple(options), options.index(question.answer))
 
 
-def warnings(scene: Look) -> list[str]:
+def warnings(scene: Look) -> list[Message]:
     found = []
     if must_repeat(scene):
-        found.append("There are too few questions for everyone, so some will repeat, and watchers will see none.")
+        found.append(
+            Message(
+                "There are too few questions for everyone, so some will repeat, and watchers will see none.",
+                reason="questions_repeat",
+            )
+        )
     short = sum(scene.outline(bank)["short"] for bank in banks(scene))
     if short:
-        found.append(f"Questions with fewer than four options are played as they are. There are {short}.")
+        found.append(
+            Message(
+                "Questions with fewer than four options are played as they are. There are {count}.",
+                reason="short_questions",
+                count=short,
+            )
+        )
     return found

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine import Game, Model, PackRef, PlayerId, Results, Scores, Step
+from app.engine import Game, Message, Model, PackRef, PlayerId, Results, Scores, Step
 from app.games.suit_quiz import actions as a
 from app.games.suit_quiz import bots, dealing, rules, scores, views
 from app.games.suit_quiz import state as s
@@ -47,7 +47,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
         bank = options.bank(settings)
         return (bank, PHRASES) if options.variant == "questions" or bank.id else (PHRASES,)
 
-    def warnings(self, scene: Look) -> list[str]:
+    def warnings(self, scene: Look) -> list[Message]:
         return dealing.warnings(scene)
 
     def apart(self, options: SuitQuizOptions) -> bool:

@@ -36,7 +36,9 @@ def seat(state: State, player: PlayerId, ctx: Ctx) -> State:
     state = replace(state, repeats=state.repeats or dealing.must_repeat(ctx))
     if player in state.parts:
         if not isinstance(state.parts[player].stage, s.InLine | s.Called):
-            raise Conflict("already_started", "That player's turn has begun, so their settings are fixed.")
+            raise Conflict(
+                "already_started", "That player's turn has begun, so their settings are fixed.", reason="settings_fixed"
+            )
         return state
     if ctx.options.pace == "together":
         return _with_turn(state, player, s.Turn(s.Called(), since=ctx.now))
@@ -82,7 +84,9 @@ def answer(state: State, player: PlayerId, sheet: s.Sheet, option: int | None, c
     time_left = 0
     if option is not None:
         if option >= (count := len(sheet.questions[len(sheet.chosen)].options)):
-            raise InvalidMove(f"This question has options 0 to {count - 1}.", field="action.option")
+            raise InvalidMove(
+                "This question has options 0 to {last}.", field="action.option", reason="no_such_option", last=count - 1
+            )
         time_left = ctx.time_left(player, "question", state.parts[player].since)
     sheet = s.Sheet(sheet.questions, (*sheet.chosen, option), sheet.milliseconds_left + time_left)
     if len(sheet.chosen) < len(sheet.questions):

@@ -48,7 +48,10 @@ class IdempotencyClaim(NamedTuple):
 
     def reply_from(self, receipt: Receipt) -> bytes | None:
         if receipt.fingerprint != self.fingerprint:
-            raise KeyReused("This key was used for another request. Send a new key with each new request.")
+            raise KeyReused(
+                "This key was used for another request. Send a new key with each new request.",
+                reason="idempotency_key_reused",
+            )
         if receipt.reply is None:
             return None
         sealed = base64.b64decode(receipt.reply)
@@ -98,7 +101,9 @@ class Idempotency:
         try:
             return await self._database.write(attempt)
         except IntegrityError:  # a racing retry got there first, or a racing session took the join code
-            in_the_way = Unavailable("Another request got in the way. Retry with the same Idempotency-Key.")
+            in_the_way = Unavailable(
+                "Another request got in the way. Retry with the same Idempotency-Key.", reason="request_raced"
+            )
             return await self.earlier_reply_or_raise(claim, in_the_way)
 
     async def create_within_quota(

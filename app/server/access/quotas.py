@@ -86,12 +86,23 @@ class Quotas:
     def _require_room(self, used: Usage, wanted: Usage) -> None:
         limits = self._limits
         if wanted.open_sessions and used.open_sessions + wanted.open_sessions > limits.open_sessions:
-            raise _exceeded(f"{limits.open_sessions} open sessions. Finish or delete some.")
+            raise Conflict(
+                "quota_exceeded",
+                "A key may have {limit} open sessions. Finish or delete some.",
+                reason="session_quota",
+                limit=limits.open_sessions,
+            )
         if wanted.running_matches and used.running_matches + wanted.running_matches > limits.running_matches:
-            raise _exceeded(f"{limits.running_matches} running matches. Wait for one to end, or delete it.")
+            raise Conflict(
+                "quota_exceeded",
+                "A key may have {limit} running matches. Wait for one to end, or delete it.",
+                reason="match_quota",
+                limit=limits.running_matches,
+            )
         if used.stored_bytes + wanted.stored_bytes > limits.stored_bytes:
-            raise _exceeded(f"{limits.stored_bytes // MIB} MiB stored. Delete some sessions, matches or packs.")
-
-
-def _exceeded(quota: str) -> Conflict:
-    return Conflict("quota_exceeded", f"A key may have {quota}")
+            raise Conflict(
+                "quota_exceeded",
+                "A key may have {limit} MiB stored. Delete some sessions, matches or packs.",
+                reason="storage_quota",
+                limit=limits.stored_bytes // MIB,
+            )

@@ -93,14 +93,24 @@ class RateLimiter:
         """Count a request, or refuse it. Gives whether it was counted against its token, and not its address."""
         path, now = scope["path"], self._now()
         if _tries_a_code(path) and (wait := self._wrong_codes.wait(address_of(scope), now)):
-            scope[OVER_LIMIT] = _too_many("wrong join codes from this address", wait)
+            scope[OVER_LIMIT] = RateLimited(
+                "Too many wrong join codes from this address. Retry in {seconds} s.",
+                retry_after=wait,
+                reason="too_many_wrong_codes",
+                seconds=wait,
+            )
         if token and (holder := _holder(token, path)) in self._tokens:
             self._spend_token(holder, now)
             return True
         cost = _PICTURE_COST if path.startswith(_PICTURES) else 1
         if path in _FREE or path.startswith("/play/") or not (wait := self._addresses.spend(_source(scope), cost, now)):
             return False
-        refusal = _too_many("requests from this address", wait)
+        refusal = RateLimited(
+            "Too many requests from this address. Retry in {seconds} s.",
+            retry_after=wait,
+            reason="address_rate_limit",
+            seconds=wait,
+        )
         if _tries_a_code(path):
             scope.setdefault(OVER_LIMIT, refusal)
             return False
@@ -111,7 +121,12 @@ class RateLimiter:
 
     def _spend_token(self, holder: Hashable, now: int) -> None:
         if wait := self._tokens.spend(holder, 1, now):
-            raise _too_many("requests with this token", wait)
+            raise RateLimited(
+                "Too many requests with this token. Retry in {seconds} s.",
+                retry_after=wait,
+                reason="token_rate_limit",
+                seconds=wait,
+            )
 
     def settle(self, scope: Scope, token: bytes, known: bool, status: int) -> None:
         """Learn from the reply to a request that was admitted."""
@@ -126,7 +141,3 @@ class RateLimiter:
         # An agent asks its match where to move next, as often as it moves.
         if path.endswith("/submissions") and (token, "") in self._tokens:
             self._tokens.spend((token, ""), -_READS_PER_MOVE, self._now(), owed=True)
-
-
-def _too_many(what: str, wait: int) -> RateLimited:
-    return RateLimited(f"Too many {what}. Retry in {wait} s.", retry_after=wait)

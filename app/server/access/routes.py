@@ -30,7 +30,7 @@ def bearer_token(request: Request) -> str | None:
         return None
     scheme, _, token = header.partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
-        raise Unauthenticated("Send the token as `Authorization: Bearer TOKEN`.")
+        raise Unauthenticated("Send the token as `Authorization: Bearer TOKEN`.", reason="authorization_malformed")
     request.scope[TOKEN_READ] = token = token.strip()
     return token
 
@@ -66,10 +66,17 @@ def idempotency_claim(
     if key is None or request.method != "POST":
         return None
     if not 0 < len(key) <= MAX_KEY_LENGTH:
-        raise InvalidRequest(f"must be 1 to {MAX_KEY_LENGTH} characters", field=IDEMPOTENCY_HEADER)
+        raise InvalidRequest(
+            "must be 1 to {max_length} characters",
+            field=IDEMPOTENCY_HEADER,
+            reason="idempotency_key_length",
+            max_length=MAX_KEY_LENGTH,
+        )
     if holds_tokens and len(key) < _SECRET_KEY_LENGTH:
         raise InvalidRequest(
-            "must be as long as a UUID here, since it gives the reply's tokens again", field=IDEMPOTENCY_HEADER
+            "must be as long as a UUID here, since it gives the reply's tokens again",
+            field=IDEMPOTENCY_HEADER,
+            reason="idempotency_key_guessable",
         )
     body = canonical_body(request) if body is None else body
     sent = b" ".join((request.scope["path"].encode(), request.scope["query_string"], body))
@@ -89,7 +96,11 @@ class OpenRequests:
             yield
             return
         if self._open[token] >= (most := settings.max_streams_per_token + self._beyond_streams):
-            raise RateLimited(f"This token has {most} requests open. Wait for one to end.")
+            raise RateLimited(
+                "This token has {limit} requests open. Wait for one to end.",
+                reason="too_many_open_requests",
+                limit=most,
+            )
         self._open[token] += 1
         try:
             yield

@@ -59,16 +59,18 @@ def create_key(connection: Connection, name: str, now: int) -> tuple[str, str]:
 
 
 def dead_key() -> Unauthenticated:
-    return Unauthenticated("This API key is not valid, or has been revoked.")
+    return Unauthenticated("This API key is not valid, or has been revoked.", reason="key_invalid")
 
 
 def dead_token() -> Unauthenticated:
-    return Unauthenticated("This token is not valid. Join again, or ask the host for a new one.")
+    return Unauthenticated(
+        "This token is not valid. Join again, or ask the host for a new one.", reason="token_invalid"
+    )
 
 
 def required_token(token: str | None) -> str:
     if token is None:
-        raise Unauthenticated("This needs a token. Send `Authorization: Bearer TOKEN`.")
+        raise Unauthenticated("This needs a token. Send `Authorization: Bearer TOKEN`.", reason="token_missing")
     return token
 
 
@@ -114,9 +116,11 @@ class AccessService:
     async def require_key(self, token: str | None) -> str:
         """Give the id of the API key that a token must be."""
         if token is None:
-            raise Unauthenticated("This needs an API key. Make one with `parlour keys create NAME`.")
+            raise Unauthenticated(
+                "This needs an API key. Make one with `parlour keys create NAME`.", reason="key_missing"
+            )
         if (key := (await self.valid_bearer(token)).key) is None:
-            raise Forbidden("This needs an API key, and that is another kind of token.")
+            raise Forbidden("This needs an API key, and that is another kind of token.", reason="key_required")
         return key
 
     async def creator(self, token: str | None) -> str | None:

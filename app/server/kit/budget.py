@@ -75,7 +75,9 @@ class TimeBudget:
                     await held.enter_async_context(self._owner_locks.setdefault(owner, asyncio.Lock()))
                     await held.enter_async_context(self._lock)
             except TimeoutError:
-                raise Unavailable("The server is busy with other long requests. Retry.", retry_after=5) from None
+                raise Unavailable(
+                    "The server is busy with other long requests. Retry.", retry_after=5, reason="server_busy"
+                ) from None
             await asyncio.sleep(self.rest_seconds)
             began = monotonic()
             try:

@@ -25,6 +25,7 @@ from typing import Any
 import httpx
 
 from app import __version__
+from app.engine.messages import Message
 
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
 TIMEOUT_SECONDS = 10
@@ -88,9 +89,13 @@ def parse_url(text: str) -> httpx.URL:
     except (httpx.InvalidURL, ValueError):
         usable = False
     if not usable:
-        raise TargetRefused("The address must be a URL that starts with https:// or http://.")
+        raise TargetRefused(
+            Message("The address must be a URL that starts with https:// or http://.", reason="url_malformed")
+        )
     if url.userinfo:
-        raise TargetRefused("The address must not hold a user name or a password.")
+        raise TargetRefused(
+            Message("The address must not hold a user name or a password.", reason="url_has_credentials")
+        )
     return url
 
 
@@ -172,7 +177,13 @@ class Outgoing:
         if not addresses:
             raise CallFailed(f"The host {url.host} was not found.")
         if not self._allow_private and not all(is_public(ip_address(address)) for address in addresses):
-            raise TargetRefused(f"{url.host} is not a public address. PARLOUR_ALLOW_PRIVATE_TARGETS=true allows it.")
+            raise TargetRefused(
+                Message(
+                    "{host} is not a public address. PARLOUR_ALLOW_PRIVATE_TARGETS=true allows it.",
+                    reason="url_not_public",
+                    host=url.host,
+                )
+            )
         return addresses
 
     async def _send(self, request: httpx.Request, max_bytes: int) -> httpx.Response:

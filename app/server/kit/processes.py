@@ -68,15 +68,23 @@ class ProcessPool:
     async def run(self, call: Callable[[], T]) -> T:
         """Give what the call returns, or raise what it raises. The call and its result must pickle."""
         if self._calls >= PROCESSES + MAX_WAITING:
-            raise Unavailable("The server is busy with other files. Try again in a moment.", retry_after=5)
+            raise Unavailable(
+                "The server is busy with other files. Try again in a moment.", retry_after=5, reason="busy_with_files"
+            )
         self._calls += 1
         try:
             async with self._places:
                 return await self._run(call)
         except TimeoutError:
-            raise TooLarge(f"The file took over {self._seconds:g} seconds; split it into smaller ones.") from None
+            raise TooLarge(
+                "The file took over {seconds:g} seconds; split it into smaller ones.",
+                reason="file_too_slow",
+                seconds=self._seconds,
+            ) from None
         except BrokenExecutor:
-            raise Unavailable("The work on the file was cut short. Try again, or split the file.") from None
+            raise Unavailable(
+                "The work on the file was cut short. Try again, or split the file.", reason="file_work_cut_short"
+            ) from None
         finally:
             self._calls -= 1
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from app.content.wording import wording
 from app.engine.errors import Conflict
+from app.engine.messages import Message
 from app.engine.seats import HOST, Seat
 from app.server.access.service import SEAT_PREFIX, hash_token, new_token
 from app.server.kit.clock import Clock
@@ -68,7 +69,7 @@ def _admit(edit: SessionEdit, user_id: str, name: str | None, role: Role, token_
         set_token(edit, present.id, token_hash)
         return
     elif has_left:
-        raise Conflict("removed", "This player has left the game, or was removed from it.")
+        raise Conflict("removed", "This player has left the game, or was removed from it.", reason="player_removed")
     _seat(edit, user_id, name, "player" if can_play else "spectator", token_hash)
 
 
@@ -97,8 +98,17 @@ def _seat_class(edit: SessionEdit, listed: Roster | None) -> None:
     new = [pupil for pupil in listed.pupils if pupil.user_id not in known]
     trouble = listed.trouble
     if len(new) > _room(edit.session):
-        new, trouble = [], f"The class is larger than this game's {edit.session.table.rules.game.max_players} seats."
-    edit.configure(host_warning=trouble and f"Pupils are seated as they come. {trouble}")
+        new = []
+        trouble = Message(
+            "Pupils are seated as they come. The class is larger than this game's {seats} seats.",
+            reason="class_too_large",
+            seats=edit.session.table.rules.game.max_players,
+        )
+    edit.configure(
+        host_warning=str(trouble) if trouble else None,
+        host_warning_reason=trouble.reason if trouble else None,
+        host_warning_params=trouble.flat_params() if trouble else {},
+    )
     for pupil in new:
         _seat(edit, pupil.user_id, pupil.shown_name, "player")
 

@@ -53,7 +53,11 @@ def _is_asked(session: SessionState, player: PlayerId, step: object) -> bool:
 def _skip(edit: SessionEdit, player: PlayerId, step: str) -> None:
     require_not_over(edit.session.table)
     if not _is_asked(edit.session, player, step):
-        raise Conflict("step_closed", "That step is not waiting for you. Ask the match for your next turns.")
+        raise Conflict(
+            "step_closed",
+            "That step is not waiting for you. Ask the match for your next turns.",
+            reason="step_not_yours",
+        )
     edit.apply(c.Skip(edit.session.table.step(HOST).key, player))
 
 
@@ -115,7 +119,12 @@ class AgentService:
     async def next_turns(self, match: Match, entrant: int, lane: int | None, seconds: float) -> bytes:
         """Wait for an agent's open turns, and give the JSON of `MatchTurns`."""
         if lane is not None and lane > match.terms.parallel:
-            raise InvalidRequest(f"must be {match.terms.parallel} or less, the match's `parallel`", field="lane")
+            raise InvalidRequest(
+                "must be {limit} or less, the match's `parallel`",
+                field="lane",
+                reason="lane_out_of_range",
+                limit=match.terms.parallel,
+            )
         await self._arrive(match, entrant)
         match, offers, forfeited = await self._offers(match, entrant, lane, seconds)
         items = [

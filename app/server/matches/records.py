@@ -142,7 +142,7 @@ class Match(NamedTuple):
 
 
 def no_such_match() -> NotFound:
-    return NotFound("There is no such match.")
+    return NotFound("There is no such match.", reason="no_such_match")
 
 
 def load(connection: Connection, match_id: str, *, lock: bool = False) -> Match:

@@ -34,14 +34,16 @@ class _JsonLines(JSONResponse):
 async def _own_match(match_id: str, matches: Matches, token: Token) -> Match:
     match, entrant = await matches.identify(match_id, token)
     if entrant is not None:
-        raise Forbidden("An agent may not do this. Send the match's token, or the key that created it.")
+        raise Forbidden(
+            "An agent may not do this. Send the match's token, or the key that created it.", reason="not_for_agents"
+        )
     return match
 
 
 async def _agent(match_id: str, matches: Matches, token: Token) -> tuple[Match, int]:
     match, entrant = await matches.identify(match_id, token)
     if entrant is None:
-        raise Forbidden("Only an agent has turns. Send an agent's token.")
+        raise Forbidden("Only an agent has turns. Send an agent's token.", reason="agents_only")
     return match, entrant
 
 

@@ -12,6 +12,7 @@ from app.engine import codec, machine
 from app.engine import commands as c
 from app.engine.errors import InvalidRequest, Refusal
 from app.engine.game import AnyGame
+from app.engine.messages import Message
 from app.engine.shapes import Options
 from app.engine.table import Rules, Table
 from app.engine.text import fold_name
@@ -44,9 +45,12 @@ _MATCHES_PER_PURGE = 100
 
 MATCH_POLICY = SessionPolicy(
     # The line-up is fixed at creation, so nobody joins later.
-    why_no_code="A game of a match has no join code.",
-    why_no_rematch="A game of a match has no rematch. Create another match.",
-    why_no_replay_for_players="Other games of this match have the same deal, so only its host may read the replay.",
+    why_no_code=Message("A game of a match has no join code.", reason="match_has_no_code"),
+    why_no_rematch=Message("A game of a match has no rematch. Create another match.", reason="match_has_no_rematch"),
+    why_no_replay_for_players=Message(
+        "Other games of this match have the same deal, so only its host may read the replay.",
+        reason="replay_holds_deal",
+    ),
     sends_notices=False,
     is_played_by_people=False,
     revokes_tokens_elsewhere=False,
@@ -59,12 +63,20 @@ def _match_options(game: AnyGame, given: Mapping[str, Any]) -> dict[str, Any]:
     untimed = dict.fromkeys(type(game.options_type().timers).model_fields)
     fixed = {**game.match_options, "timers": untimed}
     for name, value in fixed.items():
-        if given.get(name, value) != value:
-            instead = "Use move_limit." if name == "timers" else f"It is always {codec.to_text(value)}."
+        if given.get(name, value) == value:
+            continue
+        if name == "timers":
             raise InvalidRequest(
-                f"cannot be set in a match, where no result may hang on who is quicker. {instead}",
-                field=f"options.{name}",
+                "cannot be set in a match, where no result may hang on who is quicker. Use move_limit.",
+                field="options.timers",
+                reason="timers_in_match",
             )
+        raise InvalidRequest(
+            "cannot be set in a match, where no result may hang on who is quicker. It is always {value}.",
+            field=f"options.{name}",
+            reason="option_fixed_in_match",
+            value=codec.to_text(value),
+        )
     return {**given, **fixed}
 
 
@@ -142,17 +154,34 @@ class MatchService:
     def _check(self, game: AnyGame, request: MatchCreate) -> None:
         size, most = len(request.players), self._settings.max_match_games
         if not game.min_players <= size <= game.max_players:
-            needed = f"{game.id} needs {game.min_players} to {game.max_players} players"
-            raise InvalidRequest(f"{needed}, and the line-up has {size}.", field="players")
+            raise InvalidRequest(
+                "{game} needs {min} to {max} players, and the line-up has {count}.",
+                field="players",
+                reason="line_up_size",
+                game=game.id,
+                min=game.min_players,
+                max=game.max_players,
+                count=size,
+            )
         for index, player in enumerate(request.players):
             if player.bot is not None and player.bot not in game.bots:
-                bots = ", ".join(game.bots) or "none"
-                raise InvalidRequest(f"{game.id} has these bots: {bots}.", field=f"players.{index}.bot")
+                raise InvalidRequest(
+                    "{game} has these bots: {bots}.",
+                    field=f"players.{index}.bot",
+                    reason="unknown_bot",
+                    game=game.id,
+                    bots=list(game.bots),
+                )
         if request.games > most:
-            raise InvalidRequest(f"must be {most} or fewer on this server", field="games")
+            raise InvalidRequest(
+                "must be {limit} or fewer on this server", field="games", reason="too_many_games", limit=most
+            )
         if request.repeat_deals and request.games % size:
             raise InvalidRequest(
-                f"must be a multiple of {size}, so that each deal is played in every seat", field="games"
+                "must be a multiple of {players}, so that each deal is played in every seat",
+                field="games",
+                reason="games_not_a_multiple",
+                players=size,
             )
 
     async def _prepare(self, request: MatchCreate, plan: SessionPlan) -> dict[str, Snapshot]:
@@ -189,7 +218,7 @@ class MatchService:
     async def create(self, body: MatchCreate, owner: str | None, claim: IdempotencyClaim | None) -> bytes:
         """Store a match, and give the JSON of `MatchCreated`."""
         game = self._factory.game_named(body.game)
-        options = validated(game.options_type, _match_options(game, body.options), "options")
+        options = validated(game.options_type, _match_options(game, body.options), "options", game.package)
         try:
             content = await self._prepare(body, SessionPlan(game, body.language, options, owner))
         except Refusal as refusal:  # its pack may have been deleted since

@@ -52,7 +52,9 @@ class Snapshot(NamedTuple):
             content = _CONTENT.validate_json(body or "")
         except ValidationError as error:
             log.error("stored content is %s", "unreadable" if body else "missing")
-            raise Damaged("The stored content cannot be read. Delete the session or the pack.") from error
+            raise Damaged(
+                "The stored content cannot be read. Delete the session or the pack.", reason="content_damaged"
+            ) from error
         return cls(content_hash, str(body), content, content.outline())
 
     @property
@@ -125,7 +127,9 @@ class ContentCache:
         if found := self._cached(content_hash):
             return found
         if _on_event_loop():
-            raise NotLoaded("The server is short of memory. Retry with the same Idempotency-Key.")
+            raise NotLoaded(
+                "The server is short of memory. Retry with the same Idempotency-Key.", reason="short_of_memory"
+            )
         with self._database.transaction(writing=False) as connection:
             body = queries.read_body(connection, content_hash)
         return self.remember(Snapshot.read(content_hash, body))
@@ -164,11 +168,24 @@ class ContentCache:
         def read(connection: Connection) -> Snapshot | tuple[str, str | None]:
             pack = queries.read_pack(connection, str(ref.id))
             if pack is None or pack.owner not in (None, owner):
-                raise NotFound("There is no pack with this id.", field=field)
+                raise NotFound("There is no pack with this id.", field=field, reason="unknown_pack")
             if pack.kind != ref.kind:
-                raise InvalidRequest(f"This needs a pack of {ref.kind}, and that is one of {pack.kind}.", field=field)
+                raise InvalidRequest(
+                    "This needs a pack of {needed}, and that is one of {found}.",
+                    field=field,
+                    reason="wrong_pack_kind",
+                    needed=ref.kind,
+                    found=pack.kind,
+                )
             if pack.size < ref.at_least:
-                raise InvalidRequest(f"This needs {ref.at_least} or more {ref.kind}, not {pack.size}.", field=field)
+                raise InvalidRequest(
+                    "This needs {needed} or more {kind}, not {found}.",
+                    field=field,
+                    reason="pack_too_small",
+                    needed=ref.at_least,
+                    kind=ref.kind,
+                    found=pack.size,
+                )
             content_hash = pack.content_hash
             return self._cached(content_hash) or (content_hash, queries.read_body(connection, content_hash))
 

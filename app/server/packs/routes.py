@@ -13,6 +13,7 @@ from app.contract.common import GivenLanguage
 from app.contract.imports import PackImported, PackPreview
 from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
 from app.engine.errors import InvalidRequest
+from app.engine.messages import Message
 from app.engine.text import Title
 from app.server.access.routes import Creator, Key, Token, idempotency_claim
 from app.server.access.service import Idempotency
@@ -83,7 +84,13 @@ async def import_pack(
         imported = await packs.read_file(upload.data, kind, language, encoding)
     except UnusableFile as error:
         skipped = [dict(each) for each in error.skipped]
-        return problem(InvalidRequest.status, InvalidRequest.code, error.detail, skipped=skipped)
+        return problem(
+            request.scope,
+            InvalidRequest.status,
+            InvalidRequest.code,
+            Message.of(error.detail, InvalidRequest.code),
+            skipped=skipped,
+        )
     title = title or upload.name or "Untitled"
     if dry_run:
         return reply(await packs.preview(imported, language, title, owner))

@@ -162,7 +162,7 @@ class PackService:
             return pack
         if pack is not None and bearer.key is None:
             await self._access.require_alive(bearer.token_hash)
-        raise NotFound("There is no such pack.")
+        raise NotFound("There is no such pack.", reason="no_such_pack")
 
     async def read(self, pack: PackRow) -> bytes:
         """Give the JSON of `Pack`."""

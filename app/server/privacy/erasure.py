@@ -93,7 +93,9 @@ class _Redaction:
 
 
 def _does_not_replay() -> Damaged:
-    return Damaged("This session's log does not replay, so nobody's words can be erased from it. Delete it.")
+    return Damaged(
+        "This session's log does not replay, so nobody's words can be erased from it. Delete it.", reason="log_damaged"
+    )
 
 
 class Eraser:
@@ -124,7 +126,11 @@ class Eraser:
         if unsupported:
             raise unsupported
         if damaged:
-            raise Damaged(f"Erased, but not from these sessions, which are damaged: {', '.join(damaged)}. Delete them.")
+            raise Damaged(
+                "Erased, but not from these sessions, which are damaged: {sessions}. Delete them.",
+                reason="erased_in_part",
+                sessions=list(damaged),
+            )
         return erased
 
     async def erase(self, session_id: str, whom: Whom) -> Seats:
@@ -141,7 +147,9 @@ class Eraser:
             except _Overtaken:
                 continue
             return [(session_id, seat) for seat in seats]
-        raise Unavailable("Other erasures from this session got in the way. Send this one again.")
+        raise Unavailable(
+            "Other erasures from this session got in the way. Send this one again.", reason="erasure_raced"
+        )
 
     async def _erase_words(self, session: SessionState, seats: Sequence[PlayerId]) -> None:
         # Racing erasures each take out the words of all, so that they write the same rows.

@@ -127,11 +127,14 @@ class ReplayService:
             raise Forbidden(session.policy.why_no_replay_for_players)
         if viewer != HOST and not session.table.rules.game.replay_for_players:
             raise Forbidden(
-                "This game's replay holds answers that others may still be asked. Only the host may read it."
+                "This game's replay holds answers that others may still be asked. Only the host may read it.",
+                reason="replay_holds_answers",
             )
         if not session.table.over:
             raise Conflict(
-                "not_over", "The game is still on, and its replay holds its secrets. Ask again after the end."
+                "not_over",
+                "The game is still on, and its replay holds its secrets. Ask again after the end.",
+                reason="replay_not_ready",
             )
 
         def read(connection: Connection) -> tuple[Sequence[c.Command], Sequence[c.Command]]:
@@ -164,4 +167,7 @@ class ReplayService:
         async for _ in self._records.map_log(session, tenant, play):
             pass
         if sight.scores(table, HOST, names) != sight.scores(session.table, HOST, names):
-            raise Forbidden("These scores depend on settings that are private, so only the host may read the replay.")
+            raise Forbidden(
+                "These scores depend on settings that are private, so only the host may read the replay.",
+                reason="replay_holds_settings",
+            )

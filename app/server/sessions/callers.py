@@ -26,7 +26,7 @@ class Caller(NamedTuple):
 
 
 def only_the_host() -> Forbidden:
-    return Forbidden("Only the host may do this. Send the host's token.")
+    return Forbidden("Only the host may do this. Send the host's token.", reason="host_only")
 
 
 def _stored_viewer(connection: Connection, session_id: str, bearer: Bearer) -> PlayerId | None:
@@ -72,7 +72,9 @@ class Callers:
         seat = await self._database.read(lambda connection: queries.newest_seat(connection, token_hash))
         if seat is None:
             await self._access.valid_bearer(token)
-            raise Forbidden("This needs a session's token, and that is another kind of token.")
+            raise Forbidden(
+                "This needs a session's token, and that is another kind of token.", reason="session_token_required"
+            )
         return await self.seated(seat.session_id, token_hash)
 
     async def require_stored_host(self, session_id: str, token: str | None) -> None:

@@ -16,6 +16,7 @@ from app.engine.game import AnyGame
 from app.engine.seats import HOST, PlayerId
 from app.engine.shapes import Options
 from app.engine.table import Table
+from app.plugins.translations import ENGLISH, Translator
 from app.server.access.service import CreatedReply, Idempotency, IdempotencyClaim, Usage, hash_token, new_token
 from app.server.kit.budget import TimeBudget
 from app.server.kit.clock import Clock
@@ -89,7 +90,9 @@ def _seat_again(new: SessionEdit, old: SessionState) -> None:
 
 def future_closing_time(closes_at: datetime | None, now: int) -> int | None:
     if closes_at is not None and milliseconds(closes_at) <= now:
-        raise InvalidRequest("must be in the future; to end a session now, finish it", field="closes_at")
+        raise InvalidRequest(
+            "must be in the future; to end a session now, finish it", field="closes_at", reason="closing_time_passed"
+        )
     return None if closes_at is None else milliseconds(closes_at)
 
 
@@ -118,7 +121,9 @@ class SessionFactory:
 
     def game_named(self, game_id: str) -> AnyGame:
         if game_id not in self._games:
-            raise InvalidRequest(f"must be one of {', '.join(self._games)}", field="game")
+            raise InvalidRequest(
+                "must be one of {choices}", field="game", reason="not_one_of", choices=list(self._games)
+            )
         return self._games[game_id]
 
     async def gather_content(self, plan: SessionPlan) -> dict[str, Snapshot]:
@@ -169,7 +174,7 @@ class SessionFactory:
         """Make a rematch, unless there is one that is not deleted: the same table and tokens, and a new seed."""
         old, now = edit.session, self._clock.now()
         if not old.table.over:
-            raise Conflict("not_over", "The game is still on. Finish or abort it first.")
+            raise Conflict("not_over", "The game is still on. Finish or abort it first.", reason="rematch_too_early")
         if old.config.rematch not in (None, deleted_rematch_id):
             return
         rules, closes_at = old.table.rules, old.config.closes_at
@@ -199,14 +204,21 @@ class SessionFactory:
 
         edit.writes.append(create)
 
-    async def create(self, body: SessionCreate, owner: str | None, claim: IdempotencyClaim | None, base: str) -> bytes:
+    async def create(
+        self,
+        body: SessionCreate,
+        owner: str | None,
+        claim: IdempotencyClaim | None,
+        base: str,
+        translator: Translator = ENGLISH,
+    ) -> bytes:
         """Open a lobby with the players that the request names, and give the JSON of `SessionCreated`."""
         game = self.game_named(body.game)
         try:
             plan = SessionPlan(
                 game=game,
                 language=body.language,
-                options=validated(game.options_type, body.options, "options"),
+                options=validated(game.options_type, body.options, "options", game.package),
                 owner=owner,
                 seed=body.seed,
                 joining=body.joining or ("open" if body.players is None else "closed"),
@@ -226,7 +238,7 @@ class SessionFactory:
             nonlocal own_reply
             insert_new_session(connection, edit, content)
             created = SessionCreated(
-                session=describe_session(edit.session, HOST, base),
+                session=describe_session(edit.session, HOST, base, translator),
                 host_token=host_token,
                 host_url=play_url(base, host_token),
                 seats=[seat_with_token(base, edit.session, player, token) for player, token in seated],
@@ -247,7 +259,9 @@ class SessionFactory:
                 try:
                     seated.append(seating.seat_player(edit, player, tell_apart=True))
                 except InvalidRequest as refusal:
-                    raise InvalidRequest(refusal.detail, field=f"players.{len(seated)}.{refusal.field}") from None
+                    moved = InvalidRequest(refusal.message, field=f"players.{len(seated)}.{refusal.field}")
+                    moved.package = refusal.package
+                    raise moved from None
 
         seat(self._budget.timed(players))
         while len(seated) < len(players):

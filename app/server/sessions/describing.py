@@ -2,15 +2,22 @@
 
 from typing import Any
 
+from app.contract.common import Explanation
 from app.contract.sessions import Player, Seat, Session
 from app.contract.times import optional_timestamp, timestamp
+from app.engine.messages import Message
 from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
+from app.plugins.translations import ENGLISH, Translator
 from app.server.sessions.join_codes import invite_for
 from app.server.sessions.state import SessionState
 
 HIDDEN_PACK = "custom"
-_NO_CLOSING_TIME = "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one."
+_GENERAL_WARNING = "warning"
+_NO_CLOSING_TIME = Message(
+    "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one.",
+    reason="closing_time_lost",
+)
 
 
 def describe_player(session: SessionState, player: PlayerId, viewer: PlayerId) -> Player:
@@ -41,17 +48,21 @@ def join_url(session: SessionState, base_url: str) -> str | None:
     return f"{base_url}/play#code={session.code}&invite={invite_for(session.code, session.config.salt)}"
 
 
-def _warnings(session: SessionState, viewer: PlayerId) -> list[str]:
-    config = session.config
-    for_host = [config.host_warning, _NO_CLOSING_TIME if config.lost_closing_time and not config.closes_at else None]
-    return [
-        *session.table.rules.game.warnings(session.table.scene()),
-        *filter(None, for_host if viewer == HOST else ()),
-    ]
+def _warnings(session: SessionState, viewer: PlayerId, translator: Translator) -> list[Explanation]:
+    config, game = session.config, session.table.rules.game
+    found = [Message.of(each, _GENERAL_WARNING) for each in game.warnings(session.table.scene())]
+    if viewer == HOST and config.host_warning:
+        reason = config.host_warning_reason or _GENERAL_WARNING
+        found.append(Message.verbatim(config.host_warning, reason, config.host_warning_params))
+    if viewer == HOST and config.lost_closing_time and not config.closes_at:
+        found.append(_NO_CLOSING_TIME)
+    return [translator.for_game(game.package).explain(each) for each in found]
 
 
-def describe_session(session: SessionState, viewer: PlayerId, base_url: str) -> Session:
-    config, table = session.config, session.table
+def describe_session(
+    session: SessionState, viewer: PlayerId, base_url: str, translator: Translator = ENGLISH
+) -> Session:
+    config, table, warnings = session.config, session.table, _warnings(session, viewer, translator)
     private: dict[str, Any] = {"metadata": config.metadata} if viewer == HOST else {}
     return Session(
         id=session.id,
@@ -71,7 +82,8 @@ def describe_session(session: SessionState, viewer: PlayerId, base_url: str) -> 
         seed_hash=seed_hash(config.salt, config.seed),
         seeded=config.seeded,
         rules_version=config.rules_version,
-        warnings=_warnings(session, viewer),
+        warnings=[each.detail for each in warnings],
+        warning_details=warnings,
         created_at=timestamp(session.created_at),
         closes_at=optional_timestamp(config.closes_at),
         ended_at=optional_timestamp(session.ended_at),

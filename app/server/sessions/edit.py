@@ -91,7 +91,11 @@ class SessionEdit:
             return
         held = [*map(self._content_cache.snapshot, session.config.content.values()), *new.values()]
         if sum(each.memory_bytes for each in held) > self._content_cache.max_session_bytes:
-            raise InvalidRequest("needs more content than one session can hold; use smaller packs", field="settings")
+            raise InvalidRequest(
+                "needs more content than one session can hold; use smaller packs",
+                field="settings",
+                reason="too_much_content",
+            )
         hashes = {**session.config.content, **{key: each.hash for key, each in new.items()}}
         outlines = {**session.config.outlines, **{key: each.outline for key, each in new.items()}}
         self.configure(content=hashes, outlines=outlines)
@@ -113,7 +117,11 @@ class SessionEdit:
             return
         closes_at = session.config.closes_at
         if closes_at is not None and closes_at <= self.at and isinstance(command, c.Submit | c.Join):
-            raise Unavailable("The closing time has passed by a clock that may be wrong. Retry.", retry_after=10)
+            raise Unavailable(
+                "The closing time has passed by a clock that may be wrong. Retry.",
+                retry_after=10,
+                reason="clock_in_doubt",
+            )
         move_limits.require_room(session, command, self._max_moves)
         move = codec.to_text(Move(table.head.at, command, judge.verdicts or ()))
         size, spent = len(move.encode()), session.budgets_spent

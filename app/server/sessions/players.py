@@ -29,11 +29,11 @@ from app.server.sessions.writing.writer import Writer
 
 def _require_self_or_host(caller: Caller, player_id: PlayerId) -> None:
     if not caller.is_host and caller.viewer != player_id:
-        raise Forbidden("Only the host may do this to another's seat.")
+        raise Forbidden("Only the host may do this to another's seat.", reason="not_your_seat")
 
 
 def _no_such_code() -> NotFound:
-    return NotFound("No open session has this code. Check it with the host.", field="code")
+    return NotFound("No open session has this code. Check it with the host.", field="code", reason="unknown_join_code")
 
 
 def _seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spectator"]) -> PlayerId:
@@ -133,8 +133,10 @@ class PlayerService:
         if body.settings is not None:
             game, options = session.table.rules.game, session.table.rules.options
             if game.settings_type is None:
-                raise InvalidRequest(f"{game.id} has no settings for a seat.", field="settings")
-            settings = validated(game.settings_type, body.settings, "settings").model_dump(
+                raise InvalidRequest(
+                    "{game} has no settings for a seat.", field="settings", reason="no_seat_settings", game=game.id
+                )
+            settings = validated(game.settings_type, body.settings, "settings", game.package).model_dump(
                 mode="json", exclude_unset=True
             )
             new = [ref for ref in game.packs(options, settings) if ref.key not in session.config.content]
@@ -166,12 +168,14 @@ class PlayerService:
     ) -> bytes | None:
         """Give a seat a new token, and give the JSON of the `Seat`."""
         if player_id == HOST and not host.key:
-            raise Forbidden("Only the key that owns a session may replace its host's token.")
+            raise Forbidden(
+                "Only the key that owns a session may replace its host's token.", reason="host_token_needs_key"
+            )
         token = new_token()
 
         def replace(edit: SessionEdit) -> bytes:
             if player_id != HOST and present_seat(edit.session.table, player_id).bot:
-                raise InvalidRequest("A house bot has no token.", field="player_id")
+                raise InvalidRequest("A house bot has no token.", field="player_id", reason="bot_has_no_token")
             seating.set_token(edit, player_id, hash_token(token))
             return to_json(seat_with_token(base, edit.session, player_id, token))
 

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+from app.engine.messages import Message
+
 
 class SessionPolicy(NamedTuple):
     """The defaults are those of a session on its own. A `why_no_` field holds the refusal, or None to allow it."""
 
-    why_no_code: str | None = None
-    why_no_rematch: str | None = None
-    why_no_replay_for_players: str | None = None
+    why_no_code: Message | None = None
+    why_no_rematch: Message | None = None
+    why_no_replay_for_players: Message | None = None
     sends_notices: bool = True
     """Whether webhooks and gradebooks hear of it."""
     is_played_by_people: bool = True

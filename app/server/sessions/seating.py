@@ -39,7 +39,7 @@ def _free_name(session: SessionState, player: PlayerId, name: str, *, tell_apart
     folded = session.people.folded_names
     free = numbered_name(name, {folded[other] for other in _present(session, but=player)})
     if free != name and not tell_apart:
-        raise Conflict("name_taken", "Someone in this session has that name. Choose another.")
+        raise Conflict("name_taken", "Someone in this session has that name. Choose another.", reason="name_taken")
     return free
 
 
@@ -55,12 +55,21 @@ def seat_person(
     """Seat someone. With `tell_apart`, a second "Maria García" becomes "Maria García (2)"."""
     roster = edit.session.table.roster
     if len(roster.seats) > _MAX_SEATS:
-        raise Conflict("session_full", f"A session takes {_MAX_SEATS} seats, counting those who have left.")
+        raise Conflict(
+            "session_full",
+            "A session takes {limit} seats, counting those who have left.",
+            reason="too_many_seats",
+            limit=_MAX_SEATS,
+        )
     player = roster.next_id(role)
     edit.apply(c.Join(player, role, bot, provisional))
     others = _present(edit.session, but=player) if person.external_id is not None else ()
     if any(edit.session.people.by_id[other].external_id == person.external_id for other in others):
-        raise Conflict("external_id_taken", "Someone with that external_id is seated. Replace their token instead.")
+        raise Conflict(
+            "external_id_taken",
+            "Someone with that external_id is seated. Replace their token instead.",
+            reason="external_id_taken",
+        )
     edit.set_person(player, replace(person, name=_free_name(edit.session, player, person.name, tell_apart=tell_apart)))
     return player
 
@@ -70,13 +79,20 @@ def seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spe
     config, table, game = edit.session.config, edit.session.table, edit.session.table.rules.game
     require_not_over(table)
     if (config.joining if role == "player" else config.spectating) == "closed":
-        more = "more players. Ask the host to seat you" if role == "player" else "spectators"
-        raise Conflict("joining_closed", f"This session admits no {more}.")
+        if role == "spectator":
+            raise Conflict("joining_closed", "This session admits no spectators.", reason="spectating_closed")
+        raise Conflict(
+            "joining_closed", "This session admits no more players. Ask the host to seat you.", reason="joining_closed"
+        )
     since_code = islice(table.roster.seats.values(), config.seats_before_code, None)
     gone = [each for each in since_code if each.left and each.role == role]
     rows = sum(not each.withdrawn for each in gone) if role == "player" else 0
     if len(gone) >= _MAX_DEPARTURES_PER_CODE or rows >= game.max_players:
-        raise Conflict("session_full", "Too many have joined by this code and left again. Ask the host for a new one.")
+        raise Conflict(
+            "session_full",
+            "Too many have joined by this code and left again. Ask the host for a new one.",
+            reason="join_code_worn_out",
+        )
     if by_host := config.naming == "host":
         person = replace(person, name=stand_in.format(number=table.roster.next_id(role)[1:]))
     is_late = role == "player" and table.state is not None
@@ -97,7 +113,7 @@ def rename(edit: SessionEdit, player: PlayerId, name: str, *, by_host: bool) -> 
     if name == person.name:
         return
     if not by_host and (person.name_locked or edit.session.config.naming == "host"):
-        raise Forbidden("Only the host may change this name.")
+        raise Forbidden("Only the host may change this name.", reason="name_locked")
     name = _free_name(edit.session, player, name, tell_apart=False)
     edit.set_person(player, replace(person, name=name, name_locked=by_host))
 

@@ -129,11 +129,12 @@ class SessionService:
         self, caller: Caller, submission: Submission, at: int, claim: IdempotencyClaim | None
     ) -> Awaitable[Committed]:
         """Check a move's shape, and queue it with its time of arrival. It is done once it has been committed."""
+        game = caller.session.table.rules.game
         try:
-            action = caller.session.table.rules.game.action_adapter.validate_python(submission.action, context=NEW)
+            action = game.action_adapter.validate_python(submission.action, context=NEW)
         except ValidationError as error:
             tags = [str(submission.action.get("type"))] if isinstance(submission.action, dict) else []
-            raise InvalidFields.of(error, "action", tags) from None
+            raise InvalidFields.of(error, "action", tags, game.package) from None
         command = c.Submit(caller.viewer, submission.step, action)
         return self._writer.submit(
             caller.session, lambda edit: edit.apply(command), at=at, token_hash=caller.token_hash, claim=claim
@@ -180,7 +181,10 @@ class SessionService:
             deleted_rematch_id = earlier
         owner = host.session.owner if earlier == deleted_rematch_id else None  # asking again makes nothing
         if owner and not await self._access.is_active(owner):
-            raise Forbidden("The key that made this session has been revoked, so it can have no rematch.")
+            raise Forbidden(
+                "The key that made this session has been revoked, so it can have no rematch.",
+                reason="rematch_key_revoked",
+            )
         async with self._quotas.room_for(owner, Usage(open_sessions=1)):
             committed = await self._writer.submit_for(
                 host, partial(self._factory.rematch, deleted_rematch_id=deleted_rematch_id), claim

@@ -40,6 +40,8 @@ class SessionConfig(Record, frozen=True):
     naming: Literal["anyone", "host"] = "anyone"
     seats_before_code: int = 0  # how many had been taken when the join code was last replaced
     lost_closing_time: bool = False  # it is the rematch of a session whose `closes_at` had passed
+    host_warning_reason: str | None = None  # version 1.0 stored the sentence alone
+    host_warning_params: dict[str, Any] = {}
 
 
 class Person(Record, frozen=True):

@@ -30,16 +30,16 @@ class Readiness:
         """Raise `Unavailable` unless the database takes writes, and has not been full in the last few seconds."""
         now, full_at = time.monotonic(), self._database.faults.full_at
         if full_at is not None and now < full_at + _FULL_SECONDS:
-            raise Unavailable("The database is full.")
+            raise Unavailable("The database is full.", reason="database_full")
         if self._probe is None or (self._probe.done() and now >= self._ended_at + _REUSE_SECONDS):
             self._probe, self._began_at = asyncio.create_task(self._run_probe()), now
         probe = self._probe
         if not probe.done():  # it runs on to its own deadline, which drops a connection that has stalled
             await asyncio.wait([probe], timeout=self._began_at + _ANSWER_SECONDS - now)
         if not probe.done():
-            raise Unavailable("The database does not answer.")
+            raise Unavailable("The database does not answer.", reason="database_silent")
         if not probe.result():
-            raise Unavailable("The database cannot store moves.")
+            raise Unavailable("The database cannot store moves.", reason="database_read_only")
 
     async def _run_probe(self) -> bool:
         """Try each kind of connection. A database that was full must take more than would fit in a page's gap."""

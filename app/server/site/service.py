@@ -49,7 +49,9 @@ class SiteService:
 
     def game(self, game_id: str) -> GameInfo:
         if game_id not in self._games:
-            raise NotFound(f"There is no such game. The games are {', '.join(self._games)}.")
+            raise NotFound(
+                "There is no such game. The games are {games}.", reason="no_such_game", games=list(self._games)
+            )
         return _describe(self._games[game_id])
 
     def web_file(self, name: str) -> WebFile | None:

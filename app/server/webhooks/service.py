@@ -52,7 +52,7 @@ def _topic_columns(events: Collection[str]) -> dict[str, Any]:
 
 def _find(connection: Connection, key: str, webhook_id: str) -> WebhookRow:
     if (webhook := queries.read(connection, key, webhook_id)) is None:
-        raise NotFound("There is no such webhook.")
+        raise NotFound("There is no such webhook.", reason="no_such_webhook")
     return webhook
 
 
@@ -80,7 +80,7 @@ class WebhookService:
         try:
             await self._outgoing.check(url)
         except TargetRefused as refusal:
-            raise InvalidRequest(str(refusal), field="url") from None
+            raise InvalidRequest(refusal.args[0], field="url") from None
 
     async def create(self, key: str, body: wire.WebhookCreate, claim: IdempotencyClaim | None) -> bytes:
         """Add a webhook, and give the JSON of `WebhookCreated`."""
@@ -99,7 +99,12 @@ class WebhookService:
 
         def create(connection: Connection) -> CreatedReply:
             if queries.count_for_adding(connection, key) >= MAX_WEBHOOKS:
-                raise Conflict("too_many_webhooks", f"A key may have {MAX_WEBHOOKS} webhooks. Delete one first.")
+                raise Conflict(
+                    "too_many_webhooks",
+                    "A key may have {limit} webhooks. Delete one first.",
+                    reason="too_many_webhooks",
+                    limit=MAX_WEBHOOKS,
+                )
             queries.add(connection, webhook)
             return CreatedReply(to_json(wire.WebhookCreated(**dict(describe_webhook(webhook)), secret=webhook.secret)))
 
@@ -159,7 +164,7 @@ class WebhookService:
             reopen_delivery(connection, delivery_id, self._clock.now())
             delivery = read_delivery(connection, delivery_id)
             if delivery is None or delivery.webhook_id != webhook.id:
-                raise NotFound("There is no such delivery.")  # which rolls the change back
+                raise NotFound("There is no such delivery.", reason="no_such_delivery")  # which rolls the change back
             return CreatedReply(to_json(_describe_delivery(delivery)), delivery.session_id)
 
         return await self._idempotency.create_once(claim, reopen)

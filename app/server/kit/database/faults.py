@@ -5,10 +5,11 @@ import sqlite3
 import time
 
 from app.engine.errors import Unavailable
+from app.engine.messages import Message
 
 log = logging.getLogger("parlour.store")
 
-_ADVICE = "The database is unavailable. Retry with the same Idempotency-Key."
+_ADVICE = Message("The database is unavailable. Retry with the same Idempotency-Key.", reason="database_unavailable")
 _DEADLOCK, _DISK_FULL, _READ_ONLY = "40P01", "53100", "25006"
 _LOCK_TIMEOUTS = ("55P03", "57014")  # one that fires between two waits is reported as a cancelled query
 _SQLITE_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)  # a quota gives the second

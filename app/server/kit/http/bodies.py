@@ -9,9 +9,9 @@ import msgspec
 from fastapi import Request
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
-from starlette.types import Message
 
 from app.engine.errors import InvalidRequest, TooLarge
+from app.engine.messages import Message
 from app.server.kit.budget import SMALL_JSON_BYTES, TimeBudget
 from app.server.kit.http.addresses import address_of
 from app.server.kit.http.services import get_service
@@ -42,9 +42,9 @@ async def read_body(request: Request, limit: int) -> bytes:
                 if (size := size + len(chunk)) > limit:
                     break
     except ClientDisconnect:
-        raise InvalidRequest("The connection closed before the body had arrived.") from None
+        raise InvalidRequest("The connection closed before the body had arrived.", reason="body_cut_short") from None
     if size > limit:
-        raise TooLarge(f"The body is over the limit of {limit} bytes.")
+        raise TooLarge("The body is over the limit of {limit} bytes.", reason="body_too_large", limit=limit)
     request.scope[_BODY] = body = b"".join(chunks)
     return body
 
@@ -53,7 +53,7 @@ def reread(request: Request) -> Request:
     """Give a request whose body, which `read_body` has checked, can be read again, as by `form()`."""
     body, sent = request.scope[_BODY], 0
 
-    async def receive() -> Message:
+    async def receive() -> dict[str, Any]:
         nonlocal sent
         await asyncio.sleep(0)  # a piece at a time, so that parsing it holds up no move
         piece, sent = body[sent : sent + _PIECE_BYTES], sent + _PIECE_BYTES
@@ -69,7 +69,9 @@ def parse_json(body: bytes, max_depth: int) -> Any:
     try:
         value = _decode(body.removeprefix(b"\xef\xbb\xbf"))
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InvalidRequest(f"The body must be valid JSON in UTF-8 ({error}).") from None
+        raise InvalidRequest(
+            "The body must be valid JSON in UTF-8 ({cause}).", reason="body_not_json", cause=str(error)
+        ) from None
     except RecursionError:
         raise _too_deep(max_depth) from None
     _check(value, (), max_depth)
@@ -80,33 +82,43 @@ def _refuse_many_values(body: bytes) -> None:
     """Count a body's values before they are built, since a mebibyte of empty lists would take seconds."""
     outside_strings = b"".join(body.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
     if outside_strings.count(b"[") + outside_strings.count(b"{") > _MAX_CONTAINERS:
-        raise InvalidRequest(f"The body holds more than {_MAX_CONTAINERS} objects and lists.")
+        raise InvalidRequest(
+            "The body holds more than {limit} objects and lists.",
+            reason="body_too_many_containers",
+            limit=_MAX_CONTAINERS,
+        )
     if outside_strings.count(b":") > _MAX_FIELDS_IN_ALL:
-        raise InvalidRequest(f"The body holds more than {_MAX_FIELDS_IN_ALL} fields.")
+        raise InvalidRequest(
+            "The body holds more than {limit} fields.", reason="body_too_many_fields", limit=_MAX_FIELDS_IN_ALL
+        )
     if outside_strings.count(b",") >= _MAX_VALUES:
-        raise InvalidRequest(f"The body holds more than {_MAX_VALUES} values.")
+        raise InvalidRequest(
+            "The body holds more than {limit} values.", reason="body_too_many_values", limit=_MAX_VALUES
+        )
 
 
 def _too_deep(max_depth: int) -> InvalidRequest:
-    return InvalidRequest(f"The body is nested more than {max_depth} deep.")
+    return InvalidRequest("The body is nested more than {limit} deep.", reason="body_too_deep", limit=max_depth)
 
 
 def _check(value: Any, path: tuple[str | int, ...], max_depth: int) -> None:
     kind, fault = type(value), None
     if kind is str:
-        fault = "must not hold the character NUL" if "\0" in value else None
+        fault = Message("must not hold the character NUL", reason="nul_in_text") if "\0" in value else None
     elif kind is int:
-        fault = "is too large a number" if abs(value) > _LARGEST_NUMBER else None
+        fault = Message("is too large a number", reason="number_too_large") if abs(value) > _LARGEST_NUMBER else None
     elif kind is dict or kind is list:
         if len(path) >= max_depth:
             raise _too_deep(max_depth)
         if kind is dict and len(value) > _MAX_FIELDS:
-            raise InvalidFields([{"loc": path, "msg": f"must have {_MAX_FIELDS} fields or fewer", "type": ""}])
+            raise InvalidFields.at(
+                path, Message("must have {limit} fields or fewer", reason="too_many_fields", limit=_MAX_FIELDS)
+            )
         for key, item in value.items() if kind is dict else enumerate(value):
             _check(key, path, max_depth)
             _check(item, (*path, key), max_depth)
     if fault:
-        raise InvalidFields([{"loc": path, "msg": fault, "type": ""}])
+        raise InvalidFields.at(path, fault)
 
 
 async def _paced(request: Request, size: int, work: Callable[[], T]) -> T:

@@ -69,14 +69,14 @@ class RequestMiddleware:
             if self._rates is not None:
                 known = await self._rates.admit(scope, token)
             if "\0" in scope["path"] or b"%00" in scope["query_string"]:
-                raise InvalidRequest("The address must not hold the character NUL.")
+                raise InvalidRequest("The address must not hold the character NUL.", reason="nul_in_address")
             await self._app(scope, receive, send_with_headers)
         except Exception as error:
             if isinstance(error, Refusal) and not started:
-                return await refusal_response(error)(scope, receive, send_with_headers)
+                return await refusal_response(scope, error)(scope, receive, send_with_headers)
             log.exception("a request failed")
             if not started:
-                await crash_response()(scope, receive, send_with_headers)
+                await crash_response(scope)(scope, receive, send_with_headers)
         return None
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:

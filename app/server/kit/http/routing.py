@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from app.engine.model import Input
 from app.server.kit.http.bodies import body_read, parse_body, read_body, read_json
+from app.server.kit.http.languages import declare_noted_language
 from app.server.kit.http.services import get_service
 from app.server.kit.replies import to_json
 from app.server.kit.validation import validated
@@ -30,20 +31,22 @@ class _ParsedRequest(Request):
 
 
 class _JsonRoute(APIRoute):
-    """Reads a declared body by our own rules before FastAPI does, and as JSON whatever type `curl -d` gave it."""
+    """Reads a declared body by our own rules before FastAPI does, and as JSON whatever type `curl -d` gave it.
+
+    It also declares the language of a reply that was translated.
+    """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        if self.body_field is None:
-            return handle
-        model: Any = self.body_field.field_info.annotation
+        model: Any = self.body_field and self.body_field.field_info.annotation
 
         async def handle_json(request: Request) -> Response:
-            scope = request.scope
-            scope["headers"] = [*(header for header in scope["headers"] if header[0] != _JSON[0]), _JSON]
-            request = _ParsedRequest(scope, request.receive)
-            request.parsed = await read_json(request, model)
-            return await handle(request)
+            if self.body_field is not None:
+                scope = request.scope
+                scope["headers"] = [*(header for header in scope["headers"] if header[0] != _JSON[0]), _JSON]
+                request = _ParsedRequest(scope, request.receive)
+                request.parsed = await read_json(request, model)
+            return declare_noted_language(request, await handle(request))
 
         return handle_json
 

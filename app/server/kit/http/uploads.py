@@ -31,18 +31,22 @@ async def read_upload(request: Request, limit: int) -> Upload:
     if not content_type.startswith("multipart/form-data"):
         return Upload(body)
     if "boundary=" not in content_type:
-        raise InvalidRequest("needs a boundary for multipart/form-data", field="Content-Type")
+        raise InvalidRequest(
+            "needs a boundary for multipart/form-data", field="Content-Type", reason="multipart_boundary_missing"
+        )
     with suppress(HTTPException):
         async with reread(request).form(max_files=_MAX_PARTS, max_fields=_MAX_PARTS, max_part_size=limit) as form:
             if parts := form.multi_items():
                 if [name for name, _ in parts] != [FIELD]:
                     raise InvalidRequest(
-                        "must be the form's only field; kind, language and title go in the query", field=FIELD
+                        "must be the form's only field; kind, language and title go in the query",
+                        field=FIELD,
+                        reason="multipart_other_field",
                     )
                 if isinstance(file := form[FIELD], str):  # it has no file name, and was decoded as UTF-8 or Latin-1
                     return Upload(file.encode() if file.encode() in body else file.encode("latin-1"))
                 return Upload(await file.read(), _stem(file.filename or ""))
-    raise InvalidRequest("The multipart form is malformed or cut short. Send it again.")
+    raise InvalidRequest("The multipart form is malformed or cut short. Send it again.", reason="multipart_malformed")
 
 
 def _stem(file_name: str) -> str | None:

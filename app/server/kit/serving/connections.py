@@ -6,6 +6,7 @@ from typing import Any
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from app.engine.messages import Message
 from app.server.kit.http.problems import problem
 from app.server.kit.serving.coalescing import CoalescingTransport, WriteCoalescer
 from app.settings import Settings
@@ -37,7 +38,11 @@ class HttpConnection(HttpToolsProtocol):
         if self.client and "." in self.client[0]:  # on `::` IPv4 arrives mapped, and would match no trusted proxy
             self.client = self.client[0].removeprefix("::ffff:"), self.client[1]
         if len(self.connections) > self._max_connections:
-            self._refuse(503, "unavailable", "This server has all the connections that it takes. Retry.")
+            self._refuse(
+                503,
+                "unavailable",
+                Message("This server has all the connections that it takes. Retry.", reason="too_many_connections"),
+            )
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
@@ -52,9 +57,17 @@ class HttpConnection(HttpToolsProtocol):
         try:
             self._parse(data)
         except HttpParserError:
-            self._refuse(400, "invalid_request", "This is not a valid HTTP request.")
+            self._refuse(400, "invalid_request", Message("This is not a valid HTTP request.", reason="not_http"))
         if self._head_bytes > MAX_HEAD_BYTES:
-            self._refuse(431, "too_large", f"The request's headers are over the limit of {MAX_HEAD_BYTES} bytes.")
+            self._refuse(
+                431,
+                "too_large",
+                Message(
+                    "The request's headers are over the limit of {limit} bytes.",
+                    reason="headers_too_large",
+                    limit=MAX_HEAD_BYTES,
+                ),
+            )
         elif len(self.pipeline) > _MAX_PIPELINED:
             self.transport.abort()
 
@@ -115,15 +128,20 @@ class HttpConnection(HttpToolsProtocol):
             if self._read_timeout >= 0:
                 return
             if self._head_bytes or (self.cycle is not None and not self.cycle.response_started):
-                self._refuse(408, "too_slow", "The request took too long to arrive. Send it again.")
+                self._refuse(
+                    408,
+                    "too_slow",
+                    Message("The request took too long to arrive. Send it again.", reason="request_too_slow"),
+                )
             else:
                 self.transport.close()
 
-    def _refuse(self, status: int, code: str, detail: str) -> None:
+    def _refuse(self, status: int, code: str, message: Message) -> None:
         if self.transport.is_closing():
             return
         if self.cycle is None or self.cycle.response_complete or not self.cycle.response_started:
-            reply = problem(status, code, detail, {"connection": "close", "retry-after": "1"})
+            scope = self.scope or {}  # with the headers that have been read so far
+            reply = problem(scope, status, code, message, {"connection": "close", "retry-after": "1"})
             lines = [f"HTTP/1.1 {status} {HTTPStatus(status).phrase}".encode(), *map(b": ".join, reply.raw_headers)]
             self.transport.write(b"\r\n".join([*lines, b"", bytes(reply.body)]))
         if self.cycle is not None:

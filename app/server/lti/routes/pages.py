@@ -48,7 +48,7 @@ async def read_form(request: Request, limit: int = FORM_BYTES) -> Form:
         if any(b"\0" in value.encode() for value in form.values.values()):
             raise ValueError
     except (HTTPException, ValueError):
-        raise InvalidRequest("The form cannot be read.") from None
+        raise InvalidRequest("The form cannot be read.", reason="form_unreadable") from None
     return form
 
 

@@ -38,7 +38,11 @@ class ListeningService:
         """Enter the session's room, unless the caller has too many listeners there."""
         room, most = self._rooms.by_session.get(caller.session.id), self._settings.max_streams_per_token
         if room and len(room.listeners.get(caller.viewer, ())) >= most and self._settings.rate_limits == "on":
-            raise RateLimited(f"This token has {most} streams and long polls open in this session. Close one first.")
+            raise RateLimited(
+                "This token has {limit} streams and long polls open in this session. Close one first.",
+                reason="too_many_streams",
+                limit=most,
+            )
         return self._rooms.listen(self._cache.cached(caller.session.id) or caller.session, caller.viewer)
 
     def _goes_on(self, caller: Caller, listener: Listener) -> bool:

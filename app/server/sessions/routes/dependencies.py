@@ -55,7 +55,9 @@ async def turn_after_change(request: Request, session: SessionState, viewer: Pla
         raise
     except Exception as error:
         log.exception("a view failed in session %s", session.id)
-        raise ReplyFailed("Your change was stored, but the server failed to draw your turn. Read it again.") from error
+        raise ReplyFailed(
+            "Your change was stored, but the server failed to draw your turn. Read it again.", reason="reply_failed"
+        ) from error
 
 
 async def prove(scope: Scope, token: bytes, session_id: str) -> bytes | None:

@@ -7,6 +7,7 @@ from app.contract.turns import SkipRequest, Turn
 from app.engine import commands as c
 from app.engine.seats import HOST
 from app.server.kit.http.addresses import base_url
+from app.server.kit.http.languages import reply_translator
 from app.server.kit.http.routing import NO_BODY, json_router, reply
 from app.server.kit.http.services import get_service
 from app.server.sessions.callers import Caller
@@ -61,10 +62,12 @@ async def skip_step(request: Request, host: Host, body: SkipRequest) -> Response
 @router.post("/rematch", response_model=Session, status_code=201, dependencies=NO_BODY)
 async def create_rematch(request: Request, sessions: Sessions, host: Host) -> Response:
     """Once over: a new lobby with the same table, options and tokens, and a new seed."""
-    return reply(describe_session(await sessions.rematch(host, claim_of(request, host)), HOST, base_url(request)), 201)
+    rematch = await sessions.rematch(host, claim_of(request, host))
+    return reply(describe_session(rematch, HOST, base_url(request), reply_translator(request)), 201)
 
 
 @router.post("/code", response_model=Session, dependencies=NO_BODY)
 async def replace_code(request: Request, sessions: Sessions, host: Host) -> Response:
     """Replace the join code, as when strangers have it. The old code and its QR code die, and all keep their seats."""
-    return reply(describe_session(await sessions.replace_code(host, claim_of(request, host)), HOST, base_url(request)))
+    session = await sessions.replace_code(host, claim_of(request, host))
+    return reply(describe_session(session, HOST, base_url(request), reply_translator(request)))

@@ -9,6 +9,7 @@ from app.engine.seats import HOST
 from app.server.access.routes import Creator, Key, Token, idempotency_claim
 from app.server.kit.http import paging
 from app.server.kit.http.addresses import base_url
+from app.server.kit.http.languages import reply_translator
 from app.server.kit.http.routing import json_router, reply
 from app.server.kit.http.services import get_service
 from app.server.sessions.callers import Callers
@@ -24,7 +25,8 @@ router = json_router("Sessions")
 async def create_session(request: Request, owner: Creator, body: SessionCreate) -> Response:
     """Open a lobby, and seat any players that you name. Others join by its code."""
     claim = idempotency_claim(request, owner, holds_tokens=True)
-    return reply(await get_service(request, SessionFactory).create(body, owner, claim, base_url(request)), 201)
+    factory = get_service(request, SessionFactory)
+    return reply(await factory.create(body, owner, claim, base_url(request), reply_translator(request)), 201)
 
 
 @router.get("/sessions", response_model=SessionPage)
@@ -32,20 +34,20 @@ async def list_sessions(
     request: Request, records: Records, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> Response:
     """The key's own sessions. A page of large sessions is cut short, so follow `next`."""
-    describe = partial(describe_session, viewer=HOST, base_url=base_url(request))
+    describe = partial(describe_session, viewer=HOST, base_url=base_url(request), translator=reply_translator(request))
     return reply(await records.page_of_sessions(key, after, limit, describe))
 
 
 @router.get("/sessions/{session_id}")
 async def get_session(request: Request, caller: Member) -> Session:
     """The session, with what its reader may know of it."""
-    return describe_session(caller.session, caller.viewer, base_url(request))
+    return describe_session(caller.session, caller.viewer, base_url(request), reply_translator(request))
 
 
 @router.patch("/sessions/{session_id}")
 async def update_session(request: Request, sessions: Sessions, host: Host, body: SessionUpdate) -> Session:
     """Open or close joining and watching, say who names people, delegate the referee, or set the closing time."""
-    return describe_session(await sessions.update(host, body), HOST, base_url(request))
+    return describe_session(await sessions.update(host, body), HOST, base_url(request), reply_translator(request))
 
 
 @router.delete("/sessions/{session_id}", status_code=204)

@@ -119,7 +119,10 @@ async def stream_turns(request: Request) -> Response:
 async def create_stream_ticket(caller: Member, token: Token) -> StreamTicket:
     """A ticket for `EventSource`. It only reads the stream, survives reconnects and dies with its token."""
     if caller.key:
-        raise Forbidden("A ticket stands for a seat's token. Send the host's token, or stream with the key itself.")
+        raise Forbidden(
+            "A ticket stands for a seat's token. Send the host's token, or stream with the key itself.",
+            reason="ticket_needs_seat",
+        )
     ticket = ticket_for(required_token(token))
     return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.session.id}/turn/stream?ticket={ticket}")
 

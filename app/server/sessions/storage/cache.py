@@ -25,7 +25,7 @@ _ENDED_SHARE = 8  # of the bytes, so that games that are over never push out tho
 
 
 def no_such_session() -> NotFound:
-    return NotFound("There is no such session.")
+    return NotFound("There is no such session.", reason="no_such_session")
 
 
 def _bounded_cache(max_count: int, max_bytes: int) -> LRUCache[str, SessionState]:

@@ -11,6 +11,7 @@ from app.content.languages import LANGUAGES
 from app.engine import codec
 from app.engine.errors import Damaged, Unsupported
 from app.engine.game import AnyGame
+from app.engine.messages import Message
 from app.engine.shapes import Options
 from app.engine.table import Rules
 from app.server.kit.database import Connection
@@ -24,9 +25,13 @@ _CONFIG = msgspec.json.Decoder(SessionConfig)
 _RETRY_SECONDS = 2
 
 
-def _unsupported(what: str) -> Unsupported:
-    detail = f"This node does not have {what}. It may be being upgraded: retry, and nothing is lost."
-    return Unsupported(detail, retry_after=_RETRY_SECONDS)
+def _unsupported(missing: Message) -> Unsupported:
+    return Unsupported(
+        "This node does not have {missing}. It may be being upgraded: retry, and nothing is lost.",
+        retry_after=_RETRY_SECONDS,
+        reason="node_outdated",
+        missing=missing,
+    )
 
 
 class SessionLoader:
@@ -50,10 +55,12 @@ class SessionLoader:
             rules = known.table.rules if known and known.config.content == config.content else self.rules(config)
             table = codec.read_table(rules, row.state, [each.state for each in players], known.table if known else None)
         except codec.NewerFormat as error:
-            raise _unsupported("the state format of this session") from error
+            raise _unsupported(Message("the state format of this session", reason="missing_state_format")) from error
         except (codec.Unreadable, msgspec.DecodeError, ValidationError) as error:
             log.error("session %s cannot be read: %s", session_id, type(error).__name__)
-            raise Damaged("This session's stored state cannot be read. The host can delete it.") from error
+            raise Damaged(
+                "This session's stored state cannot be read. The host can delete it.", reason="session_damaged"
+            ) from error
         if config.rematch and not table.over:  # version 1.0 could copy a deleted rematch's id into the next
             config = replace(config, rematch=None)
 
@@ -98,11 +105,18 @@ class SessionLoader:
     def game(self, game_id: str, language: str, rules_version: int = 1) -> AnyGame:
         """Find the game of something stored, which another release may have made."""
         if (game := self._games.get(game_id)) is None:
-            raise _unsupported(f"the game {game_id}")
+            raise _unsupported(Message("the game {game}", reason="missing_game", game=game_id))
         if rules_version > game.rules_version:
-            raise _unsupported(f"version {rules_version} of the rules of {game_id}")
+            raise _unsupported(
+                Message(
+                    "version {version} of the rules of {game}",
+                    reason="missing_rules",
+                    version=rules_version,
+                    game=game_id,
+                )
+            )
         if language not in LANGUAGES:
-            raise _unsupported(f"the language {language}")
+            raise _unsupported(Message("the language {language}", reason="missing_language", language=language))
         return game
 
     def options(self, game: AnyGame, stored_options: Mapping[str, object]) -> Options:
@@ -110,4 +124,6 @@ class SessionLoader:
         try:
             return game.options_type.model_validate(stored_options)
         except ValidationError as error:
-            raise _unsupported(f"all the options of this {game.id}") from error
+            raise _unsupported(
+                Message("all the options of this {game}", reason="missing_options", game=game.id)
+            ) from error

@@ -58,7 +58,13 @@ class SessionRecords:
                         if session := self._loader.load(connection, session_id):
                             made.append(work(session))
                 except Unsupported as error:  # leaving it out would pass for its having been deleted
-                    raise Unsupported(f"Session {session_id}: {error.detail}", retry_after=error.retry_after) from error
+                    raise Unsupported(
+                        "Session {session_id}: {cause}",
+                        retry_after=error.retry_after,
+                        reason="session_unsupported",
+                        session_id=session_id,
+                        cause=error.message,
+                    ) from error
             return count, made
 
         while session_ids:

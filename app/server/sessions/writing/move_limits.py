@@ -21,7 +21,12 @@ _ALWAYS_ALLOWED = (c.Timeout, c.Skip, c.Leave, c.Start, c.Resume, c.Rewind, c.Fi
 
 def require_room(session: SessionState, command: c.Command, max_moves: int) -> None:
     if session.move_count >= max_moves and not isinstance(command, _ALWAYS_ALLOWED):
-        raise Conflict("too_many_moves", f"A session takes {max_moves} moves. The host can finish it.")
+        raise Conflict(
+            "too_many_moves",
+            "A session takes {limit} moves. The host can finish it.",
+            reason="too_many_moves",
+            limit=max_moves,
+        )
 
 
 def is_runaway(session: SessionState, max_moves: int) -> bool:
@@ -39,5 +44,9 @@ def charge(
         return session.budgets_spent
     budget = max_moves // max(_MIN_SHARES, len(after.roster.active) + 3)
     if (spent := session.budgets_spent.get(move.player_id, 0)) >= max(1, budget):
-        raise Conflict("too_many_moves", "You have sent too many drafts or changes. A final move is still taken.")
+        raise Conflict(
+            "too_many_moves",
+            "You have sent too many drafts or changes. A final move is still taken.",
+            reason="too_many_drafts",
+        )
     return {**session.budgets_spent, move.player_id: spent + 1 + logged_bytes // _BYTES_PER_CHARGE}

@@ -47,7 +47,7 @@ def _may_have_landed(error: Exception) -> bool:
 
 
 def _shutting_down() -> Unavailable:
-    return Unavailable("This server is shutting down. Retry with the same Idempotency-Key.")
+    return Unavailable("This server is shutting down. Retry with the same Idempotency-Key.", reason="shutting_down")
 
 
 class Writer:
@@ -115,7 +115,7 @@ class Writer:
         if self._draining:
             raise _shutting_down()
         if self.queue_length >= self._settings.max_queued_moves:
-            raise Unavailable("The server's queue is full. Retry with the same Idempotency-Key.")
+            raise Unavailable("The server's queue is full. Retry with the same Idempotency-Key.", reason="queue_full")
         job = Job(session, work, self._clock.now() if at is None else at, token_hash, claim)
         if session.policy.is_played_by_people and not job.by_server:
             self._activity.note_move()
@@ -204,7 +204,13 @@ class Writer:
             for job in jobs[:room]:
                 taken += 1
                 if began - job.queued_at > _MAX_QUEUED_SECONDS:
-                    self._fail([job], Unavailable("The move waited too long. Retry with the same Idempotency-Key."))
+                    self._fail(
+                        [job],
+                        Unavailable(
+                            "The move waited too long. Retry with the same Idempotency-Key.",
+                            reason="move_waited_too_long",
+                        ),
+                    )
                 elif not self._try(job, batch, edits, now) and taken >= _JOBS_PER_LOAD:
                     break
                 if monotonic() >= until:

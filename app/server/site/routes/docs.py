@@ -39,5 +39,5 @@ async def get_docs() -> Response:
 @router.get("/docs/{name}")
 async def get_docs_asset(name: str) -> Response:
     if name not in _ASSETS:
-        raise NotFound("There is no such file.")
+        raise NotFound("There is no such file.", reason="no_such_docs_file")
     return FileResponse(str(files("fastapi_swagger.resources") / name), headers={"Cache-Control": "max-age=86400"})

@@ -28,7 +28,7 @@ async def get_health() -> Response:
 async def get_readiness(request: Request) -> Response:
     """Say whether moves can be stored, and this process is not on its way out."""
     if request.app.state.stopping:
-        raise Unavailable("This server is shutting down. Use another.")
+        raise Unavailable("This server is shutting down. Use another.", reason="draining")
     await get_service(request, Readiness).check()
     return reply(_OK)
 
@@ -38,7 +38,10 @@ async def get_metrics(request: Request) -> Response:
     settings = get_service(request, Settings)
     if (secret := settings.metrics_token) is not None:
         if not compare_digest((bearer_token(request) or "").encode(), secret.get_secret_value().encode()):
-            raise Unauthenticated("Send the value of PARLOUR_METRICS_TOKEN as `Authorization: Bearer TOKEN`.")
+            raise Unauthenticated(
+                "Send the value of PARLOUR_METRICS_TOKEN as `Authorization: Bearer TOKEN`.",
+                reason="metrics_token_required",
+            )
     elif settings.needs_key:
         await get_service(request, AccessService).require_key(bearer_token(request))
     return Response(await get_service(request, Metrics).exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -15,7 +15,7 @@ _HEADERS = {"Cache-Control": "public, max-age=86400", "Content-Security-Policy":
 
 def _picture(svg: bytes | None) -> Response:
     if svg is None:
-        raise NotFound("There is no such picture. Use the address in an `image` field.")
+        raise NotFound("There is no such picture. Use the address in an `image` field.", reason="no_such_picture")
     return Response(svg, headers=_HEADERS, media_type="image/svg+xml")
 
 

@@ -32,7 +32,7 @@ _codes = json_router("Pictures")
 
 def _serve(request: Request, name: str) -> Response:
     if (file := get_service(request, SiteService).web_file(name)) is None:
-        raise NotFound("There is no such file. The web client is at /play.")
+        raise NotFound("There is no such file. The web client is at /play.", reason="no_such_web_file")
     headers = {**_HEADERS, "ETag": file.etag}
     if file.etag in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
@@ -82,7 +82,7 @@ async def get_join_qr_code(request: Request, code: Annotated[str, InPath(pattern
 async def get_session_qr_code(request: Request, caller: Member) -> Response:
     """A QR code of the session's `join_url`. Whoever scans it gets in even from an address that is over its limits."""
     if (link := join_url(caller.session, base_url(request))) is None:
-        raise NotFound("This session has no join code.")
+        raise NotFound("This session has no join code.", reason="no_join_code")
     return _qr_code(link)
 
 

@@ -1,0 +1,54 @@
+"""Sentences that name their rule, so that a program can branch on them and the server can translate them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Params = dict[str, Any]
+
+
+class Message(str):
+    """An English sentence, with the stable `reason` that names it and the `params` that filled its braces.
+
+    It is a string, so it goes wherever a sentence does: among a game's warnings, or in a validator's `ValueError`.
+    Whoever is shown the sentence is shown its parameters, so they must hold no secret.
+    """
+
+    reason: str
+    params: Params
+
+    def __new__(cls, template: str, /, *, reason: str, **params: Any) -> "Message":
+        listed = {name: ", ".join(map(str, each)) or "none" for name, each in params.items() if is_list(each)}
+        return cls.verbatim(template.format_map(params | listed), reason, params)
+
+    @classmethod
+    def verbatim(cls, text: str, reason: str, params: Mapping[str, Any] | None = None) -> "Message":
+        """Make a message of a sentence that is already written, whose braces are only text."""
+        message = str.__new__(cls, text)
+        message.reason, message.params = reason, dict(params or {})
+        return message
+
+    @classmethod
+    def of(cls, sentence: str, general_reason: str) -> "Message":
+        """Return a message as it is, and give a plain sentence the general reason."""
+        return sentence if isinstance(sentence, Message) else cls.verbatim(sentence, general_reason)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Message.verbatim, (str(self), self.reason, self.params)
+
+    def flat_params(self) -> Params:
+        """Return the parameters as strings, numbers and lists. A message among them gives its reason and its own."""
+        inner = [each.flat_params() for each in self.params.values() if isinstance(each, Message)]
+        inherited = {name: value for params in inner for name, value in params.items()}
+        return inherited | {
+            name: [*map(_scalar, each)] if is_list(each) else _scalar(each) for name, each in self.params.items()
+        }
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
+def _scalar(value: Any) -> Any:
+    if isinstance(value, Message):
+        return value.reason
+    return value if type(value) in (int, float) else str(value)
