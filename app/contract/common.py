@@ -40,26 +40,6 @@ class Page(Model, Generic[ItemT]):
     next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
 
 
-class Explanation(Model):
-    """A sentence in the reader's language, with the reason that names it."""
-
-    model_config = example(
-        reason="short_questions",
-        params={"count": 2},
-        detail="Questions with fewer than four options are played as they are. There are 2.",
-        language="en",
-    )
-
-    reason: str
-    """Stable, and listed in docs/reasons.md. Expect new ones."""
-    params: dict[str, Any]
-    """The values in the sentence, by name: strings, numbers and lists of them."""
-    detail: str
-    """In the language of `Accept-Language`, or in English where there is no translation."""
-    language: str
-    """That of `detail`."""
-
-
 class FieldError(Model):
     """One thing that is wrong with a request."""
 

@@ -10,11 +10,11 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.contract import samples
-from app.contract.common import Explanation, GivenLanguage, Page, Problem, Sparse
+from app.contract.common import GivenLanguage, Page, Problem, Sparse
 from app.contract.times import GivenTime, Timestamp
 from app.engine.commands import EndReason
 from app.engine.examples import example
-from app.engine.messages import Message
+from app.engine.messages import Explanation, Message
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId, Role
 from app.engine.shapes import Status

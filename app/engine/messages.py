@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from app.engine.examples import example
+from app.engine.model import Model
+
 Params = dict[str, Any]
 
 
@@ -42,6 +45,26 @@ class Message(str):
         return inherited | {
             name: [*map(_scalar, each)] if is_list(each) else _scalar(each) for name, each in self.params.items()
         }
+
+
+class Explanation(Model):
+    """A sentence in the reader's language, with the reason that names it."""
+
+    model_config = example(
+        reason="short_questions",
+        params={"count": 2},
+        detail="Questions with fewer than four options are played as they are. There are 2.",
+        language="en",
+    )
+
+    reason: str
+    """Stable, and listed in docs/reasons.md. Expect new ones."""
+    params: dict[str, Any]
+    """The values in the sentence, by name: strings, numbers and lists of them."""
+    detail: str
+    """In the language of `Accept-Language`, or in English where there is no translation."""
+    language: str
+    """That of `detail`."""
 
 
 def is_list(value: object) -> bool:

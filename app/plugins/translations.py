@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from app.content.languages import DEFAULT_LANGUAGE, accepted_language
 from app.content.wording import wording
-from app.contract.common import Explanation
-from app.engine.messages import Message, is_list
+from app.engine.messages import Explanation, Message, is_list
 from app.plugins.files import package_text
 
 

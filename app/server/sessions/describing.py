@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from app.contract.common import Explanation
 from app.contract.sessions import Player, Seat, Session
 from app.contract.times import optional_timestamp, timestamp
-from app.engine.messages import Message
+from app.engine.messages import Explanation, Message
 from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
 from app.plugins.translations import ENGLISH, Translator

@@ -26,7 +26,9 @@ def test_a_post_that_takes_no_body_refuses_fields(sqlite_server, path):
         ok(table.post("finish"))
     version = table.turn()["version"]
     problem = refused(table.post(path, {"seed": "friday"}), 422, "invalid_request")
-    assert problem["errors"] == [{"field": "seed", "message": "is not a known field"}]
+    assert problem["errors"] == [
+        {"field": "seed", "message": "is not a known field", "reason": "unknown_field", "params": {}}
+    ]
     assert table.turn()["version"] == version
     assert table.post(path, {}).is_success
 

@@ -1,6 +1,6 @@
 """Every error is RFC 9457 `application/problem+json`, with a stable code and reason, in its reader's language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -12,7 +12,8 @@ from starlette.routing import Match
 from starlette.types import Scope
 
 from app.engine.errors import InvalidRequest, NotFound, Refusal, TryLater, Unauthenticated
-from app.engine.messages import Message
+from app.engine.messages import Explanation, Message
+from app.plugins.translations import Translator
 from app.server.kit.http.languages import declare_languages, translator_for
 from app.server.kit.validation import Fault, InvalidFields, summary, union_tags
 
@@ -31,8 +32,7 @@ def problem(
     **more: Any,
 ) -> Response:
     said = translator_for(scope).explain(message)
-    body = {"reason": said.reason, "params": said.params, "detail": said.detail, **more}
-    return declare_languages(_response(status, code, body, headers), [said.language])
+    return _response(_body(status, code, said) | more, headers, [said])
 
 
 def refusal_response(scope: Scope, refusal: Refusal) -> Response:
@@ -41,26 +41,40 @@ def refusal_response(scope: Scope, refusal: Refusal) -> Response:
         headers["Retry-After"] = str(refusal.retry_after)
     elif isinstance(refusal, Unauthenticated):
         headers["WWW-Authenticate"] = "Bearer"
-    faults = refusal.faults if isinstance(refusal, InvalidFields) else [Fault(refusal.field or "", refusal.message)]
-    translator = translator_for(scope).for_game(refusal.package)
-    said = [translator.explain(fault.message) for fault in faults]
-    body: dict[str, Any] = {"reason": said[0].reason, "params": said[0].params, "detail": said[0].detail}
-    if faults[0].field:
-        body["errors"] = [
-            {"field": fault.field, "message": each.detail, "reason": each.reason, "params": each.params}
-            for fault, each in zip(faults, said, strict=True)
-        ]
-        body["detail"] = summary((each["field"], each["message"]) for each in body["errors"])
-    return declare_languages(_response(refusal.status, refusal.code, body, headers), (each.language for each in said))
+    body, said = _describe(refusal, translator_for(scope))
+    return _response(body, headers, said)
+
+
+def refusal_body(refusal: Refusal, translator: Translator) -> dict[str, Any]:
+    """Give a refusal's problem, for a reply that quotes it."""
+    return _describe(refusal, translator)[0]
 
 
 def crash_response(scope: Scope) -> Response:
     return problem(scope, 500, "internal_error", _CRASH)
 
 
-def _response(status: int, code: str, body: Mapping[str, Any], headers: Mapping[str, str] | None) -> Response:
+def _describe(refusal: Refusal, translator: Translator) -> tuple[dict[str, Any], list[Explanation]]:
+    faults = refusal.faults if isinstance(refusal, InvalidFields) else [Fault(refusal.field or "", refusal.message)]
+    said = [translator.for_game(refusal.package).explain(fault.message) for fault in faults]
+    body = _body(refusal.status, refusal.code, said[0])
+    if faults[0].field:
+        body["errors"] = [
+            {"field": fault.field, "message": each.detail, "reason": each.reason, "params": each.params}
+            for fault, each in zip(faults, said, strict=True)
+        ]
+        body["detail"] = summary((each["field"], each["message"]) for each in body["errors"])
+    return body, said
+
+
+def _body(status: int, code: str, said: Explanation) -> dict[str, Any]:
     head = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code}
-    return Response(msgspec.json.encode({**head, **body}), status, headers, MEDIA_TYPE)
+    return {**head, "reason": said.reason, "params": said.params, "detail": said.detail}
+
+
+def _response(body: Mapping[str, Any], headers: Mapping[str, str] | None, said: Sequence[Explanation]) -> Response:
+    response = Response(msgspec.json.encode(body), body["status"], headers, MEDIA_TYPE)
+    return declare_languages(response, (each.language for each in said))
 
 
 async def _on_refusal(request: Request, error: Any) -> Response:

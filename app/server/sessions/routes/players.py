@@ -18,10 +18,12 @@ from app.contract.sessions import (
     Seat,
 )
 from app.engine.errors import Refusal
+from app.plugins.translations import Translator
 from app.server.access.routes import Token, idempotency_claim
 from app.server.access.service import OVER_LIMIT
 from app.server.kit.http.addresses import base_url
-from app.server.kit.http.problems import refusal_response
+from app.server.kit.http.languages import reply_translator
+from app.server.kit.http.problems import refusal_body
 from app.server.kit.http.routing import NO_BODY, json_router, reply
 from app.server.kit.http.services import get_service, provided
 from app.server.sessions.callers import Callers
@@ -39,10 +41,10 @@ async def join_session(request: Request, players: Players, body: JoinRequest) ->
     return reply(await players.join(body, claim, base_url(request), request.scope.get(OVER_LIMIT)), 201)
 
 
-def _admission(refusal: Refusal | None) -> Admission:
+def _admission(refusal: Refusal | None, translator: Translator) -> Admission:
     if refusal is None:
         return Admission(admitted=True, refusal=None)
-    return Admission(admitted=False, refusal=Problem.model_validate_json(bytes(refusal_response(refusal).body)))
+    return Admission(admitted=False, refusal=Problem(**refusal_body(refusal, translator)))
 
 
 @router.get("/join/{code}")
@@ -59,8 +61,8 @@ async def look_up_code(
         game=config.game,
         language=config.language,
         naming=config.naming,
-        players=_admission(found.player_refusal),
-        spectators=_admission(found.spectator_refusal),
+        players=_admission(found.player_refusal, reply_translator(request)),
+        spectators=_admission(found.spectator_refusal, reply_translator(request)),
     )
 
 
