@@ -95,7 +95,7 @@ async def running_services(
         outgoing = Outgoing(allow_private=settings.allow_private_targets)
 
         # access
-        access = AccessService(settings, database, (is_seat_token, is_pack_token, is_match_token))
+        access = AccessService(settings, clock, database, (is_seat_token, is_pack_token, is_match_token))
         quotas = Quotas(settings, database, (pack_usage, session_usage, match_usage))
         idempotency = Idempotency(database, clock, quotas)
 

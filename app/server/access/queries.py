@@ -3,10 +3,17 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from app.server.access.tables import KEYS, RECEIPTS, KeyRow
+from app.server.access.tables import KEYS, OLD_SECRETS, RECEIPTS, KeyRow
 from app.server.kit.database.statements import fetch_all
+
+_OLD = OLD_SECRETS.c
+_ACTIVE_IDS = select(KEYS.c.id).where(KEYS.c.revoked_at.is_(None))
+_BY_SECRET = _ACTIVE_IDS.where(KEYS.c.token_hash == bindparam("hash"))
+_BY_OLD_SECRET = _ACTIVE_IDS.join(OLD_SECRETS).where(
+    _OLD.token_hash == bindparam("hash"), _OLD.expires_at > bindparam("now")
+)
 
 
 class Receipt(NamedTuple):
@@ -24,10 +31,26 @@ def insert_key(connection: Connection, key: KeyRow) -> None:
     connection.execute(insert(KEYS), key.model_dump())
 
 
-def active_key_id(connection: Connection, token_hash: str) -> str | None:
-    query = select(KEYS.c.id).where(KEYS.c.token_hash == token_hash, KEYS.c.revoked_at.is_(None))
-    found: str | None = connection.scalar(query)
+def active_key_id(connection: Connection, token_hash: str, now: int) -> str | None:
+    """Find the key that a secret stands for: its present one, or an old one that has not expired."""
+    given = {"hash": token_hash, "now": now}
+    found: str | None = connection.scalar(_BY_SECRET, given) or connection.scalar(_BY_OLD_SECRET, given)
     return found
+
+
+def replace_secret(connection: Connection, key_id: str, token_hash: str, old_expire_at: int) -> None:
+    """Give a key a new secret. None of its older ones outlasts `old_expire_at`."""
+    old_hash = connection.scalar(select(KEYS.c.token_hash).where(KEYS.c.id == key_id).with_for_update())
+    outlasting = (_OLD.key_id == key_id, _OLD.expires_at > old_expire_at)
+    connection.execute(update(OLD_SECRETS).where(*outlasting).values(expires_at=old_expire_at))
+    connection.execute(insert(OLD_SECRETS).values(token_hash=old_hash, key_id=key_id, expires_at=old_expire_at))
+    connection.execute(update(KEYS).where(KEYS.c.id == key_id).values(token_hash=token_hash))
+
+
+def overlaps(connection: Connection, now: int) -> dict[str, int]:
+    """Give, for each active key with an old secret that still works, when the last of those expires."""
+    query = select(_OLD.key_id, func.max(_OLD.expires_at)).where(_OLD.expires_at > now, _OLD.key_id.in_(_ACTIVE_IDS))
+    return dict(connection.execute(query.group_by(_OLD.key_id)).tuples().all())
 
 
 def all_keys(connection: Connection) -> Sequence[KeyRow]:
@@ -38,12 +61,14 @@ def revoke(connection: Connection, key_id: str, at: int) -> None:
     connection.execute(update(KEYS).where(KEYS.c.id == key_id, KEYS.c.revoked_at.is_(None)).values(revoked_at=at))
 
 
-def count_revoked(connection: Connection) -> int:
-    return connection.scalar(select(func.count(KEYS.c.revoked_at))) or 0
+def count_dead_secrets(connection: Connection, now: int) -> int:
+    """Count the revoked keys and the expired secrets. Neither is ever deleted, so each death changes the count."""
+    expired = select(func.count()).where(_OLD.expires_at <= now).scalar_subquery()
+    return connection.scalar(select(func.count(KEYS.c.revoked_at) + expired)) or 0
 
 
 def is_active_key(connection: Connection, key_id: str) -> bool:
-    return connection.scalar(select(KEYS.c.id).where(KEYS.c.id == key_id, KEYS.c.revoked_at.is_(None))) is not None
+    return connection.scalar(_ACTIVE_IDS.where(KEYS.c.id == key_id)) is not None
 
 
 def read_receipts(connection: Connection, keys: Collection[tuple[str, str]]) -> dict[tuple[str, str], Receipt]:

@@ -19,6 +19,7 @@ from app.server.access.tokens import (
     new_token,
     ticket_for,
 )
+from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database
 from app.server.kit.ids import new_id
 from app.settings import Settings
@@ -58,6 +59,14 @@ def create_key(connection: Connection, name: str, now: int) -> tuple[str, str]:
     return key.id, token
 
 
+def rotate_key(connection: Connection, key_id: str, overlap_ms: int, now: int) -> str:
+    """Give a key a new secret, which is returned. Its old ones work for `overlap_ms` more at most."""
+    token = new_token(KEY_PREFIX)
+    # With no overlap they must die on every node, however its clock differs from this one.
+    queries.replace_secret(connection, key_id, hash_token(token), now + overlap_ms if overlap_ms else 0)
+    return token
+
+
 def dead_key() -> Unauthenticated:
     return Unauthenticated("This API key is not valid, or has been revoked.", reason="key_invalid")
 
@@ -86,20 +95,27 @@ class Bearer(NamedTuple):
 
 
 class AccessService:
-    def __init__(self, settings: Settings, database: Database, token_queries: Sequence[TokenQuery]) -> None:
+    def __init__(
+        self, settings: Settings, clock: Clock, database: Database, token_queries: Sequence[TokenQuery]
+    ) -> None:
         self._settings = settings
+        self._clock = clock
         self._database = database
         self._token_queries = token_queries
 
     async def bearer(self, token: str | None) -> Bearer:
-        """Read a token. A key is looked up each time, so revoking one takes effect at once."""
+        """Read a token. A key is looked up each time, so revoking or rotating one takes effect at once."""
         token = required_token(token)
         token_hash = hash_token(token)
         if not token.startswith(KEY_PREFIX):
             return Bearer(None, token_hash)
-        if key := await self._database.read(lambda connection: queries.active_key_id(connection, token_hash)):
+        if key := await self.key_of(token_hash):
             return Bearer(key, token_hash)
         raise dead_key()
+
+    async def key_of(self, token_hash: str) -> str | None:
+        """Give the id of the key that a secret stands for now, if any."""
+        return await self._database.read(lambda c: queries.active_key_id(c, token_hash, self._clock.now()))
 
     async def require_alive(self, token_hash: str) -> None:
         """Refuse a token that no feature knows. One that is valid elsewhere gets a 403 or a 404 in place of a 401."""
@@ -132,5 +148,5 @@ class AccessService:
     async def is_active(self, key: str) -> bool:
         return await self._database.read(lambda connection: queries.is_active_key(connection, key))
 
-    async def count_revoked(self) -> int:
-        return await self._database.read(queries.count_revoked)
+    async def count_dead_secrets(self) -> int:
+        return await self._database.read(lambda connection: queries.count_dead_secrets(connection, self._clock.now()))

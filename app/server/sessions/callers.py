@@ -19,6 +19,7 @@ class Caller(NamedTuple):
     viewer: PlayerId
     token_hash: str | None
     key: str | None = None
+    key_hash: str | None = None  # of the secret that was sent, which a rotation can end before the key
 
     @property
     def is_host(self) -> bool:
@@ -54,7 +55,7 @@ class Callers:
         session = await self._cache.current(session_id)
         if session.owner != key:
             raise no_such_session()
-        return Caller(session, HOST, None, key)
+        return Caller(session, HOST, None, key, token_hash)
 
     async def seated(self, session_id: str, token_hash: str, *, fresh: bool = True) -> Caller:
         """As `identify`, for the hash of a seat's token."""

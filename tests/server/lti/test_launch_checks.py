@@ -157,7 +157,7 @@ def test_a_revoked_key_stops_launches(school):
 
 
 def _key_id(connection, key):
-    return keys.active_key_id(connection, hash_token(key))
+    return keys.active_key_id(connection, hash_token(key), now=0)
 
 
 @pytest.mark.parametrize(

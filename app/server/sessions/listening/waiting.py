@@ -28,7 +28,7 @@ class ListeningService:
         self._access = access
         self._cache = cache
         self._rooms = cache.rooms
-        self._revoked_keys = 0
+        self._dead_secrets = 0
 
     async def turn(self, session: SessionState, viewer: PlayerId) -> bytes:
         """Give the JSON of someone's turn."""
@@ -49,6 +49,9 @@ class ListeningService:
         room = listener.room
         return not (listener.gone or self._rooms.closing or room.deleted) and _is_alive(caller, room.session)
 
+    async def _key_has_died(self, caller: Caller) -> bool:
+        return caller.key_hash is None or await self._access.key_of(caller.key_hash) is None
+
     async def long_poll(self, caller: Caller, listener: Listener, after: str, seconds: float) -> SessionState:
         """Give the session once the caller's cursor differs from `after`, or when the time is up."""
         room = listener.room
@@ -58,7 +61,7 @@ class ListeningService:
                     if (await self._cache.turn(room.session, caller.viewer)).cursor != after:
                         break
                     await listener.wait()
-                    if caller.key and not await self._access.is_active(caller.key):
+                    if caller.key and await self._key_has_died(caller):
                         raise dead_key()
         if room.deleted:
             raise no_such_session()
@@ -79,14 +82,14 @@ class ListeningService:
                 await send(b": heartbeat\n\n")
             beats = self._rooms.beats
             await listener.wait()
-            if caller.key and not await self._access.is_active(caller.key):
+            if caller.key and await self._key_has_died(caller):
                 return
 
     async def send_heartbeats(self) -> None:
         self._rooms.beat()
 
     async def watch_revocations(self) -> None:
-        """Wake the listeners once a key has been revoked. That changes no session, so nothing else would."""
-        if self._rooms.by_session and (revoked := await self._access.count_revoked()) != self._revoked_keys:
-            self._revoked_keys = revoked
+        """Wake the listeners once a key is revoked or a secret expires. No session changes, so nothing else would."""
+        if self._rooms.by_session and (dead := await self._access.count_dead_secrets()) != self._dead_secrets:
+            self._dead_secrets = dead
             self._rooms.beat()
