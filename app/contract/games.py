@@ -38,6 +38,9 @@ class GameInfo(Model):
     id: str
     title: str
     rules: str
+    """In the language of `Accept-Language`, or in English where the game has no translation."""
+    rules_language: str = DEFAULT_LANGUAGE
+    """That of `rules`."""
     rules_version: int
     min_players: int
     max_players: int

@@ -2,21 +2,41 @@
 
 from pydantic import Field
 
-from app.content.importers import Skipped
+from app.content import importers
 from app.content.packs import PackObject, Question
 from app.contract.common import Problem, Sparse
 from app.contract.packs import PackCreated, PackKind
 from app.engine.examples import example
+from app.engine.messages import Explanation
+
+_SEVERAL_RIGHT = "Several options are marked as right; keep one right option."
+
+
+class Skipped(importers.Skipped):
+    """A question, word or object that was left out."""
+
+    model_config = example(
+        line=7,
+        reason=_SEVERAL_RIGHT,
+        code="several_answers",
+        explanation={"reason": "several_right_options", "params": {}, "detail": _SEVERAL_RIGHT, "language": "en"},
+    )
+
+    explanation: Explanation
+    """The rule that it breaks. Its `detail` is the sentence in `reason`, in the language of `Accept-Language`."""
 
 
 class _Reading(Sparse):
-    model_config = example(warnings=[])
+    model_config = example(warnings=[], warning_details=[])
 
     format: str = Field(examples=["gift"])
     """What the file was recognised as."""
     skipped: list[Skipped]
     """What was left out, and why. Show it to whoever sent the file."""
     warnings: list[str]
+    """What to check, in the language of `Accept-Language`."""
+    warning_details: list[Explanation] = []
+    """The same warnings, in the same order, each with its reason."""
 
 
 class PackPreview(_Reading):
@@ -44,6 +64,8 @@ class ImportProblem(Problem):
         title="Unprocessable Content",
         status=422,
         code="invalid_request",
+        reason="no_usable_question",
+        params={"line": 7, "cause": "several_right_options"},
         detail="No question in the file can be used. Line 7: Several options are marked as right.",
         skipped=[Skipped],
     )

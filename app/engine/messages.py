@@ -18,6 +18,8 @@ class Message(str):
 
     reason: str
     params: Params
+    lead: tuple[str, ...] = ()
+    """What it starts with, where `led_by` made it."""
 
     def __new__(cls, template: str, /, *, reason: str, **params: Any) -> "Message":
         listed = {name: ", ".join(map(str, each)) or "none" for name, each in params.items() if is_list(each)}
@@ -35,12 +37,18 @@ class Message(str):
         """Return a message as it is, and give a plain sentence the general reason."""
         return sentence if isinstance(sentence, Message) else cls.verbatim(sentence, general_reason)
 
+    def led_by(self, *lead: str) -> "Message":
+        """Put words in front, such as a place in a file. The reason stays, and each piece is translated apart."""
+        message = Message.verbatim("".join((*lead, self)), self.reason, self.params)
+        message.lead = (*lead, *self.lead)
+        return message
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Message.verbatim, (str(self), self.reason, self.params)
+        return Message.verbatim, (str(self), self.reason), vars(self)
 
     def flat_params(self) -> Params:
         """Return the parameters as strings, numbers and lists. A message among them gives its reason and its own."""
-        inner = [each.flat_params() for each in self.params.values() if isinstance(each, Message)]
+        inner = [each.flat_params() for each in (*self.lead, *self.params.values()) if isinstance(each, Message)]
         inherited = {name: value for params in inner for name, value in params.items()}
         return inherited | {
             name: [*map(_scalar, each)] if is_list(each) else _scalar(each) for name, each in self.params.items()

@@ -12,6 +12,9 @@ from app.content.wording import wording
 from app.engine.messages import Explanation, Message, is_list
 from app.plugins.files import package_text
 
+GENERAL_WARNING = "warning"
+"""The reason of a warning that is a plain sentence."""
+
 
 class Translator(NamedTuple):
     language: str = DEFAULT_LANGUAGE
@@ -30,8 +33,12 @@ class Translator(NamedTuple):
         detail, language = str(message), DEFAULT_LANGUAGE
         if self.language != DEFAULT_LANGUAGE and (template := self._template(message.reason)):
             with suppress(LookupError, ValueError, TypeError, AttributeError):
-                detail, language = _TemplateFormatter(self).vformat(template, (), message.params), self.language
+                filled = _TemplateFormatter(self).vformat(template, (), message.params)
+                detail, language = "".join((*map(self.text, message.lead), filled)), self.language
         return Explanation(reason=message.reason, params=message.flat_params(), detail=detail, language=language)
+
+    def explain_warning(self, sentence: str) -> Explanation:
+        return self.explain(Message.of(sentence, GENERAL_WARNING))
 
     def text(self, sentence: str) -> str:
         return self.explain(sentence).detail if isinstance(sentence, Message) else sentence

@@ -23,6 +23,7 @@ from app.content.importers.report import Report
 from app.content.importers.result import FileTooLarge, Imported, Kind, Skipped, UnusableFile
 from app.content.importers.tables import Table
 from app.content.packs import Objects, Questions, Words
+from app.engine.messages import Message
 
 __all__ = [
     "MAX_FILE_BYTES",
@@ -57,16 +58,25 @@ def read_file(data: bytes, *, kind: Kind, language: str, encoding: str | None = 
         try:
             check_encoding(encoding)
         except ValueError as error:
-            raise UnusableFile(str(error)) from None
+            raise UnusableFile(error.args[0]) from None
     if len(data) > MAX_FILE_BYTES:
         raise FileTooLarge(
-            f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it, or export it without pictures."
+            Message(
+                "The file is larger than {megabytes} MB; split it, or export it without pictures.",
+                reason="file_too_large",
+                megabytes=MAX_FILE_BYTES // MEGABYTE,
+            )
         )
     try:
         return _read(data, kind, language, encoding)
     except MemoryError:
         pass  # Raised below, so that the traceback does not keep what filled the memory.
-    raise FileTooLarge("The file takes too much memory to read; split it, or export it without pictures.")
+    raise FileTooLarge(
+        Message(
+            "The file takes too much memory to read; split it, or export it without pictures.",
+            reason="file_takes_too_much_memory",
+        )
+    )
 
 
 def _read(data: bytes, kind: Kind, language: str, encoding: str | None) -> Imported:
@@ -74,7 +84,9 @@ def _read(data: bytes, kind: Kind, language: str, encoding: str | None) -> Impor
     bank = Bank(language)
     source = Archive(data) if detection.is_zip(data) else decode(data, bank, encoding)
     if isinstance(source, str) and not source.strip():
-        raise UnusableFile(f"The file is empty; write the {kind} in it and save it again.")
+        raise UnusableFile(
+            Message("The file is empty; write the {kind} in it and save it again.", reason="file_empty", kind=kind)
+        )
     content: Questions | Words | Objects
     if kind == "questions":
         name = _read_text(source, bank) if isinstance(source, str) else _read_archive(source, bank)
@@ -96,8 +108,11 @@ def _read_text(text: str, bank: Bank) -> str:
     separator = separator or question_table.headless_separator_of(text)
     if not separator:
         raise UnusableFile(
-            "The file's format was not recognised. A table needs a header row with the columns question, a, b, "
-            "c, d and answer; a text file must be in Aiken or GIFT form. The template shows the simplest way."
+            Message(
+                "The file's format was not recognised. A table needs a header row with the columns question, a, "
+                "b, c, d and answer; a text file must be in Aiken or GIFT form. The template shows the simplest way.",
+                reason="format_unknown",
+            )
         )
     return f"{question_table.read([tables.csv_table(text, separator)], bank)}_csv"
 
@@ -115,9 +130,17 @@ def _questions(bank: Bank) -> Questions:
     if bank.questions:
         return Questions(questions=bank.questions)
     if not bank.skipped:
-        raise UnusableFile("The file holds no questions; add some and save it again.")
+        raise UnusableFile(Message("The file holds no questions; add some and save it again.", reason="no_questions"))
     first = bank.skipped[0]
-    raise UnusableFile(f"No question in the file can be used. Line {first.line}: {first.reason}", bank.skipped)
+    raise UnusableFile(
+        Message(
+            "No question in the file can be used. Line {line}: {cause}",
+            reason="no_usable_question",
+            line=first.line,
+            cause=first.reason,
+        ),
+        bank.skipped,
+    )
 
 
 def _list_tables(source: str | Archive, kind: Kind, report: Report) -> tuple[str, list[Table]]:
@@ -130,5 +153,10 @@ def _list_tables(source: str | Archive, kind: Kind, report: Report) -> tuple[str
         table = lists.text_table(source, kind)
         return "csv" if any(len(row.cells) > 1 for row in table.rows) else "text", [table]
     raise UnusableFile(
-        f"The file is in a format for questions; import it as questions, or list the {kind} in plain text, CSV or XLSX."
+        Message(
+            "The file is in a format for questions; import it as questions, or list the {kind} in plain text, "
+            "CSV or XLSX.",
+            reason="format_for_questions",
+            kind=kind,
+        )
     )

@@ -11,6 +11,7 @@ from app.content.importers.bank import Bank
 from app.content.importers.decoding import filled_lines
 from app.content.importers.lexicon import key, keys
 from app.content.importers.result import SkippedItem
+from app.engine.messages import Message
 
 _OPTION = re.compile(r"\(?([A-Za-z]) ?(\)|\.-|\.(?![A-Za-z]\.))\s*+(.*)")
 _LABELLED = re.compile(r"([^\W\d][^:=\d]{1,30})[:=]\s*+(.*)")
@@ -123,18 +124,30 @@ def _without_heading(stem: list[_Line], bank: Bank, *, is_first: bool) -> list[_
     else:
         start = 0
     if start:
-        bank.warn("This text was read as a heading, and not as part of the next question.", stem[0].number)
+        bank.warn(
+            Message("This text was read as a heading, and not as part of the next question.", reason="read_as_heading"),
+            stem[0].number,
+        )
     elif breaks:
-        bank.warn("Several paragraphs were read as one question; check it.", stem[0].number)
+        bank.warn(
+            Message("Several paragraphs were read as one question; check it.", reason="paragraphs_joined"),
+            stem[0].number,
+        )
     return stem[start:]
 
 
 def _add(stem: list[_Line], question: _RawQuestion, bank: Bank) -> None:
     if not question.options:
-        raise SkippedItem("too_few_options", "No options follow this text; start each on its own line, from A).")
+        raise SkippedItem(
+            "too_few_options",
+            Message("No options follow this text; start each on its own line, from A).", reason="aiken_no_options"),
+        )
     options = _options(question.options, bank)
     if question.answer is None:
-        raise SkippedItem("no_answer", "The question has no ANSWER line; add one such as ANSWER: B.")
+        raise SkippedItem(
+            "no_answer",
+            Message("The question has no ANSWER line; add one such as ANSWER: B.", reason="aiken_no_answer"),
+        )
     text = "\n".join(line.text for line in stem)
     matches = answers.matches(question.answer.text, options)
     if "letter" in matches:
@@ -142,7 +155,13 @@ def _add(stem: list[_Line], question: _RawQuestion, bank: Bank) -> None:
     if not matches:
         raise answers.no_match_error(question.answer.text, options)
     if len(set(matches.values())) > 1:
-        raise SkippedItem("ambiguous_answer", "The answer is one option's number and another's text; write its letter.")
+        raise SkippedItem(
+            "ambiguous_answer",
+            Message(
+                "The answer is one option's number and another's text; write its letter.",
+                reason="answer_number_or_text",
+            ),
+        )
     bank.add(text[_numbering(text) :], options, set(matches.values()))
 
 
@@ -155,8 +174,20 @@ def _options(lines: list[_Line], bank: Bank) -> list[str]:
             options.append([option.text])
             style = option.style
         elif option and (option.style == style or option.place < len(answers.LETTERS)):
-            raise SkippedItem("malformed", f"The option on line {line.number} is out of order; letter them A, B, C, D.")
+            raise SkippedItem(
+                "malformed",
+                Message(
+                    "The option on line {option_line} is out of order; letter them A, B, C, D.",
+                    reason="option_out_of_order",
+                    option_line=line.number,
+                ),
+            )
         elif _labelled(line.text, "feedback") is None:
             options[-1].append(line.text)
-            bank.note("A line without a letter was joined to the option above it; check it.")
+            bank.note(
+                Message(
+                    "A line without a letter was joined to the option above it; check it.",
+                    reason="line_joined_to_option",
+                )
+            )
     return [" ".join(parts).strip() for parts in options]

@@ -8,6 +8,7 @@ from typing import Literal
 from app.content.importers.lexicon import keys, phrases, plain_words
 from app.content.importers.result import SkippedItem, excerpt, several_answers
 from app.content.importers.tables import MAX_CELL
+from app.engine.messages import Message
 from app.engine.text import fold
 
 MatchKind = Literal["letter", "number", "text"]
@@ -41,7 +42,10 @@ def matches(answer: str, options: Sequence[str]) -> dict[MatchKind, int]:
 def no_match_error(answer: str, options: Sequence[str]) -> SkippedItem:
     """Return the error that says why an answer names no option."""
     if not answer:
-        return SkippedItem("no_answer", "The answer is missing; write the letter of the right option.")
+        return SkippedItem(
+            "no_answer",
+            Message("The answer is missing; write the letter of the right option.", reason="answer_missing"),
+        )
     labels = [word for word in plain_words(answer[:MAX_CELL]) if word not in phrases("around_labels")]
     if len(labels) == 1 and answer.isupper() and list(labels[0]) == sorted(set(labels[0])):
         labels = list(labels[0])
@@ -50,7 +54,11 @@ def no_match_error(answer: str, options: Sequence[str]) -> SkippedItem:
         return several_answers()
     return SkippedItem(
         "unknown_answer",
-        f"The answer {excerpt(answer)} does not name one of the options; write the letter of the right one.",
+        Message(
+            'The answer "{answer}" does not name one of the options; write the letter of the right one.',
+            reason="answer_unknown",
+            answer=excerpt(answer),
+        ),
     )
 
 

@@ -16,8 +16,11 @@ from app.content.importers.limits import (
     too_many,
 )
 from app.content.importers.result import FileTooLarge, UnusableFile
+from app.engine.messages import Message
 
-_DAMAGED = "The workbook or zip file is damaged or incomplete; save or download it again."
+_DAMAGED = Message(
+    "The workbook or zip file is damaged or incomplete; save or download it again.", reason="zip_damaged"
+)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, NotImplementedError, OverflowError)
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _ENCRYPTED = 1
@@ -30,7 +33,7 @@ class Archive:
     def __init__(self, data: bytes) -> None:
         # Counted first, because `zipfile` builds an object for each entry as it opens.
         if data.count(_DIRECTORY_ENTRY) > MAX_ARCHIVE_MEMBERS:
-            raise too_many(MAX_ARCHIVE_MEMBERS, "files")
+            raise too_many(MAX_ARCHIVE_MEMBERS, Message("files", reason="counted_files"))
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         except _DAMAGE:
@@ -39,22 +42,31 @@ class Archive:
         unpacked = sum(member.file_size for member in self._zip.infolist())
         if unpacked > min(MAX_UNPACKED_BYTES, max(8 * MEGABYTE, len(data) * _MAX_RATIO)):
             raise FileTooLarge(
-                f"The file unpacks to {unpacked // MEGABYTE:,} MB, far more than a pack needs; "
-                "copy its content into a new file, without pictures."
+                Message(
+                    "The file unpacks to {megabytes:,} MB, far more than a pack needs; copy its content into a "
+                    "new file, without pictures.",
+                    reason="unpacks_too_large",
+                    megabytes=unpacked // MEGABYTE,
+                )
             )
         self.members = {member.filename.replace("\\", "/").lower(): member for member in self._zip.infolist()}
         self.element_quota = xml_stream.element_quota()
-        self._unpacked = Quota(2 * MAX_UNPACKED_BYTES, "bytes once unpacked")
+        self._unpacked = Quota(2 * MAX_UNPACKED_BYTES, Message("bytes once unpacked", reason="counted_unpacked_bytes"))
 
     def chunks(self, name: str) -> Iterator[bytes]:
         member = self.members.get(name.lower())
         if member is None:
             raise UnusableFile(_DAMAGED)
         if member.flag_bits & _ENCRYPTED:
-            raise UnusableFile("The zip file has a password; save it without one.")
+            raise UnusableFile(Message("The zip file has a password; save it without one.", reason="zip_has_password"))
         # The other methods unpack a whole block at once, however large.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise UnusableFile("The zip file uses an unusual compression method; pack it as an ordinary zip.")
+            raise UnusableFile(
+                Message(
+                    "The zip file uses an unusual compression method; pack it as an ordinary zip.",
+                    reason="zip_compression_unknown",
+                )
+            )
         try:
             with self._zip.open(member) as stream:
                 while chunk := stream.read(xml_stream.CHUNK):

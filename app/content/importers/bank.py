@@ -10,6 +10,7 @@ from app.content.importers.limits import Quota
 from app.content.importers.report import Report
 from app.content.importers.result import SkippedItem, several_answers
 from app.content.packs import MAX_ITEMS, Question
+from app.engine.messages import Message
 from app.engine.text import clean
 
 MAX_TEXT = 2000
@@ -18,6 +19,8 @@ MAX_OPTIONS = 6
 _DEALT_OPTIONS = 4
 # The replacement character, or UTF-8 that some earlier program read as Windows-1252.
 _GARBLED = re.compile("\ufffd|Ã[\xa1-\xbf]|â€|Â[¡¿]|È[™›]|Äƒ")
+_THE_QUESTION = Message("The question", reason="the_question")
+_AN_OPTION = Message("An option", reason="an_option")
 _LABELS = frozenset("abcdef")
 
 
@@ -28,29 +31,50 @@ class Bank(Report):
         super().__init__(language)
         self.questions: list[Question] = []
         self._seen: set[tuple[str, frozenset[str]]] = set()
-        self._quota = Quota(MAX_ITEMS, "questions")
+        self._quota = Quota(MAX_ITEMS, Message("questions", reason="counted_questions"))
 
     def add(self, text: str, options: Sequence[str], right: Collection[int]) -> None:
         """Keep a question, or raise `SkippedItem`. `right` indexes `options`, of which some may be blank."""
-        text = _clean_text(text, MAX_TEXT, "The question")
+        text = _clean_text(text, MAX_TEXT, _THE_QUESTION)
         if not text:
-            raise SkippedItem("no_question", "The question has no text; write it before its options.")
-        tidied = (_clean_text(option, MAX_OPTION, "An option") for option in options)
+            raise SkippedItem(
+                "no_question",
+                Message("The question has no text; write it before its options.", reason="question_missing"),
+            )
+        tidied = (_clean_text(option, MAX_OPTION, _AN_OPTION) for option in options)
         filled = {index: option for index, option in enumerate(tidied) if option}
         if len(filled) < 2:
-            raise SkippedItem("too_few_options", "The question has fewer than two options; give it four.")
+            raise SkippedItem(
+                "too_few_options",
+                Message("The question has fewer than two options; give it four.", reason="too_few_options"),
+            )
         if len(right) > 1:
             raise several_answers()
         if not right:
-            raise SkippedItem("no_answer", "No option is marked as fully right; mark one.")
+            raise SkippedItem(
+                "no_answer", Message("No option is marked as fully right; mark one.", reason="no_right_option")
+            )
         if len(filled) > MAX_OPTIONS:
-            raise SkippedItem("too_many_options", f"The question has {len(filled)} options; keep six at most.")
+            raise SkippedItem(
+                "too_many_options",
+                Message(
+                    "The question has {count} options; keep six at most.", reason="too_many_options", count=len(filled)
+                ),
+            )
         (place,) = right
         if place not in filled:
-            raise SkippedItem("unknown_answer", "The answer points at an empty option; correct one of the two.")
+            raise SkippedItem(
+                "unknown_answer",
+                Message(
+                    "The answer points at an empty option; correct one of the two.", reason="answer_is_empty_option"
+                ),
+            )
         kept = list(filled.values())
         if kept.count(filled[place]) > 1:
-            raise SkippedItem("ambiguous_answer", "The right option is listed twice; change or remove one.")
+            raise SkippedItem(
+                "ambiguous_answer",
+                Message("The right option is listed twice; change or remove one.", reason="right_option_twice"),
+            )
         self._quota.spend()
         self._add_warnings(text, kept)
         self.questions.append(
@@ -78,25 +102,45 @@ class Bank(Report):
 
     def _add_warnings(self, text: str, options: list[str]) -> None:
         if len(options) < _DEALT_OPTIONS:
-            self.note("The question has fewer than four options, so it is easier to guess.")
+            self.note(
+                Message("The question has fewer than four options, so it is easier to guess.", reason="few_options")
+            )
         if len(options) > _DEALT_OPTIONS:
-            self.note("The question has more than four options; a game deals the right one and three others.")
+            self.note(
+                Message(
+                    "The question has more than four options; a game deals the right one and three others.",
+                    reason="many_options",
+                )
+            )
         if len(set(options)) < len(options):
-            self.note("A wrong option is listed twice.")
+            self.note(Message("A wrong option is listed twice.", reason="wrong_option_twice"))
         if _GARBLED.search(" ".join([text, *options])):
-            self.note("Some letters look garbled; correct them and save the file as UTF-8.")
+            self.note(
+                Message("Some letters look garbled; correct them and save the file as UTF-8.", reason="letters_garbled")
+            )
         if (text, frozenset(options)) in self._seen:
-            self.note("The question repeats an earlier one, options included.")
+            self.note(Message("The question repeats an earlier one, options included.", reason="question_repeated"))
         self._seen.add((text, frozenset(options)))
 
 
-def _clean_text(text: str, limit: int, what: str) -> str:
+def _clean_text(text: str, limit: int, what: Message) -> str:
     try:
         text = clean(text.replace("\xa0", " "))
     except ValueError as error:
-        raise SkippedItem("invalid", f"{what} {error}; type it again.") from None
+        raise SkippedItem(
+            "invalid",
+            Message("{subject} {cause}; type it again.", reason="text_unusable", subject=what, cause=error.args[0]),
+        ) from None
     if len(text) > limit:
-        raise SkippedItem("too_long", f"{what} is longer than {limit:,} characters; shorten it.")
+        raise SkippedItem(
+            "too_long",
+            Message(
+                "{subject} is longer than {limit:,} characters; shorten it.",
+                reason="text_over_limit",
+                subject=what,
+                limit=limit,
+            ),
+        )
     return text
 
 

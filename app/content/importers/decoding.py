@@ -12,9 +12,10 @@ from app.content.importers.lexicon import lexicon, lexicons
 from app.content.importers.limits import MAX_LINES, Quota
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile, excerpt
+from app.engine.messages import Message
 
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_NOT_TEXT = "The file is neither text nor a workbook; save it as XLSX, CSV or plain text."
+_NOT_TEXT = Message("The file is neither text nor a workbook; save it as XLSX, CSV or plain text.", reason="not_text")
 _XML_CODE_PAGE = re.compile(
     rb"""\s*+<\?xml[^>]{0,60}encoding=["'](iso-8859-(?:[2-9]|1[3-6])|windows-125[013-8])["']""", re.IGNORECASE
 )
@@ -31,7 +32,13 @@ def check_encoding(name: str) -> str:
     """
     canonical = iana_name(name.strip().replace(" ", "_"), strict=False)
     if canonical not in (*IANA_SUPPORTED, "utf_8_sig"):
-        raise ValueError(f"{excerpt(name)} is not a known text encoding; name one such as utf-8 or windows-1252.")
+        raise ValueError(
+            Message(
+                '"{encoding}" is not a known text encoding; name one such as utf-8 or windows-1252.',
+                reason="encoding_unknown",
+                encoding=excerpt(name),
+            )
+        )
     return canonical
 
 
@@ -59,7 +66,7 @@ def _unfenced(text: str) -> str:
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, with its number."""
-    quota = Quota(MAX_LINES, "lines")
+    quota = Quota(MAX_LINES, Message("lines", reason="counted_lines"))
     number, position = 1, 0
     for line in _FILLED_LINE.finditer(text):
         quota.spend()
@@ -71,13 +78,24 @@ def filled_lines(text: str) -> Iterator[tuple[int, str]]:
 def _decode_named(data: bytes, encoding: str) -> str:
     canonical = check_encoding(encoding)
     if data.startswith(codecs.BOM_UTF8) and not canonical.startswith("utf_8"):
-        raise UnusableFile(f"The file is marked as UTF-8, not {excerpt(encoding)}; leave encoding= out.")
+        raise UnusableFile(
+            Message(
+                'The file is marked as UTF-8, not "{encoding}"; leave encoding= out.',
+                reason="marked_as_utf8",
+                encoding=excerpt(encoding),
+            )
+        )
     try:
         return _restore_letters(data.decode(canonical), canonical)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(canonical, "replace").count("\n") + 1
         raise UnusableFile(
-            f"The file is not valid {excerpt(encoding)} on line {line}; name another encoding, or leave encoding= out."
+            Message(
+                'The file is not valid "{encoding}" on line {line}; name another encoding, or leave encoding= out.',
+                reason="not_in_encoding",
+                encoding=excerpt(encoding),
+                line=line,
+            )
         ) from None
 
 
@@ -96,8 +114,12 @@ def _decode_detected(data: bytes, report: Report) -> str:
         return str(best)
     page = next(page for page in pages if iana_name(page) in best.could_be_from_charset)
     report.warn(
-        f"The file is not in UTF-8 and was read as {page}; check its accents. "
-        "If they are wrong, name the file's encoding with encoding=, or save it as UTF-8."
+        Message(
+            "The file is not in UTF-8 and was read as {encoding}; check its accents. If they are wrong, name the "
+            "file's encoding with encoding=, or save it as UTF-8.",
+            reason="encoding_guessed",
+            encoding=page,
+        )
     )
     return _restore_letters(str(best), iana_name(page))
 

@@ -9,6 +9,7 @@ from app.content.importers.bank import Bank
 from app.content.importers.decoding import filled_lines
 from app.content.importers.limits import MAX_MARKUP_CHARACTERS
 from app.content.importers.result import SkippedItem, needs_media, other_type
+from app.engine.messages import Message
 
 GAP = "_____"
 _ABSURD_OPTIONS = 30
@@ -115,30 +116,45 @@ def _with_format(text: str, inherited: str) -> tuple[str, str]:
 
 def _add(block: str, bank: Bank) -> None:
     if len(block) > MAX_MARKUP_CHARACTERS:
-        raise needs_media() if "<img" in block else SkippedItem("too_long", "The question is too long; shorten it.")
+        raise (
+            needs_media()
+            if "<img" in block
+            else SkippedItem("too_long", Message("The question is too long; shorten it.", reason="question_too_long"))
+        )
     block, title = block.strip(), ""
     masked = _masked(block)
     if masked.startswith("::"):
         end = _ESCAPE.sub("__", block).find("::", 2)
         if end < 0:
-            raise SkippedItem("malformed", "The title is not closed; end it with two colons.")
+            raise SkippedItem(
+                "malformed", Message("The title is not closed; end it with two colons.", reason="gift_title_open")
+            )
         title, block = block[2:end], block[end + 2 :]
         masked = _masked(block)
     opening, closing = masked.find("{"), masked.find("}")
     if opening < 0 and closing < 0:
         raise SkippedItem(
             "other_type",
-            "This text has no answers in braces. If it belongs to the next question, remove the blank line.",
+            Message(
+                "This text has no answers in braces. If it belongs to the next question, remove the blank line.",
+                reason="gift_no_answers",
+            ),
         )
     if masked.count("{") != 1 or masked.count("}") != 1 or closing < opening:
         raise SkippedItem(
             "malformed",
-            "The question needs one pair of braces around its answers; write any other as \\{ or \\}.",
+            Message(
+                "The question needs one pair of braces around its answers; write any other as \\{{ or \\}}.",
+                reason="gift_braces",
+            ),
         )
     inside = masked[opening + 1 : closing].partition("####")[0]
     _refuse_other_types(inside.strip())
     if inside.count("~") > _ABSURD_OPTIONS:
-        raise SkippedItem("too_many_options", "The question has dozens of options; keep six at most.")
+        raise SkippedItem(
+            "too_many_options",
+            Message("The question has dozens of options; keep six at most.", reason="dozens_of_options"),
+        )
     before, after = block[:opening], block[closing + 1 :]
     has_gap = bool(after.strip()) and not after.lstrip().startswith("//")
     source, style = _with_format(before + GAP + after if has_gap else before, "moodle")
@@ -148,7 +164,12 @@ def _add(block: str, bank: Bank) -> None:
     for start, end in pairwise([*_option_starts(inside, bank), len(inside)]):
         written = block[opening + 1 + start : opening + 1 + end]
         if _SHARP.search(written):
-            bank.note("A # starts feedback and was dropped; write \\# to keep it in an option.")
+            bank.note(
+                Message(
+                    "A # starts feedback and was dropped; write \\# to keep it in an option.",
+                    reason="gift_feedback_dropped",
+                )
+            )
         written = written[: len(inside[start:end].partition("#")[0])]
         weight = _WEIGHT.match(written, 1)
         if float(weight.group(1).replace(",", ".")) >= 100 if weight else written[0] == "=":
@@ -157,7 +178,11 @@ def _add(block: str, bank: Bank) -> None:
         options.append(markup.option_text(*option, bank))
     if len(right) > 1 or (not right and len(re.findall(r"~\s*+%[1-9]", inside)) > 1):
         raise SkippedItem(
-            "several_answers", "Several options are marked as right; keep one, and write any other = as \\=."
+            "several_answers",
+            Message(
+                "Several options are marked as right; keep one, and write any other = as \\=.",
+                reason="gift_several_right",
+            ),
         )
     bank.add(text, options, right)
 
@@ -170,7 +195,12 @@ def _refuse_other_types(inside: str) -> None:
     if inside.partition("#")[0].strip().upper() in ("T", "F", "TRUE", "FALSE"):
         raise other_type("true/false")
     if inside[0] not in "=~" and "~" in inside:
-        raise SkippedItem("malformed", "The first option has no mark; start it with = if right or ~ if wrong.")
+        raise SkippedItem(
+            "malformed",
+            Message(
+                "The first option has no mark; start it with = if right or ~ if wrong.", reason="gift_option_unmarked"
+            ),
+        )
     if "~" not in inside:
         raise other_type("matching" if "->" in inside else "short answer")
 
@@ -185,12 +215,20 @@ def _option_starts(inside: str, bank: Bank) -> list[int]:
     if len(leading) < 2 or leading == every:
         return every
     if any(inside[at] == "~" for at in set(every).difference(leading)):
-        bank.note("A ~ in the middle of a line started a new option; write \\~ to keep it as text.")
+        bank.note(
+            Message(
+                "A ~ in the middle of a line started a new option; write \\~ to keep it as text.",
+                reason="gift_tilde_in_line",
+            )
+        )
         return every
     if not any(inside[at] == "=" for at in leading):
         raise SkippedItem(
             "ambiguous_answer",
-            "The only = is in the middle of a line; start the right option's line with =, and write others as \\=.",
+            Message(
+                "The only = is in the middle of a line; start the right option's line with =, and write others as \\=.",
+                reason="gift_right_mark_in_line",
+            ),
         )
-    bank.note("An = in the middle of a line was kept as text; check the options.")
+    bank.note(Message("An = in the middle of a line was kept as text; check the options.", reason="gift_equals_kept"))
     return leading

@@ -1,6 +1,7 @@
 """Bounds on the work that one file can cause. Each leaves room for a pack of the largest size."""
 
 from app.content.importers.result import FileTooLarge
+from app.engine.messages import Message
 
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 40 * MEGABYTE
@@ -18,14 +19,21 @@ MAX_MARKUP_TOKENS = 500_000
 """Tags, entities, escapes and the like, each of which costs a step in Python."""
 
 
-def too_many(limit: int, things: str) -> FileTooLarge:
-    return FileTooLarge(f"The file holds more than {limit:,} {things}; split it into smaller files.")
+def too_many(limit: int, things: Message) -> FileTooLarge:
+    return FileTooLarge(
+        Message(
+            "The file holds more than {limit:,} {things}; split it into smaller files.",
+            reason="file_holds_too_many",
+            limit=limit,
+            things=things,
+        )
+    )
 
 
 class Quota:
     """A count that may not pass its limit."""
 
-    def __init__(self, limit: int, things: str) -> None:
+    def __init__(self, limit: int, things: Message) -> None:
         self._limit = limit
         self._things = things
         self._spent = 0

@@ -15,6 +15,8 @@ from app.content.importers.report import Report
 from app.content.importers.result import Kind, SkippedItem, UnusableFile, excerpt
 from app.content.importers.tables import Row, Table
 from app.content.packs import MAX_ITEMS, MIN_WORDS, Objects, PackObject, Words, identity
+from app.engine.field_errors import message_of
+from app.engine.messages import Message
 from app.engine.text import NEW, Word, fold
 
 Roles = dict[str, list[int]]
@@ -39,11 +41,17 @@ def text_table(text: str, kind: Kind) -> Table:
 
 def read_words(sheets: list[Table], report: Report) -> Words:
     words: dict[str, tuple[int, str]] = {}
-    quota = Quota(MAX_ITEMS, "words")
+    quota = Quota(MAX_ITEMS, Message("words", reason="counted_words"))
     for row, roles in _body(sheets, "words", report):
         columns = roles.get("word") or _filled_columns(row)
         if len(columns) > 1 and not roles:
-            report.warn('Every cell of the row was read as a word. To read one column, head it "word".', row.line)
+            report.warn(
+                Message(
+                    'Every cell of the row was read as a word. To read one column, head it "word".',
+                    reason="row_read_as_words",
+                ),
+                row.line,
+            )
         for column in filter(row.cell, columns):
             with report.item(row.line):
                 check_cells(row, [column])
@@ -51,12 +59,22 @@ def read_words(sheets: list[Table], report: Report) -> Words:
                 if fold(word) in words:
                     raise _repeated(word, words[fold(word)][0])
                 if " " in word:
-                    report.note("An entry has several words; check that it is meant as one card's word.")
+                    report.note(
+                        Message(
+                            "An entry has several words; check that it is meant as one card's word.",
+                            reason="entry_has_several_words",
+                        )
+                    )
                 quota.spend()
                 words[fold(word)] = row.line, word
     if len(words) < MIN_WORDS:
         raise UnusableFile(
-            f"The file has {len(words)} usable words and a pack needs {MIN_WORDS}; add more, one on each line.",
+            Message(
+                "The file has {found} usable words and a pack needs {needed}; add more, one on each line.",
+                reason="too_few_words",
+                found=len(words),
+                needed=MIN_WORDS,
+            ),
             report.skipped,
         )
     return Words(words=[word for _, word in words.values()])
@@ -64,7 +82,7 @@ def read_words(sheets: list[Table], report: Report) -> Words:
 
 def read_objects(sheets: list[Table], report: Report) -> Objects:
     objects: dict[object, tuple[int, PackObject]] = {}
-    quota = Quota(MAX_ITEMS, "objects")
+    quota = Quota(MAX_ITEMS, Message("objects", reason="counted_objects"))
     for row, roles in _body(sheets, "objects", report):
         filled = _filled_columns(row)
         roles = roles or {"object": filled[:1], "traits": filled[1:]}
@@ -80,7 +98,11 @@ def read_objects(sheets: list[Table], report: Report) -> Objects:
                 objects[same] = row.line, thing
     if not objects:
         raise UnusableFile(
-            "The file has no usable object; write one on each line: its name, then its traits.", report.skipped
+            Message(
+                "The file has no usable object; write one on each line: its name, then its traits.",
+                reason="no_usable_object",
+            ),
+            report.skipped,
         )
     return Objects(objects=[thing for _, thing in objects.values()])
 
@@ -100,7 +122,13 @@ def _header(rows: list[Row], kind: Kind) -> tuple[Roles, int]:
         if topics[0] in roles and under_titles and width <= _HEADER_CELLS:
             return dict(roles), index + 1
         if index == 0 and {"traits", "aliases"} <= roles.keys():
-            raise UnusableFile(f'The header on line {row.line} has no column for the name; head one "name".')
+            raise UnusableFile(
+                Message(
+                    'The header on line {line} has no column for the name; head one "name".',
+                    reason="header_lacks_name",
+                    line=row.line,
+                )
+            )
     return {}, 0
 
 
@@ -120,20 +148,35 @@ def _body(sheets: list[Table], kind: Kind, report: Report) -> Iterator[tuple[Row
     for sheet, (roles, start) in zip(sheets, headers, strict=True):
         rows = sheet.rows
         if any(find_columns(row.cells) for row in rows[:_TITLE_ROWS]):
-            raise UnusableFile(f"The file holds questions, not {kind}; import it as questions.")
+            raise UnusableFile(
+                Message(
+                    "The file holds questions, not {kind}; import it as questions.",
+                    reason="file_holds_questions",
+                    kind=kind,
+                )
+            )
         report.part = sheet.name if len(sheets) > 1 else ""
         if any_headed and not roles:
-            report.warn("The sheet has no header row, as the others have, and was not read.")
+            report.warn(
+                Message(
+                    "The sheet has no header row, as the others have, and was not read.", reason="sheet_lacks_header"
+                )
+            )
             continue
         if roles:
             _warn_of_other_columns(rows[start - 1], roles, report)
         elif len(rows[0].filled() if rows else ()) == 1 and _opens_with_title(rows):
-            report.warn(f"{excerpt(rows[0].filled()[0])} was read as a title.", rows[0].line)
+            report.warn(
+                Message('"{text}" was read as a title.', reason="read_as_title", text=excerpt(rows[0].filled()[0])),
+                rows[0].line,
+            )
             start = 1
         width = len(rows[start - 1].cells) if roles else None
         for row in rows[start:]:
             if width is not None and any(row.cells[width:]):
-                report.warn("Cells to the right of the header were not read.", row.line)
+                report.warn(
+                    Message("Cells to the right of the header were not read.", reason="cells_beyond_header"), row.line
+                )
             yield row, roles
 
 
@@ -146,7 +189,7 @@ def _warn_of_other_columns(header: Row, roles: Roles, report: Report) -> None:
     read = {column for columns in roles.values() for column in columns}
     for column, cell in enumerate(header.cells[:MAX_COLUMNS]):
         if cell and column not in read and heading(cell) not in keys("unused"):
-            report.warn(f"The column {excerpt(cell)} was not read.")
+            report.warn(Message('The column "{column}" was not read.', reason="column_unread", column=excerpt(cell)))
 
 
 def _filled_columns(row: Row) -> list[int]:
@@ -174,7 +217,7 @@ def _object(row: Row, roles: Roles, report: Report) -> PackObject:
 
     name = _unbulleted(row.cell(roles["object"][0]))
     if not name:
-        raise SkippedItem("invalid", "The object has no name; write one.")
+        raise SkippedItem("invalid", Message("The object has no name; write one.", reason="object_name_missing"))
     image = next(filter(None, map(row.cell, roles.get("media", ()))), None)
     try:
         fields = {"name": name, "traits": listed("traits"), "aliases": listed("aliases")}
@@ -184,18 +227,40 @@ def _object(row: Row, roles: Roles, report: Report) -> PackObject:
     try:
         return PackObject(name=thing.name, traits=thing.traits, aliases=thing.aliases, image=image)
     except ValidationError:
-        report.note("The picture is not a web address and was dropped; give one that starts with https://.")
+        report.note(
+            Message(
+                "The picture is not a web address and was dropped; give one that starts with https://.",
+                reason="picture_not_a_url",
+            )
+        )
         return thing
 
 
 def _invalid(error: ValidationError, entry: str) -> SkippedItem:
     first = error.errors()[0]
-    field = f" ({first['loc'][0]})" if first["loc"] else ""
-    return SkippedItem(
-        "too_long" if first["type"].endswith("too_long") else "invalid",
-        f"{excerpt(entry)}{field} cannot be used: {first['msg'].removeprefix('Value error, ')}. Correct it.",
-    )
+    entry, cause = excerpt(entry), message_of(first)
+    if first["loc"]:
+        message = Message(
+            '"{entry}" ({column}) cannot be used: {cause}. Correct it.',
+            reason="entry_column_unusable",
+            entry=entry,
+            column=first["loc"][0],
+            cause=cause,
+        )
+    else:
+        message = Message(
+            '"{entry}" cannot be used: {cause}. Correct it.', reason="entry_unusable", entry=entry, cause=cause
+        )
+    return SkippedItem("too_long" if first["type"].endswith("too_long") else "invalid", message)
 
 
 def _repeated(entry: str, line: int) -> SkippedItem:
-    return SkippedItem("duplicate", f"{excerpt(entry)} is already on line {line}; remove one of the two.")
+    return SkippedItem(
+        "duplicate",
+        Message(
+            '"{entry}" is already on line {first_line}; remove one of the two.',
+            reason="entry_repeated",
+            entry=excerpt(entry),
+            first_line=line,
+        ),
+    )

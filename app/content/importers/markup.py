@@ -10,6 +10,7 @@ import re
 from app.content.importers.limits import MAX_MARKUP_CHARACTERS
 from app.content.importers.report import Report
 from app.content.importers.result import SkippedItem, needs_media
+from app.engine.messages import Message
 
 _BLOCKS = re.compile("p|div|[bht]r|li|[uod]l|d[td]|table|caption|pre|blockquote|center|section|figure|h[1-6]")
 _INLINE = re.compile(
@@ -59,7 +60,12 @@ def option_text(source: str, markup: str, report: Report) -> str:
     if has_media and not text.strip():
         raise needs_media()
     if has_media:
-        report.note("An option's picture or sound was dropped and its text kept; check that it is enough.")
+        report.note(
+            Message(
+                "An option's picture or sound was dropped and its text kept; check that it is enough.",
+                reason="option_media_dropped",
+            )
+        )
     return text
 
 
@@ -71,7 +77,9 @@ def _render(source: str, markup: str, report: Report) -> tuple[str, bool]:
     if len(source) > MAX_MARKUP_CHARACTERS:
         if "<img" in source:
             raise needs_media()
-        raise SkippedItem("too_long", "The question or an option is far too long; shorten it.")
+        raise SkippedItem(
+            "too_long", Message("The question or an option is far too long; shorten it.", reason="markup_too_long")
+        )
     report.markup_quota.spend(source.count("<") + source.count("&"))
     if markup == "plain":
         return source, False
@@ -135,7 +143,12 @@ class _HtmlToText:
         elif name in ("td", "th") and self._pieces and self._pieces[-1] != "\n":
             self._write(" | ")
         elif name in ("u", "s", "del", "strike") or "text-decoration" in attributes:
-            self._report.note("Underlining or striking out was dropped; check that the question does without.")
+            self._report.note(
+                Message(
+                    "Underlining or striking out was dropped; check that the question does without.",
+                    reason="underlining_dropped",
+                )
+            )
 
     def _close(self, name: str) -> None:
         if _BLOCKS.fullmatch(name):

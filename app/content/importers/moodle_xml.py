@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 from app.content.importers import markup, xml_stream
 from app.content.importers.bank import Bank
 from app.content.importers.result import SkippedItem, other_type, several_answers
+from app.engine.messages import Message
 
 _MARKUPS = {"html": "html", "markdown": "markdown", "plain_text": "plain"}
 
@@ -42,4 +43,6 @@ def _share(choice: Element) -> float:
     try:
         return float(choice.get("fraction", "0").replace(",", ".").strip("% ") or 0)
     except ValueError:
-        raise SkippedItem("malformed", "An answer's fraction is no number; write 100 or 0.") from None
+        raise SkippedItem(
+            "malformed", Message("An answer's fraction is no number; write 100 or 0.", reason="fraction_not_a_number")
+        ) from None

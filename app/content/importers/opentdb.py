@@ -11,14 +11,16 @@ from app.content.importers.lexicon import key
 from app.content.importers.limits import MAX_CELLS, too_many
 from app.content.importers.markup import unescape
 from app.content.importers.result import SkippedItem, UnusableFile, other_type
+from app.engine.messages import Message
 
 _START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[{"\]])')
 _LIST = re.compile(r'\A\s*+\[|"results"\s*+:\s*+\[')
 _BETWEEN = re.compile(r"[\s,]*+")
 _BASE64_TYPES = ("bXVsdGlwbGU=", "Ym9vbGVhbg==")
-_OTHER_JSON = (
+_OTHER_JSON = Message(
     'This JSON is not in Open Trivia DB\'s form; it needs "results", each with "question", '
-    '"correct_answer" and "incorrect_answers".'
+    '"correct_answer" and "incorrect_answers".',
+    reason="json_not_opentdb",
 )
 # Numbers stay as they were written: 1.50 is an option's text.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
@@ -30,7 +32,7 @@ def is_json(text: str) -> bool:
 
 def read(text: str, bank: Bank) -> None:
     if sum(map(text.count, ",[{")) > MAX_CELLS:
-        raise too_many(MAX_CELLS, "JSON values")
+        raise too_many(MAX_CELLS, Message("JSON values", reason="counted_json_values"))
     bank.markup_quota.spend(text.count("&"))
     if '"question"' not in text:
         raise UnusableFile(_OTHER_JSON)
@@ -40,7 +42,12 @@ def read(text: str, bank: Bank) -> None:
                 _add(entry, bank)
     except json.JSONDecodeError as error:
         raise UnusableFile(
-            f"The JSON is broken on line {error.lineno} ({error.msg}); correct it or download it again."
+            Message(
+                "The JSON is broken on line {line} ({cause}); correct it or download it again.",
+                reason="json_broken",
+                line=error.lineno,
+                cause=error.msg,
+            )
         ) from None
     except RecursionError:
         raise UnusableFile(_OTHER_JSON) from None
@@ -69,12 +76,22 @@ def _add(entry: object, bank: Bank) -> None:
             kind = rest.get("type") or "multiple"
         case _:
             raise SkippedItem(
-                "malformed", 'Give this entry a "question", a "correct_answer" and a list of "incorrect_answers".'
+                "malformed",
+                Message(
+                    'Give this entry a "question", a "correct_answer" and a list of "incorrect_answers".',
+                    reason="opentdb_entry_incomplete",
+                ),
             )
     if isinstance(right, list):
-        raise SkippedItem("several_answers", 'The "correct_answer" is a list; give one right option.')
+        raise SkippedItem(
+            "several_answers",
+            Message('The "correct_answer" is a list; give one right option.', reason="opentdb_answer_is_list"),
+        )
     if not all(value is None or isinstance(value, str | bool) for value in values):
-        raise SkippedItem("malformed", "The question or an option is not text; put it in double quotes.")
+        raise SkippedItem(
+            "malformed",
+            Message("The question or an option is not text; put it in double quotes.", reason="opentdb_not_text"),
+        )
     decode = _decoder(str(kind), str(text))
     if key(decode(str(kind))) == "boolean":
         raise other_type("true/false")
@@ -93,4 +110,7 @@ def _from_base64(text: str) -> str:
     try:
         return base64.b64decode(text, validate=True).decode()
     except ValueError:
-        raise SkippedItem("malformed", "This entry is only partly in Base64; download the file again.") from None
+        raise SkippedItem(
+            "malformed",
+            Message("This entry is only partly in Base64; download the file again.", reason="opentdb_partly_base64"),
+        ) from None

@@ -9,6 +9,7 @@ from app.content.importers import markup, xml_stream
 from app.content.importers.archive import Archive
 from app.content.importers.bank import Bank
 from app.content.importers.result import SkippedItem, other_type, several_answers
+from app.engine.messages import Message
 
 ROOT = "questestinterop"
 _TYPE_FIELDS = ("question_type", "cc_profile")
@@ -46,7 +47,12 @@ def _read(items: Iterable[tuple[int, Element]], bank: Bank, earlier: set[int]) -
     met = set()
     for line, item in items:
         if item.tag != "item":
-            bank.warn("The quiz draws on a question bank; its questions count only if they were exported too.")
+            bank.warn(
+                Message(
+                    "The quiz draws on a question bank; its questions count only if they were exported too.",
+                    reason="quiz_uses_bank",
+                )
+            )
             continue
         mark = hash((item.get("ident"), *xml_stream.all_text(item.find("presentation")).split()))
         met.add(mark)
@@ -116,7 +122,9 @@ def _amount(setting: Element) -> float:
     try:
         return 100 if written == "SCORE.max" else float(written.replace(",", "."))
     except ValueError:
-        raise SkippedItem("malformed", "An option's score is no number; export the quiz again.") from None
+        raise SkippedItem(
+            "malformed", Message("An option's score is no number; export the quiz again.", reason="score_not_a_number")
+        ) from None
 
 
 def _chosen(test: Element) -> Iterator[str]:

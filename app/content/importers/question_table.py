@@ -14,15 +14,18 @@ from app.content.importers.columns import MAX_COLUMNS, Columns, find_columns, mi
 from app.content.importers.lexicon import key, keys
 from app.content.importers.result import SkippedItem, UnusableFile, excerpt, needs_media, other_type, several_answers
 from app.content.importers.tables import Row, Table
+from app.engine.messages import Message
 
-NO_HEADER = "No header row was found. Put one above the questions, with the columns question, a, b, c, d and answer."
+NO_HEADER = Message(
+    "No header row was found. Put one above the questions, with the columns question, a, b, c, d and answer.",
+    reason="header_missing",
+)
 _TITLE_ROWS = 10
 # A spreadsheet that has a decimal comma stores 1,3 as the number 1.3.
 _NUMBER_LIST = re.compile(r"[1-5](?:[,.] ?[1-5])++")
 _ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
 _QUIZIZZ_INSTRUCTIONS = "textofthequestion"
 _BLOOKET_TYPED_ANSWER = "typing"
-_MATCH_KINDS = {"letter": "an option's letter", "number": "an option's number", "text": "an option's text"}
 
 
 @dataclass
@@ -54,18 +57,34 @@ def read(sheets: list[Table], bank: Bank) -> str:
     found = [(sheet, _sections(sheet.rows)) for sheet in sheets]
     if not any(sections for _, sections in found):
         found = [(sheet, _guess_section(sheet.rows)) for sheet in sheets]
-        bank.warn("There is no header row, so the columns were read as question, options and answer.")
+        bank.warn(
+            Message(
+                "There is no header row, so the columns were read as question, options and answer.",
+                reason="header_assumed",
+            )
+        )
     usable = [(sheet, sections) for sheet, sections in found if sections]
     if not usable:
         raise UnusableFile(NO_HEADER)
     for sheet, sections in found:
         if not sections and any(len(row.filled()) > 2 for row in sheet.rows):
-            bank.warn(f"The sheet {excerpt(sheet.name)} has no header row and was not read.")
+            bank.warn(
+                Message(
+                    'The sheet "{sheet}" has no header row and was not read.',
+                    reason="sheet_unread",
+                    sheet=excerpt(sheet.name),
+                )
+            )
     for sheet, sections in usable:
         bank.part = sheet.name if len(usable) > 1 else ""
         for row in sheet.rows:
             if row.line < sections[0].line and _is_whole_question(row):
-                bank.skip(row.line, SkippedItem("malformed", "This row is above the header; move it below."))
+                bank.skip(
+                    row.line,
+                    SkippedItem(
+                        "malformed", Message("This row is above the header; move it below.", reason="row_above_header")
+                    ),
+                )
         for section in sections:
             _SectionReader(section, bank, sheet).read()
     return usable[0][1][0].columns.tool
@@ -109,8 +128,13 @@ def _guess_section(rows: list[Row]) -> list[_Section]:
     for row in rows[:_TITLE_ROWS]:
         if missing := missing_column(row.cells):
             raise UnusableFile(
-                f"The header on line {row.line} has no column for the {missing}; "
-                "head the columns question, a, b, c, d and answer."
+                Message(
+                    "The header on line {line} has no column for the {missing}; head the columns question, a, b, "
+                    "c, d and answer.",
+                    reason="header_lacks_column",
+                    line=row.line,
+                    missing=missing,
+                )
             )
     whole = [row for row in rows if _is_whole_question(row) and not row.cells[0].isdecimal()]
     spans = Counter(max(column for column, cell in enumerate(row.cells) if cell) for row in whole)
@@ -154,7 +178,9 @@ class _SectionReader:
     def read(self) -> None:
         for column, name in self._columns.unknown.items():
             if any(row.cell(column) for row in self._rows):
-                self._bank.warn(f"The column {excerpt(name)} was not read.")
+                self._bank.warn(
+                    Message('The column "{column}" was not read.', reason="column_unread", column=excerpt(name))
+                )
         for row in self._rows:
             with self._bank.item(row.line):
                 self._check(row)
@@ -177,10 +203,13 @@ class _SectionReader:
         if self._width is not None and (overflows or len(row.cells) > self._width):
             raise SkippedItem(
                 "malformed",
-                "The row has more cells than the header; put double quotes around text that holds the separator.",
+                Message(
+                    "The row has more cells than the header; put double quotes around text that holds the separator.",
+                    reason="row_too_wide",
+                ),
             )
         if overflows:
-            self._bank.note("Cells to the right of the header were not read.")
+            self._bank.note(Message("Cells to the right of the header were not read.", reason="cells_beyond_header"))
         check_cells(row, columns.read())
         if row.line in self._picture_rows or any(map(row.cell, columns.media)):
             raise needs_media()
@@ -196,10 +225,19 @@ class _SectionReader:
             raise answers.no_match_error(answer, options)
         if "number" in matches and self._zeros > 1:
             raise SkippedItem(
-                "ambiguous_answer", "This file seems to number options from 0; write the answers as letters."
+                "ambiguous_answer",
+                Message(
+                    "This file seems to number options from 0; write the answers as letters.",
+                    reason="options_from_zero",
+                ),
             )
         if "number" in matches and self._zeros:
-            self._bank.note("The answer was counted from 1, though another in the file is 0; check it.")
+            self._bank.note(
+                Message(
+                    "The answer was counted from 1, though another in the file is 0; check it.",
+                    reason="answer_counted_from_one",
+                )
+            )
         if len(set(matches.values())) == 1:
             return next(iter(matches.values()))
         return self._disambiguate(answer, matches)
@@ -211,8 +249,13 @@ class _SectionReader:
         if len(usual) == 1:
             (way,) = usual
             self._bank.note(
-                f"The answer could be {_MATCH_KINDS[label]} or {_MATCH_KINDS['text']}. "
-                f"It was read as {_MATCH_KINDS[way]}, as in the other rows; check it."
+                Message(
+                    "The answer could be an option's {label} or an option's text. "
+                    "It was read as an option's {read_as}, as in the other rows; check it.",
+                    reason="answer_read_as_others",
+                    label=label,
+                    read_as=way,
+                )
             )
             return matches[way]
         by_label, by_text = (
@@ -221,8 +264,16 @@ class _SectionReader:
         )
         raise SkippedItem(
             "ambiguous_answer",
-            f"The answer {excerpt(answer)} is ambiguous: it is one option's {label} and another's text. "
-            f"Write {by_label} if you mean the {label}, or {by_text} if you mean the text.",
+            Message(
+                'The answer "{answer}" is ambiguous: '
+                "it is one option's {label} and another's text. "
+                "Write {by_label} if you mean the {label}, or {by_text} if you mean the text.",
+                reason="answer_ambiguous",
+                answer=excerpt(answer),
+                label=label,
+                by_label=by_label,
+                by_text=by_text,
+            ),
         )
 
 
@@ -231,6 +282,10 @@ def check_cells(row: Row, columns: list[int]) -> None:
         if column in row.errors:
             raise SkippedItem(
                 "bad_cell",
-                f"Cell {get_column_letter(column + 1)}{row.line} {row.errors[column]}; "
-                "format it as text and type its content again.",
+                Message(
+                    "Cell {cell} {cause}; format it as text and type its content again.",
+                    reason="cell_unusable",
+                    cell=f"{get_column_letter(column + 1)}{row.line}",
+                    cause=row.errors[column],
+                ),
             )

@@ -7,6 +7,7 @@ from app.content.importers import answers
 from app.content.importers.bank import Bank
 from app.content.importers.decoding import filled_lines
 from app.content.importers.result import SkippedItem
+from app.engine.messages import Message
 
 _QUESTION = re.compile(r"^[^\S\n]*+['‘’]PREGUNTA ?\d++ ?['‘’][^\S\n]*+$", re.IGNORECASE | re.MULTILINE)
 _ABOUT_THE_FILE = re.compile(r"AUTOR/A:|TEMA:|Compatibilidad\b", re.IGNORECASE)
@@ -26,7 +27,10 @@ def read(text: str, bank: Bank) -> None:
             if len(values) < _VALUES or (closing and not _ABOUT_THE_FILE.match(closing[0])):
                 raise SkippedItem(
                     "malformed",
-                    "Give the question three lines of text ('' if empty), four options and the right letter.",
+                    Message(
+                        "Give the question three lines of text ('' if empty), four options and the right letter.",
+                        reason="quoted_lines_incomplete",
+                    ),
                 )
             *options, answer = values[_STEM_LINES:_VALUES]
             matches = answers.matches(answer, options)

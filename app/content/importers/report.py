@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from app.content.importers.limits import MAX_MARKUP_TOKENS, Quota
 from app.content.importers.result import Skipped, SkippedItem, excerpt
 from app.content.packs import MAX_ITEMS
+from app.engine.messages import Message
 
 _LINES_NAMED = 10
 
@@ -18,10 +19,10 @@ class Report:
         self.skipped: list[Skipped] = []
         self.part = ""
         """The sheet or archive member being read, where the file has several."""
-        self.markup_quota = Quota(MAX_MARKUP_TOKENS, "tags and special characters")
-        self._warned: dict[tuple[str, str], set[int]] = {}
-        self._pending: list[str] = []
-        self._skips = Quota(MAX_ITEMS, "items that cannot be used")
+        self.markup_quota = Quota(MAX_MARKUP_TOKENS, Message("tags and special characters", reason="counted_markup"))
+        self._warned: dict[tuple[str, Message], set[int]] = {}
+        self._pending: list[Message] = []
+        self._skips = Quota(MAX_ITEMS, Message("items that cannot be used", reason="counted_unusable_items"))
 
     @contextmanager
     def item(self, line: int) -> Iterator[None]:
@@ -35,29 +36,34 @@ class Report:
             for message in self._pending:
                 self.warn(message, line)
 
-    def note(self, message: str) -> None:
+    def note(self, message: Message) -> None:
         """Warn about the item being read."""
         self._pending.append(message)
 
     def skip(self, line: int, problem: SkippedItem) -> None:
         self._skips.spend()
-        place = f"In {excerpt(self.part)}: " if self.part else ""
-        self.skipped.append(Skipped(line=line, reason=place + problem.reason, code=problem.code))
+        self.skipped.append(Skipped(line=line, reason=problem.reason.led_by(*_place(self.part, [])), code=problem.code))
 
-    def warn(self, message: str, line: int | None = None) -> None:
+    def warn(self, message: Message, line: int | None = None) -> None:
         lines = self._warned.setdefault((self.part, message), set())
         if line is not None:
             lines.add(line)
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Message]:
         """Return one sentence for each kind of warning, led by its lines."""
-        return [_place(part, sorted(lines)) + message for (part, message), lines in self._warned.items()]
+        return [message.led_by(*_place(part, sorted(lines))) for (part, message), lines in self._warned.items()]
 
 
-def _place(part: str, lines: list[int]) -> str:
-    named = ", ".join(map(str, lines[:_LINES_NAMED]))
-    if len(lines) > _LINES_NAMED:
-        named += f" and {len(lines) - _LINES_NAMED:,} more"
+def _place(part: str, lines: list[int]) -> list[str]:
+    """Return the pieces of a lead such as `Lines 2, 5 of "Sheet 1": `."""
     if not lines:
-        return f"In {excerpt(part)}: " if part else ""
-    return f"Line{'s' * (len(lines) > 1)} {named}{f' of {excerpt(part)}' if part else ''}: "
+        return [Message('In "{part}"', reason="in_part", part=excerpt(part)), ": "] if part else []
+    if len(lines) == 1:
+        place = [Message("Line {lines}", reason="at_line", lines=lines)]
+    else:
+        place = [Message("Lines {lines}", reason="at_lines", lines=lines[:_LINES_NAMED])]
+    if len(lines) > _LINES_NAMED:
+        place.append(Message(" and {more_lines:,} more", reason="at_more_lines", more_lines=len(lines) - _LINES_NAMED))
+    if part:
+        place.append(Message(' of "{part}"', reason="of_part", part=excerpt(part)))
+    return [*place, ": "]

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import SkipValidation
+
 from app.content.packs import Objects, Questions, Words
-from app.engine.examples import example
+from app.engine.messages import Message
 from app.engine.model import Model
 
 Kind = Literal["questions", "words", "objects"]
@@ -26,14 +28,15 @@ Code = Literal[
 ]
 
 
+_Sentence = SkipValidation[str]  # a `Message`, of which validation would leave only the text
+
+
 class Skipped(Model):
     """A question, word or object that was left out."""
 
-    model_config = example(line=7, reason="Several options are marked as right.", code="several_answers")
-
     line: int
     """Where it starts, from 1. In a workbook, the row."""
-    reason: str
+    reason: _Sentence
     """What is wrong, and what to do about it."""
     code: Code
     """The kind of reason, for programs."""
@@ -45,7 +48,7 @@ class Imported(Model):
     format: str
     content: Questions | Words | Objects
     skipped: list[Skipped]
-    warnings: list[str]
+    warnings: list[_Sentence]
 
 
 class UnusableFile(Exception):
@@ -68,30 +71,40 @@ class FileTooLarge(Exception):
 class SkippedItem(Exception):
     """Raised when one item cannot be used. The reader records it and goes on to the next."""
 
-    def __init__(self, code: Code, reason: str) -> None:
+    def __init__(self, code: Code, reason: Message) -> None:
         super().__init__(code, reason)
         self.code = code
         self.reason = reason
 
 
 def excerpt(text: str) -> str:
-    """A short, printable quotation of users' text, for a message."""
+    """A short, printable piece of users' text, for a message to quote."""
     line = "".join(char for char in " ".join(text[:200].split()) if char.isprintable())
-    return f'"{line}"' if len(line) <= 40 else f'"{line[:39]}…"'
+    return line if len(line) <= 40 else f"{line[:39]}…"
 
 
 def other_type(name: str) -> SkippedItem:
     return SkippedItem(
         "other_type",
-        f"This question is of the type {excerpt(name)}; rewrite it as multiple choice with one right option.",
+        Message(
+            'This question is of the type "{type}"; rewrite it as multiple choice with one right option.',
+            reason="other_question_type",
+            type=excerpt(name),
+        ),
     )
 
 
 def several_answers() -> SkippedItem:
-    return SkippedItem("several_answers", "Several options are marked as right; keep one right option.")
+    return SkippedItem(
+        "several_answers",
+        Message("Several options are marked as right; keep one right option.", reason="several_right_options"),
+    )
 
 
 def needs_media() -> SkippedItem:
     return SkippedItem(
-        "needs_media", "This question needs a picture, sound or video; rewrite it so that text is enough."
+        "needs_media",
+        Message(
+            "This question needs a picture, sound or video; rewrite it so that text is enough.", reason="needs_media"
+        ),
     )

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from app.content.importers.limits import MAX_CELLS, MAX_ROWS, Quota
+from app.engine.messages import Message
 
 SEPARATORS = "\t;,|"
 # Longer than any text that a pack takes, so a cell that is cut here is always refused as too long.
@@ -22,7 +23,7 @@ _DEFUSED = re.compile(r"'[=+\-@][^']*+")
 class Row:
     line: int
     cells: list[str]
-    errors: dict[int, str] = field(default_factory=dict)
+    errors: dict[int, Message] = field(default_factory=dict)
     """By column: why a cell of a workbook has no text to give."""
 
     def cell(self, column: int | None) -> str:
@@ -73,7 +74,10 @@ def split_rows(text: str, separator: str) -> Iterator[Row]:
     pass unnoticed, and its strict mode refuses the file instead.
     """
     cell_pattern, empty_rows = _patterns(separator)
-    rows, cells_read = Quota(MAX_ROWS, "rows"), Quota(MAX_CELLS, "cells")
+    rows, cells_read = (
+        Quota(MAX_ROWS, Message("rows", reason="counted_rows")),
+        Quota(MAX_CELLS, Message("cells", reason="counted_cells")),
+    )
     declared = _DECLARED.match(text)
     position = declared.end() if declared else 0
     line, counted = 1, 0

@@ -24,6 +24,7 @@ from app.content.importers.markup import super_or_subscript
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile, excerpt
 from app.content.importers.tables import MAX_CELL, Row, Table
+from app.engine.messages import Message
 
 WORKBOOK = "xl/workbook.xml"
 _MAX_COLUMNS = 64
@@ -48,9 +49,11 @@ class _Workbook:
         self._archive = archive
         self._report = report
         self._writing = lexicon(report.language).writing
-        self._rows = Quota(MAX_ROWS, "rows")
-        self._cells = Quota(MAX_FILLED_CELLS, "filled cells")
-        self._format_characters = Quota(MAX_FORMAT_CHARACTERS, "characters of number formats")
+        self._rows = Quota(MAX_ROWS, Message("rows", reason="counted_rows"))
+        self._cells = Quota(MAX_FILLED_CELLS, Message("filled cells", reason="counted_filled_cells"))
+        self._format_characters = Quota(
+            MAX_FORMAT_CHARACTERS, Message("characters of number formats", reason="counted_format_characters")
+        )
         self._from_1904 = False
         links = self._links(WORKBOOK)
         self._paths = links["worksheet"]
@@ -72,7 +75,7 @@ class _Workbook:
         return links
 
     def tables(self) -> Iterator[Table]:
-        sheets = Quota(_MAX_SHEETS, "sheets")
+        sheets = Quota(_MAX_SHEETS, Message("sheets", reason="counted_sheets"))
         for _, element in self._archive.elements(WORKBOOK, {"workbookPr", "sheet"}):
             if element.tag == "workbookPr":
                 self._from_1904 |= element.get("date1904") in ("1", "true")
@@ -81,9 +84,17 @@ class _Workbook:
             name = element.get("name", "")
             link = next((value for label, value in element.items() if label.endswith(":id")), "")
             if element.get("state", "visible") != "visible":
-                self._report.warn(f"The hidden sheet {excerpt(name)} was not read.")
+                self._report.warn(
+                    Message('The hidden sheet "{sheet}" was not read.', reason="sheet_hidden", sheet=excerpt(name))
+                )
             elif link not in self._paths:
-                self._report.warn(f"The sheet {excerpt(name)} is a chart or is damaged, and was not read.")
+                self._report.warn(
+                    Message(
+                        'The sheet "{sheet}" is a chart or is damaged, and was not read.',
+                        reason="sheet_damaged",
+                        sheet=excerpt(name),
+                    )
+                )
             elif rows := list(self._sheet_rows(self._paths[link])):
                 yield Table(rows, name, picture_rows=frozenset(self._picture_lines(self._paths[link])))
 
@@ -124,13 +135,15 @@ class _Workbook:
             if len(cell) == 0:
                 continue
             if column >= _MAX_COLUMNS:
-                self._report.warn(f"Only the first {_MAX_COLUMNS} columns were read.")
+                self._report.warn(
+                    Message("Only the first {limit} columns were read.", reason="columns_cut", limit=_MAX_COLUMNS)
+                )
                 continue
             self._cells.spend()
             try:
                 text = self._text(cell, line).strip()
             except _CellError as fault:
-                text, row.errors[column] = "#", str(fault)
+                text, row.errors[column] = "#", fault.args[0]
             if text:
                 row.cells.extend([""] * (column + 1 - len(row.cells)))
                 row.cells[column] = text
@@ -142,18 +155,23 @@ class _Workbook:
             return _rich_text(inline)
         if not value:
             if cell.find("f") is not None and kind != "str":
-                raise _CellError("holds a formula that was never calculated")
+                raise _CellError(Message("holds a formula that was never calculated", reason="formula_not_calculated"))
             return ""
         match kind:
             case "s":
                 index = _whole_number(value)
                 if index is None or index >= len(self._strings):
-                    raise UnusableFile("The workbook is damaged: some of its text is missing. Save it again.")
+                    raise UnusableFile(
+                        Message(
+                            "The workbook is damaged: some of its text is missing. Save it again.",
+                            reason="workbook_text_missing",
+                        )
+                    )
                 return self._strings[index]
             case "b":
                 return "TRUE" if value in ("1", "true") else "FALSE"
             case "e":
-                raise _CellError(f"shows the error {excerpt(value)}")
+                raise _CellError(Message('shows the error "{error}"', reason="cell_shows_error", error=excerpt(value)))
             case "n" | "d":
                 return self._number(value, kind, _whole_number(cell.get("s", "0")) or 0, line)
         return _unescaped(value)
@@ -166,18 +184,25 @@ class _Workbook:
             text = cell_format.format_cell(number, code, self._writing, from_1904=self._from_1904 and kind == "n")
             if code.replace("\\", "").lower() in _DAY_AND_MONTH:
                 self._report.warn(
-                    "A cell holds a date. If you typed something like 1/2, format the cell as text.", line
+                    Message(
+                        "A cell holds a date. If you typed something like 1/2, format the cell as text.",
+                        reason="cell_holds_date",
+                    ),
+                    line,
                 )
             elif self._writing.decimal_mark != "." and _MARKED_NUMBER.search(text):
                 self._warn_of_marks(code, line)
             return text
-        raise _CellError("holds a number that its format cannot show")
+        raise _CellError(Message("holds a number that its format cannot show", reason="number_not_shown"))
 
     def _warn_of_marks(self, code: str, line: int) -> None:
         if not is_date_format(code):
             self._report.warn(
-                "A workbook does not record its decimal mark, so numbers are written as in 1,234.5. "
-                "To keep another mark, format the cell as text.",
+                Message(
+                    "A workbook does not record its decimal mark, so numbers are written as in 1,234.5. To keep "
+                    "another mark, format the cell as text.",
+                    reason="decimal_mark_assumed",
+                ),
                 line,
             )
 

@@ -12,6 +12,7 @@ from xml.parsers import expat
 
 from app.content.importers.limits import MAX_XML_ELEMENTS, MEGABYTE, Quota, too_many
 from app.content.importers.result import FileTooLarge, UnusableFile
+from app.engine.messages import Message
 
 CHUNK = 128 * 1024
 _MAX_DEPTH = 100
@@ -20,7 +21,7 @@ _MAX_TAG_BYTES = 2 * MEGABYTE
 
 
 def element_quota() -> Quota:
-    return Quota(MAX_XML_ELEMENTS, "XML elements")
+    return Quota(MAX_XML_ELEMENTS, Message("XML elements", reason="counted_xml_elements"))
 
 
 def in_chunks(text: str) -> Iterator[str]:
@@ -50,16 +51,28 @@ def elements(
             fed += len(chunk)
             # Expat keeps an unfinished tag or comment, and reads it again with every chunk.
             if fed - stream.parser.CurrentByteIndex > _MAX_TAG_BYTES:
-                raise FileTooLarge("The file holds an XML tag of several megabytes; export it again.")
+                raise FileTooLarge(
+                    Message(
+                        "The file holds an XML tag of several megabytes; export it again.", reason="xml_tag_too_large"
+                    )
+                )
             yield from stream.take()
         stream.parser.Parse(b"", True)
     except expat.ExpatError as error:
         raise UnusableFile(
-            f"The XML is broken on line {error.lineno} ({expat.ErrorString(error.code)}); "
-            "correct it or export the file again."
+            Message(
+                "The XML is broken on line {line} ({cause}); correct it or export the file again.",
+                reason="xml_broken",
+                line=error.lineno,
+                cause=expat.ErrorString(error.code),
+            )
         ) from None
     except (LookupError, ValueError):
-        raise UnusableFile("The XML declares an encoding that cannot be read; save it as UTF-8.") from None
+        raise UnusableFile(
+            Message(
+                "The XML declares an encoding that cannot be read; save it as UTF-8.", reason="xml_encoding_unreadable"
+            )
+        ) from None
     yield from stream.take()
 
 
@@ -103,7 +116,13 @@ class _ElementCollector:
         self._quota.spend(1 + len(attributes) // 8)
         self._depth += 1
         if self._depth > _MAX_DEPTH:
-            raise FileTooLarge(f"The XML is nested more than {_MAX_DEPTH} deep; export the file again.")
+            raise FileTooLarge(
+                Message(
+                    "The XML is nested more than {limit} deep; export the file again.",
+                    reason="xml_too_deep",
+                    limit=_MAX_DEPTH,
+                )
+            )
         name = name.rpartition(":")[2]
         if self._builder is None:
             if name not in self._wanted:
@@ -112,7 +131,9 @@ class _ElementCollector:
             self._first_depth, self._first_line, self._size = self._depth, self.parser.CurrentLineNumber, 0
         self._size += 1 + len(attributes) // 4
         if self._size > _MAX_ELEMENTS_IN_ONE:
-            raise too_many(_MAX_ELEMENTS_IN_ONE, "XML elements in one item")
+            raise too_many(
+                _MAX_ELEMENTS_IN_ONE, Message("XML elements in one item", reason="counted_xml_elements_in_item")
+            )
         self._builder.start(name, attributes)
 
     def _end(self, name: str) -> None:
@@ -134,6 +155,9 @@ class _ElementCollector:
 
 def _refuse_declaration(*_: object) -> NoReturn:
     raise FileTooLarge(
-        "The XML declares entities or defaults of its own, which can expand without limit; "
-        "remove its DOCTYPE or export the file again."
+        Message(
+            "The XML declares entities or defaults of its own, which can expand without limit; remove its "
+            "DOCTYPE or export the file again.",
+            reason="xml_has_entities",
+        )
     )

@@ -74,8 +74,10 @@ class ChoiceService:
         field = f"{game.id}.file"
         try:
             imported = await self._packs.read_file(data, kind, language)
-        except (UnusableFile, TooLarge, Unavailable) as error:
+        except UnusableFile as error:
             raise FormError("bad_file", field, cause=error.detail) from None
+        except (TooLarge, Unavailable) as error:
+            raise FormError("bad_file", field, cause=error.message) from None
         found = len(getattr(imported.content, kind))
         refs = game.packs(game.options_type.model_validate({kind: "any"}))
         if found < (needed := max((ref.at_least for ref in refs if ref.id), default=0)):
@@ -88,7 +90,7 @@ class ChoiceService:
         try:
             await self._factory.gather_content(self._links.plan_of(activity, owner))
         except (NotFound, InvalidRequest) as error:
-            raise FormError("bad_file", f"{activity.game}.pack", cause=error.detail) from None
+            raise FormError("bad_file", f"{activity.game}.pack", cause=error.message) from None
 
         def keep(connection: Connection) -> str:
             if tickets.take(connection, token) is None:

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.content.wording import wording
+from app.plugins.translations import Translator
 
 _FOLDER = Path(__file__).parent / "pages"
 
@@ -49,4 +50,6 @@ def policy(*, posts_away: bool) -> str:
 
 def render(page: str, language: str, **values: Any) -> str:
     template = _templates().get_template(f"{page}.html")
-    return template.render(page=page, lang=language, t=wording("lti", language), **values)
+    return template.render(
+        page=page, lang=language, t=wording("lti", language), translated=Translator(language).text, **values
+    )

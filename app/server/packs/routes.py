@@ -19,6 +19,7 @@ from app.server.access.routes import Creator, Key, Token, idempotency_claim
 from app.server.access.service import Idempotency
 from app.server.kit.http import paging
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
+from app.server.kit.http.languages import reply_translator
 from app.server.kit.http.problems import problem
 from app.server.kit.http.routing import json_router, reply
 from app.server.kit.http.services import get_service, provided
@@ -75,6 +76,7 @@ async def import_pack(
     cause in `detail`, and `skipped` as a pack does.
     """
     upload = await read_upload(request, get_service(request, Settings).max_upload_bytes)
+    translator = reply_translator(request)
     claim = idempotency_claim(
         request, owner, holds_tokens=not dry_run, body=await asyncio.to_thread(upload.fingerprint)
     )
@@ -83,7 +85,7 @@ async def import_pack(
     try:
         imported = await packs.read_file(upload.data, kind, language, encoding)
     except UnusableFile as error:
-        skipped = [dict(each) for each in error.skipped]
+        skipped = await packs.report_skipped(error, owner, translator)
         return problem(
             request.scope,
             InvalidRequest.status,
@@ -93,8 +95,8 @@ async def import_pack(
         )
     title = title or upload.name or "Untitled"
     if dry_run:
-        return reply(await packs.preview(imported, language, title, owner))
-    _, created = await packs.store_imported(imported, language, title, owner, claim)
+        return reply(await packs.preview(imported, language, title, owner, translator))
+    _, created = await packs.store_imported(imported, language, title, owner, claim, translator)
     return reply(created, 201)
 
 

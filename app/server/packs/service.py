@@ -1,16 +1,20 @@
 """Storing, reading, deleting and importing packs."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 import msgspec
 
-from app.content.importers import FileTooLarge, Imported, Kind, read_file
+from app.content import importers
+from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
 from app.content.packs import Content, Objects, Questions, Words
-from app.contract.imports import PackImported, PackPreview
+from app.contract.imports import PackImported, PackPreview, Skipped
 from app.contract.packs import PackCreate, PackCreated, PackPage, PackSummary
 from app.contract.times import timestamp
 from app.engine.errors import NotFound, TooLarge
+from app.engine.messages import Message
+from app.plugins.translations import ENGLISH, Translator
 from app.server.access.service import (
     PACK_PREFIX,
     AccessService,
@@ -80,9 +84,21 @@ def _with_items(pack_json: bytes, snapshot: Snapshot) -> bytes:
     return msgspec.json.encode({**msgspec.json.decode(pack_json), kind: items})
 
 
-def _report(imported: Imported) -> dict[str, Any]:
+def _describe_skipped(skipped: Iterable[importers.Skipped], translator: Translator) -> list[Skipped]:
+    explained = ((each, translator.explain(Message.of(each.reason, each.code))) for each in skipped)
+    return [Skipped(line=each.line, reason=said.detail, code=each.code, explanation=said) for each, said in explained]
+
+
+def _report(imported: Imported, translator: Translator) -> dict[str, Any]:
     """The fields that an import's reply has beside those of its pack."""
-    return {**_items_of(imported.content), **{field: value for field, value in imported if field != "content"}}
+    warnings = [translator.explain_warning(each) for each in imported.warnings]
+    return {
+        **_items_of(imported.content),
+        "format": imported.format,
+        "skipped": _describe_skipped(imported.skipped, translator),
+        "warnings": [each.detail for each in warnings],
+        "warning_details": warnings,
+    }
 
 
 class PackService:
@@ -120,21 +136,42 @@ class PackService:
         except FileTooLarge as error:
             raise TooLarge(error.detail) from None
 
-    async def preview(self, imported: Imported, language: str, title: str, owner: str | None) -> bytes:
-        """Give the JSON of `PackPreview`, and store nothing."""
-        kind, report = imported.content.kind, _report(imported)
-        preview = PackPreview.model_construct(
-            kind=kind, language=language, title=title, size=len(report[kind]), **report
+    async def report_skipped(self, error: UnusableFile, owner: str | None, translator: Translator) -> list[Any]:
+        """Give what was left out of a file that cannot be used, as JSON's values. There may be thousands."""
+        return await self._budget.run(
+            owner, lambda: [each.model_dump() for each in _describe_skipped(error.skipped, translator)]
         )
-        return await self._budget.run(owner, partial(to_json, preview))
+
+    async def preview(
+        self, imported: Imported, language: str, title: str, owner: str | None, translator: Translator
+    ) -> bytes:
+        """Give the JSON of `PackPreview`, and store nothing."""
+
+        def describe() -> bytes:
+            kind, report = imported.content.kind, _report(imported, translator)
+            return to_json(
+                PackPreview.model_construct(kind=kind, language=language, title=title, size=len(report[kind]), **report)
+            )
+
+        return await self._budget.run(owner, describe)
 
     async def store_imported(
-        self, imported: Imported, language: str, title: str, owner: str | None, claim: IdempotencyClaim | None = None
+        self,
+        imported: Imported,
+        language: str,
+        title: str,
+        owner: str | None,
+        claim: IdempotencyClaim | None = None,
+        translator: Translator = ENGLISH,
     ) -> tuple[str, bytes]:
         """Store what was read from a file. Gives the new pack's id, and the JSON of `PackImported`."""
         pack = await self._prepare(imported.content, language, title, owner)
-        reply = PackImported.model_construct(**dict(_summary(pack.row)), **_report(imported), pack_token=pack.token)
-        return pack.row.id, await self._store(pack, claim, await self._budget.run(owner, partial(to_json, reply)))
+
+        def describe() -> bytes:
+            fields = dict(_summary(pack.row)) | _report(imported, translator)
+            return to_json(PackImported.model_construct(**fields, pack_token=pack.token))
+
+        return pack.row.id, await self._store(pack, claim, await self._budget.run(owner, describe))
 
     async def _prepare(
         self, content: Content, language: str, title: str, owner: str | None, size: int | None = None

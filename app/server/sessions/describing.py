@@ -7,12 +7,11 @@ from app.contract.times import optional_timestamp, timestamp
 from app.engine.messages import Explanation, Message
 from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
-from app.plugins.translations import ENGLISH, Translator
+from app.plugins.translations import ENGLISH, GENERAL_WARNING, Translator
 from app.server.sessions.join_codes import invite_for
 from app.server.sessions.state import SessionState
 
 HIDDEN_PACK = "custom"
-_GENERAL_WARNING = "warning"
 _NO_CLOSING_TIME = Message(
     "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one.",
     reason="closing_time_lost",
@@ -49,13 +48,13 @@ def join_url(session: SessionState, base_url: str) -> str | None:
 
 def _warnings(session: SessionState, viewer: PlayerId, translator: Translator) -> list[Explanation]:
     config, game = session.config, session.table.rules.game
-    found = [Message.of(each, _GENERAL_WARNING) for each in game.warnings(session.table.scene())]
+    found = list(game.warnings(session.table.scene()))
     if viewer == HOST and config.host_warning:
-        reason = config.host_warning_reason or _GENERAL_WARNING
+        reason = config.host_warning_reason or GENERAL_WARNING
         found.append(Message.verbatim(config.host_warning, reason, config.host_warning_params))
     if viewer == HOST and config.lost_closing_time and not config.closes_at:
         found.append(_NO_CLOSING_TIME)
-    return [translator.for_game(game.package).explain(each) for each in found]
+    return [translator.for_game(game.package).explain_warning(each) for each in found]
 
 
 def describe_session(

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from functools import cache
 
 from app.content import builtin
-from app.content.languages import LANGUAGES
+from app.content.languages import DEFAULT_LANGUAGE, LANGUAGES
 from app.contract.games import BotInfo, CompareRequest, Comparison, GameInfo, GamePage, Verdict
 from app.engine.errors import NotFound
 from app.engine.examples import WithoutExampleValues
 from app.engine.game import AnyGame
+from app.plugins.files import game_text
 from app.server.kit.budget import TimeBudget
 from app.server.kit.replies import cut_page
 from app.server.packs.service import LanguageCache
@@ -19,12 +20,14 @@ _MAX_PAIRS_AT_ONCE = 10
 
 
 @cache
-def _describe(game: AnyGame) -> GameInfo:
-    settings = game.settings_type
+def _describe(game: AnyGame, language: str) -> GameInfo:
+    settings, rules = game.settings_type, game_text(game, language).rules
+    is_translated = rules != game_text(game, DEFAULT_LANGUAGE).rules  # English fills any gap
     return GameInfo(
         id=game.id,
         title=game.title,
-        rules=game.rules,
+        rules=" ".join(rules) if is_translated else game.rules,
+        rules_language=language if is_translated else DEFAULT_LANGUAGE,
         rules_version=game.rules_version,
         min_players=game.min_players,
         max_players=game.max_players,
@@ -43,16 +46,16 @@ class SiteService:
         self._budget = budget
         self._languages = languages
 
-    def page_of_games(self, after: str, limit: int) -> GamePage:
+    def page_of_games(self, after: str, limit: int, language: str) -> GamePage:
         ids, following = cut_page([each for each in sorted(self._games) if each > after], limit, str)
-        return GamePage(items=[_describe(self._games[each]) for each in ids], next=following)
+        return GamePage(items=[_describe(self._games[each], language) for each in ids], next=following)
 
-    def game(self, game_id: str) -> GameInfo:
+    def game(self, game_id: str, language: str) -> GameInfo:
         if game_id not in self._games:
             raise NotFound(
                 "There is no such game. The games are {games}.", reason="no_such_game", games=list(self._games)
             )
-        return _describe(self._games[game_id])
+        return _describe(self._games[game_id], language)
 
     def web_file(self, name: str) -> WebFile | None:
         return web_files(tuple(self._games.values())).get(name)
