@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from copy import deepcopy
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
@@ -127,6 +128,29 @@ def _naming(game: AnyGame, taken: Collection[str]) -> type[GenerateJsonSchema]:
     return Naming
 
 
+def for_validators_only(schema: dict[str, Any]) -> dict[str, Any]:
+    """Put a schema under a condition that always holds: validators apply it, and client generators skip it."""
+    return {"if": {}, "then": schema}
+
+
+def _any_submission(of_games: list[dict[str, str]], schemas: Schemas) -> dict[str, Any]:
+    """Return one object that takes any game's action, and add `GameAction` for it.
+
+    A submission does not name its game, so the games' own submissions have no tag to make a union by.
+    """
+    submissions = [schemas[each["$ref"].removeprefix(REF)] for each in of_games]
+    unions = [schemas[each["properties"]["action"]["$ref"].removeprefix(REF)] for each in submissions]
+    actions = dict.fromkeys(action["$ref"] for union in unions for action in union.get("oneOf", [union]))
+    schemas["GameAction"] = {
+        "title": "GameAction",
+        "description": "A move of any game. Two games can have an action of one `type`, with different fields.",
+        "anyOf": [{"$ref": ref} for ref in actions],
+    }
+    shape = deepcopy(submissions[0])
+    shape["properties"]["action"] = {"$ref": REF + "GameAction"}
+    return shape | for_validators_only({"anyOf": of_games})
+
+
 def game_schemas(games: Sequence[AnyGame], of_routes: Collection[str]) -> Schemas:
     """Return the components that replace, and add to, those of the routes."""
     schemas: Schemas = {}
@@ -135,7 +159,7 @@ def game_schemas(games: Sequence[AnyGame], of_routes: Collection[str]) -> Schema
         models = {name: (model, _UNIONS[name][0]) for name, model in _shapes(game).items()}
         if game.settings_type:
             models["SeatSettings"] = game.settings_type, "validation"
-        naming = _naming(game, {*of_routes, *schemas, *_UNIONS, "SeatSettings"})
+        naming = _naming(game, {*of_routes, *schemas, *_UNIONS, "SeatSettings", "GameAction"})
         roots, found = models_json_schema([*models.values()], ref_template=REF + "{model}", schema_generator=naming)
         schemas.update(found["$defs"])
         for name, model in models.items():
@@ -143,10 +167,10 @@ def game_schemas(games: Sequence[AnyGame], of_routes: Collection[str]) -> Schema
     for name, (_, description) in _UNIONS.items():
         members = members_of[name]
         refs = [{"$ref": ref} for ref in members.values()]
-        # Two games can have an action of one type, so a submission is told apart by its session alone.
         discriminator = {"propertyName": "game", "mapping": members}
-        union = {"anyOf": refs} if name == "Submission" else {"oneOf": refs, "discriminator": discriminator}
-        schemas[name] = {"title": name, "description": description, **union}
+        union = {"oneOf": refs, "discriminator": discriminator}
+        shape = _any_submission(refs, schemas) if name == "Submission" else union
+        schemas[name] = {**shape, "title": name, "description": description}
     schemas["SeatSettings"] = {
         "title": "SeatSettings",
         "description": "A seat's settings, in a game that has any. Null takes one back to the session's.",

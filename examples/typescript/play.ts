@@ -66,6 +66,8 @@ function answer(turn: Schemas["Turn"], step: string, seen: Map<string, string[]>
       return { step, action: oneWord(turn.view) };
     case "suit-quiz":
       return { step, action: suitQuiz(turn.view) };
+    default:
+      throw new Error("This game is newer than this program.");
   }
 }
 
@@ -77,6 +79,8 @@ function summary(scores: Schemas["Scores"]): string {
       return `${scores.team?.score} of 13`;
     case "suit-quiz":
       return scores.rows.map((row) => `${row.name} ${row.matches}`).join(", ");
+    default:
+      return `${scores.rows.length} players`;
   }
 }
 

@@ -6,6 +6,33 @@ A request may come to accept more, and a reply to hold more: new fields, union m
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 
+# Where the document differs from a release's so that clients can be generated from it. The wire is the same: a client
+# that was generated before keeps working, and one that is generated again has another type in these places.
+_TWIN = "Requests hold this shape too, and keep it exact under its old name. Replies hold its open twin."
+_MIXTURE = "Generators cannot build it, so they are given any value. Validators still check it."
+EXCEPTIONS = {
+    "v1": {
+        "Submission is no longer a union": "It has no tag. Its `action` is the union, and each game's own shape stays.",
+        "GET /v1/sessions/{session_id}/events.query.after can no longer be integer": "In a URL both are text.",
+        "GET /v1/sessions/{session_id}/turn/stream 200 is of another type": "It names what each event holds: a Turn.",
+        "ReplayContent.pack is now named ReplayContentPack": "A union needs a name to have a tag and a fallback.",
+        "POST /v1/packs/import body is now named ImportPackForm": "Generators import a model for the form.",
+        "Phrases.topics[] is of another type": _MIXTURE,
+        **{
+            f"SuitQuiz{shape}.options is now named SuitQuizOptionsOutput": _TWIN
+            for shape in ("Session", "Match", "Replay")
+        },
+        **{
+            f"{game}ReplayMove.{change}": reason
+            for game in ("BowlMemory", "OneWord", "SuitQuiz")
+            for change, reason in (
+                (f"action is now named {game}ActionOutput", _TWIN),
+                ("verdicts[] is no longer a union", _MIXTURE),
+            )
+        },
+    }
+}
+
 
 def breaking_changes(old, new):
     return sorted(set(_Comparison(old, new).document()))
@@ -32,7 +59,7 @@ class _Comparison:
     def operation(self, where, old, new, we_send):
         if old["operationId"] != new["operationId"]:
             yield f"{where} has another operation id"
-        if any(way not in new.get("security", [{}]) for way in old.get("security", [{}])):
+        if any(way not in (new.get("security") or [{}]) for way in old.get("security") or [{}]):
             yield f"{where} asks for other credentials"
         was, now = (_parameters(each) for each in (old, new))
         yield from self.schema(where, was, now, is_request=not we_send)
@@ -56,6 +83,8 @@ class _Comparison:
                 yield f"{where} is no longer {media_type}"
 
     def schema(self, where, old, new, is_request):
+        if "$ref" in new and new["$ref"] != old.get("$ref") and _is_shape(old):
+            yield f"{where} is now named {_kind(new)}"
         if "$ref" in old:
             key = (old["$ref"], str(new), is_request)
             if key not in self.seen:
@@ -63,12 +92,20 @@ class _Comparison:
                 pair = _resolve(self.old, old), _resolve(self.new, new)
                 self.seen[key] = list(self.schema(old["$ref"].rpartition("/")[2], *pair, is_request))
             yield from self.seen[key]
-        elif len(_members(old)) > 1 or len(_members(_resolve(self.new, new))) > 1:
-            yield from self.union(where, _members(old), _members(_resolve(self.new, new)), is_request)
+            return
+        new = _resolve(self.new, new)
+        if _is_union(old) and "then" in new:
+            yield f"{where} is no longer a union"
+            yield from self.schema(where, old, new["then"], is_request)
+        elif _is_union(old) or _is_union(new):
+            yield from self.union(where, _members(old), _members(new), is_request)
         else:
-            yield from self.plain(where, old, _resolve(self.new, new), is_request)
+            yield from self.plain(where, old, new, is_request)
 
     def union(self, where, old, new, is_request):
+        if len(old) == 1 and "type" in old[0] and _kind(old[0]) not in map(_kind, new):
+            yield f"{where} is of another type"
+            return
         for member in old:
             same = [each for each in new if _kind(each) == _kind(member)]
             if same:
@@ -82,7 +119,7 @@ class _Comparison:
     def plain(self, where, old, new, is_request):
         if old.get("type") != new.get("type") and (is_request or "type" in old):
             yield f"{where} is of another type"
-        values = [each.get("enum") or ([each["const"]] if "const" in each else None) for each in (old, new)]
+        values = [_values(each) for each in (old, new)]
         if values[1] is not None and (set(values[0]) - set(values[1]) if values[0] else is_request):
             yield f"{where} has fewer values"
         if is_request:
@@ -95,6 +132,8 @@ class _Comparison:
                 yield from self.schema(f"{where}.{field}", shape, new["properties"][field], is_request)
             else:
                 yield f"{where}.{field} is gone"
+        if "then" in old:
+            yield from self.schema(where, old["then"], new.get("then", new), is_request)
         for part in ("items", "additionalProperties"):
             if isinstance(old.get(part), dict) and isinstance(new.get(part), dict):
                 yield from self.schema(f"{where}[]", old[part], new[part], is_request)
@@ -117,8 +156,21 @@ def _parameters(operation):
     }
 
 
+def _values(schema):
+    return schema.get("enum") or schema.get("x-extensible-enum") or ([schema["const"]] if "const" in schema else None)
+
+
 def _members(schema):
-    return schema.get("oneOf") or schema.get("anyOf") or [schema]
+    return schema.get("oneOf") or schema.get("anyOf") or schema.get("allOf") or [schema]
+
+
+def _is_union(schema):
+    return _members(schema) != [schema]
+
+
+def _is_shape(schema):
+    """Whether generated clients have a type for it."""
+    return "$ref" in schema or "properties" in schema or _is_union(schema)
 
 
 def _kind(schema):

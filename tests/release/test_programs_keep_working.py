@@ -19,7 +19,8 @@ def test_the_first_release_is_kept():
 
 @releases
 def test_the_contract_only_adds_to_a_released_one(release):
-    assert compatibility.breaking_changes(json.loads((release / "openapi.json").read_text()), DOCUMENT) == []
+    changes = compatibility.breaking_changes(json.loads((release / "openapi.json").read_text()), DOCUMENT)
+    assert changes == sorted(compatibility.EXCEPTIONS.get(release.name, ()))
 
 
 @releases
@@ -58,6 +59,16 @@ BREAKS = {
         maximum=3
     ),
     "SuitQuizAction can no longer be Ready": lambda _, shapes: shapes["SuitQuizAction"]["oneOf"].pop(),
+    "Team.verdict is of another type": lambda _, shapes: shapes["Team"]["properties"].update(
+        verdict={"$ref": "#/components/schemas/Turn"}
+    ),
+    "You.role has fewer values": lambda _, shapes: shapes["You"]["properties"]["role"]["x-extensible-enum"].pop(),
+    "OneWordView can no longer be LobbyView": lambda _, shapes: shapes["OneWordView"]["oneOf"].pop(0),
+    "GameAction can no longer be Bring": lambda _, shapes: shapes["GameAction"]["oneOf"].pop(0),
+    "OneWordTurn.you is now named Caller": lambda _, shapes: (
+        shapes.update(Caller=shapes["You"]),
+        shapes["OneWordTurn"]["properties"].update(you={"$ref": "#/components/schemas/Caller"}),
+    ),
 }
 
 

@@ -9,6 +9,7 @@ import pytest
 from app.api.app import create_app
 from app.contract.fill_examples import PLACEHOLDER
 from app.games.registry import BUILT_IN
+from app.server.site.openapi.open_replies import FALLBACK, KNOWN_VALUES
 from tests.support.paths import ROOT
 from tests.support.table import Table, bearer, legal_move, ok, refused
 
@@ -16,8 +17,21 @@ DOCUMENT = json.loads((ROOT / "openapi" / "openapi.json").read_text())
 SCHEMAS = DOCUMENT["components"]["schemas"]
 
 
-def validator(name, document=DOCUMENT):
-    schema = {"$ref": f"#/components/schemas/{name}", "components": document["components"]}
+def closed(part):
+    """A document that allows only the enum values and union members that it knows, as its own server must."""
+    if isinstance(part, list):
+        return [closed(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    shape = {"enum" if key == KNOWN_VALUES else key: closed(value) for key, value in part.items()}
+    if fallback := shape.pop(FALLBACK, None):
+        shape["oneOf"].remove({"$ref": shape["discriminator"]["mapping"].pop(fallback)})
+    return shape
+
+
+def validator(name, document=DOCUMENT, *, exact=True):
+    components = closed(document["components"]) if exact else document["components"]
+    schema = {"$ref": f"#/components/schemas/{name}", "components": components}
     return jsonschema_rs.Draft202012Validator(schema, validate_formats=True)
 
 
@@ -27,7 +41,8 @@ def test_the_committed_contract_is_that_of_the_code():
 
 def test_every_shape_has_a_description_and_an_example_that_fits_it():
     assert [name for name, schema in SCHEMAS.items() if not schema.get("description")] == []
-    assert [name for name, schema in SCHEMAS.items() if not validator(name).is_valid(schema["examples"][0])] == []
+    examples = {name: schema["examples"][0] for name, schema in SCHEMAS.items()}
+    assert [name for name in SCHEMAS if not validator(name, exact=False).is_valid(examples[name])] == []
 
 
 def test_no_example_holds_a_placeholder():

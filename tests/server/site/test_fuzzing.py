@@ -14,7 +14,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from tests.server.site.test_contract import DOCUMENT
+from tests.server.site.test_contract import DOCUMENT, closed
 from tests.server.webhooks.support import Receiver
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, new_pack, ok, questions
@@ -26,7 +26,8 @@ OPERATIONS = {
     for path, methods in DOCUMENT["paths"].items()
     for method, operation in methods.items()
 }
-SCHEMA = schemathesis.openapi.from_dict(DOCUMENT)
+EXACT = closed(DOCUMENT)
+SCHEMA = schemathesis.openapi.from_dict(EXACT)
 
 
 def examples(count):
@@ -118,8 +119,8 @@ def test_made_up_submissions_reach_live_games(fuzzed, game, players, options):
     """Each takes its step and its token from a live turn, as a link would, and the game is moved on regardless."""
     path, method = OPERATIONS["submit"]
     own = {"$ref": f"#/components/schemas/{game.title().replace('-', '')}Submission"}
-    components = {**DOCUMENT["components"], "schemas": {**DOCUMENT["components"]["schemas"], "Submission": own}}
-    operation = schemathesis.openapi.from_dict({**DOCUMENT, "components": components})[path][method]
+    components = {**EXACT["components"], "schemas": {**EXACT["components"]["schemas"], "Submission": own}}
+    operation = schemathesis.openapi.from_dict({**EXACT, "components": components})[path][method]
     tables, statuses = [Table(fuzzed, game, players, options=options)], Counter()
 
     @examples(120)

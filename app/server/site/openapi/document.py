@@ -15,6 +15,9 @@ from app.contract.imports import ImportProblem
 from app.engine.game import AnyGame
 from app.server.access.routes import IDEMPOTENCY_HEADER, MAX_KEY_LENGTH
 from app.server.site.openapi import refusals
+from app.server.site.openapi.open_replies import open_replies
+from app.server.site.openapi.portable import make_portable
+from app.server.site.openapi.schemas import operations
 
 DESCRIPTION = """\
 Parlour referees table games. Create a session, seat players, and then each player reads their **turn** and sends
@@ -47,6 +50,8 @@ _IN_PATH = {
 }
 # In open access these take no token at all.
 _TOKEN_OPTIONAL = ("create_session", "create_pack", "import_pack", "create_match")
+# Under the tag of a route, openapi-generator would write the calls' class over that of the routes.
+_CALLS_TAG = "Calls"
 
 
 def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
@@ -59,20 +64,24 @@ def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
     schemas.update(game_schemas(games, schemas.keys()))
     schemas["PlayerUpdate"]["properties"]["settings"]["anyOf"][0] = {"$ref": REF + "SeatSettings"}
     document["components"]["responses"] = refusals.components(games)
-    for path, operations in document["paths"].items():
-        for method, operation in operations.items():
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
             if path.startswith("/v1/"):
                 _complete(path, method, operation)
-    for operations in document.get("webhooks", {}).values():
-        operations["post"]["responses"].pop("422", None)
+    for call in operations(document, "webhooks"):
+        call["responses"].pop("422", None)
+        call.update(tags=[_CALLS_TAG], security=[])
     for unused in ("HTTPValidationError", "ValidationError", "ReplayMove"):
         if json.dumps(document).count(f'"{REF}{unused}"') == 0:
             schemas.pop(unused, None)
     for schema in schemas.values():
         _require_tags(schema)
     add_examples(schemas)
+    make_portable(document)
     for schema in schemas.values():
         _tidy_fields(schema)
+    open_replies(document)
+    document["servers"] = [{"url": "/", "description": "The server that gave this document."}]
     document["components"]["schemas"] = dict(sorted(schemas.items()))
     return document
 
@@ -91,6 +100,9 @@ def _complete(path: str, method: str, operation: dict[str, Any]) -> None:
         operation["security"].append({})
     responses = refusals.responses_of(method, operation)
     operation["responses"] = dict(sorted({**operation["responses"], **responses}.items()))
+    operation.setdefault("security", [])
+    if stream := operation["responses"].get("200", {}).get("content", {}).get("text/event-stream"):
+        stream["schema"] = {"$ref": REF + "Turn"}
     operation["summary"] = operation["operationId"].replace("_", " ").capitalize()
 
 

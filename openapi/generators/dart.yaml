@@ -1,0 +1,5 @@
+generatorName: dart
+templateDir: openapi/generators/dart # the generator's own templates merge a union's members into one class
+additionalProperties:
+  pubName: parlour
+  useOptional: true # or a field that was not set is sent as null, which the server refuses

@@ -1,0 +1,4 @@
+generatorName: python
+additionalProperties:
+  packageName: parlour_api
+  useOneOfDiscriminatorLookup: true # read a union by its tag, without trying every member
