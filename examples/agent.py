@@ -2,7 +2,7 @@
 
 import sys
 
-from app.client import Client
+from parlour_client import Client
 
 
 def play(turn):

@@ -1,4 +1,4 @@
-"""The Python client. An agent is one function from a turn to an action, and `Seat.play` runs it."""
+"""`parlour_client` with the server's own pydantic models for replies, and so with a class for each view."""
 
 from app.client.asynchronous import AsyncAgent, AsyncClient, AsyncSeat
 from app.client.blocking import Client, Seat

@@ -1,48 +1,32 @@
-"""The client's logic, without I/O. A flow yields what it needs done, and a sync or an async driver does it."""
+"""The flows of `parlour_client`, with the contract's models for replies."""
 
-import json
-import random
-import uuid
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-from urllib.parse import quote
+from typing import Any, Generic
 
-import httpx
-from pydantic import BaseModel
+from app.client.reading import MODELS, Turn
+from app.contract.sessions import Session
+from app.engine.shapes import Action
+from parlour_client import flows
+from parlour_client.actions import action_json
+from parlour_client.flows import DEFAULT_URL, POLL_SECONDS, RETRIES, TIMEOUT, Caller, SeatT
 
-from app import __version__
-from app.client.errors import AgentError, ApiError, BadReply, ParlourError, Unreachable
-from app.client.reading import Turn, read, read_scores, read_turn
-from app.contract.sessions import Event, EventPage, Me, Seat, Session, SessionCreated
-from app.engine.shapes import Action, Scores
+__all__ = [
+    "DEFAULT_URL",
+    "POLL_SECONDS",
+    "RETRIES",
+    "TIMEOUT",
+    "Agent",
+    "Caller",
+    "Move",
+    "NewSession",
+    "Server",
+    "action_json",
+]
 
-DEFAULT_URL = "http://127.0.0.1:8000"
-TIMEOUT = 15.0
-RETRIES = 8
-POLL_SECONDS = 25.0
-_LONGEST_PAUSE = 60.0
-_STREAM_SILENCE = 30.0  # three heartbeats
-_TRY_AGAIN = (429, 502, 503, 504)
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
-
-T = TypeVar("T")
-SeatT = TypeVar("SeatT")
 Move = Action | Mapping[str, Any]
 Agent = Callable[[Turn], Move | None]
 """A function from a turn to an action. None means: not now, ask again when the turn has changed."""
-Flow = Generator["httpx.Request | Pause | Ask", Any, T]
-
-
-@dataclass(frozen=True)
-class Pause:
-    seconds: float
-
-
-@dataclass(frozen=True)
-class Ask:
-    agent: Callable[[Turn], Any]
-    turn: Turn
 
 
 @dataclass(frozen=True)
@@ -54,189 +38,5 @@ class NewSession(Generic[SeatT]):
     seats: list[SeatT]
 
 
-def http_settings(url: str) -> dict[str, Any]:
-    """Give httpx's settings: no proxy for loopback, and no limit on the pool, which each waiting seat draws on."""
-    try:
-        address = httpx.URL(url)
-    except httpx.InvalidURL:
-        address = httpx.URL()
-    if address.scheme not in ("http", "https") or not address.host:
-        raise ParlourError(f"{url!r} is not a server's address, such as {DEFAULT_URL}.")
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=100, keepalive_expiry=4)
-    return {"limits": limits, "trust_env": address.host not in _LOOPBACK}
-
-
-def action_json(action: object) -> dict[str, Any]:
-    """What an agent returned, as the JSON of an action."""
-    if isinstance(action, BaseModel):
-        return action.model_dump(mode="json")
-    if isinstance(action, Mapping):
-        try:
-            plain: dict[str, Any] = json.loads(json.dumps(dict(action), allow_nan=False, ensure_ascii=False).encode())
-        except (TypeError, ValueError, RecursionError) as error:
-            raise AgentError(f"The agent's action is not JSON: {error}") from None
-        return plain
-    raise AgentError(f"An action is a model or a dict with a `type`, and the agent returned {action!r:.80}.")
-
-
-@dataclass(frozen=True)
-class Server:
-    """Where requests go, and how long they are tried."""
-
-    url: str
-    timeout: float
-    retries: int
-
-    def build(self, method: str, path: str, token: str | None, wait: float = 0, **given: Any) -> httpx.Request:
-        headers = httpx.Headers({"User-Agent": f"parlour/{__version__}"})
-        if token:
-            headers["Authorization"] = f"Bearer {token}"
-        if method.upper() == "POST":
-            headers["Idempotency-Key"] = str(uuid.uuid4())
-        headers.update(given.pop("headers", None))
-        params = {name: value for name, value in (given.pop("params", None) or {}).items() if value is not None}
-        timeout = {"timeout": httpx.Timeout(self.timeout, read=self.timeout + wait).as_dict()}
-        url = f"{self.url.rstrip('/')}/{path.lstrip('/')}"
-        request = httpx.Request(method, url, params=params or None, headers=headers, extensions=timeout, **given)
-        request.read()  # so that it can be sent again
-        return request
-
-    def pause_after(self, failure: httpx.RequestError | ApiError, attempt: int) -> Pause:
-        """How long to wait before trying again. Raises where that is of no use."""
-        backoff = min(0.1 * 2**attempt, 5) * random.uniform(0.75, 1.25)
-        if isinstance(failure, ApiError):
-            asked = failure.retry_after or 0
-            if failure.status not in _TRY_AGAIN or attempt >= self.retries or asked > _LONGEST_PAUSE:
-                raise failure
-            return Pause(max(asked, backoff))
-        if attempt >= self.retries:
-            raise Unreachable(f"No reply from {self.url}: {str(failure) or type(failure).__name__}") from failure
-        return Pause(backoff)
-
-    def send(self, request: httpx.Request) -> Flow[httpx.Response]:
-        """Send a request with retries. Every attempt carries the same idempotency key, so it has one effect."""
-        attempt = 0
-        while True:
-            try:
-                response: httpx.Response = yield request
-                if response.is_success:
-                    return response
-                failure: httpx.RequestError | ApiError = ApiError.of(response)
-            except httpx.RequestError as error:
-                failure = error
-            yield self.pause_after(failure, attempt)
-            attempt += 1
-
-    def call(self, method: str, path: str, token: str | None, **given: Any) -> Flow[Any]:
-        response = yield from self.send(self.build(method, path, token, **given))
-        try:
-            return response.json() if response.content else None
-        except ValueError:
-            raise BadReply(f"The reply to {method} {path} is not JSON. Is {self.url} a Parlour server?") from None
-
-    def create_session(
-        self, key: str | None, game: str, players: Iterable[str | Mapping[str, Any]], fields: Mapping[str, Any]
-    ) -> Flow[tuple[Session, "Caller", list["Caller"]]]:
-        seats = [{"name": each} if isinstance(each, str) else dict(each) for each in players]
-        body = {"game": game, **({"players": seats} if seats else {}), **fields}
-        made = read(SessionCreated, (yield from self.call("POST", "/v1/sessions", key, json=body)))
-        callers = [Caller(self, each.session_id, each.token, each.player_id) for each in made.seats if each.token]
-        return made.session, Caller(self, made.session.id, made.host_token, None), callers
-
-    def join(self, code: str, name: str, role: str) -> Flow["Caller"]:
-        body = {"code": code, "name": name, "role": role}
-        seat = read(Seat, (yield from self.call("POST", "/v1/join", None, json=body)))
-        return Caller(self, seat.session_id, str(seat.token), seat.player_id)
-
-    def identify(self, token: str, session_id: str | None) -> Flow["Caller"]:
-        if session_id is not None:
-            turn = yield from Caller(self, session_id, token, None).turn()
-            return Caller(self, session_id, token, turn.you.player_id)
-        me = read(Me, (yield from self.call("GET", "/v1/me", token)))
-        return Caller(self, me.session_id, token, me.player_id)
-
-
-class Caller:
-    """One token in one session, and the newest turn that it has seen."""
-
-    def __init__(self, server: Server, session_id: str, token: str, player_id: str | None) -> None:
-        self.server = server
-        self.session_id = session_id
-        self.token = token
-        self.player_id = player_id
-        self._newest: Turn | None = None
-
-    def _path(self, route: str) -> str:
-        return f"/v1/sessions/{quote(self.session_id, safe='')}/{route}".rstrip("/")
-
-    def call(self, method: str, route: str, **given: Any) -> Flow[Any]:
-        return self.server.call(method, self._path(route), self.token, **given)
-
-    def newest(self, data: Any) -> Turn:
-        """Keep the newest turn seen, since replies can overtake each other."""
-        turn = read_turn(data)
-        if self._newest is None or turn.version >= self._newest.version:
-            self._newest = turn
-        return self._newest
-
-    def turn(self, after: Turn | None = None, wait: float = 0) -> Flow[Turn]:
-        params = {"after": after.cursor, "wait": wait} if after else None
-        data = yield from self.call("GET", "turn", params=params, wait=wait)
-        turn = self.newest(data)
-        if after and data["version"] < turn.version and turn.cursor == after.cursor:
-            yield Pause(0.1)  # whatever is behind would answer each poll at once
-        return turn
-
-    def next_turn(self, after: Turn | None) -> Flow[Turn]:
-        while True:
-            turn = yield from self.turn(after, POLL_SECONDS)
-            if after is None or turn.cursor != after.cursor:
-                return turn
-
-    def stream_request(self) -> httpx.Request:
-        return self.server.build("GET", self._path("turn/stream"), self.token, wait=_STREAM_SILENCE)
-
-    def command(self, route: str, body: Mapping[str, Any] | None = None) -> Flow[Turn]:
-        return self.newest((yield from self.call("POST", route, json=body)))
-
-    def submit(self, turn: Turn, action: Move) -> Flow[Turn]:
-        # A turn without a step still goes to the server, which says why it takes no move.
-        return self.command("submissions", {"step": turn.step or "none", "action": action_json(action)})
-
-    def skip(self, turn: Turn, player_id: str | None) -> Flow[Turn]:
-        return self.command("skip", {"step": turn.step or "none", "player_id": player_id})
-
-    def session(self) -> Flow[Session]:
-        return read(Session, (yield from self.call("GET", "")))
-
-    def scores(self) -> Flow[Scores]:
-        return read_scores((yield from self.call("GET", "scores")))
-
-    def events(self, after: int) -> Flow[list[Event]]:
-        events: list[Event] = []
-        following: str | None = str(after)
-        while following is not None:
-            page = read(EventPage, (yield from self.call("GET", "events", params={"after": following})))
-            events, following = events + page.items, page.next
-        return events
-
-    def play(self, agent: Callable[[Turn], Any]) -> Flow[Scores]:
-        turn = yield from self.turn()
-        while not turn.over:
-            if turn.actions and (action := (yield Ask(agent, turn))) is not None:
-                turn = yield from self._try(turn, action)
-            else:
-                turn = yield from self.next_turn(turn)
-        return (yield from self.scores())
-
-    def _try(self, seen: Turn, action: Move) -> Flow[Turn]:
-        """Submit an agent's move. A conflict is a lost race if the turn has changed, and otherwise its own mistake."""
-        try:
-            return (yield from self.submit(seen, action))
-        except ApiError as error:
-            if error.status != 409:
-                raise
-            turn = yield from self.turn()
-            if turn.cursor == seen.cursor and error.code != "paused":
-                raise
-            return turn
+class Server(flows.Server):
+    readers = MODELS

@@ -1,17 +1,18 @@
 """Reading replies into models, even those of a newer server with fields, kinds and values that we do not know."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from app.client.errors import BadReply
-from app.contract import turns
+from app.contract import matches, sessions, turns
 from app.engine.game import AnyGame
 from app.engine.model import Model
 from app.engine.shapes import LobbyView, PausedView, Scores
 from app.games.registry import BUILT_IN, installed
+from parlour_client.readers import Readers
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -96,3 +97,13 @@ def read_turn(data: Any) -> Turn:
 def read_scores(data: Any) -> Scores:
     game = _game(data.get("game", "")) if isinstance(data, dict) else None
     return read(game.scores_type if game else UnknownScores, data)
+
+
+MODELS = Readers(
+    turn=read_turn,
+    scores=read_scores,
+    session=partial(read, sessions.Session),
+    event=partial(read, sessions.Event),
+    match=partial(read, matches.Match),
+    standings=partial(read, matches.MatchStandings),
+)

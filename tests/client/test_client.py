@@ -71,7 +71,7 @@ def wire():
 @pytest.fixture
 def pauses(monkeypatch):
     """The client's pauses are noted, and not waited out."""
-    monkeypatch.setattr("app.client.blocking.time", clock := type("Clock", (), {})())
+    monkeypatch.setattr("parlour_client.blocking.time", clock := type("Clock", (), {})())
     clock.sleep = (noted := []).append
     return noted
 

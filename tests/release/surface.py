@@ -7,6 +7,7 @@ import inspect
 import typer
 
 import app.client
+import parlour_client
 from app.cli.main import cli
 from app.settings import Settings
 
@@ -26,8 +27,9 @@ PUBLIC_NAMES = ["app.api.app.create_app", "app.games.registry.GAMES", "app.setti
 def surface():
     """Each name, with its parameters in order where it takes any. A required one ends in `!`."""
     found = {f"PARLOUR_{name.upper()}": [] for name in Settings.model_fields}
-    for name in app.client.__all__:
-        found.update(_python(f"app.client.{name}", getattr(app.client, name)))
+    for client in (app.client, parlour_client):
+        for name in client.__all__:
+            found.update(_python(f"{client.__name__}.{name}", getattr(client, name)))
     found.update(_command("parlour", typer.main.get_command(cli)))
     return found | imports()
 

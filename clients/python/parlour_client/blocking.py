@@ -1,0 +1,207 @@
+"""The client for ordinary code. `asynchronous.py` is its twin, and the logic of both is in `flows.py`."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from typing import Any, Generic, Self, TypeVar
+
+import httpx
+
+from parlour_client import flows
+from parlour_client.actions import Move
+from parlour_client.errors import ApiError
+from parlour_client.flows import Flow, NewSession, NewSessionT, SeatT
+from parlour_client.readers import EventT, ScoresT, SessionT, TurnT
+from parlour_client.replies import Event, Scores, Session, Turn
+from parlour_client.streaming import Follower
+
+T = TypeVar("T")
+
+
+def _run(http: httpx.Client, flow: Flow[T]) -> T:
+    result: Any = None
+    while True:
+        try:
+            need = flow.throw(result) if isinstance(result, httpx.RequestError) else flow.send(result)
+        except StopIteration as stop:
+            done: T = stop.value
+            return done
+        if isinstance(need, flows.Pause):
+            time.sleep(need.seconds)
+            result = None
+        elif isinstance(need, flows.Ask):
+            result = need.agent(need.turn)
+        else:
+            try:
+                result = http.send(need)
+            except httpx.RequestError as error:
+                result = error
+
+
+class BaseSeat(Generic[TurnT, ScoresT, SessionT, EventT]):
+    """A seat, whatever the types of its replies."""
+
+    def __init__(self, http: httpx.Client, caller: flows.Caller[TurnT, ScoresT, SessionT, EventT]) -> None:
+        self._http = http
+        self._caller = caller
+        self.player_id = caller.player_id
+        self.token = caller.token
+
+    @property
+    def session_id(self) -> str:
+        """It changes only when a lobby sends this seat on to its table."""
+        return self._caller.session_id
+
+    def play(self, agent: Callable[[TurnT], Move | None]) -> ScoresT:
+        """Ask the agent whenever this seat can move, until the game is over. After a lost race it is asked again."""
+        return _run(self._http, self._caller.play(agent))
+
+    def turn(self, after: TurnT | None = None) -> TurnT:
+        """The turn now or, with `after`, as soon as it differs from that one."""
+        return _run(self._http, self._caller.next_turn(after))
+
+    def turns(self, *, stream: bool = False) -> Iterator[TurnT]:
+        """The turn now and whenever it changes, up to the end of the game: by long poll, or over one stream."""
+        if stream:
+            yield from self._stream()
+            return
+        turn = None
+        while turn is None or not turn.over:
+            yield (turn := self.turn(turn))
+
+    def _stream(self) -> Iterator[TurnT]:
+        follower = Follower(self._caller)
+        while True:
+            failure: httpx.RequestError | ApiError | None = None
+            try:
+                with closing(self._http.send(self._caller.stream_request(), stream=True)) as response:
+                    if not response.is_success:
+                        response.read()
+                        raise ApiError.of(response)
+                    for chunk in response.iter_bytes():
+                        for turn in follower.feed(chunk):
+                            yield turn
+                            if turn.over:
+                                return
+                        if follower.moved:
+                            break
+            except (httpx.RequestError, ApiError) as error:
+                failure = error
+            time.sleep(follower.pause_after(failure))
+
+    def follow_rematch(self, wait_seconds: float = 0) -> Self | None:
+        """This token's seat in the session that followed this one, or None if there is none within that time."""
+        caller = _run(self._http, self._caller.follow_rematch(wait_seconds))
+        return type(self)(self._http, caller) if caller else None
+
+    def submit(self, turn: TurnT, action: Move) -> TurnT:
+        """Answer a turn, and get the one that follows."""
+        return _run(self._http, self._caller.submit(turn, action))
+
+    def session(self) -> SessionT:
+        return _run(self._http, self._caller.session())
+
+    def scores(self) -> ScoresT:
+        return _run(self._http, self._caller.scores())
+
+    def events(self, after: int = 0) -> list[EventT]:
+        """The public log, from the event after that `seq`."""
+        return _run(self._http, self._caller.events(after))
+
+    def replay(self) -> Any:
+        """The JSON that `parlour verify` checks, once the game is over."""
+        return self.request("GET", "replay")
+
+    def start(self) -> TurnT:
+        return _run(self._http, self._caller.command("start"))
+
+    def pause(self) -> TurnT:
+        return _run(self._http, self._caller.command("pause"))
+
+    def resume(self) -> TurnT:
+        return _run(self._http, self._caller.command("resume"))
+
+    def finish(self) -> TurnT:
+        return _run(self._http, self._caller.command("finish"))
+
+    def abort(self) -> TurnT:
+        return _run(self._http, self._caller.command("abort"))
+
+    def skip(self, turn: TurnT, player_id: str | None = None) -> TurnT:
+        """Do now what the timer of the host's turn would do."""
+        return _run(self._http, self._caller.skip(turn, player_id))
+
+    def request(self, method: str, route: str, **given: Any) -> Any:
+        """As `Client.request`, with this seat's token, for a route under the session such as `results`."""
+        return _run(self._http, self._caller.call(method, route, **given))
+
+
+class BaseClient(Generic[SeatT, NewSessionT]):
+    """A client, whatever the types of its replies. A subclass names them."""
+
+    _server_type: type[flows.Server]
+    _seat_type: Callable[..., SeatT]
+    _new_session_type: Callable[..., NewSessionT]
+
+    def __init__(
+        self,
+        url: str = flows.DEFAULT_URL,
+        key: str | None = None,
+        *,
+        timeout: float = flows.TIMEOUT,
+        retries: int = flows.RETRIES,
+        transport: httpx.BaseTransport | None = None,
+        language: str | None = None,
+    ) -> None:
+        self._server = self._server_type(url, timeout, retries, language)
+        self._key = key
+        self._http = httpx.Client(transport=transport, **flows.http_settings(url))
+
+    def create_session(self, game: str, players: Iterable[str | Mapping[str, Any]] = (), **fields: Any) -> NewSessionT:
+        """A player is a name, or a dict such as `{"name": "Bo", "bot": "skilled"}`. `fields` are the request's."""
+        session, host, seats = _run(self._http, self._server.create_session(self._key, game, players, fields))
+        seated = [self._seat_type(self._http, each) for each in seats]
+        return self._new_session_type(session, self._seat_type(self._http, host), seated)
+
+    def join(self, code: str, name: str, role: str = "player") -> SeatT:
+        return self._seat_type(self._http, _run(self._http, self._server.join(code, name, role)))
+
+    def seat(self, token: str, session_id: str | None = None) -> SeatT:
+        """Take up a seat from its token. An API key hosts many sessions, so it needs the id too."""
+        return self._seat_type(self._http, _run(self._http, self._server.identify(token, session_id)))
+
+    def request(self, method: str, path: str, *, token: str | None = None, **given: Any) -> Any:
+        """The JSON of any route, with retries and, for a POST, an idempotency key.
+
+        It takes httpx's `json`, `params`, `content`, `files` and `headers`, and `wait`: the seconds for which the
+        server may hold the request, which are added to the timeout.
+        """
+        return _run(self._http, self._server.call(method, path, token or self._key, **given))
+
+    def send(self, method: str, path: str, *, token: str | None = None, **given: Any) -> httpx.Response:
+        """As `request`, for a reply that is not JSON."""
+        return _run(self._http, self._server.send(self._server.build(method, path, token or self._key, **given)))
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class Seat(BaseSeat[Turn, Scores, Session, Event]):
+    """A player's, a spectator's or the host's place in a session."""
+
+
+class Client(BaseClient[Seat, NewSession[Seat]]):
+    """A connection to a server.
+
+    `key` is an API key, or any token to send where no other is given. `language` is that of the server's refusals.
+    """
+
+    _server_type = flows.Server
+    _seat_type = Seat
+    _new_session_type = NewSession
