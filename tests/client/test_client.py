@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 import app.client
+import parlour_client
 from app.client import (
     AgentError,
     ApiError,
@@ -23,10 +24,13 @@ from app.client import (
     Unreachable,
     read_turn,
 )
+from app.contract import matches
+from app.contract.sessions import Event, Session
 from app.engine.shapes import LobbyView
 from app.games.one_word.actions import Choose
 from app.games.one_word.views import PastTurn, RevealView
 from app.games.registry import GAMES
+from tests.client.wire import Wire, answer, lose_the_reply
 from tests.fourth_game import LowestNumber
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, legal_move, ok
@@ -36,31 +40,6 @@ NAMES = ["Ana", "Bo\u00eb", "Cai"]
 
 def simple(turn):
     return legal_move(turn.model_dump(mode="json"))
-
-
-class Wire(httpx.HTTPTransport):
-    """The way to a real server. Each fault takes over one request, and may pass it on."""
-
-    def __init__(self):
-        super().__init__(verify=False)
-        self.faults, self.sent, self.conflicts = [], [], []
-
-    def handle_request(self, request):
-        self.sent.append(request)
-        forward = super().handle_request
-        response = self.faults.pop(0)(lambda: forward(request)) if self.faults else forward(request)
-        if response.status_code == 409:
-            self.conflicts.append(json.loads(response.read())["code"])
-        return response
-
-
-def lose_the_reply(forward):
-    forward().read()
-    raise httpx.ReadError("dropped")
-
-
-def answer(status, **options):
-    return lambda forward: httpx.Response(status, **options)
 
 
 @pytest.fixture
@@ -98,6 +77,28 @@ def test_the_public_names():
     ]
     offered = {name for name, value in vars(app.client).items() if name[0] != "_" and not inspect.ismodule(value)}
     assert offered == set(app.client.__all__)
+
+
+def test_both_clients_have_the_same_names_errors_and_version():
+    assert set(app.client.__all__) - set(parlour_client.__all__) == {"UnknownScores", "UnknownView"}
+    errors = [
+        name for name, value in vars(app.client).items() if isinstance(value, type) and issubclass(value, Exception)
+    ]
+    assert len(errors) == 7 and all(getattr(parlour_client, name) is getattr(app.client, name) for name in errors)
+    assert parlour_client.__version__ == app.__version__
+
+
+def test_the_servers_client_gives_its_own_classes_and_the_contracts_models(client):
+    table = client.create_session("suit-quiz", ["Ana"])
+    assert isinstance(table, app.client.NewSession) and isinstance(table.host, Seat)
+    assert isinstance(table.session, Session) and isinstance(table.host.session(), Session)
+    assert isinstance(table.host.start(), app.client.Turn) and isinstance(table.host.events()[0], Event)
+
+    match, turns = app.client.Match.create(client, "suit-quiz", [{"name": "Mine"}], games=1), set()
+    assert isinstance(match.agents[0], app.client.MatchAgent)
+    match.agents[0].play(lambda turn: turns.add(type(turn)) or simple(turn))
+    assert isinstance(match.wait(), matches.MatchStandings) and isinstance(match.describe(), matches.Match)
+    assert turns == {app.client.Turn}
 
 
 @pytest.mark.parametrize("twins", [(Client, AsyncClient), (Seat, AsyncSeat)])
@@ -201,10 +202,25 @@ def test_errors_say_what_is_wrong(client, wire):
         Client("localhost:8000")
 
 
+def test_a_refusal_has_its_reason_and_parameters_where_the_server_sends_them(sqlite_server, wire):
+    problem = {"code": "invalid_move", "detail": "Escribe 2 pistas."}
+    wire.faults = [
+        answer(422, json=problem | {"reason": "clue_count", "params": {"count": 2}}),
+        answer(422, json=problem),
+    ]
+    with Client(sqlite_server.url, transport=wire, language="es") as client:
+        for expected in (("clue_count", {"count": 2}), (None, {})):
+            with pytest.raises(ApiError, match="Escribe") as refusal:
+                client.request("GET", "/v1/games")
+            assert (refusal.value.reason, refusal.value.params) == expected
+    assert wire.sent[0].headers["Accept-Language"] == "es"
+
+
 @pytest.mark.parametrize(
     ("move", "error", "reason"),
     [
         ("three", AgentError, "returned 'three'"),
+        (Choose, AgentError, "returned <class"),
         ({"type": "choose", "number": {3}}, AgentError, "not JSON"),
         ({"type": "choose", "number": 9}, ApiError, "action.number"),
         ({"type": "pass"}, ApiError, "not_your_move"),

@@ -1,22 +1,31 @@
 import json
 import re
-from pathlib import Path
+
+import pytest
 
 from app.client import read_turn
 from app.games.one_word.views import ChooseView
+from tests.support.paths import ROOT
 
-PAGE = (Path(__file__).parents[2] / "docs" / "clients.md").read_text()
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def block(language):
-    return re.search(f"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+PROGRAMS = [
+    pytest.param(block, id=f"{page}:{number}")
+    for page in ("clients/python/README.md", "docs/clients.md")
+    for number, block in enumerate(blocks(page, "python"))
+    if "import Client" in block
+]
 
 
 def test_the_pages_turn_is_a_whole_turn():
-    turn = read_turn(shown := json.loads(block("json")))
+    turn = read_turn(shown := json.loads(blocks("docs/clients.md", "json")[0]))
     assert isinstance(turn.view, ChooseView) and turn.model_dump(mode="json") == shown
 
 
-def test_the_pages_agent_plays_a_game(sqlite_server, capsys):
-    exec(block("python").replace("http://127.0.0.1:8000", sqlite_server.url), {})
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_the_manuals_agents_play_a_game(program, sqlite_server, capsys):
+    exec(program.replace("http://127.0.0.1:8000", sqlite_server.url), {})
     assert 0 <= int(capsys.readouterr().out) <= 13

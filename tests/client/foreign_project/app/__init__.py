@@ -1,0 +1,3 @@
+"""The package of another project, which has the name of the server's."""
+
+NAME = "not Parlour"
