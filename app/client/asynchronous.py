@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from app.client.flows import Move, NewSession, Server
 from app.client.reading import Turn
-from app.contract.sessions import Event, Session
+from app.contract.sessions import Event, JoinPreview, Session
 from app.engine.shapes import Scores
 from parlour_client.asynchronous import BaseAsyncClient, BaseAsyncSeat
 
@@ -15,7 +15,7 @@ class AsyncSeat(BaseAsyncSeat[Turn, Scores, Session, Event]):
     """A player's, a spectator's or the host's place in a session."""
 
 
-class AsyncClient(BaseAsyncClient[AsyncSeat, NewSession[AsyncSeat]]):
+class AsyncClient(BaseAsyncClient[AsyncSeat, NewSession[AsyncSeat], JoinPreview]):
     """A connection to a server. `key` is an API key, or any token to send where no other is given."""
 
     _server_type = Server

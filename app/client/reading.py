@@ -104,6 +104,7 @@ MODELS = Readers(
     scores=read_scores,
     session=partial(read, sessions.Session),
     event=partial(read, sessions.Event),
+    join_preview=partial(read, sessions.JoinPreview),
     match=partial(read, matches.Match),
     standings=partial(read, matches.MatchStandings),
 )

@@ -14,6 +14,7 @@ SHAPES = json.loads((ROOT / "openapi" / "openapi.json").read_text())["components
 SHAPE_NAMES = {"MatchDescription": "Match"}
 JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", NoneType: "null"}
 ROOTS = [replies.Turn, replies.Scores, replies.Session, replies.Event, replies.MatchDescription, replies.MatchStandings]
+ROOTS += [replies.JoinPreview]
 ROOTS += [envelopes.Me, envelopes.SessionCreated, envelopes.EventPage, envelopes.MatchCreated]
 
 
@@ -52,9 +53,9 @@ def record_differences(shapes, record, schema):
         yield from differences(shapes, annotation, schema["properties"][field], f"{name}.{field}")
 
 
-def all_differences(shapes):
-    schemas = {root: shapes[SHAPE_NAMES.get(root.__name__, root.__name__)] for root in ROOTS}
-    return sorted({each for root in ROOTS for each in differences(shapes, root, schemas[root], root.__name__)})
+def all_differences(shapes, roots=ROOTS):
+    schemas = {root: shapes[SHAPE_NAMES.get(root.__name__, root.__name__)] for root in roots}
+    return sorted({each for root in roots for each in differences(shapes, root, schemas[root], root.__name__)})
 
 
 def test_the_records_agree_with_the_contract():
@@ -63,7 +64,7 @@ def test_the_records_agree_with_the_contract():
 
 def test_the_client_needs_no_field_that_the_first_release_lacks():
     released = json.loads((ROOT / "tests" / "release" / "v1" / "openapi.json").read_text())["components"]["schemas"]
-    for difference in all_differences(released):
+    for difference in all_differences(released, set(ROOTS) - {replies.JoinPreview}):
         record, field, fault = difference.replace(".", " ").split(" ", 2)
         assert fault == "is not in the contract" and field in vars(getattr(replies, record)), difference
 

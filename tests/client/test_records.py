@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 import app.client
 from app.games.registry import GAMES
-from parlour_client import BadReply, Client, Match, OpenRecord, Turn, read, read_turn
+from parlour_client import ApiError, BadReply, Client, Match, OpenRecord, Turn, read, read_turn
 from tests.support.table import Table, legal_move, ok
 
 
@@ -65,6 +65,18 @@ def test_every_attribute_of_a_match_reads_alike_in_both_clients(clients):
     typed = app.client.Match(clients[1], match.id, match.token)
     assert_reads_alike(match.wait(), typed.wait())
     assert_reads_alike(match.describe(), typed.describe())
+
+
+def test_a_code_is_looked_up_alike_in_both_clients_and_seats_nobody(clients):
+    table = clients[0].create_session("one-word", ["Ana"], language="ro")
+    code = table.session.code.lower()
+    preview, typed = (client.look_up(f"{code[:3]} {code[3:]}") for client in clients)
+    assert_reads_alike(preview, typed)
+    assert (preview.game, preview.language, preview.spectators.admitted) == ("one-word", "ro", True)
+    assert preview.players.refusal.code == "joining_closed" and table.host.session() == table.session
+    for wrong in ("", "..", "../games", "../games?x", "../games#"):
+        with pytest.raises(ApiError):
+            clients[0].look_up(wrong)
 
 
 def test_a_later_servers_fields_values_kinds_and_games_are_kept(sent):

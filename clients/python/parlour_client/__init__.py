@@ -7,7 +7,17 @@ from parlour_client.errors import AgentError, ApiError, BadReply, ParlourError, 
 from parlour_client.flows import NewSession
 from parlour_client.matches import Fault, Match, MatchAgent, NotAnAction, OutOfTime
 from parlour_client.records import OpenRecord, Record, read
-from parlour_client.replies import Event, MatchDescription, MatchStandings, Scores, Session, Turn, View, read_turn
+from parlour_client.replies import (
+    Event,
+    JoinPreview,
+    MatchDescription,
+    MatchStandings,
+    Scores,
+    Session,
+    Turn,
+    View,
+    read_turn,
+)
 from parlour_client.version import __version__ as __version__
 
 __all__ = [
@@ -21,6 +31,7 @@ __all__ = [
     "Client",
     "Event",
     "Fault",
+    "JoinPreview",
     "Match",
     "MatchAgent",
     "MatchDescription",

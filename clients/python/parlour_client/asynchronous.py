@@ -12,8 +12,8 @@ from parlour_client import flows
 from parlour_client.actions import Move
 from parlour_client.errors import ApiError
 from parlour_client.flows import Flow, NewSession, NewSessionT, SeatT
-from parlour_client.readers import EventT, ScoresT, SessionT, TurnT
-from parlour_client.replies import Event, Scores, Session, Turn
+from parlour_client.readers import EventT, JoinPreviewT, ScoresT, SessionT, TurnT
+from parlour_client.replies import Event, JoinPreview, Scores, Session, Turn
 from parlour_client.streaming import Follower
 
 T = TypeVar("T")
@@ -142,7 +142,7 @@ class BaseAsyncSeat(Generic[TurnT, ScoresT, SessionT, EventT]):
         return await _run(self._http, self._caller.call(method, route, **given))
 
 
-class BaseAsyncClient(Generic[SeatT, NewSessionT]):
+class BaseAsyncClient(Generic[SeatT, NewSessionT, JoinPreviewT]):
     """A client, whatever the types of its replies. A subclass names them."""
 
     _server_type: type[flows.Server]
@@ -170,6 +170,11 @@ class BaseAsyncClient(Generic[SeatT, NewSessionT]):
         session, host, seats = await _run(self._http, self._server.create_session(self._key, game, players, fields))
         seated = [self._seat_type(self._http, each) for each in seats]
         return self._new_session_type(session, self._seat_type(self._http, host), seated)
+
+    async def look_up(self, code: str) -> JoinPreviewT:
+        """A join code's game and language, and whom it admits now. It seats nobody."""
+        preview: JoinPreviewT = await _run(self._http, self._server.look_up(code))
+        return preview
 
     async def join(self, code: str, name: str, role: str = "player") -> SeatT:
         return self._seat_type(self._http, await _run(self._http, self._server.join(code, name, role)))
@@ -204,7 +209,7 @@ class AsyncSeat(BaseAsyncSeat[Turn, Scores, Session, Event]):
     """A player's, a spectator's or the host's place in a session."""
 
 
-class AsyncClient(BaseAsyncClient[AsyncSeat, NewSession[AsyncSeat]]):
+class AsyncClient(BaseAsyncClient[AsyncSeat, NewSession[AsyncSeat], JoinPreview]):
     """A connection to a server.
 
     `key` is an API key, or any token to send where no other is given. `language` is that of the server's refusals.

@@ -137,6 +137,9 @@ class Server:
         session = self.readers.session(made.session)
         return session, Caller(self, session.id, made.host_token, None), callers
 
+    def look_up(self, code: str) -> Flow[Any]:
+        return self.readers.join_preview((yield from self.call("GET", f"/v1/join/{quote(code, safe='')}", None)))
+
     def join(self, code: str, name: str, role: str) -> Flow["AnyCaller"]:
         body = {"code": code, "name": name, "role": role}
         seat = read(envelopes.Seat, (yield from self.call("POST", "/v1/join", None, json=body)))

@@ -70,7 +70,7 @@ class BaseMatchAgent(Generic[TurnT]):
 
     _readers: ClassVar[Readers]
 
-    def __init__(self, client: BaseClient[Any, Any], match_id: str, token: str, name: str = "agent") -> None:
+    def __init__(self, client: BaseClient[Any, Any, Any], match_id: str, token: str, name: str = "agent") -> None:
         self._client = client
         self.match_id = match_id
         self.token = token
@@ -167,7 +167,7 @@ class BaseMatch(Generic[AgentT, DescriptionT, StandingsT]):
     _readers: ClassVar[Readers]
     _agent_type: Callable[..., AgentT]
 
-    def __init__(self, client: BaseClient[Any, Any], match_id: str, token: str | None = None) -> None:
+    def __init__(self, client: BaseClient[Any, Any, Any], match_id: str, token: str | None = None) -> None:
         self._client = client
         self.id = match_id
         self.token = token
@@ -175,7 +175,12 @@ class BaseMatch(Generic[AgentT, DescriptionT, StandingsT]):
 
     @classmethod
     def create(
-        cls, client: BaseClient[Any, Any], game: str, players: Iterable[Mapping[str, Any]], games: int, **fields: Any
+        cls,
+        client: BaseClient[Any, Any, Any],
+        game: str,
+        players: Iterable[Mapping[str, Any]],
+        games: int,
+        **fields: Any,
     ) -> Self:
         """A player is `{"bot": "skilled"}` or, for an agent, `{"name": "Mine"}`. `fields` are the request's."""
         body = {"game": game, "games": games, "players": [dict(each) for each in players], **fields}

@@ -55,6 +55,7 @@ TurnT = TypeVar("TurnT", bound=AnyTurn)
 ScoresT = TypeVar("ScoresT")
 SessionT = TypeVar("SessionT")
 EventT = TypeVar("EventT")
+JoinPreviewT = TypeVar("JoinPreviewT")
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Readers:
     scores: Callable[[Any], Any]
     session: Callable[[Any], Any]
     event: Callable[[Any], Any]
+    join_preview: Callable[[Any], Any]
     match: Callable[[Any], Any]
     standings: Callable[[Any], Any]
 
@@ -74,6 +76,7 @@ RECORDS = Readers(
     scores=partial(read, replies.Scores),
     session=partial(read, replies.Session),
     event=partial(read, replies.Event),
+    join_preview=partial(read, replies.JoinPreview),
     match=partial(read, replies.MatchDescription),
     standings=partial(read, replies.MatchStandings),
 )

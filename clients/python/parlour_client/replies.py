@@ -109,6 +109,41 @@ class Session(Record):
     metadata: dict[str, Any] | None = None
 
 
+class FieldError(Record):
+    """One thing that is wrong with a request."""
+
+    field: str
+    message: str
+
+
+class Problem(Record):
+    """A refusal that is part of a reply. One that is the whole reply is raised, as `ApiError`."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    errors: list[FieldError] | None = None
+
+
+class Admission(Record):
+    """Whether a join code would seat someone now."""
+
+    admitted: bool
+    refusal: Problem | None
+
+
+class JoinPreview(Record):
+    """What a join code leads to."""
+
+    game: str
+    language: str
+    naming: str
+    players: Admission
+    spectators: Admission
+
+
 class Event(Record):
     """A line of the public log."""
 
