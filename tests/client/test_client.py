@@ -203,18 +203,18 @@ def test_errors_say_what_is_wrong(client, wire):
         Client("localhost:8000")
 
 
-def test_a_refusal_has_its_reason_and_parameters_where_the_server_sends_them(sqlite_server, wire):
-    problem = {"code": "invalid_move", "detail": "Escribe 2 pistas."}
-    wire.faults = [
-        answer(422, json=problem | {"reason": "clue_count", "params": {"count": 2}}),
-        answer(422, json=problem),
-    ]
-    with Client(sqlite_server.url, transport=wire, language="es") as client:
-        for expected in (("clue_count", {"count": 2}), (None, {})):
-            with pytest.raises(ApiError, match="Escribe") as refusal:
-                client.request("GET", "/v1/games")
-            assert (refusal.value.reason, refusal.value.params) == expected
+def test_a_refusal_names_its_rule_and_is_asked_for_in_the_clients_language(sqlite_server, wire):
+    with Client(sqlite_server.url, transport=wire, language="es") as client, pytest.raises(ApiError) as refusal:
+        client.create_session("one-word", language="tlh")
+    assert (refusal.value.reason, refusal.value.params["choices"]) == ("not_one_of", ["en", "es", "it", "ro"])
     assert wire.sent[0].headers["Accept-Language"] == "es"
+
+
+def test_a_refusal_by_the_first_release_has_no_reason(client, wire):
+    wire.faults = [answer(422, json={"code": "invalid_move", "detail": "Write 2 clues."})]
+    with pytest.raises(ApiError, match="Write 2 clues") as refusal:
+        client.request("GET", "/v1/games")
+    assert (refusal.value.reason, refusal.value.params) == (None, {})
 
 
 @pytest.mark.parametrize(

@@ -212,7 +212,7 @@ class AsyncSeat(BaseAsyncSeat[Turn, Scores, Session, Event]):
 class AsyncClient(BaseAsyncClient[AsyncSeat, NewSession[AsyncSeat], JoinPreview]):
     """A connection to a server.
 
-    `key` is an API key, or any token to send where no other is given. `language` is that of the server's refusals.
+    `key` is an API key, or any token to send where no other is given. `language` is that of refusals and warnings.
     """
 
     _server_type = flows.Server

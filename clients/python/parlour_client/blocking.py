@@ -204,7 +204,7 @@ class Seat(BaseSeat[Turn, Scores, Session, Event]):
 class Client(BaseClient[Seat, NewSession[Seat], JoinPreview]):
     """A connection to a server.
 
-    `key` is an API key, or any token to send where no other is given. `language` is that of the server's refusals.
+    `key` is an API key, or any token to send where no other is given. `language` is that of refusals and warnings.
     """
 
     _server_type = flows.Server

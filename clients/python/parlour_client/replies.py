@@ -80,6 +80,15 @@ class Player(Record):
     settings: dict[str, Any] | None = None
 
 
+class Explanation(Record):
+    """A sentence in the reader's language, with the reason that names it."""
+
+    reason: str
+    params: dict[str, Any]
+    detail: str
+    language: str
+
+
 class Session(Record):
     """A session of a game."""
 
@@ -101,6 +110,7 @@ class Session(Record):
     seeded: bool
     rules_version: int
     warnings: list[str]
+    warning_details: list[Explanation] = []
     created_at: str
     closes_at: str | None
     ended_at: str | None
@@ -114,6 +124,8 @@ class FieldError(Record):
 
     field: str
     message: str
+    reason: str = ""
+    params: dict[str, Any] = {}
 
 
 class Problem(Record):
@@ -123,6 +135,8 @@ class Problem(Record):
     title: str
     status: int
     code: str
+    reason: str = ""
+    params: dict[str, Any] = {}
     detail: str
     errors: list[FieldError] | None = None
 
