@@ -8,7 +8,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
 	--dist loadfile --no-loadscope-reorder
 
-.PHONY: run demo test quick lint format openapi eval chaos bench
+.PHONY: run demo test quick lint format openapi reasons eval chaos bench
 
 run: .venv/.run  ## Serve the API and the web client
 	$(BIN)/parlour serve$(if $(HOST), --host $(HOST))$(if $(PORT), --port $(PORT))
@@ -38,6 +38,9 @@ format: .venv/.dev
 openapi: .venv/.run  ## Write the contract from the code
 	$(BIN)/python scripts/print_openapi.py > openapi/openapi.json.new
 	mv openapi/openapi.json.new openapi/openapi.json
+
+reasons: .venv/.run  ## Write docs/reasons.md from the code
+	$(BIN)/python scripts/reasons.py
 
 eval: .venv/.run  ## Measure the judge: make eval PAIRS=folder
 	$(BIN)/python bench/judge_eval.py $(PAIRS)

@@ -8,7 +8,7 @@ from app.engine.messages import Message, Params
 class Refusal(Exception):
     """With a `reason`, which names the broken rule, `detail` is a template and `params` fill its braces.
 
-    Without one, `detail` is a `Message`, or a plain sentence whose reason is then the refusal's `code`.
+    Without one, `detail` is a `Message`, or a plain sentence, which gets a general reason.
     """
 
     status: ClassVar[int]
@@ -24,7 +24,7 @@ class Refusal(Exception):
 
     @property
     def message(self) -> Message:
-        return Message.of(self._sentence, self.code)
+        return Message.of(self._sentence, self._general_reason())
 
     @property
     def reason(self) -> str:
@@ -33,6 +33,9 @@ class Refusal(Exception):
     @property
     def params(self) -> Params:
         return self.message.flat_params()
+
+    def _general_reason(self) -> str:
+        return self.code
 
 
 class Unauthenticated(Refusal):
@@ -64,6 +67,9 @@ class Conflict(Refusal):
     def __init__(self, code: str, detail: str, **more: Any) -> None:
         super().__init__(detail, **more)
         self.code = code
+
+    def _general_reason(self) -> str:
+        return "conflict"  # and not its code, which may also be the reason of a rule that it is not about
 
 
 class TooLarge(Refusal):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from string import Formatter
 from typing import Annotated, Any, get_args
 
 from jinja2 import Environment
@@ -117,6 +118,7 @@ def _check_files(game: AnyGame) -> None:
         folder_of(game)
     for language in (DEFAULT_LANGUAGE, *LANGUAGES):
         with _blaming(f"its text/{language}.toml is malformed"):
-            game_text(game, language)
+            for template in game_text(game, language).reasons.values():
+                list(Formatter().parse(template))
     with _blaming("its sheet.html is malformed"):
         Environment().parse(sheet_template(game) or "")

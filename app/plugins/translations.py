@@ -44,8 +44,13 @@ class Translator(NamedTuple):
         return self.explain(sentence).detail if isinstance(sentence, Message) else sentence
 
     def _template(self, reason: str) -> str | None:
-        own = package_text(self.package, self.language).reasons
-        return own.get(reason) or wording("reasons", self.language).get("reasons", {}).get(reason)
+        own, english = (
+            package_text(self.package, each).reasons.get(reason) for each in (self.language, DEFAULT_LANGUAGE)
+        )
+        if own != english:  # which fills any gap in a game's text
+            return own
+        servers: dict[str, str] = wording("reasons", self.language).get("reasons", {})
+        return servers.get(reason)
 
 
 ENGLISH = Translator()

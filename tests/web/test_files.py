@@ -86,6 +86,7 @@ def test_each_language_has_every_phrase_with_the_same_blanks(language):
         own, english = (
             tomllib.loads((folder_of(game) / f"text/{each}.toml").read_text("utf-8")) for each in (language, "en")
         )
+        own.pop("reasons", None)  # their English is in the rules
         assert blanks(own) == blanks(english), game.id
 
 

@@ -4,7 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from app.engine import Bot, BotTurn, Conflict, Context, Game, PlayerId, Results, Scene, SeatResult, Step, ranked
+from app.engine import (
+    Bot,
+    BotTurn,
+    Conflict,
+    Context,
+    Game,
+    Message,
+    PlayerId,
+    Results,
+    Scene,
+    SeatResult,
+    Step,
+    ranked,
+)
 from lowest_number.models import Bid, BiddingView, LowestNumberOptions, LowestNumberRow, LowestNumberScores, State
 
 Ctx = Context[LowestNumberOptions]
@@ -59,7 +72,12 @@ class LowestNumber(Game[State, LowestNumberOptions, Bid]):
 
     def apply(self, state: State, actor: PlayerId, action: Bid, ctx: Ctx) -> State:
         if action.number not in open_numbers(state.past, actor):
-            raise Conflict("number_repeated", "You wrote that number in the last round. Write another.")
+            raise Conflict(
+                "number_repeated",
+                "You wrote {number} in the last round. Write another.",
+                reason="number_repeated",
+                number=action.number,
+            )
         bids = {**state.bids, actor: action.number}
         if len(bids) < len(ctx.roster.players):
             return replace(state, bids=bids)
@@ -90,3 +108,8 @@ class LowestNumber(Game[State, LowestNumberOptions, Bid]):
             for player in scene.roster.players
         }
         return Results(columns=[], seats=seats)
+
+    def warnings(self, scene: Look) -> list[Message]:
+        if len(scene.roster.players) != 2:
+            return []
+        return [Message("With two players the lower number always wins. Three are more fun.", reason="two_players")]

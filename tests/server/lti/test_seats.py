@@ -146,6 +146,8 @@ def test_a_class_larger_than_the_table_is_seated_as_it_comes(school):
     host = school.teacher()
     assert host.names == []
     assert "larger than this game's 12 seats" in host.session["warnings"][-1]
+    stored = host.session["warning_details"][-1]
+    assert (stored["reason"], stored["params"]) == ("class_too_large", {"seats": 12})
     assert [school.pupil(name).role for name in names] == ["player"] * 12 + ["spectator"]
     ok(host.call("DELETE", "players/p1"), 204)
     assert school.pupil("Pupil12").role == "player"
