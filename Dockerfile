@@ -3,6 +3,7 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY migrations migrations
 COPY clients/python/parlour_client clients/python/parlour_client
+COPY clients/javascript clients/javascript
 COPY app app
 RUN python -m venv /opt/parlour \
     && /opt/parlour/bin/pip install --no-cache-dir --disable-pip-version-check --constraint constraints.txt .

@@ -3,6 +3,8 @@ PYTHON ?= python3
 HOST :=
 PORT :=
 BIN := .venv/bin
+NPM_BIN := node_modules/.bin
+SDK := clients/javascript
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # Bytecode is written whatever the environment says, since dozens of processes load the same code.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
@@ -25,19 +27,27 @@ quick: WORKERS ?= 2
 quick: .venv/.dev  ## Run the tests of tests/quick.txt, with no PostgreSQL, browser, npm or child process
 	CONFORMANCE_GAMES=2 $(PYTEST) -n $(WORKERS) --quick @tests/quick.txt $(ARGS)
 
-lint: .venv/.dev  ## Check style, types and the direction of imports
+lint: .venv/.dev node_modules/.dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(NPM_BIN)/eslint .
+	rm -rf build/sdk-types
+	$(NPM_BIN)/tsc --project $(SDK) --outDir build/sdk-types
+	@diff -r build/sdk-types $(SDK)/types || { echo "$(SDK)/types is out of date: run make format"; exit 1; }
 
-format: .venv/.dev
+format: .venv/.dev node_modules/.dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	$(NPM_BIN)/eslint --fix .
+	rm -rf $(SDK)/types
+	$(NPM_BIN)/tsc --project $(SDK)
 
 openapi: .venv/.run  ## Write the contract from the code
 	$(BIN)/python scripts/print_openapi.py > openapi/openapi.json.new
 	mv openapi/openapi.json.new openapi/openapi.json
+	$(BIN)/python scripts/write_sdk_types.py
 
 reasons: .venv/.run  ## Write docs/reasons.md from the code
 	$(BIN)/python scripts/reasons.py
@@ -63,3 +73,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[dev]'
 	@touch $@ .venv/.run
+
+node_modules/.dev: package.json
+	npm install --loglevel error --no-package-lock --ignore-scripts --no-audit --no-fund --prefer-offline
+	@touch $@

@@ -63,7 +63,7 @@ until url=$(grep -om1 'http://[0-9.:]*' serve.txt); do
   sleep 0.2
 done
 for path in readyz play play/games/one-word/table.js docs docs/swagger-ui.css openapi.json v1/pictures/cards/oros-1.svg \
-  metrics v1/join-codes/HK7M3X/qr.svg 'v1/packs/template?format=xlsx'; do
+  play/sdk/index.js metrics v1/join-codes/HK7M3X/qr.svg 'v1/packs/template?format=xlsx'; do
   curl --silent --show-error --fail --output /dev/null "$url/$path"
 done
 for language in en es it ro; do

@@ -1,4 +1,4 @@
-"""Collect the web client's files: its own, and the web module and phrases of each game that is served."""
+"""Collect the web client's files: its own, the JavaScript SDK's, and the web module and phrases of each game."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -36,10 +36,18 @@ def _read(folder: Path, prefix: str = "") -> Iterator[tuple[str, bytes]]:
             yield prefix + path.relative_to(folder).as_posix(), path.read_bytes()
 
 
+def _sdk_folder() -> Path:
+    """Find the JavaScript SDK: inside the package in a wheel, and beside it in a checkout."""
+    package = Path(str(files("app")))
+    packaged = package / "javascript"
+    return packaged if packaged.is_dir() else package.parent / "clients" / "javascript"
+
+
 @cache
 def web_files(games: tuple[AnyGame, ...]) -> dict[str, WebFile]:
     """Return each file by its name under /play. All are read at once, so that no request's path reaches the disk."""
     found = dict(_read(Path(str(files("app") / "web"))))
+    found.update(_read(_sdk_folder() / "src", "sdk/"))
     tables = []
     for game in games:
         if folder := folder_of(game):

@@ -15,13 +15,16 @@ let noticeTimer;
 export class Mistake extends Error {}
 
 export function explain(error) {
-  if (error instanceof Problem) return known(`error.${error.code}`) ?? error.message;
+  if (error instanceof Problem) {
+    return known(`error.${error.code === "http_error" ? "unavailable" : error.code}`) ?? error.detail;
+  }
   if (error instanceof Mistake) return error.message;
   reportError(error);
   return t("error.internal_error");
 }
 
 export function showFault(error) {
+  if (error instanceof Problem && error.code === "closed") return; // the page has left that seat
   notice = explain(error);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(dismiss, NOTICE_MS);

@@ -24,6 +24,12 @@ function guarded(area) {
 }
 
 export const tabStorage = guarded("sessionStorage");
+/** The same, as the SDK takes it. */
+export const moveStorage = {
+  getItem: tabStorage.get,
+  setItem: tabStorage.set,
+  removeItem: (key) => tabStorage.set(key, null),
+};
 const deviceStorage = guarded("localStorage");
 let arrive;
 

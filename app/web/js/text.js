@@ -1,6 +1,6 @@
 // The page's own words, from text/LANGUAGE.json. text/languages.json lists those files, so a new one takes no code.
 
-import { request } from "./api.js";
+import { client, request } from "./api.js";
 import { redraw } from "./dom.js";
 
 const loaded = new Map();
@@ -35,7 +35,7 @@ export function speak(...wishes) {
   const words = textFile(code);
   if (!words) return phrases !== null;
   phrases = words;
-  document.documentElement.lang = language = code;
+  document.documentElement.lang = client.language = language = code;
   return true;
 }
 

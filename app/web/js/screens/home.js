@@ -1,6 +1,6 @@
 // The first screen: join a game, return to one, or host one.
 
-import { request } from "../api.js";
+import { client } from "../api.js";
 import { h } from "../dom.js";
 import { emblem, gamesWithTables } from "../games/index.js";
 import { icon } from "../icons.js";
@@ -15,10 +15,7 @@ async function join(role) {
   if (typed.busy) return;
   Object.assign(typed, { busy: true, fault: null });
   try {
-    // Patiently: a second press would have a new key, and might find the name taken by the first.
-    const again = (failures, problem) => failures < 10 && problem.status !== 429;
-    const body = { code: typed.code, name: typed.name, role, invite: place.invite ?? undefined };
-    const seat = await request("POST", "/v1/join", { body, again });
+    const seat = await client.join(typed.code, typed.name, { role, invite: place.invite ?? undefined });
     rememberSeat({ token: seat.token, name: seat.name, code: typed.code.toUpperCase() });
     go({ token: seat.token });
   } catch (problem) {

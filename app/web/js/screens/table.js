@@ -37,7 +37,9 @@ export function tableScreen(seat) {
     const home = h("button.primary.big", { onclick: () => go() }, t("home"));
     return message(t("gone.title"), h("p.hint", t("gone.hint")), home);
   }
-  if (!seat.turn || !seat.session) return message(seat.online ? t("loading") : t("reconnecting"), dots());
+  if (!seat.turn || !seat.session || !seat.game) {
+    return message(seat.online ? t("loading") : t("reconnecting"), dots());
+  }
   const { turn } = seat;
   const { eyebrow, title, hint, body, key = title } = scene(seat);
   const side = turn.status === "playing" && scoresKey(turn) !== null && tableFor(turn.game).side(seat);

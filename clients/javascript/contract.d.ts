@@ -1,0 +1,1122 @@
+// Written by `make openapi`, from openapi/openapi.json.
+
+/** The games, by id. To add a plug-in's, merge it into this interface. */
+export interface Games {
+  "bowl-memory": { turn: BowlMemoryTurn; action: BowlMemoryAction };
+  "one-word": { turn: OneWordTurn; action: OneWordAction };
+  "suit-quiz": { turn: SuitQuizTurn; action: SuitQuizAction };
+}
+
+/** A caller's turn. Tell turns apart by `game`, and then by `view.kind`. */
+export type Turn<Game extends keyof Games = keyof Games> = Games[Game]["turn"];
+
+/** A move. Tell actions apart by `type`. */
+export type Action<Game extends keyof Games = keyof Games> = Games[Game]["action"];
+
+/** This player missed their turn, while others play on. */
+export type AbsentView = {
+  kind: "absent";
+};
+
+/** A writer votes to accept a guess that was judged wrong. */
+export type Accept = {
+  type: "accept";
+};
+
+/** The referee says what an entry of a note names. */
+export type Amend = {
+  type: "amend";
+  entry_id: string;
+  /** Null where it names nothing in the bowl. */
+  object_id: string | null;
+  /** Those of that object's traits that the entry earns. */
+  traits?: Array<string>;
+};
+
+/** The referee says whether a guess is right. */
+export type AmendGuess = {
+  type: "amend_guess";
+  guess_id: string;
+  right: boolean;
+};
+
+/** Choose an option of the question in view. */
+export type AnswerQuestion = {
+  type: "answer";
+  /** An index from 0. */
+  option: number;
+};
+
+/** A question of a finished turn. `chosen` and `answer` index the options as they were dealt. */
+export type AnsweredQuestion = {
+  text: string;
+  options: Array<string>;
+  chosen: number | null;
+  answer: number;
+};
+
+/** A writer does not know the word, and sends the guesser back for another number. */
+export type AskAnother = {
+  type: "ask_another";
+};
+
+/** A question, with its options as they were dealt. */
+export type AskedQuestion = {
+  /** From 1 to 5. */
+  number: number;
+  text: string;
+  options: Array<string>;
+};
+
+/** One player's bowl, uncovered. */
+export type Bowl = {
+  owner: string;
+  objects: Array<TableObject>;
+};
+
+/** A move of `bowl-memory`. */
+export type BowlMemoryAction = Amend | AmendGuess | Bring | GuessObject | Hide | WriteNote | Ready | Take;
+
+/** The options of the memory game. The defaults are its table rules. */
+export type BowlMemoryOptions = {
+  /** `catalogue` for the built-in objects, `own` for those that players bring, or the id of a pack. Default: `"catalogue"`. */
+  objects?: string;
+  /** Default: `12`. */
+  objects_per_player?: number;
+  /** False deals the bowls at once. Default: `true`. */
+  pick?: boolean;
+  /** False skips both reviews. Default: `true`. */
+  review?: boolean;
+  timers?: BowlMemoryTimers;
+};
+
+/** The game has ended. */
+export type BowlMemoryOverView = {
+  kind: "over";
+  winners: Array<string>;
+};
+
+/** One player's points. */
+export type BowlMemoryRow = {
+  player_id: string;
+  name: string;
+  left: boolean;
+  /** Equal results share a rank: 1, 1, 3. */
+  rank: number;
+  round1: number;
+  round2: number;
+  total: number;
+};
+
+/** The scoreboard of the memory game, best first. */
+export type BowlMemoryScores = {
+  final: boolean;
+  game: "bowl-memory";
+  rows: Array<BowlMemoryRow>;
+};
+
+/** A session of a game, for `bowl-memory`. */
+export type BowlMemorySession = {
+  id: string;
+  game: "bowl-memory";
+  language: string;
+  status: "lobby" | "playing" | "paused" | "finished" | "aborted";
+  /** Grows with every change, as in a turn. */
+  version: number;
+  /** What players type to join. Null after the end. */
+  code: string | null;
+  /** Opens the web client with the code and its `invite` in the fragment. Null after the end. */
+  join_url?: string | null;
+  /** Whether the code admits players. */
+  joining: "open" | "closed";
+  /** Whether the code admits spectators. Default: `"open"`. */
+  spectating?: "open" | "closed";
+  /** Who may choose and change names. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** Null where it is the host. */
+  referee: string | null;
+  /** All but the host see `custom` in place of a pack's id. */
+  options: BowlMemoryOptions;
+  /** In order of joining. */
+  players: Array<Player>;
+  spectators: Array<Player>;
+  /** The hex SHA-256 of the salt followed by the seed. Both are in the replay. */
+  seed_hash: string;
+  /** True where the host chose the seed, and so could know the deal. */
+  seeded: boolean;
+  rules_version: number;
+  /** Sentences for the host, such as that questions will repeat. */
+  warnings: Array<string>;
+  created_at: string;
+  closes_at: string | null;
+  ended_at: string | null;
+  /** Null until the end. */
+  end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
+  /** The id of the session that followed this one. */
+  rematch: string | null;
+  /** For the host alone. */
+  metadata?: Record<string, unknown> | null;
+};
+
+/** A new session, for `bowl-memory`. */
+export type BowlMemorySessionCreate = {
+  game: "bowl-memory";
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  options?: BowlMemoryOptions;
+  /** Makes the deal repeatable, and sets `seeded` for all to see. */
+  seed?: string | null;
+  /** Whether the code admits players. By default `closed` when `players` is given, and otherwise `open`. */
+  joining?: "open" | "closed" | null;
+  /** Whether the code admits spectators. Default: `"open"`. */
+  spectating?: "open" | "closed";
+  /** With `host`, only the host names people: whoever joins by the code gets a numbered name, whatever they typed. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** The session finishes then. Without it, it is aborted after an idle day. */
+  closes_at?: string | null;
+  /** Any JSON of your own, up to 4 KB. Only the host sees it. */
+  metadata?: Record<string, unknown>;
+  /** Seated in this order. Namesakes are told apart by a number. */
+  players?: Array<PlayerCreate> | null;
+};
+
+/** Seconds for each phase, or null for no limit. */
+export type BowlMemoryTimers = {
+  /** Default: `300`. */
+  gather?: number | null;
+  /** Default: `30`. */
+  pick?: number | null;
+  /** Default: `60`. */
+  show?: number | null;
+  /** Default: `60`. */
+  recall?: number | null;
+  /** Default: `120`. */
+  review?: number | null;
+  /** Default: `30`. */
+  hide?: number | null;
+  /** Default: `60`. */
+  show_rest?: number | null;
+  /** Default: `60`. */
+  guess?: number | null;
+  /** Default: `120`. */
+  final_review?: number | null;
+};
+
+/** All that a client needs to draw the screen and to move, for `bowl-memory`. */
+export type BowlMemoryTurn = {
+  session_id: string;
+  game: "bowl-memory";
+  status: "lobby" | "playing" | "paused" | "finished" | "aborted";
+  /** Grows with every change to the session. Of two replies, the one with the higher version is newer. */
+  version: number;
+  /** Changes only when something else in this caller's turn does. Pass it as `after` to wait for that. */
+  cursor: string;
+  /** Null in the lobby and after the end. */
+  phase: string | null;
+  /** Names this opening of the phase. Send it with your move, which then never lands in a later one. */
+  step: string | null;
+  you: You;
+  /** Whose moves are open. `host` stands for the host, as referee. */
+  waiting_for: Array<string>;
+  /** Null in a pause, and where there is no limit. Count down to it from `server_time`. */
+  deadline: string | null;
+  server_time: string;
+  /** Exactly the types that this caller may submit now. */
+  actions: Array<"bring" | "take" | "note" | "amend" | "hide" | "guess" | "amend_guess" | "ready">;
+  /** The session that followed this one. The same token plays there. */
+  rematch: string | null;
+  view: BowlMemoryView;
+};
+
+/** What a caller sees of `bowl-memory`. */
+export type BowlMemoryView = FinalReviewView | GatherView | GuessMissingView | HideView | LobbyView | BowlMemoryOverView | OwnerHideView | PausedView | PickView | RecallView | ReviewView | ShowView | ShowRestView;
+
+/** The player is called. No question shows before they are ready. */
+export type BriefingView = {
+  kind: "briefing";
+  player: string;
+};
+
+/** Put objects of your own on the table: all of your number at once, or some at a time. */
+export type Bring = {
+  type: "bring";
+  objects: Array<PackObject>;
+};
+
+/** A card of the Spanish deck. */
+export type Card = {
+  suit: "oros" | "copas" | "espadas" | "bastos";
+  /** 1 to 7, or 10 to 12. */
+  rank: number;
+  /** In the session's language. */
+  name: string;
+  image: string;
+};
+
+/** Swap cards to match the suit of the sample. */
+export type CardsView = {
+  sample: Card;
+  hand: Array<HandCard>;
+  kind: "cards";
+  swaps_left: number;
+};
+
+/** The guesser picks a word from the card, without seeing it. */
+export type Choose = {
+  type: "choose";
+  number: number;
+};
+
+/** The guesser says a number. This is what they, the host and spectators see. */
+export type ChooseView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  kind: "choose";
+  numbers: Array<number>;
+};
+
+/** A clue, and who gave it. */
+export type Clue = {
+  player_id: string;
+  word: string;
+};
+
+/** A writer's clues, each a single word: as many as the view's `clues_needed`. */
+export type Clues = {
+  type: "clues";
+  words: Array<string>;
+};
+
+/** This player is done, while others are still on the same questions. */
+export type DoneView = {
+  sample: Card;
+  hand: Array<HandCard>;
+  kind: "done";
+};
+
+/** The writers are writing or comparing their clues, which this caller may not see. */
+export type EaselsHiddenView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  kind: "easels_hidden";
+  number: number;
+};
+
+/** One thing that is wrong with a request. */
+export type FieldError = {
+  /** Its path, such as `players.0.name`, or the name of a parameter or a header. */
+  field: string;
+  message: string;
+};
+
+/** The hidden objects and the guesses, marked. */
+export type FinalReviewView = {
+  kind: "final_review";
+  round: number;
+  referee: string;
+  hidden: Array<HiddenObject>;
+  guesses: Array<MarkedGuess>;
+};
+
+/** Players put their own objects on the table. */
+export type GatherView = {
+  kind: "gather";
+  table: Array<TableObject>;
+  /** How many more this caller has to bring. */
+  needed: number;
+};
+
+/** The bowl is covered again, and the others name what is missing. */
+export type GuessMissingView = {
+  round: number;
+  owner: string;
+  kind: "guess";
+};
+
+/** Name the missing object. */
+export type GuessObject = {
+  type: "guess";
+  text: string;
+};
+
+/** The clues that are left, as the guesser, the host and spectators see them. */
+export type GuessView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  kind: "guess";
+  clues: Array<Clue>;
+};
+
+/** The guesser's one guess. */
+export type GuessWord = {
+  type: "guess";
+  word: string;
+};
+
+/** A card in the hand. */
+export type HandCard = {
+  suit: "oros" | "copas" | "espadas" | "bastos";
+  /** 1 to 7, or 10 to 12. */
+  rank: number;
+  /** In the session's language. */
+  name: string;
+  image: string;
+  /** Whether it is of the sample's suit. */
+  matches: boolean;
+};
+
+/** The object that an owner took out. */
+export type HiddenObject = {
+  owner: string;
+  object: TableObject;
+};
+
+/** The owner takes one object out of their bowl. */
+export type Hide = {
+  type: "hide";
+  object_id: string;
+};
+
+/** The owner is taking an object out, unseen. */
+export type HideView = {
+  round: number;
+  owner: string;
+  kind: "hide";
+};
+
+/** A request to join by code. */
+export type JoinRequest = {
+  /** Read whatever its case, spaces or dashes. */
+  code: string;
+  name: string;
+  /** Default: `"player"`. */
+  role?: "player" | "spectator";
+  /** From the session's `join_url`. With it, the code is taken even from an address that is over its limits. */
+  invite?: string | null;
+};
+
+/** A clue with the judge's verdict. */
+export type JudgedClue = {
+  player_id: string;
+  word: string;
+  cancelled: boolean;
+  id: string;
+  /** Why it was cancelled. `invented` only flags a clue; `writers` means that the judge saw no fault. */
+  reason: "the_word" | "respelling" | "word_family" | "translation" | "homophone" | "invented" | "identical" | "inflection" | "family" | "misspelling" | "writers" | null;
+  sure: boolean;
+  overruled: boolean;
+  /** True where it cannot be overruled. */
+  locked: boolean;
+};
+
+/** A player who is waiting for the start. */
+export type LobbyPlayer = {
+  player_id: string;
+  name: string;
+  bot: string | null;
+};
+
+/** The game has not started, or ended before it did. */
+export type LobbyView = {
+  kind: "lobby";
+  players: Array<LobbyPlayer>;
+};
+
+/** One entry of a note, with what it names. */
+export type MarkedEntry = {
+  id: string;
+  text: string;
+  object_id: string | null;
+  traits: Array<string>;
+  points: number;
+};
+
+/** What `player_id` thought was missing from the bowl of `owner`. */
+export type MarkedGuess = {
+  id: string;
+  player_id: string;
+  owner: string;
+  text: string;
+  right: boolean;
+};
+
+/** What `player_id` remembered of the bowl of `owner`. */
+export type MarkedNote = {
+  player_id: string;
+  owner: string;
+  points: number;
+  entries: Array<MarkedEntry>;
+};
+
+/** A move of `one-word`. */
+export type OneWordAction = Accept | AskAnother | Choose | Clues | GuessWord | Pass | Ready | Rule;
+
+/** The options of the word game. The defaults are its table rules. */
+export type OneWordOptions = {
+  /** The id of a pack of words, or null for the built-in deck. */
+  words?: string | null;
+  /** Once a turn, a writer who does not know the word may ask for another. Default: `false`. */
+  ask_another?: boolean;
+  /** With an empty pile, a wrong guess costs a card that was won. Default: `false`. */
+  last_card_penalty?: boolean;
+  /** False skips the phases `review` and `reveal`. Default: `true`. */
+  review?: boolean;
+  timers?: OneWordTimers;
+};
+
+/** The game has ended. */
+export type OneWordOverView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  kind: "over";
+};
+
+/** The clocks are stopped, and the card and the easels are covered. */
+export type OneWordPausedView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  kind: "paused";
+};
+
+/** One player's share in the team's game. Everyone has rank 1. */
+export type OneWordRow = {
+  player_id: string;
+  name: string;
+  left: boolean;
+  /** Equal results share a rank: 1, 1, 3. */
+  rank: number;
+  guessed_right: number;
+  guessed_wrong: number;
+  passed: number;
+  clues_given: number;
+  clues_cancelled: number;
+};
+
+/** The scoreboard of the word game. */
+export type OneWordScores = {
+  final: boolean;
+  game: "one-word";
+  /** Null until the start. */
+  team: Team | null;
+  rows: Array<OneWordRow>;
+};
+
+/** A session of a game, for `one-word`. */
+export type OneWordSession = {
+  id: string;
+  game: "one-word";
+  language: string;
+  status: "lobby" | "playing" | "paused" | "finished" | "aborted";
+  /** Grows with every change, as in a turn. */
+  version: number;
+  /** What players type to join. Null after the end. */
+  code: string | null;
+  /** Opens the web client with the code and its `invite` in the fragment. Null after the end. */
+  join_url?: string | null;
+  /** Whether the code admits players. */
+  joining: "open" | "closed";
+  /** Whether the code admits spectators. Default: `"open"`. */
+  spectating?: "open" | "closed";
+  /** Who may choose and change names. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** Null where it is the host. */
+  referee: string | null;
+  /** All but the host see `custom` in place of a pack's id. */
+  options: OneWordOptions;
+  /** In order of joining. */
+  players: Array<Player>;
+  spectators: Array<Player>;
+  /** The hex SHA-256 of the salt followed by the seed. Both are in the replay. */
+  seed_hash: string;
+  /** True where the host chose the seed, and so could know the deal. */
+  seeded: boolean;
+  rules_version: number;
+  /** Sentences for the host, such as that questions will repeat. */
+  warnings: Array<string>;
+  created_at: string;
+  closes_at: string | null;
+  ended_at: string | null;
+  /** Null until the end. */
+  end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
+  /** The id of the session that followed this one. */
+  rematch: string | null;
+  /** For the host alone. */
+  metadata?: Record<string, unknown> | null;
+};
+
+/** A new session, for `one-word`. */
+export type OneWordSessionCreate = {
+  game: "one-word";
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  options?: OneWordOptions;
+  /** Makes the deal repeatable, and sets `seeded` for all to see. */
+  seed?: string | null;
+  /** Whether the code admits players. By default `closed` when `players` is given, and otherwise `open`. */
+  joining?: "open" | "closed" | null;
+  /** Whether the code admits spectators. Default: `"open"`. */
+  spectating?: "open" | "closed";
+  /** With `host`, only the host names people: whoever joins by the code gets a numbered name, whatever they typed. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** The session finishes then. Without it, it is aborted after an idle day. */
+  closes_at?: string | null;
+  /** Any JSON of your own, up to 4 KB. Only the host sees it. */
+  metadata?: Record<string, unknown>;
+  /** Seated in this order. Namesakes are told apart by a number. */
+  players?: Array<PlayerCreate> | null;
+};
+
+/** Seconds for each phase, or null for no limit. */
+export type OneWordTimers = {
+  /** Default: `30`. */
+  choose?: number | null;
+  /** Default: `90`. */
+  clues?: number | null;
+  /** Default: `45`. */
+  review?: number | null;
+  /** Default: `90`. */
+  guess?: number | null;
+  /** Default: `15`. */
+  reveal?: number | null;
+};
+
+/** All that a client needs to draw the screen and to move, for `one-word`. */
+export type OneWordTurn = {
+  session_id: string;
+  game: "one-word";
+  status: "lobby" | "playing" | "paused" | "finished" | "aborted";
+  /** Grows with every change to the session. Of two replies, the one with the higher version is newer. */
+  version: number;
+  /** Changes only when something else in this caller's turn does. Pass it as `after` to wait for that. */
+  cursor: string;
+  /** Null in the lobby and after the end. */
+  phase: string | null;
+  /** Names this opening of the phase. Send it with your move, which then never lands in a later one. */
+  step: string | null;
+  you: You;
+  /** Whose moves are open. `host` stands for the host, as referee. */
+  waiting_for: Array<string>;
+  /** Null in a pause, and where there is no limit. Count down to it from `server_time`. */
+  deadline: string | null;
+  server_time: string;
+  /** Exactly the types that this caller may submit now. */
+  actions: Array<"choose" | "clues" | "ask_another" | "rule" | "guess" | "pass" | "accept" | "ready">;
+  /** The session that followed this one. The same token plays there. */
+  rematch: string | null;
+  view: OneWordView;
+};
+
+/** What a caller sees of `one-word`. */
+export type OneWordView = ChooseView | EaselsHiddenView | GuessView | LobbyView | OneWordOverView | OneWordPausedView | RevealView | WriterChooseView | WriterCluesView | WriterGuessView | WriterReviewView;
+
+/** The owner looks into their bowl to take an object out. */
+export type OwnerHideView = {
+  round: number;
+  owner: string;
+  kind: "owner_hide";
+  bowl: Array<TableObject>;
+};
+
+/** An object for the memory game. */
+export type PackObject = {
+  name: string;
+  /** Each is worth a point when it is written with the object. */
+  traits?: Array<string>;
+  /** Other names that count. */
+  aliases?: Array<string>;
+  image?: string | null;
+};
+
+/** The guesser gives up this card alone. */
+export type Pass = {
+  type: "pass";
+};
+
+/** A clue of a finished turn. */
+export type PastClue = {
+  player_id: string;
+  word: string;
+  cancelled: boolean;
+};
+
+/** A finished turn. */
+export type PastTurn = {
+  guesser: string;
+  word: string;
+  clues: Array<PastClue>;
+  guess: string | null;
+  outcome: "right" | "wrong" | "pass";
+};
+
+/** The clocks are stopped, so whatever is shown against one is hidden. */
+export type PausedView = {
+  kind: "paused";
+};
+
+/** All grab objects from the table. */
+export type PickView = {
+  kind: "pick";
+  table: Array<TableObject>;
+  /** The caller's own. */
+  bowl: Array<TableObject>;
+  /** How many more this caller has to take. */
+  needed: number;
+};
+
+/** A player or a spectator. */
+export type Player = {
+  player_id: string;
+  name: string;
+  /** The house bot that plays this seat, or null for a person or an outside program. */
+  bot: string | null;
+  /** They left or were kicked. Their row stays in the scores. */
+  left: boolean;
+  /** For the host and this player alone. */
+  time_factor?: number | null;
+  /** True where only the host may change the name, and otherwise absent. For the host and this player alone. */
+  name_locked?: boolean | null;
+  /** For the host alone. */
+  external_id?: string | null;
+  /** For the host alone. */
+  settings?: Record<string, unknown> | null;
+};
+
+/** Someone for the host to seat. */
+export type PlayerCreate = {
+  name: string;
+  /** Their id in your own system. Only the host sees it. */
+  external_id?: string | null;
+  /** The id of one of the game's house bots, which will play this seat. */
+  bot?: string | null;
+};
+
+/** An error, as in RFC 9457. With a status below 500, nothing was changed. */
+export type Problem = {
+  type: string;
+  title: string;
+  status: number;
+  /** Stable: branch on this. */
+  code: string;
+  /** What went wrong, and what to do. */
+  detail: string;
+  /** Where the fault lies in particular fields. */
+  errors?: Array<FieldError> | null;
+};
+
+/** How far the class is. */
+export type Progress = {
+  seated: number;
+  playing: number;
+  done: number;
+  absent: number;
+};
+
+/** One of the five questions. */
+export type QuestionView = {
+  kind: "question";
+  question: AskedQuestion;
+};
+
+/** I am done here. The phase ends once all whom it waits for have said so. */
+export type Ready = {
+  type: "ready";
+};
+
+/** The bowl is covered, and the others write what they remember. */
+export type RecallView = {
+  round: number;
+  owner: string;
+  kind: "recall";
+  /** The caller's own draft, until it is sealed. */
+  draft: string | null;
+  revision: number | null;
+};
+
+/** The player's turn is over, and the right answers are shown. It is also their view after the end. */
+export type ResultView = {
+  sample: Card;
+  hand: Array<HandCard>;
+  kind: "result";
+  answers: Array<AnsweredQuestion>;
+};
+
+/** All see the word, every clue and the outcome, which counts when this phase ends. */
+export type RevealView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  kind: "reveal";
+  word: string;
+  clues: Array<JudgedClue>;
+  guess: string | null;
+  outcome: "right" | "wrong" | "pass";
+  accepted_by: Array<string>;
+};
+
+/** All bowls and notes of round 1, marked entry by entry. */
+export type ReviewView = {
+  kind: "review";
+  round: number;
+  referee: string;
+  bowls: Array<Bowl>;
+  notes: Array<MarkedNote>;
+  winners: Array<string>;
+};
+
+/** A writer overrules the judge on one clue. */
+export type Rule = {
+  type: "rule";
+  clue_id: string;
+  cancelled: boolean;
+};
+
+/** The scoreboard of any game. */
+export type Scores = BowlMemoryScores | OneWordScores | SuitQuizScores;
+
+/** A seat, with the token that plays it. */
+export type SeatGrant = {
+  session_id: string;
+  player_id: string;
+  name: string;
+  /** It is shown only here. Null for a house bot. */
+  token: string | null;
+  /** Opens the web client in this seat. The token is in its fragment. */
+  play_url: string | null;
+};
+
+/** A session of any game. Expect new games. */
+export type Session = BowlMemorySession | OneWordSession | SuitQuizSession;
+
+/** A new session of any game. */
+export type SessionCreate = BowlMemorySessionCreate | OneWordSessionCreate | SuitQuizSessionCreate;
+
+/** A new session, with its tokens. They are shown only here. */
+export type SessionCreated = {
+  session: Session;
+  host_token: string;
+  /** Opens the web client as the host. */
+  host_url: string;
+  /** One for each of `players`, in their order. */
+  seats: Array<SeatGrant>;
+};
+
+/** What is left in the bowl, in a new order. */
+export type ShowRestView = {
+  round: number;
+  owner: string;
+  kind: "show_rest";
+  objects: Array<TableObject>;
+};
+
+/** A bowl is tipped out for all. */
+export type ShowView = {
+  round: number;
+  owner: string;
+  kind: "show";
+  objects: Array<TableObject>;
+};
+
+/** Keep this hand. */
+export type Stand = {
+  type: "stand";
+};
+
+/** A move of `suit-quiz`. */
+export type SuitQuizAction = AnswerQuestion | Ready | Stand | Swap;
+
+/** The options of the quiz. The defaults are its table rules. */
+export type SuitQuizOptions = {
+  /** `random` makes the five picks blind, and `cards` goes straight to the cards. Default: `"questions"`. */
+  variant?: "questions" | "random" | "cards";
+  /** One player after another, or all at once, each on their own clock. Default: `"turns"`. */
+  pace?: "turns" | "together";
+  /** The id of a pack of questions, or null for the built-in bank. */
+  questions?: string | null;
+  /** Default: `true`. */
+  shuffle_options?: boolean;
+  /** Default: `1`. */
+  swaps_per_correct?: number;
+  /** For the variant `cards`. Default: `5`. */
+  swaps?: number;
+  /** End only at `finish` or `closes_at`, and not when everyone seated has played. Default: `false`. */
+  keep_open?: boolean;
+  /** `private` shows a player their own row alone. Default: `"public"`. */
+  scoreboard?: "public" | "private";
+  timers?: SuitQuizTimers;
+};
+
+/** The game has ended, and this caller did not play. */
+export type SuitQuizOverView = {
+  kind: "over";
+  progress: Progress;
+};
+
+/** One player's turn. Ranked by matches, then right answers, then unused question time. */
+export type SuitQuizRow = {
+  player_id: string;
+  name: string;
+  left: boolean;
+  /** Equal results share a rank: 1, 1, 3. */
+  rank: number;
+  matches: number;
+  correct: number;
+  seconds_left: number;
+};
+
+/** The scoreboard of the quiz, best first. */
+export type SuitQuizScores = {
+  final: boolean;
+  game: "suit-quiz";
+  rows: Array<SuitQuizRow>;
+};
+
+/** A session of a game, for `suit-quiz`. */
+export type SuitQuizSession = {
+  id: string;
+  game: "suit-quiz";
+  language: string;
+  status: "lobby" | "playing" | "paused" | "finished" | "aborted";
+  /** Grows with every change, as in a turn. */
+  version: number;
+  /** What players type to join. Null after the end. */
+  code: string | null;
+  /** Opens the web client with the code and its `invite` in the fragment. Null after the end. */
+  join_url?: string | null;
+  /** Whether the code admits players. */
+  joining: "open" | "closed";
+  /** Whether the code admits spectators. Default: `"open"`. */
+  spectating?: "open" | "closed";
+  /** Who may choose and change names. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** Null where it is the host. */
+  referee: string | null;
+  /** All but the host see `custom` in place of a pack's id. */
+  options: SuitQuizOptions;
+  /** In order of joining. */
+  players: Array<Player>;
+  spectators: Array<Player>;
+  /** The hex SHA-256 of the salt followed by the seed. Both are in the replay. */
+  seed_hash: string;
+  /** True where the host chose the seed, and so could know the deal. */
+  seeded: boolean;
+  rules_version: number;
+  /** Sentences for the host, such as that questions will repeat. */
+  warnings: Array<string>;
+  created_at: string;
+  closes_at: string | null;
+  ended_at: string | null;
+  /** Null until the end. */
+  end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
+  /** The id of the session that followed this one. */
+  rematch: string | null;
+  /** For the host alone. */
+  metadata?: Record<string, unknown> | null;
+};
+
+/** A new session, for `suit-quiz`. */
+export type SuitQuizSessionCreate = {
+  game: "suit-quiz";
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  options?: SuitQuizOptions;
+  /** Makes the deal repeatable, and sets `seeded` for all to see. */
+  seed?: string | null;
+  /** Whether the code admits players. By default `closed` when `players` is given, and otherwise `open`. */
+  joining?: "open" | "closed" | null;
+  /** Whether the code admits spectators. Default: `"open"`. */
+  spectating?: "open" | "closed";
+  /** With `host`, only the host names people: whoever joins by the code gets a numbered name, whatever they typed. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** The session finishes then. Without it, it is aborted after an idle day. */
+  closes_at?: string | null;
+  /** Any JSON of your own, up to 4 KB. Only the host sees it. */
+  metadata?: Record<string, unknown>;
+  /** Seated in this order. Namesakes are told apart by a number. */
+  players?: Array<PlayerCreate> | null;
+};
+
+/** Seconds for each phase, or null for no limit. */
+export type SuitQuizTimers = {
+  /** Default: `60`. */
+  briefing?: number | null;
+  /** Default: `30`. */
+  question?: number | null;
+  /** Default: `90`. */
+  cards?: number | null;
+  /** Default: `20`. */
+  result?: number | null;
+};
+
+/** All that a client needs to draw the screen and to move, for `suit-quiz`. */
+export type SuitQuizTurn = {
+  session_id: string;
+  game: "suit-quiz";
+  status: "lobby" | "playing" | "paused" | "finished" | "aborted";
+  /** Grows with every change to the session. Of two replies, the one with the higher version is newer. */
+  version: number;
+  /** Changes only when something else in this caller's turn does. Pass it as `after` to wait for that. */
+  cursor: string;
+  /** Null in the lobby and after the end. */
+  phase: string | null;
+  /** Names this opening of the phase. Send it with your move, which then never lands in a later one. */
+  step: string | null;
+  you: You;
+  /** Whose moves are open. `host` stands for the host, as referee. */
+  waiting_for: Array<string>;
+  /** Null in a pause, and where there is no limit. Count down to it from `server_time`. */
+  deadline: string | null;
+  server_time: string;
+  /** Exactly the types that this caller may submit now. */
+  actions: Array<"answer" | "swap" | "stand" | "ready">;
+  /** The session that followed this one. The same token plays there. */
+  rematch: string | null;
+  view: SuitQuizView;
+};
+
+/** What a caller sees of `suit-quiz`. */
+export type SuitQuizView = AbsentView | BriefingView | CardsView | DoneView | LobbyView | SuitQuizOverView | PausedView | QuestionView | ResultView | WaitingView;
+
+/** Discard one card for the top of the deck. */
+export type Swap = {
+  type: "swap";
+  position: number;
+};
+
+/** A small object. */
+export type TableObject = {
+  id: string;
+  name: string;
+  traits: Array<string>;
+  /** The address of its picture; a path is relative to this server. */
+  image: string | null;
+};
+
+/** Grab objects from the table into your bowl. If one is gone, none is taken. */
+export type Take = {
+  type: "take";
+  object_ids: Array<string>;
+};
+
+/** The cards won together, out of 13. */
+export type Team = {
+  score: number;
+  rating: "perfect" | "celebrate" | "good" | "average" | "beginning" | "try_again";
+  /** The rating in the session's language. */
+  rating_name: string;
+  /** A sentence about it, in the session's language. */
+  verdict: string;
+};
+
+/** What a watcher sees: the class's progress, and as much of the present turn as may be shown. */
+export type WaitingView = {
+  kind: "waiting";
+  progress: Progress;
+  /** Whose turn it is, where players take turns. */
+  player: string | null;
+  /** The phase that they are in. */
+  stage: string | null;
+  question: AskedQuestion | null;
+  sample: Card | null;
+  hand: Array<HandCard> | null;
+  swaps_left: number | null;
+  answers: Array<AnsweredQuestion> | null;
+};
+
+/** What you remember of the bowl, as free text. */
+export type WriteNote = {
+  type: "note";
+  text: string;
+  /** False saves a draft, which is sealed if the time runs out. Default: `true`. */
+  final?: boolean;
+  /** A draft replaces one with a lower revision, so drafts may arrive out of order. Default: `0`. */
+  revision?: number;
+};
+
+/** The writers see the card while the guesser says a number. */
+export type WriterChooseView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  kind: "writer_choose";
+  numbers: Array<number>;
+  card: Array<string>;
+};
+
+/** A writer sees the word, and their own clues once they are in. */
+export type WriterCluesView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  card: Array<string>;
+  number: number;
+  word: string;
+  kind: "writer_clues";
+  own_clues: Array<string>;
+};
+
+/** The writers watch the guesser think about the clues that are left. */
+export type WriterGuessView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  card: Array<string>;
+  number: number;
+  word: string;
+  kind: "writer_guess";
+  clues: Array<Clue>;
+};
+
+/** The writers compare their clues, and may overrule the judge. */
+export type WriterReviewView = {
+  guesser: string;
+  /** The cards in the pile, not counting the one in play. */
+  cards_left: number;
+  score: number;
+  clues_needed: number;
+  history: Array<PastTurn>;
+  card: Array<string>;
+  number: number;
+  word: string;
+  kind: "writer_review";
+  clues: Array<JudgedClue>;
+};
+
+/** The caller. */
+export type You = {
+  /** Null for the host. */
+  player_id: string | null;
+  role: "host" | "player" | "spectator";
+  name: string | null;
+};

@@ -1,0 +1,7 @@
+// tsc writes types/ from the source's JSDoc, and contract.d.ts comes from the OpenAPI document.
+
+export { Client, ParlourError, Seat } from "./types/index.js";
+export type { ClientOptions, RequestOptions } from "./types/http.js";
+export type { PendingMove, KeyValueStorage } from "./types/pending.js";
+export type { SeatOptions, SeatState } from "./types/seat.js";
+export type * from "./contract.js";

@@ -1,0 +1,82 @@
+import { Http } from "./http.js";
+import { Seat } from "./seat.js";
+
+/** @import { JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
+/** @import { ClientOptions, RequestOptions } from "./http.js" */
+/** @import { SeatOptions } from "./seat.js" */
+
+/** One Parlour server. */
+export class Client {
+  #http;
+  #key;
+  #storage;
+
+  /**
+   * @param {string} url The server's address, with any prefix that a proxy adds.
+   * @param {ClientOptions} [options]
+   */
+  constructor(url, options = {}) {
+    this.#http = new Http(String(url), options);
+    this.#key = options.key;
+    this.#storage = options.storage;
+  }
+
+  /** The language of errors. It may be changed at any time. */
+  get language() {
+    return this.#http.language;
+  }
+
+  set language(tag) {
+    this.#http.language = tag;
+  }
+
+  /**
+   * The whole address of one that a reply holds, such as an `image`. Those that start with a slash are the server's.
+   * @param {string} path
+   */
+  address(path) {
+    return /^\/(?!\/)/.test(path) ? this.#http.url + path : path;
+  }
+
+  /**
+   * Take a seat by the session's code. Keep the `token`, which is shown only here, and give it to `seat`.
+   * @param {string} code
+   * @param {string} name
+   * @param {Omit<JoinRequest, "code" | "name">} [more]
+   * @returns {Promise<SeatGrant & {token: string}>}
+   */
+  join(code, name, more = {}) {
+    // Patiently: a second call would have a new key, and might find the name taken by the first.
+    return this.request("POST", "/v1/join", {
+      body: { code, name, ...more },
+      again: (failures, error) => failures < 10 && error.status !== 429,
+    });
+  }
+
+  /**
+   * Follow a player's, a spectator's or the host's token, until `close` is called.
+   * @param {string} token
+   * @param {SeatOptions} [options]
+   */
+  seat(token, options = {}) {
+    return new Seat(this.#http, token, { ...options, storage: this.#storage });
+  }
+
+  /**
+   * @param {SessionCreate} body
+   * @returns {Promise<SessionCreated>}
+   */
+  createSession(body) {
+    return this.request("POST", "/v1/sessions", { token: this.#key, body });
+  }
+
+  /**
+   * The JSON of any route, such as `/v1/games`. By default it is tried five times.
+   * @param {string} method
+   * @param {string} path
+   * @param {RequestOptions} [options]
+   */
+  request(method, path, options) {
+    return this.#http.request(method, path, options);
+  }
+}

@@ -1,0 +1,56 @@
+/** @import { JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
+/** @import { ClientOptions, RequestOptions } from "./http.js" */
+/** @import { SeatOptions } from "./seat.js" */
+/** One Parlour server. */
+export class Client {
+    /**
+     * @param {string} url The server's address, with any prefix that a proxy adds.
+     * @param {ClientOptions} [options]
+     */
+    constructor(url: string, options?: ClientOptions);
+    set language(tag: string | undefined);
+    /** The language of errors. It may be changed at any time. */
+    get language(): string | undefined;
+    /**
+     * The whole address of one that a reply holds, such as an `image`. Those that start with a slash are the server's.
+     * @param {string} path
+     */
+    address(path: string): string;
+    /**
+     * Take a seat by the session's code. Keep the `token`, which is shown only here, and give it to `seat`.
+     * @param {string} code
+     * @param {string} name
+     * @param {Omit<JoinRequest, "code" | "name">} [more]
+     * @returns {Promise<SeatGrant & {token: string}>}
+     */
+    join(code: string, name: string, more?: Omit<JoinRequest, "code" | "name">): Promise<SeatGrant & {
+        token: string;
+    }>;
+    /**
+     * Follow a player's, a spectator's or the host's token, until `close` is called.
+     * @param {string} token
+     * @param {SeatOptions} [options]
+     */
+    seat(token: string, options?: SeatOptions): Seat;
+    /**
+     * @param {SessionCreate} body
+     * @returns {Promise<SessionCreated>}
+     */
+    createSession(body: SessionCreate): Promise<SessionCreated>;
+    /**
+     * The JSON of any route, such as `/v1/games`. By default it is tried five times.
+     * @param {string} method
+     * @param {string} path
+     * @param {RequestOptions} [options]
+     */
+    request(method: string, path: string, options?: RequestOptions): Promise<any>;
+    #private;
+}
+import type { JoinRequest } from "../contract.js";
+import type { SeatGrant } from "../contract.js";
+import type { SeatOptions } from "./seat.js";
+import { Seat } from "./seat.js";
+import type { SessionCreate } from "../contract.js";
+import type { SessionCreated } from "../contract.js";
+import type { RequestOptions } from "./http.js";
+import type { ClientOptions } from "./http.js";

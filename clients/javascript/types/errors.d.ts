@@ -1,0 +1,62 @@
+/** @param {unknown} cause */
+export function offline(cause: unknown): ParlourError;
+export function closed(): ParlourError;
+/**
+ * The error that a reply stands for. A proxy may have answered with a page of its own.
+ * @param {Response} response
+ */
+export function refusal(response: Response): Promise<ParlourError>;
+/**
+ * Whether the token is dead, or what it read was deleted.
+ * @param {unknown} error
+ */
+export function isGone(error: unknown): boolean;
+/**
+ * Throw outside the present call, so that a faulty listener is reported as uncaught and stops nothing of ours.
+ * @param {unknown} error
+ */
+export function throwLater(error: unknown): void;
+/**
+ * A refusal by the server, or a request that got no reply. Beside the server's codes there are three of our own:
+ * `offline` (no reply), `closed` (the caller stopped waiting) and `http_error` (a reply that is not Parlour's).
+ */
+export class ParlourError extends Error {
+    /**
+     * @param {number} status
+     * @param {Partial<Problem> & {code: string, detail: string, reason?: string | null, params?: Record<string, unknown> | null}} body
+     * @param {{retryAfterMs?: number, cause?: unknown}} [more]
+     */
+    constructor(status: number, body: Partial<Problem> & {
+        code: string;
+        detail: string;
+        reason?: string | null;
+        params?: Record<string, unknown> | null;
+    }, { retryAfterMs, cause }?: {
+        retryAfterMs?: number;
+        cause?: unknown;
+    });
+    /** The HTTP status, or 0 where there was no reply. */
+    status: number;
+    /** The kind of fault, such as `invalid_move`. It is stable: branch on it. */
+    code: string;
+    /** The rule that was broken, such as `clue_count`, where the server names one. It is stable too. */
+    reason: string | null;
+    /** The values that `detail` was filled in with. */
+    params: Record<string, unknown>;
+    /** A sentence to show. The server's are in the client's `language`. */
+    detail: string;
+    /** The faults in particular fields. */
+    errors: import("../contract.js").FieldError[];
+    /** The whole problem, as the server sent it. */
+    body: Partial<Problem> & {
+        code: string;
+        detail: string;
+        reason?: string | null;
+        params?: Record<string, unknown> | null;
+    };
+    retryAfterMs: number;
+    cause: unknown;
+    /** Whether the same request may succeed later. */
+    get retryable(): boolean;
+}
+import type { Problem } from "../contract.js";

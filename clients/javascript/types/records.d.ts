@@ -1,0 +1,29 @@
+/** The records of one session. */
+export class Records {
+    /**
+     * @param {(route: string, signal: AbortSignal) => Promise<any>} read
+     * @param {(turn: Turn) => unknown} scoresKey
+     * @param {() => void} onChange
+     */
+    constructor(read: (route: string, signal: AbortSignal) => Promise<any>, scoresKey: (turn: Turn) => unknown, onChange: () => void);
+    /** @type {Session | null} */
+    session: Session | null;
+    /** @type {Scores | null} */
+    scores: Scores | null;
+    readSession: () => Promise<void>;
+    readScores: () => Promise<void>;
+    /** @param {string} playerId */
+    name(playerId: string): string | undefined;
+    /**
+     * @param {Turn} turn
+     * @param {Turn | null} before
+     */
+    follow(turn: Turn, before: Turn | null): void;
+    sleep(): void;
+    wake(): void;
+    stop(): void;
+    #private;
+}
+import type { Session } from "../contract.js";
+import type { Scores } from "../contract.js";
+import type { Turn } from "../contract.js";

@@ -1,0 +1,33 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+
+// They are named one by one, so that a new file beside them is linted.
+const UNLINTED = [
+  "app/web/js/{api,countdown,dom,icons,main,overlays,places,seat,text,widgets}.js",
+  "app/web/js/games/{generic,index}.js",
+  "app/web/js/host/{controls,key,options,people,records,upload}.js",
+  "app/web/js/screens/{ending,home,lobby,scores,setup,table}.js",
+  "app/games/bowl_memory/web/{bowl-review,covered-bowl,drafts,objects,table}.js",
+  "app/games/{one_word,suit_quiz}/web/table.js",
+  "examples/lowest-number/lowest_number/web/table.js",
+];
+
+// What browsers, React Native and Node all have, and then what the SDK looks for before it uses it.
+const EVERYWHERE = ["AbortController", "clearTimeout", "performance", "setTimeout"];
+const WHERE_PRESENT = ["Blob", "TextDecoder", "addEventListener", "crypto", "document"];
+
+export default defineConfig(
+  globalIgnores([".venv", "**/build", "**/dist", ...UNLINTED]),
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["app/**", "examples/**"], languageOptions: { globals: globals.browser } },
+  { files: ["bench/**", "scripts/**", "tests/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["clients/javascript/src/**"],
+    languageOptions: {
+      ecmaVersion: 2022,
+      globals: Object.fromEntries([...EVERYWHERE, ...WHERE_PRESENT].map((name) => [name, "readonly"])),
+    },
+  },
+);
