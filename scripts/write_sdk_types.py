@@ -1,7 +1,7 @@
 """Write the JavaScript SDK's types of turns, actions and sessions from the contract. `make openapi` runs it.
 
-A general generator will not do: TypeScript narrows a union only if it is closed, so each here has just the members
-that its discriminator names, and each enum just its known values.
+A general generator will not do. The contract's unions and enums are open, and TypeScript narrows only those that are
+closed, so here each has its known members alone.
 """
 
 import json
@@ -12,7 +12,7 @@ Schema = dict[str, Any]
 
 ROOT = Path(__file__).parents[1]
 TARGET = ROOT / "clients" / "javascript" / "contract.d.ts"
-_WANTED = ("Session", "SessionCreate", "SessionCreated", "Scores", "JoinRequest", "Seat", "Problem")
+_WANTED = ("Session", "SessionCreate", "SessionCreated", "Scores", "JoinPreview", "JoinRequest", "Seat", "Problem")
 _RENAMED = {"Seat": "SeatGrant"}  # the SDK has a class of that name
 _PRIMITIVES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null"}
 _HEAD = """\
@@ -33,6 +33,13 @@ export type Action<Game extends keyof Games = keyof Games> = Games[Game]["action
 
 def _name(reference: str) -> str:
     return reference.rpartition("/")[2]
+
+
+def _known_members(union: Schema) -> dict[str, str]:
+    """Give each member's name by its tag, without the fallback."""
+    mapping = union["discriminator"]["mapping"]
+    fallback = _name(union.get("x-fallback", ""))
+    return {tag: _name(reference) for tag, reference in mapping.items() if _name(reference) != fallback}
 
 
 def _comment(schema: Schema, indent: str = "") -> str:
@@ -57,33 +64,25 @@ class Declarations:
     def _type(self, schema: Schema) -> str:
         if "$ref" in schema:
             return self.named(_name(schema["$ref"]))
-        if mapping := schema.get("discriminator", {}).get("mapping"):
-            return self._union([{"$ref": reference} for reference in mapping.values()])
-        if "const" in schema or "enum" in schema:
-            return " | ".join(json.dumps(value) for value in schema.get("enum") or [schema["const"]])
+        if "discriminator" in schema:
+            return " | ".join(map(self.named, _known_members(schema).values()))
+        if "const" in schema:
+            return json.dumps(schema["const"])
+        if values := schema.get("enum") or schema.get("x-extensible-enum"):
+            return " | ".join(map(json.dumps, values))
         if members := schema.get("oneOf") or schema.get("anyOf"):
             return self._union(members)
         if schema.get("type") == "array":
             return f"Array<{self._union(schema.get('prefixItems') or [schema.get('items', {})])}>"
-        if schema.get("type") == "object" or "allOf" in schema:
+        if schema.get("type") == "object":
             return self._object(schema)
         return _PRIMITIVES[schema["type"]] if "type" in schema else "unknown"
 
     def _union(self, members: list[Schema]) -> str:
         return " | ".join(dict.fromkeys(map(self._type, members)))
 
-    def _fields(self, schema: Schema) -> tuple[dict[str, Schema], set[str]]:
-        """Give the properties and the names of those required, with all that the schema inherits."""
-        if "$ref" in schema:
-            return self._fields(self._schemas[_name(schema["$ref"])])
-        properties, required = {}, set(schema.get("required", ()))
-        for inherited, needed in map(self._fields, schema.get("allOf", ())):
-            properties |= inherited
-            required |= needed
-        return properties | schema.get("properties", {}), required
-
     def _object(self, schema: Schema) -> str:
-        properties, required = self._fields(schema)
+        properties, required = schema.get("properties"), schema.get("required", ())
         if not properties:
             values = schema.get("additionalProperties")
             return f"Record<string, {self._type(values if isinstance(values, dict) else {})}>"
@@ -98,8 +97,8 @@ def sdk_types(document: Schema) -> str:
     schemas = document["components"]["schemas"]
     declarations = Declarations(schemas)
     games = []
-    for game, reference in schemas["Turn"]["discriminator"]["mapping"].items():
-        turn = declarations.named(_name(reference))
+    for game, name in _known_members(schemas["Turn"]).items():
+        turn = declarations.named(name)
         action = declarations.named(f"{turn.removesuffix('Turn')}Action")
         games.append(f'  "{game}": {{ turn: {turn}; action: {action} }};')
     for name in _WANTED:

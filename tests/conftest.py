@@ -26,6 +26,7 @@ LONG_FILES = (
     "release/test_stored_data_opens.py",
     "server/site/test_fuzzing.py",
     "web/test_seats.py",
+    "javascript/test_sdk.py",
     "cli/test_stopping.py",
     "chaos/test_chaos.py",
     "server/sessions/nodes/test_processes.py",

@@ -23,6 +23,13 @@ export type Accept = {
   type: "accept";
 };
 
+/** Whether a join code would seat someone now, under a name that is free. */
+export type Admission = {
+  admitted: boolean;
+  /** The 409 that a join would get, such as `joining_closed`, `already_started` or `session_full`. Null if none. */
+  refusal: Problem | null;
+};
+
 /** The referee says what an entry of a note names. */
 export type Amend = {
   type: "amend";
@@ -120,6 +127,7 @@ export type BowlMemorySession = {
   id: string;
   game: "bowl-memory";
   language: string;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
   /** Grows with every change, as in a turn. */
   version: number;
@@ -127,11 +135,11 @@ export type BowlMemorySession = {
   code: string | null;
   /** Opens the web client with the code and its `invite` in the fragment. Null after the end. */
   join_url?: string | null;
-  /** Whether the code admits players. */
+  /** Whether the code admits players. Known values: `open`, `closed`. */
   joining: "open" | "closed";
-  /** Whether the code admits spectators. Default: `"open"`. */
+  /** Whether the code admits spectators. Default: `"open"`. Known values: `open`, `closed`. */
   spectating?: "open" | "closed";
-  /** Who may choose and change names. Default: `"anyone"`. */
+  /** Who may choose and change names. Default: `"anyone"`. Known values: `anyone`, `host`. */
   naming?: "anyone" | "host";
   /** Null where it is the host. */
   referee: string | null;
@@ -145,8 +153,10 @@ export type BowlMemorySession = {
   /** True where the host chose the seed, and so could know the deal. */
   seeded: boolean;
   rules_version: number;
-  /** Sentences for the host, such as that questions will repeat. */
+  /** Sentences for the host, such as that questions will repeat, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. Default: `[]`. */
+  warning_details?: Array<Explanation>;
   created_at: string;
   closes_at: string | null;
   ended_at: string | null;
@@ -206,6 +216,7 @@ export type BowlMemoryTimers = {
 export type BowlMemoryTurn = {
   session_id: string;
   game: "bowl-memory";
+  /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
   /** Grows with every change to the session. Of two replies, the one with the higher version is newer. */
   version: number;
@@ -245,6 +256,7 @@ export type Bring = {
 
 /** A card of the Spanish deck. */
 export type Card = {
+  /** Known values: `oros`, `copas`, `espadas`, `bastos`. */
   suit: "oros" | "copas" | "espadas" | "bastos";
   /** 1 to 7, or 10 to 12. */
   rank: number;
@@ -310,11 +322,27 @@ export type EaselsHiddenView = {
   number: number;
 };
 
+/** A sentence in the reader's language, with the reason that names it. */
+export type Explanation = {
+  /** Stable, and listed in docs/reasons.md. Expect new ones. */
+  reason: string;
+  /** The values in the sentence, by name: strings, numbers and lists of them. */
+  params: Record<string, unknown>;
+  /** In the language of `Accept-Language`, or in English where there is no translation. */
+  detail: string;
+  /** That of `detail`. */
+  language: string;
+};
+
 /** One thing that is wrong with a request. */
 export type FieldError = {
   /** Its path, such as `players.0.name`, or the name of a parameter or a header. */
   field: string;
+  /** In the language of `Accept-Language`. */
   message: string;
+  /** The rule that it breaks, as in a problem. */
+  reason: string;
+  params: Record<string, unknown>;
 };
 
 /** The hidden objects and the guesses, marked. */
@@ -367,6 +395,7 @@ export type GuessWord = {
 
 /** A card in the hand. */
 export type HandCard = {
+  /** Known values: `oros`, `copas`, `espadas`, `bastos`. */
   suit: "oros" | "copas" | "espadas" | "bastos";
   /** 1 to 7, or 10 to 12. */
   rank: number;
@@ -394,6 +423,16 @@ export type HideView = {
   round: number;
   owner: string;
   kind: "hide";
+};
+
+/** What a join code leads to, for the screen that asks for a name. */
+export type JoinPreview = {
+  game: string;
+  language: string;
+  /** With `host`, whoever joins gets a numbered name, whatever they typed. Known values: `anyone`, `host`. */
+  naming: "anyone" | "host";
+  players: Admission;
+  spectators: Admission;
 };
 
 /** A request to join by code. */
@@ -526,6 +565,7 @@ export type OneWordSession = {
   id: string;
   game: "one-word";
   language: string;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
   /** Grows with every change, as in a turn. */
   version: number;
@@ -533,11 +573,11 @@ export type OneWordSession = {
   code: string | null;
   /** Opens the web client with the code and its `invite` in the fragment. Null after the end. */
   join_url?: string | null;
-  /** Whether the code admits players. */
+  /** Whether the code admits players. Known values: `open`, `closed`. */
   joining: "open" | "closed";
-  /** Whether the code admits spectators. Default: `"open"`. */
+  /** Whether the code admits spectators. Default: `"open"`. Known values: `open`, `closed`. */
   spectating?: "open" | "closed";
-  /** Who may choose and change names. Default: `"anyone"`. */
+  /** Who may choose and change names. Default: `"anyone"`. Known values: `anyone`, `host`. */
   naming?: "anyone" | "host";
   /** Null where it is the host. */
   referee: string | null;
@@ -551,8 +591,10 @@ export type OneWordSession = {
   /** True where the host chose the seed, and so could know the deal. */
   seeded: boolean;
   rules_version: number;
-  /** Sentences for the host, such as that questions will repeat. */
+  /** Sentences for the host, such as that questions will repeat, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. Default: `[]`. */
+  warning_details?: Array<Explanation>;
   created_at: string;
   closes_at: string | null;
   ended_at: string | null;
@@ -604,6 +646,7 @@ export type OneWordTimers = {
 export type OneWordTurn = {
   session_id: string;
   game: "one-word";
+  /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
   /** Grows with every change to the session. Of two replies, the one with the higher version is newer. */
   version: number;
@@ -665,6 +708,7 @@ export type PastTurn = {
   word: string;
   clues: Array<PastClue>;
   guess: string | null;
+  /** Known values: `right`, `wrong`, `pass`. */
   outcome: "right" | "wrong" | "pass";
 };
 
@@ -717,7 +761,11 @@ export type Problem = {
   status: number;
   /** Stable: branch on this. */
   code: string;
-  /** What went wrong, and what to do. */
+  /** The rule that was broken, or the first of `errors`. Stable, and listed in docs/reasons.md. Expect new ones. Default: `""`. */
+  reason?: string;
+  /** The values in `detail`, by name: strings, numbers and lists of them. */
+  params?: Record<string, unknown>;
+  /** What went wrong, and what to do, in the language of `Accept-Language`. */
   detail: string;
   /** Where the fault lies in particular fields. */
   errors?: Array<FieldError> | null;
@@ -772,6 +820,7 @@ export type RevealView = {
   word: string;
   clues: Array<JudgedClue>;
   guess: string | null;
+  /** Known values: `right`, `wrong`, `pass`. */
   outcome: "right" | "wrong" | "pass";
   accepted_by: Array<string>;
 };
@@ -868,6 +917,27 @@ export type SuitQuizOptions = {
   timers?: SuitQuizTimers;
 };
 
+/** The options of the quiz. The defaults are its table rules. */
+export type SuitQuizOptionsOutput = {
+  /** `random` makes the five picks blind, and `cards` goes straight to the cards. Default: `"questions"`. Known values: `questions`, `random`, `cards`. */
+  variant?: "questions" | "random" | "cards";
+  /** One player after another, or all at once, each on their own clock. Default: `"turns"`. Known values: `turns`, `together`. */
+  pace?: "turns" | "together";
+  /** The id of a pack of questions, or null for the built-in bank. */
+  questions?: string | null;
+  /** Default: `true`. */
+  shuffle_options?: boolean;
+  /** Default: `1`. */
+  swaps_per_correct?: number;
+  /** For the variant `cards`. Default: `5`. */
+  swaps?: number;
+  /** End only at `finish` or `closes_at`, and not when everyone seated has played. Default: `false`. */
+  keep_open?: boolean;
+  /** `private` shows a player their own row alone. Default: `"public"`. Known values: `public`, `private`. */
+  scoreboard?: "public" | "private";
+  timers?: SuitQuizTimers;
+};
+
 /** The game has ended, and this caller did not play. */
 export type SuitQuizOverView = {
   kind: "over";
@@ -898,6 +968,7 @@ export type SuitQuizSession = {
   id: string;
   game: "suit-quiz";
   language: string;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
   /** Grows with every change, as in a turn. */
   version: number;
@@ -905,16 +976,16 @@ export type SuitQuizSession = {
   code: string | null;
   /** Opens the web client with the code and its `invite` in the fragment. Null after the end. */
   join_url?: string | null;
-  /** Whether the code admits players. */
+  /** Whether the code admits players. Known values: `open`, `closed`. */
   joining: "open" | "closed";
-  /** Whether the code admits spectators. Default: `"open"`. */
+  /** Whether the code admits spectators. Default: `"open"`. Known values: `open`, `closed`. */
   spectating?: "open" | "closed";
-  /** Who may choose and change names. Default: `"anyone"`. */
+  /** Who may choose and change names. Default: `"anyone"`. Known values: `anyone`, `host`. */
   naming?: "anyone" | "host";
   /** Null where it is the host. */
   referee: string | null;
   /** All but the host see `custom` in place of a pack's id. */
-  options: SuitQuizOptions;
+  options: SuitQuizOptionsOutput;
   /** In order of joining. */
   players: Array<Player>;
   spectators: Array<Player>;
@@ -923,8 +994,10 @@ export type SuitQuizSession = {
   /** True where the host chose the seed, and so could know the deal. */
   seeded: boolean;
   rules_version: number;
-  /** Sentences for the host, such as that questions will repeat. */
+  /** Sentences for the host, such as that questions will repeat, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. Default: `[]`. */
+  warning_details?: Array<Explanation>;
   created_at: string;
   closes_at: string | null;
   ended_at: string | null;
@@ -974,6 +1047,7 @@ export type SuitQuizTimers = {
 export type SuitQuizTurn = {
   session_id: string;
   game: "suit-quiz";
+  /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
   /** Grows with every change to the session. Of two replies, the one with the higher version is newer. */
   version: number;
@@ -1023,6 +1097,7 @@ export type Take = {
 /** The cards won together, out of 13. */
 export type Team = {
   score: number;
+  /** Known values: `perfect`, `celebrate`, `good`, `average`, `beginning`, `try_again`. */
   rating: "perfect" | "celebrate" | "good" | "average" | "beginning" | "try_again";
   /** The rating in the session's language. */
   rating_name: string;
@@ -1117,6 +1192,7 @@ export type WriterReviewView = {
 export type You = {
   /** Null for the host. */
   player_id: string | null;
+  /** Known values: `host`, `player`, `spectator`. */
   role: "host" | "player" | "spectator";
   name: string | null;
 };

@@ -16,6 +16,7 @@ from app.content.languages import LANGUAGES
 from app.engine.judge import ClueFault, Likeness
 from app.games.registry import BUILT_IN
 from app.plugins.files import folder_of, web_phrases
+from tests.support.paths import ROOT
 from tests.support.table import Table, bearer, ok, refused
 
 WEB = Path(str(files("app") / "web"))
@@ -48,6 +49,12 @@ def test_a_file_is_sent_once_and_only_the_clients_own(sqlite_server):
     assert sqlite_server.http.get(first.url, headers={"If-None-Match": first.headers["etag"]}).status_code == 304
     for name in ("js", "nothing.js", "..%2Fsettings.py"):
         refused(sqlite_server.http.get(f"/play/{name}"), 404, "not_found")
+
+
+def test_the_sdk_is_served_as_it_is_written_to_pages_of_any_origin(sqlite_server):
+    served = sqlite_server.http.get("/play/sdk/seat.js", headers={"Origin": "https://school.example"})
+    assert served.content == (ROOT / "clients/javascript/src/seat.js").read_bytes()
+    assert served.headers["access-control-allow-origin"] == "*"
 
 
 def test_a_qr_code_is_drawn_whether_or_not_its_code_exists(sqlite_server):

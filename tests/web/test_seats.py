@@ -83,6 +83,17 @@ def test_a_move_whose_reply_is_lost_is_sent_again_with_its_key(room):
     expect(phone(".offline")).to_be_empty()
 
 
+def test_a_move_that_waits_for_the_network_survives_a_refresh(room):
+    table = Table(room.server, "suit-quiz", 1)
+    phone = room.seat(table, "p1").at("briefing")
+    phone.page.route("**/submissions", lambda route: route.abort())
+    phone.press("quiz.ready")
+    phone.says("reconnecting")
+    phone.page.reload()
+    phone.at("briefing").page.unroute("**/submissions")
+    phone.at("question")
+
+
 def test_a_late_reply_neither_holds_up_the_next_move_nor_takes_the_screen_back(room):
     table = Table(room.server, "suit-quiz", 1)
     phone, held = room.seat(table, "p1").at("briefing"), []

@@ -8,7 +8,7 @@ import { homeScreen } from "./screens/home.js";
 import { setupScreen } from "./screens/setup.js";
 import { tableScreen } from "./screens/table.js";
 import { Seat } from "./seat.js";
-import { speak, speakOf } from "./text.js";
+import { language, speak, speakOf } from "./text.js";
 
 const root = document.getElementById("app");
 let seat = null;
@@ -25,6 +25,7 @@ function arrive() {
 
 function draw() {
   if (!speak(place.lang, seat?.session?.language) || !gamesWithTables()) return;
+  seat?.speak(language);
   speakOf(seat?.turn?.game);
   if (seat && (seat.gone || !seat.turn)) closeDialogs();
   const screen = seat ? tableScreen(seat) : place.screen === "setup" ? setupScreen() : homeScreen();

@@ -28,6 +28,7 @@ export class Seat {
   #underWay = new Set();
   #closed = false;
   #gameAsked = null;
+  #language = null;
   #deliveriesTimer;
 
   /** `scoresKey(turn)` changes when the scoreboard may have, and is null while none is shown. */
@@ -77,6 +78,13 @@ export class Seat {
   }
 
   readSession = () => this.#seat.refresh();
+
+  /** The session's warnings are in the language in which it was read. */
+  speak(language) {
+    if (!this.session?.warning_details.length || language === this.#language) return;
+    this.#language = language;
+    this.readSession();
+  }
 
   /** A request about this session, retried for as long as the page stays in this seat. */
   call(method, path, body, options = {}) {

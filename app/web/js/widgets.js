@@ -41,7 +41,7 @@ export function checkbox(label, checked, set) {
 
 /** What the server has to say of a session or an upload, which is always in English. */
 export function warnings(subject) {
-  return subject.warnings.map((warning) => h("p.warning", { lang: "en" }, warning));
+  return subject.warning_details.map((warning) => h("p.warning", { lang: warning.language }, warning.detail));
 }
 
 export function languagePicker() {

@@ -1,7 +1,7 @@
 import { Http } from "./http.js";
 import { Seat } from "./seat.js";
 
-/** @import { JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
+/** @import { JoinPreview, JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
 /** @import { ClientOptions, RequestOptions } from "./http.js" */
 /** @import { SeatOptions } from "./seat.js" */
 
@@ -21,7 +21,7 @@ export class Client {
     this.#storage = options.storage;
   }
 
-  /** The language of errors. It may be changed at any time. */
+  /** The language of errors and warnings. It may be changed at any time. */
   get language() {
     return this.#http.language;
   }
@@ -36,6 +36,18 @@ export class Client {
    */
   address(path) {
     return /^\/(?!\/)/.test(path) ? this.#http.url + path : path;
+  }
+
+  /**
+   * What a code leads to, and whether it admits players. It takes no seat. A wrong code is refused as `not_found`.
+   * @param {string} code
+   * @param {{invite?: string | null}} [more]
+   * @returns {Promise<JoinPreview>}
+   */
+  async lookUp(code, { invite } = {}) {
+    // A part of a path cannot be empty, a slash or dots. What stands in for those is as wrong a code as they are.
+    const part = encodeURIComponent(code.replace(/[./]/g, "_") || "_");
+    return this.request("GET", `/v1/join/${part}${invite ? `?invite=${encodeURIComponent(invite)}` : ""}`);
   }
 
   /**

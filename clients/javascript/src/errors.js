@@ -9,7 +9,7 @@ const PASSING_STATUSES = [429, 502, 503, 504];
 export class ParlourError extends Error {
   /**
    * @param {number} status
-   * @param {Partial<Problem> & {code: string, detail: string, reason?: string | null, params?: Record<string, unknown> | null}} body
+   * @param {Partial<Problem> & Pick<Problem, "code" | "detail">} body
    * @param {{retryAfterMs?: number, cause?: unknown}} [more]
    */
   constructor(status, body, { retryAfterMs = 0, cause } = {}) {
@@ -19,8 +19,8 @@ export class ParlourError extends Error {
     this.status = status;
     /** The kind of fault, such as `invalid_move`. It is stable: branch on it. */
     this.code = body.code;
-    /** The rule that was broken, such as `clue_count`, where the server names one. It is stable too. */
-    this.reason = body.reason ?? null;
+    /** The rule that was broken, such as `clue_count`. It is stable too. Where none is named, it is the code. */
+    this.reason = body.reason || body.code;
     /** The values that `detail` was filled in with. */
     this.params = body.params ?? {};
     /** A sentence to show. The server's are in the client's `language`. */

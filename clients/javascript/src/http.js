@@ -60,7 +60,7 @@ export class Http {
    * @param {string} url
    * @param {ClientOptions} options
    */
-  constructor(url, { language, timeoutMs = 15_000, silenceMs = 25_000, fetch = globalThis.fetch }) {
+  constructor(url, { language, timeoutMs = 15_000, silenceMs = 25_000, fetch }) {
     if (!/^https?:\/\/[^\s/?#]+(\/[^\s?#]*)?$/i.test(url)) {
       throw new TypeError(`The server's address must be like https://parlour.example, and is "${url}".`);
     }
@@ -68,7 +68,7 @@ export class Http {
     this.language = language;
     this.timeoutMs = timeoutMs;
     this.silenceMs = silenceMs;
-    this.#fetch = fetch.bind(globalThis);
+    this.#fetch = fetch;
   }
 
   /**
@@ -149,7 +149,8 @@ export class Http {
    */
   async #exchange(path, init, watchdog, read) {
     try {
-      const response = await this.#fetch(this.url + path, { ...init, signal: watchdog.signal });
+      const fetch = this.#fetch ?? globalThis.fetch;
+      const response = await fetch(this.url + path, { ...init, signal: watchdog.signal });
       if (!response.ok) throw await refusal(response);
       this.canStream ||= Boolean(response.body?.getReader) && typeof TextDecoder !== "undefined";
       return await read(response);

@@ -1,4 +1,4 @@
-/** @import { JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
+/** @import { JoinPreview, JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
 /** @import { ClientOptions, RequestOptions } from "./http.js" */
 /** @import { SeatOptions } from "./seat.js" */
 /** One Parlour server. */
@@ -9,13 +9,22 @@ export class Client {
      */
     constructor(url: string, options?: ClientOptions);
     set language(tag: string | undefined);
-    /** The language of errors. It may be changed at any time. */
+    /** The language of errors and warnings. It may be changed at any time. */
     get language(): string | undefined;
     /**
      * The whole address of one that a reply holds, such as an `image`. Those that start with a slash are the server's.
      * @param {string} path
      */
     address(path: string): string;
+    /**
+     * What a code leads to, and whether it admits players. It takes no seat. A wrong code is refused as `not_found`.
+     * @param {string} code
+     * @param {{invite?: string | null}} [more]
+     * @returns {Promise<JoinPreview>}
+     */
+    lookUp(code: string, { invite }?: {
+        invite?: string | null;
+    }): Promise<JoinPreview>;
     /**
      * Take a seat by the session's code. Keep the `token`, which is shown only here, and give it to `seat`.
      * @param {string} code
@@ -46,6 +55,7 @@ export class Client {
     request(method: string, path: string, options?: RequestOptions): Promise<any>;
     #private;
 }
+import type { JoinPreview } from "../contract.js";
 import type { JoinRequest } from "../contract.js";
 import type { SeatGrant } from "../contract.js";
 import type { SeatOptions } from "./seat.js";

@@ -23,15 +23,10 @@ export function throwLater(error: unknown): void;
 export class ParlourError extends Error {
     /**
      * @param {number} status
-     * @param {Partial<Problem> & {code: string, detail: string, reason?: string | null, params?: Record<string, unknown> | null}} body
+     * @param {Partial<Problem> & Pick<Problem, "code" | "detail">} body
      * @param {{retryAfterMs?: number, cause?: unknown}} [more]
      */
-    constructor(status: number, body: Partial<Problem> & {
-        code: string;
-        detail: string;
-        reason?: string | null;
-        params?: Record<string, unknown> | null;
-    }, { retryAfterMs, cause }?: {
+    constructor(status: number, body: Partial<Problem> & Pick<Problem, "code" | "detail">, { retryAfterMs, cause }?: {
         retryAfterMs?: number;
         cause?: unknown;
     });
@@ -39,8 +34,8 @@ export class ParlourError extends Error {
     status: number;
     /** The kind of fault, such as `invalid_move`. It is stable: branch on it. */
     code: string;
-    /** The rule that was broken, such as `clue_count`, where the server names one. It is stable too. */
-    reason: string | null;
+    /** The rule that was broken, such as `clue_count`. It is stable too. Where none is named, it is the code. */
+    reason: string;
     /** The values that `detail` was filled in with. */
     params: Record<string, unknown>;
     /** A sentence to show. The server's are in the client's `language`. */
@@ -48,12 +43,7 @@ export class ParlourError extends Error {
     /** The faults in particular fields. */
     errors: import("../contract.js").FieldError[];
     /** The whole problem, as the server sent it. */
-    body: Partial<Problem> & {
-        code: string;
-        detail: string;
-        reason?: string | null;
-        params?: Record<string, unknown> | null;
-    };
+    body: Partial<Problem> & Pick<Problem, "code" | "detail">;
     retryAfterMs: number;
     cause: unknown;
     /** Whether the same request may succeed later. */

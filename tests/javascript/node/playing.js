@@ -137,6 +137,31 @@ describe("playing", SIDE_BY_SIDE, () => {
     await assert.rejects(seat.submit(turn, { type: "answer", option: 1 }), { code: "step_closed" });
   });
 
+  test("a broken rule has its reason and parameters, and a detail in the client's language", async (t) => {
+    const { sit, seats, skip, client } = await table(t, { game: "one-word", names: ["Ana", "Bo", "Cy", "Di"] });
+    await skip();
+    const turns = await Promise.all(seats.map(({ token }) => sit(token).until()));
+    const writer = turns.findIndex(showing("writer_clues"));
+    const refusal = () => sit(seats[writer].token).submit(turns[writer], { type: "clues", words: ["a", "b"] }).catch((error) => error);
+    const english = await refusal();
+    client.language = "ro";
+    const romanian = await refusal();
+    for (const { code, reason, params } of [english, romanian]) {
+      assert.deepEqual([code, reason, params.count], ["invalid_move", "clue_count", 1]);
+    }
+  });
+
+  test("a code is looked up without taking a seat", async (t) => {
+    const { client, session, host } = await table(t, { language: "it", start: false });
+    const { game, language, players, spectators } = await client.lookUp(` ${session.code.toLowerCase()}`, { invite: "a&b" });
+    assert.deepEqual([game, language, players.refusal.code, spectators.admitted], ["suit-quiz", "it", "joining_closed", true]);
+    assert.equal((await host("GET", "")).players.length, 1);
+    const { reason } = await client.lookUp("NOSUCH").catch((error) => error);
+    for (const code of ["", "..", "../games", `${session.code}?`]) {
+      await assert.rejects(client.lookUp(code), { code: "not_found", reason });
+    }
+  });
+
   test("a caller's mistakes are named at once", async (t) => {
     const { sit, client, network } = await table(t, { start: false });
     for (const url of ["", undefined, "localhost:8000", `${network.url}/play#code=A`]) {

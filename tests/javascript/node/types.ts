@@ -29,9 +29,10 @@ if (turn.game === "one-word") {
   await seat.submit(turn, { type: "bid", number: 3 });
 }
 
+export const admitted: boolean = (await client.lookUp("HK7M3X")).players.admitted;
 export const pass: Action<"one-word"> = { type: "pass" };
 seat.subscribe(({ scores }) => scores?.game === "suit-quiz" && scores.rows.map((row) => row.matches + row.correct));
-seat.onError((error) => error instanceof ParlourError && [error.reason?.length, error.params.count, error.detail]);
+seat.onError((error) => error instanceof ParlourError && [error.reason.length, error.params.count, error.detail]);
 await client.createSession({ game: "suit-quiz", options: { pace: "together" } });
 // @ts-expect-error Another game's option.
 await client.createSession({ game: "one-word", options: { pace: "together" } });
