@@ -1,17 +1,21 @@
 """The content that a game can be dealt: words, questions and objects."""
 
 from collections.abc import Iterable
+from operator import not_
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
 from app.engine.examples import example
 from app.engine.messages import Message
 from app.engine.model import Input, Model
-from app.engine.text import Line, Word, clean, cleaned, fold
+from app.engine.text import Id, Line, Prose, Title, Word, clean, cleaned, fold
 
 MIN_WORDS = 65
 MAX_ITEMS = 5000
+MAX_TAGS = 20
+MAX_ALT = 500
+MEDIA_PATH = "/v1/media/"
 _EXAMPLE_WORDS = """\
 anchor apple arrow badge bakery balloon barrel beach bell bicycle blanket bread bridge broom button cactus
 camel candle castle cave cherry clock cloud compass crown desert drum eagle feather forest fountain garden glove hammer
@@ -23,6 +27,17 @@ def _filled(text: str) -> str:
     if not (text := clean(text)):
         raise ValueError(Message("must not be blank", reason="blank"))
     return text
+
+
+def _none_if_empty(text: str) -> str | None:
+    return text or None
+
+
+def _each_once(tags: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for tag in tags:
+        first.setdefault(fold(tag), tag)
+    return list(first.values())
 
 
 def _refuse_repeats(keys: Iterable[object], what: str) -> None:
@@ -46,10 +61,14 @@ ImageAddress = Annotated[
     str,
     StringConstraints(max_length=2000, pattern=r"^(https?://|/|data:image/)[^\x00-\x20\x7f]+$"),
 ]
+MediaAddress = Annotated[str, StringConstraints(max_length=100, pattern=rf"^{MEDIA_PATH}[A-Za-z0-9_-]+$")]
+ExplanationText = Annotated[Prose, AfterValidator(_none_if_empty)]
+AltText = Annotated[str, StringConstraints(max_length=MAX_ALT), cleaned(clean, MAX_ALT), AfterValidator(_none_if_empty)]
+Tags = Annotated[list[Title], Field(max_length=MAX_TAGS), AfterValidator(_each_once)]
 
 
 class Question(Input):
-    """A multiple-choice question with one right option."""
+    """A multiple-choice question with one right option. Formulas are LaTeX, between `\\(` and `\\)` or two `$$`."""
 
     model_config = example(
         text="Which planet is the largest?", options=["Venus", "Mars", "Jupiter", "Saturn"], answer=2
@@ -62,6 +81,17 @@ class Question(Input):
     """The index of the right option, from 0."""
     keep_order: bool = False
     """Never shuffle the options, as for "all of the above"."""
+    # These are left out of the JSON where they are empty, so a pack without them keeps its digest.
+    id: Id | None = Field(default=None, exclude_if=not_)
+    """Names the question in results. The server gives one where there is none. Send it back with an edit."""
+    explanation: ExplanationText | None = Field(default=None, exclude_if=not_)
+    """Why the answer is right. It is shown only where the answer is."""
+    image: MediaAddress | None = Field(default=None, exclude_if=not_)
+    """The `url` that `POST /v1/media` gave."""
+    image_alt: AltText | None = Field(default=None, exclude_if=not_)
+    """What the picture shows, for those who cannot see it. It must not give the answer away."""
+    tags: Tags = Field(default_factory=list, exclude_if=not_)
+    """Topics, by which the option `tags` picks questions. Case does not count. Players never see them."""
 
     @model_validator(mode="after")
     def _has_one_right_option(self) -> Self:
