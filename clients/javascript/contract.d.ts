@@ -452,7 +452,7 @@ export type JudgedClue = {
   word: string;
   cancelled: boolean;
   id: string;
-  /** Why it was cancelled. `invented` only flags a clue; `writers` means that the judge saw no fault. */
+  /** Why it was cancelled. `invented` cancels only with `strict_clues`. `writers`: the judge saw no fault. */
   reason: "the_word" | "respelling" | "word_family" | "translation" | "homophone" | "invented" | "identical" | "inflection" | "family" | "misspelling" | "writers" | null;
   sure: boolean;
   overruled: boolean;
@@ -512,6 +512,8 @@ export type OneWordOptions = {
   last_card_penalty?: boolean;
   /** False skips the phases `review` and `reveal`. Default: `true`. */
   review?: boolean;
+  /** Cancel invented clues, and sentences joined by hyphens, which are otherwise only flagged. Default: `false`. */
+  strict_clues?: boolean;
   timers?: OneWordTimers;
 };
 

@@ -141,6 +141,19 @@ def test_an_invalid_clue_is_cancelled_and_an_invented_one_only_flagged(clue, can
     assert review(play)[0] == (clue, cancelled, reason)
 
 
+def test_strict_clues_cancels_what_is_invented_and_a_writer_may_restore_it():
+    play = writing_about("horse", strict_clues=True)
+    write(play, "glorpnik", "animal-you-ride", "merry-go-round")
+    assert review(play) == [
+        ("glorpnik", True, "invented"),
+        ("animal-you-ride", True, "invented"),
+        ("merry-go-round", False, None),
+    ]
+    play.move(writers(play)[0], "rule", clue_id="c1", cancelled=False)
+    play.all_ready()
+    assert [clue.word for clue in play.view(guesser(play)).clues] == ["glorpnik", "merry-go-round"]
+
+
 def test_any_writer_may_overrule_the_judge_but_not_on_identical_clues_or_the_word():
     play = writing_about("horse", players=6)
     write(play, "pony", "pony", "horse", "hoarse", "saddle")

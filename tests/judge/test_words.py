@@ -166,6 +166,24 @@ def test_an_invented_clue_is_only_flagged():
     assert judge("en").check_clue("purrfect", "cat").reason is None
 
 
+@pytest.mark.parametrize(
+    ("language", "invented", "known"),
+    [
+        (
+            "en",
+            "animal-you-ride a-big-pet IT-SAYS-NEIGH it.has.hooves you+ride+it blorptastic7 i-p-s-t-f-x-q",
+            "merry-go-round Mothers-in-law tic-tac-toe jack-o’-lantern rock'n'roll U.S.A. R2D2 ho-ho-ho sun-dried",
+        ),
+        ("es", "animal-que-relincha se/monta/mucho", "cha-cha-chá ping-pong tic-tac"),
+        ("it", "animale-che-nitrisce lo-si-cavalca", "prêt-à-porter dell'acqua usa-e-getta"),
+        ("ro", "animal-care-nechează are-patru-picioare", "nu-mă-uita floarea-soarelui de-a-v-ați-ascunselea"),
+    ],
+)
+def test_a_sentence_without_spaces_is_invented_and_a_set_phrase_is_not(language, invented, known):
+    reasons = {clue: judge(language).check_clue(clue, "piano").reason for clue in f"{invented} {known}".split()}
+    assert reasons == dict.fromkeys(invented.split(), "invented") | dict.fromkeys(known.split())
+
+
 def test_a_translation_that_is_also_a_native_word_is_not_sure():
     assert judge("en").check_clue("pâine", "bread").sure
     assert not judge("en").check_clue("pan", "bread").sure

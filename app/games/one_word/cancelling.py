@@ -9,12 +9,14 @@ from app.games.one_word.state import Clue, Reason
 BEYOND_APPEAL: tuple[Reason, ...] = ("the_word", "identical")
 
 
-def judged(written: Sequence[tuple[PlayerId, str]], word: str, judge: Judge) -> tuple[Clue, ...]:
-    """Cancel every invalid clue, and all clues that are the same as another."""
+def judged(
+    written: Sequence[tuple[PlayerId, str]], word: str, judge: Judge, *, strict: bool = False
+) -> tuple[Clue, ...]:
+    """Cancel every invalid clue, and all clues that are the same as another. `strict` cancels invented ones too."""
     faults: list[list[tuple[Reason, bool]]] = [[] for _ in written]
     flags = [judge.check_clue(clue, word) for _, clue in written]
     for index, flag in enumerate(flags):
-        if flag.invalid and flag.reason:
+        if flag.reason and (flag.invalid or strict):
             faults[index].append((flag.reason, flag.sure))
     for first, second in combinations(range(len(written)), 2):
         verdict = judge.compare(written[first][1], written[second][1])

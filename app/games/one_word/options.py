@@ -26,6 +26,8 @@ class OneWordOptions(Options):
     """With an empty pile, a wrong guess costs a card that was won."""
     review: bool = True
     """False skips the phases `review` and `reveal`."""
+    strict_clues: bool = False
+    """Cancel invented clues, and sentences joined by hyphens, which are otherwise only flagged."""
     timers: OneWordTimers = OneWordTimers()
 
     @property

@@ -106,7 +106,7 @@ def _compare_once_all_written(state: State, phase: Writing, ctx: Ctx) -> State:
         return state
     # In seat order, so that nothing hangs on who was quicker.
     written = [(player, word) for player in ctx.roster.players for word in phase.written.get(player, ())]
-    clues = cancelling.judged(written, state.card[phase.number - 1], ctx.judge)
+    clues = cancelling.judged(written, state.card[phase.number - 1], ctx.judge, strict=ctx.options.strict_clues)
     return _open(state, (Reviewing if ctx.options.review else Guessing)(phase.number, clues), ctx)
 
 

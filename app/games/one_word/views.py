@@ -34,7 +34,7 @@ class JudgedClue(PastClue):
 
     id: str
     reason: s.Reason | Literal["writers"] | None
-    """Why it was cancelled. `invented` only flags a clue; `writers` means that the judge saw no fault."""
+    """Why it was cancelled. `invented` cancels only with `strict_clues`. `writers`: the judge saw no fault."""
     sure: bool
     overruled: bool
     locked: bool

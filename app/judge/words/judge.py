@@ -7,6 +7,7 @@ from app.engine.judge import ClueFault, ClueVerdict, Verdict
 from app.engine.text import fold
 from app.engine.vocabulary import WordFacts
 from app.judge.words.comparison import LIKELY_DIFFERENT, LIKELY_FAMILY, Comparison
+from app.judge.words.invention import Invention
 from app.judge.words.letters import bare, split_words
 from app.judge.words.lexicon import Lexicon
 from app.judge.words.morphology import Morphology
@@ -14,7 +15,6 @@ from app.judge.words.spelling import SURE_TYPO, Spelling
 from app.judge.words.tables import Tables
 
 _IDENTICAL = Verdict(same=True, sure=True, reason="identical")
-_LONGEST_ACRONYM = 6
 # These bound the work on one pair, and the size of what is cached. A clue has 60 characters, but one may fold to 18.
 _LONGEST_FOLDED = 80
 _MAX_DIFFERING_WORDS = 3
@@ -48,6 +48,7 @@ class WordJudge:
         self._morphology = Morphology(language, self._lexicon, tables)
         self._spelling = Spelling(self._lexicon, tables)
         self._comparison = Comparison(self._lexicon, self._morphology, self._spelling, tables)
+        self._invention = Invention(self._lexicon, self._spelling, self._comparison, tables)
 
     def is_word(self, token: str) -> bool:
         """Is the token a word or a well-known name, as it is spelt, accents included?"""
@@ -82,7 +83,7 @@ class WordJudge:
         if verdict.reason == "identical":
             return _invalid("the_word", sure=True)
         if _is_too_long(clue, word):
-            return ClueVerdict(invalid=False, sure=False)
+            return ClueVerdict(invalid=False, sure=False, reason="invented" if _is_too_long(clue) else None)
         facts = self._facts.get(fold(word)) or WordFacts(word)
         written = _joined(clue)
         if written in map(_joined, facts.homophones):
@@ -98,7 +99,7 @@ class WordJudge:
             return _invalid("homophone", sure=False)
         if self._share_a_word(clue, word) or self._morphology.is_compound_of(written, _joined(word)):
             return _invalid("word_family", sure=False)
-        if self._seems_invented(clue):
+        if self._invention.is_invented(clue):
             return ClueVerdict(invalid=False, sure=False, reason="invented")
         return ClueVerdict(invalid=False, sure=verdict.sure)
 
@@ -151,11 +152,3 @@ class WordJudge:
 
     def _content_words(self, words: Iterable[str]) -> list[str]:
         return [word for word in words if len(word) > 1 and word not in self._tables.small_words]
-
-    def _seems_invented(self, clue: str) -> bool:
-        if clue.isupper() and len(clue) <= _LONGEST_ACRONYM:
-            return False
-        return any(word.isalpha() and not self._is_attested(word) for word in split_words(clue)[:_MAX_LOOKUPS])
-
-    def _is_attested(self, word: str) -> bool:
-        return bool(self._lexicon.frequency(word)) or self.is_word(word) or len(self.lemmas(word)) > 1

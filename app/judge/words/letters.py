@@ -12,6 +12,7 @@ _PLAIN = str.maketrans("’‘`ʼ‐–—", "''''---", "\ufe0e\ufe0f" + "".join
 _AROUND = "\"'.,;:!?¡¿()[]«»“”„*"
 # A mark that touches a digit may be a sign or a decimal point, so it stays.
 _BETWEEN = re.compile(r"\s+|(?<=[^\W\d])[-_'./]+(?=[^\W\d])")
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def bare(word: str) -> str:
@@ -24,3 +25,8 @@ def split_words(text: str) -> tuple[str, ...]:
     if folded.isalpha():
         return (folded,)
     return tuple(part.strip(_AROUND) or part for part in _BETWEEN.split(folded.translate(_PLAIN)) if part)
+
+
+def letter_runs(text: str) -> list[str]:
+    """The folded runs of letters in a text, whatever stands between them."""
+    return _LETTERS.findall(fold(text).translate(_PLAIN))

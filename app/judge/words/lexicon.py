@@ -58,6 +58,10 @@ class Lexicon:
     def _is_name(self, word: str) -> bool:
         return word.isalpha() and word.capitalize() in self._dictionary
 
+    def has_entry(self, text: str) -> bool:
+        """Is the text listed just as it is? Unlike `lemma`, this finds entries with hyphens."""
+        return text in self._extra or (bool(text) and text in self._dictionary)
+
     def frequency(self, word: str) -> float:
         """Return the word's Zipf frequency, or 0 if it is rarer than `RAREST`."""
         return self._frequencies.get(word, 0.0)

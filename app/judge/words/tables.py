@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from app.engine.text import fold
+from app.judge.words.letters import bare, letter_runs
 
 DATA = Path(__file__).parent.parent / "data"
 
@@ -94,6 +95,9 @@ class Tables:
         self.sounds = Rewrites(rules.sounds)
 
         self.roots = frozenset(word for group in self._groups("roots.txt") for word in group)
+        self.hyphenated = frozenset(
+            bare("".join(letter_runs(word))) for group in self._groups("hyphenated.txt") for word in group
+        )
         self.lemmas = self._heads("forms.txt")
         self.bases = self._heads("families.txt")
         self.false_friends = self._companions("false_friends.txt")
