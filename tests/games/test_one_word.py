@@ -1,10 +1,13 @@
 """The word game's rules, in the order of a turn."""
 
+import dataclasses
+
 import pytest
 
 from app.content.packs import Words
 from app.engine import commands as c
 from app.engine.seats import HOST
+from app.engine.table import Table
 from app.games.one_word.game import OneWord
 from tests.games.table import Play, refused
 
@@ -217,6 +220,22 @@ def test_more_than_half_of_the_writers_may_accept_a_wrong_guess():
     play.move(third, "accept")
     play.wait(15)
     assert (play.view().score, play.view().cards_left) == (1, 11)
+
+
+@pytest.mark.parametrize(("version", "outcome"), [(None, "right"), (1, "wrong")])
+def test_only_people_count_in_the_vote_except_under_the_first_rules(version, outcome):
+    play = Play(GAME, 0, start=False)
+    play.table = Table(dataclasses.replace(play.table.rules, version=version))
+    play.do(c.Join("p1", "player"))
+    for bot in ("p2", "p3"):
+        play.do(c.Join(bot, "player", "skilled"))
+    play.do(c.Start())
+    if guesser(play) == "p1":
+        play_cards(play, "pass")
+    play.skip_to("guess")
+    play.move(guesser(play), "guess", word="glorpnik")
+    play.move("p1", "accept")
+    assert play.view().outcome == outcome
 
 
 @pytest.mark.parametrize(("outcome", "score", "cards_left"), [("right", 1, 11), ("pass", 0, 11), ("wrong", 0, 10)])

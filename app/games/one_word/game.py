@@ -25,6 +25,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     )
     min_players, max_players = 3, 12
     package = __package__
+    rules_version = 2
     state_type = State
     options_type = OneWordOptions
     action_types = get_args(a.OneWordAction)

@@ -146,9 +146,11 @@ def guess(state: State, phase: Guessing, word: str | None, ctx: Ctx) -> State:
 
 
 def accept(state: State, phase: Revealing, voters: tuple[PlayerId, ...], ctx: Ctx) -> State:
-    """Count the votes to accept a guess. More than half of the writers make a wrong guess right."""
+    """Count the votes to accept a guess. More than half of the people among the writers make a wrong guess right."""
     phase = replace(phase, accepted_by=voters)
     present = writers(state, ctx)
+    if ctx.rules_version >= 2:  # version 1 counts the house bots too, though they never vote
+        present = tuple([writer for writer in present if writer not in ctx.roster.bots])
     if 2 * sum(writer in voters for writer in present) > len(present):
         phase = replace(phase, played=replace(phase.played, outcome="right"))
     return replace(state, phase=phase)
