@@ -1,5 +1,6 @@
 """The content that a game can be dealt: words, questions and objects."""
 
+import re
 from collections.abc import Iterable
 from operator import not_
 from typing import Annotated, Literal, Self
@@ -16,6 +17,7 @@ MAX_ITEMS = 5000
 MAX_TAGS = 20
 MAX_ALT = 500
 MEDIA_PATH = "/v1/media/"
+_MEDIA_ID = re.compile(rf"{MEDIA_PATH}(med_[0-9a-f]{{32}})$")
 _EXAMPLE_WORDS = """\
 anchor apple arrow badge bakery balloon barrel beach bell bicycle blanket bread bridge broom button cactus
 camel candle castle cave cherry clock cloud compass crown desert drum eagle feather forest fountain garden glove hammer
@@ -119,6 +121,7 @@ class PackObject(Input):
     aliases: list[Line] = Field(default_factory=list, max_length=12)
     """Other names that count."""
     image: ImageAddress | None = None
+    """The `url` that `POST /v1/media` gave, or the address of a picture that is kept elsewhere."""
 
     @field_validator("traits")
     @classmethod
@@ -219,3 +222,14 @@ class Phrases(Model):
 
 
 Content = Annotated[Words | Questions | Objects | Catalogue | Phrases, Field(discriminator="kind")]
+
+
+def media_id(image: str | None) -> str | None:
+    """Return the id of the uploaded picture that an address names, if it names one."""
+    return found[1] if image and (found := _MEDIA_ID.search(image)) else None
+
+
+def media_ids(content: Content) -> frozenset[str]:
+    """Return the ids of the uploaded pictures that content shows."""
+    items = getattr(content, content.kind) if isinstance(content, Questions | Objects) else ()
+    return frozenset(filter(None, (media_id(each.image) for each in items)))

@@ -11,7 +11,7 @@ from app.contract.common import GivenLanguage, Page, Sparse
 from app.contract.times import Timestamp
 from app.engine.examples import example
 from app.engine.messages import Message
-from app.engine.model import Input
+from app.engine.model import Input, Model
 from app.engine.text import Title, refuse_blank
 
 PackKind = Literal["words", "questions", "objects"]
@@ -99,3 +99,12 @@ class PackCreated(Pack):
 
 class PackPage(Page[PackSummary]):
     """A key's packs, oldest first."""
+
+
+class Media(Model):
+    """A picture that has been stored. It is purged once nothing has used it for a day."""
+
+    model_config = example(url=samples.MEDIA_URL)
+
+    url: str
+    """Its path on this server, for the `image` of a question or an object."""

@@ -42,6 +42,7 @@ from app.server.matches.service import MATCH_POLICY, MatchService
 from app.server.matches.signals import MatchSignals
 from app.server.packs.content_cache import ContentCache
 from app.server.packs.languages import LanguageCache
+from app.server.packs.media import MediaService
 from app.server.packs.queries import is_pack_token, pack_usage
 from app.server.packs.service import PackService
 from app.server.privacy import retention
@@ -102,6 +103,7 @@ async def running_services(
         # packs
         languages = LanguageCache(all_games)
         content = ContentCache(database, budget, cache_bytes)
+        media = MediaService(settings, database, clock, processes, quotas, idempotency)
         packs = PackService(database, clock, budget, processes, access, idempotency, content)
 
         # sessions
@@ -167,7 +169,7 @@ async def running_services(
             leases,
             idempotency,
             deleter,
-            [matches.purge, lambda _: purge_expired(database, clock)],
+            [matches.purge, lambda _: purge_expired(database, clock), lambda _: media.purge()],
         )
 
         # site
@@ -202,5 +204,5 @@ async def running_services(
         built = [metrics, budget, database, access, idempotency, content, packs, loader, cache, records, deleter]
         built += [writer, callers, factory, sessions, players, listening, replays, results, erasures, matches, agents]
         built += [reports, webhooks, signer, tickets, registrar, logins, links, arrivals, choices, grades, notices]
-        built += [courier, site, readiness]
+        built += [media, courier, site, readiness]
         yield {Settings: settings, Clock: clock, FastStore: fast_store} | {type(each): each for each in built}

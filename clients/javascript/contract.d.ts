@@ -689,6 +689,7 @@ export type PackObject = {
   traits?: Array<string>;
   /** Other names that count. */
   aliases?: Array<string>;
+  /** The `url` that `POST /v1/media` gave, or the address of a picture that is kept elsewhere. */
   image?: string | null;
 };
 

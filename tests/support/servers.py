@@ -1,5 +1,6 @@
 """Real servers on loopback: one in a thread, with a clock that tests move, and one in a process of its own."""
 
+import asyncio
 import os
 import re
 import subprocess
@@ -115,6 +116,10 @@ class ThreadServer(_Reachable):
 
     def service(self, kind):
         return self.app.services[kind]
+
+    def run(self, coroutine):
+        """Await a service's method on the server's event loop."""
+        return asyncio.run_coroutine_threadsafe(coroutine, self._server.servers[0].get_loop()).result(30)
 
     def stop(self):
         self._server.should_exit = True

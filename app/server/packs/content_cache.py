@@ -16,7 +16,7 @@ from cachetools import LRUCache
 from pydantic import TypeAdapter, ValidationError
 
 from app.content import builtin
-from app.content.packs import Content
+from app.content.packs import Content, media_ids
 from app.engine.context import PackRef
 from app.engine.errors import Damaged, InvalidRequest, NotFound, Unavailable
 from app.server.kit.budget import TimeBudget
@@ -40,11 +40,12 @@ class Snapshot(NamedTuple):
     body: str
     content: Content
     outline: dict[str, int]
+    media_ids: frozenset[str]
 
     @classmethod
     def of(cls, content: Content) -> "Snapshot":
         body = content.__pydantic_serializer__.to_json(content)  # the union's own takes three times as long
-        return cls(hashlib.sha256(body).hexdigest(), body.decode(), content, content.outline())
+        return cls(hashlib.sha256(body).hexdigest(), body.decode(), content, content.outline(), media_ids(content))
 
     @classmethod
     def read(cls, content_hash: str, body: str | None) -> "Snapshot":
@@ -55,7 +56,7 @@ class Snapshot(NamedTuple):
             raise Damaged(
                 "The stored content cannot be read. Delete the session or the pack.", reason="content_damaged"
             ) from error
-        return cls(content_hash, str(body), content, content.outline())
+        return cls(content_hash, str(body), content, content.outline(), media_ids(content))
 
     @property
     def memory_bytes(self) -> int:
@@ -63,7 +64,7 @@ class Snapshot(NamedTuple):
         return 2 * len(self.body) + _BYTES_PER_ITEM * self.outline["size"]
 
     def keep(self, connection: Connection) -> None:
-        queries.keep_content(connection, self.hash, self.body)
+        queries.keep_content(connection, self.hash, self.body, self.media_ids)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The routes of packs: importing a file, the question template, and packs as JSON."""
+"""The routes of packs: importing a file, the question template, packs as JSON, and their pictures."""
 
 import asyncio
 from typing import Annotated, Literal
@@ -11,7 +11,7 @@ from app.content.languages import DEFAULT_LANGUAGE
 from app.content.template import question_template
 from app.contract.common import GivenLanguage
 from app.contract.imports import PackImported, PackPreview
-from app.contract.packs import Pack, PackCreate, PackCreated, PackPage
+from app.contract.packs import Media, Pack, PackCreate, PackCreated, PackPage
 from app.engine.errors import InvalidRequest
 from app.engine.messages import Message
 from app.engine.text import Title
@@ -23,13 +23,14 @@ from app.server.kit.http.languages import reply_translator
 from app.server.kit.http.problems import problem
 from app.server.kit.http.routing import json_router, reply
 from app.server.kit.http.services import get_service, provided
-from app.server.kit.http.uploads import FIELD, read_upload
-from app.server.packs.service import PackService
+from app.server.kit.http.uploads import FIELD, Upload, read_upload
+from app.server.packs.service import MediaService, PackService
 from app.server.packs.tables import PackRow
 from app.settings import Settings
 
 router = json_router("Packs")
 Packs = Annotated[PackService, provided(PackService)]
+Pictures = Annotated[MediaService, provided(MediaService)]
 
 _Language = Annotated[GivenLanguage, Query(description="The language of the file.")]
 _Encoding = Annotated[
@@ -146,3 +147,33 @@ async def get_pack(packs: Packs, pack: OwnPack) -> Response:
 async def delete_pack(packs: Packs, pack: OwnPack) -> None:
     """Delete a pack. The sessions that were dealt from it play on unchanged."""
     await packs.delete(pack)
+
+
+_PICTURE_CONTENT = {f"image/{format}": {"schema": _BYTES} for format in ("png", "jpeg", "webp")}
+_PICTURE_HEADERS = {
+    "Cache-Control": "public, max-age=86400, immutable",
+    "Content-Security-Policy": "default-src 'none'",
+}
+
+
+@router.post("/media", response_model=Media, status_code=201, openapi_extra={"requestBody": _FILE_BODY})
+async def upload_media(request: Request, media: Pictures, owner: Creator) -> Response:
+    """Store a PNG, JPEG, GIF or WebP, for the `image` of a question or an object.
+
+    Send it as the body, or as the field `file` of a form. It is written again without its metadata, at 1600 pixels
+    a side or fewer.
+    """
+    file = (await read_upload(request, get_service(request, Settings).max_upload_bytes)).data
+    claim = idempotency_claim(request, owner, body=await asyncio.to_thread(Upload(file).fingerprint))
+    return reply(await media.upload(file, owner, claim), 201)
+
+
+@router.get(
+    "/media/{media_id}",
+    response_class=Response,
+    responses={200: {"description": "The picture.", "content": _PICTURE_CONTENT}},
+)
+async def get_media(media: Pictures, media_id: str) -> Response:
+    """A stored picture. It needs no token, so that `<img>` can load it."""
+    file = await media.read(media_id)
+    return Response(file.data, headers=_PICTURE_HEADERS, media_type=file.media_type)

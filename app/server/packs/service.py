@@ -34,6 +34,7 @@ from app.server.kit.replies import cut_page, to_json
 from app.server.packs import queries
 from app.server.packs.content_cache import ContentCache, NotLoaded, SessionContent, Snapshot
 from app.server.packs.languages import Language, LanguageCache
+from app.server.packs.media import MediaService
 from app.server.packs.queries import delete_unused_content
 from app.server.packs.tables import PackRow
 
@@ -41,6 +42,7 @@ __all__ = [
     "ContentCache",
     "Language",
     "LanguageCache",
+    "MediaService",
     "NotLoaded",
     "PackService",
     "SessionContent",

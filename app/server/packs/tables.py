@@ -1,9 +1,17 @@
-"""The tables of packs, and of the content that packs and sessions hold."""
+"""The tables of packs, of the content that packs and sessions hold, and of its pictures."""
 
 from sqlalchemy import Index
 from sqlmodel import SQLModel
 
-from app.server.kit.database.columns import counter_column, id_column, index_where, number_column, table_of, text_column
+from app.server.kit.database.columns import (
+    bytes_column,
+    counter_column,
+    id_column,
+    index_where,
+    number_column,
+    table_of,
+    text_column,
+)
 
 
 class ContentRow(SQLModel, table=True):
@@ -34,6 +42,7 @@ class PackRow(SQLModel, table=True):
     size: int = number_column()
     content_hash: str = id_column(to="contents.hash", cascade=False)
     created_at: int = number_column()
+    edits: int = counter_column()
 
 
 class SessionContentRow(SQLModel, table=True):
@@ -46,6 +55,46 @@ class SessionContentRow(SQLModel, table=True):
     hash: str = id_column(primary=True, to="contents.hash", cascade=False)
 
 
+class MediaRow(SQLModel, table=True):
+    """A user's picture."""
+
+    __tablename__ = "media"
+    __table_args__ = (
+        Index(None, "owner", "digest"),
+        index_where("ix_media_unused_since", "unused_since", where="unused_since IS NOT NULL"),
+    )
+
+    id: str = id_column(primary=True)
+    owner: str | None = id_column(nullable=True, to="api_keys.id")
+    digest: str = id_column()
+    size: int = number_column()
+    unused_since: int | None = number_column(nullable=True)
+    """When it was uploaded, or some content let go of it. The purge clears this if it finds the picture in use."""
+
+
+class MediaFileRow(SQLModel, table=True):
+    """A picture's bytes. They stand apart, or SQLite would write them again whenever `unused_since` changes."""
+
+    __tablename__ = "media_files"
+
+    media_id: str = id_column(primary=True, to="media.id")
+    media_type: str = text_column()
+    data: bytes = bytes_column()
+
+
+class ContentMediaRow(SQLModel, table=True):
+    """Content's hold on a picture that it shows."""
+
+    __tablename__ = "content_media"
+    __table_args__ = (Index(None, "media_id"), {"sqlite_with_rowid": False})
+
+    hash: str = id_column(primary=True, to="contents.hash")
+    media_id: str = id_column(primary=True, to="media.id", cascade=False)
+
+
+CONTENT_MEDIA = table_of(ContentMediaRow)
+MEDIA = table_of(MediaRow)
+MEDIA_FILES = table_of(MediaFileRow)
 CONTENTS = table_of(ContentRow)
 PACKS = table_of(PackRow)
 SESSION_CONTENTS = table_of(SessionContentRow)

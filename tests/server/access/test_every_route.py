@@ -6,6 +6,7 @@ from functools import cached_property
 import pytest
 
 from app.server.access import queries as keys
+from tests.support.pictures import drawing
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, new_pack, ok, questions
 
@@ -34,8 +35,8 @@ EXPECTED = {
     name: outcomes
     for names, outcomes in [
         ("list_games get_game compare_words get_object_picture get_card_picture", ANYONE),
-        ("get_pack_template get_join_qr_code join_session look_up_code", ANYONE),
-        ("create_session create_pack import_pack create_match", CREATORS),
+        ("get_pack_template get_join_qr_code join_session look_up_code get_media", ANYONE),
+        ("create_session create_pack import_pack upload_media create_match", CREATORS),
         ("list_sessions list_packs list_matches list_results list_webhooks", only(KEYS, LIVE)),
         ("create_webhook erase_person", only(KEYS, LIVE)),
         ("get_me get_seat_qr_code", only(SEATED | {"other host", "match owner", "agent"}, LIVE)),
@@ -82,6 +83,10 @@ class World:
         return new_pack(self.server, "questions", questions(), self.key)
 
     @cached_property
+    def media(self):
+        return self.as_key("POST", "/v1/media", 201, content=drawing())["url"]
+
+    @cached_property
     def match(self):
         made = self.as_key("POST", "/v1/matches", 201, json=MATCH)
         path, agent = f"/v1/matches/{made['match']['id']}/turns?wait=30", bearer(made["agents"][0]["token"])
@@ -117,7 +122,7 @@ class World:
 
     def ids(self):
         made = {"session_id": self.table.id, "pack_id": self.pack["id"], "match_id": self.match["match"]["id"]}
-        return made | self.webhook
+        return made | self.webhook | {"media_id": self.media.rpartition("/")[2]}
 
     def body(self, operation, caller):
         return {
@@ -145,6 +150,8 @@ class World:
         sent = {"json": self.body(operation, caller)}
         if operation == "import_pack":
             sent = {"params": {"language": "en"}, "content": "Two and two?\nA. 4\nB. 5\nANSWER: A\n"}
+        if operation == "upload_media":
+            sent = {"content": drawing()}
         with self.server.http.stream(method, path, headers=bearer(self.token(caller)), **sent) as response:
             if operation != "stream_turns" and caller.startswith("other"):
                 text = response.read().decode(errors="replace")

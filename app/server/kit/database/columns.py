@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Text, false, text
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, LargeBinary, Text, false, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -26,6 +26,10 @@ def id_column(*, primary: bool = False, nullable: bool = False, to: str | None =
 def text_column(*, nullable: bool = False) -> Any:
     column = Column(Text, nullable=nullable)
     return Field(default=None, sa_column=column) if nullable else Field(sa_column=column)
+
+
+def bytes_column() -> Any:
+    return Field(sa_column=Column(LargeBinary, nullable=False))
 
 
 def number_column(*, primary: bool = False, nullable: bool = False) -> Any:
