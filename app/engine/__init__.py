@@ -7,7 +7,7 @@ from app.engine.bot import Bot, BotTurn
 from app.engine.context import Context, Event, PackRef, Scene
 from app.engine.errors import Conflict, InvalidMove, InvalidRequest
 from app.engine.examples import example
-from app.engine.game import ERASED, AnyGame, Game, Step
+from app.engine.game import ERASED, AnyGame, Game, Share, Step
 from app.engine.judge import ClueFault, ClueVerdict, Entry, Judge, Thing, Verdict
 from app.engine.messages import Message
 from app.engine.model import Input, Model, PhaseRecord, Record
@@ -76,6 +76,7 @@ __all__ = [
     "SeatResult",
     "Seconds",
     "Sentence",
+    "Share",
     "Step",
     "Stream",
     "Thing",

@@ -43,9 +43,10 @@ class Scene(Generic[OptionsT]):
     """All that a view may depend on, besides the state. It has no clock, seed or judge.
 
     `rules_version` is the one that the session began with. A mended rule branches on it, so that old logs replay.
+    `hides_answers` is true while others in a lesson may still face the same items. Only views may depend on it.
     """
 
-    __slots__ = ("_content", "_outlines", "options", "referee", "roster", "rules_version", "status")
+    __slots__ = ("_content", "_outlines", "hides_answers", "options", "referee", "roster", "rules_version", "status")
 
     def __init__(
         self,
@@ -56,7 +57,9 @@ class Scene(Generic[OptionsT]):
         status: Status,
         rules_version: int = 1,
         outlines: Mapping[str, Outline] | None = None,
+        hides_answers: bool = False,
     ) -> None:
+        self.hides_answers = hides_answers
         self.options = options
         self.roster = roster
         self.referee = referee

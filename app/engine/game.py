@@ -1,10 +1,10 @@
 """The base class of a game: a set of pure functions over an immutable state."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import or_
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 from pydantic import Field, TypeAdapter
@@ -35,6 +35,13 @@ class Step(Struct, frozen=True):
     waiting: tuple[PlayerId, ...]
     timer: str | None
     ready: tuple[PlayerId, ...] = ()  # those for whom another `ready` is harmless
+
+
+class Share(NamedTuple):
+    """How many of a pack's items one table of a lesson must have, and how many it can use before any repeats."""
+
+    needs: int
+    uses: int
 
 
 def one_of(models: Sequence[type], discriminator: str) -> Any:
@@ -68,6 +75,10 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     bots: ClassVar[Mapping[str, Bot]] = {}
     match_options: ClassVar[Mapping[str, Any]] = {}
     """Defaults for scripted matches: they switch off whatever hangs on who is quicker, or needs a person."""
+    lesson_size: ClassVar[int] = 5
+    """The players at one table of a lesson, unless the teacher says otherwise. It is kept within the game's range."""
+    lesson_options: ClassVar[Mapping[str, Any]] = {}
+    """Defaults for lessons, where they differ from the table rules."""
     cooperative: ClassVar[bool] = False
     has_referee: ClassVar[bool] = False
     seats_late: ClassVar[bool] = False
@@ -124,6 +135,18 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     def warnings(self, scene: Scene[OptionsT]) -> Sequence[str]:
         """List what the host should know of this set-up. A `Message` has a reason, and so can be translated."""
         return []
+
+    def share(self, pack: PackRef, options: OptionsT, players: int) -> Share | None:
+        """Say how much of a pack a lesson's table is dealt, so that tables differ. With None, each gets all of it."""
+        return None
+
+    def seen(self, state: StateT, player: PlayerId, scene: Scene[OptionsT]) -> Iterable[object]:
+        """List the words, questions or objects that a player has met. A lesson's later deals avoid them."""
+        return ()
+
+    def offered(self, state: StateT, player: PlayerId, scene: Scene[OptionsT]) -> float | None:
+        """Give the points that a player could have won before the game was ended early. None means all `out_of`."""
+        return None
 
     def prepare(self, vocabulary: Vocabulary) -> None:
         """Build what the bots cache about a language. It runs in a thread, where a slow first move would not."""

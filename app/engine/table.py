@@ -20,7 +20,7 @@ NO_PARTS: Mapping[PlayerId, Any] = {}
 
 @dataclass(frozen=True)
 class Rules:
-    """What a session is played by. Only `content` and `outlines` change, when a seat is given a pack of its own."""
+    """What a session is played by. `content` and `outlines` grow when a seat is given a pack of its own."""
 
     game: AnyGame
     options: Options
@@ -31,6 +31,10 @@ class Rules:
     version: int | None = None
     """The `rules_version` that the session began with. By default, the game's newest."""
     outlines: Mapping[str, Outline] | None = None
+    hides_answers: bool = False
+    """As in `Scene`. It changes no move, so a replay does without it."""
+    max_players: int | None = None
+    """In place of the game's limit, for a lobby in which a whole class waits."""
 
     @cached_property
     def apart(self) -> bool:
@@ -86,7 +90,16 @@ class Table(Struct, frozen=True):
     def scene(self) -> Scene[Any]:
         rules, head = self.rules, self.head
         version = rules.version or rules.game.rules_version
-        return Scene(rules.options, rules.content, self.roster, head.referee, head.status, version, rules.outlines)
+        return Scene(
+            rules.options,
+            rules.content,
+            self.roster,
+            head.referee,
+            head.status,
+            version,
+            rules.outlines,
+            rules.hides_answers,
+        )
 
     def step(self, viewer: PlayerId, scene: Scene[Any] | None = None) -> Step:
         """Return the viewer's step. Only for a game that is playing or paused."""

@@ -1,9 +1,10 @@
 """The memory game, as the engine meets it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine import ERASED, Game, Model, PackRef, PlayerId, Results, Scene, Scores, Step
+from app.content.packs import PackObject
+from app.engine import ERASED, Game, Model, PackRef, PlayerId, Results, Scene, Scores, Share, Step
 from app.games.bowl_memory import actions as a
 from app.games.bowl_memory import bots, referee, rules, scores, views
 from app.games.bowl_memory import state as s
@@ -46,6 +47,7 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
     bots = bots.BOTS
     narrator = BowlMemoryNarrator()
     match_options = {"pick": False, "review": False}
+    lesson_size = 4
     has_referee = True
     error_codes = ("object_taken", "duplicate_object", "not_enough_objects")
     known_as = "The memory game"
@@ -53,6 +55,16 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
 
     def packs(self, options: BowlMemoryOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
         return (options.source,)
+
+    def share(self, pack: PackRef, options: BowlMemoryOptions, players: int) -> Share | None:
+        return Share(options.objects_per_player * players, options.objects_per_player * players)
+
+    def seen(self, state: State, player: PlayerId, scene: Look) -> Iterable[object]:
+        things = (item.thing for place in state.parts.values() for item in place.bowl)
+        return [PackObject.model_construct(name=each.name, traits=list(each.traits)) for each in things]
+
+    def offered(self, state: State, player: PlayerId, scene: Look) -> float | None:
+        return scores.offered(state, player, scene)
 
     def setup(self, ctx: Ctx) -> State:
         return rules.setup(ctx)

@@ -26,9 +26,13 @@ def round2(place: Place) -> int:
     return POINTS_A_GUESS * sum(guess.right for guess in place.guesses)
 
 
+def best_note(bowl_owner: Place) -> int:
+    return sum(1 + len(item.thing.traits) for item in bowl_owner.bowl)
+
+
 def best_possible(bowl_owner: Place) -> int:
     """Return the points that one bowl offers each of the others, over both rounds."""
-    return sum(1 + len(item.thing.traits) for item in bowl_owner.bowl) + POINTS_A_GUESS
+    return best_note(bowl_owner) + POINTS_A_GUESS
 
 
 def leaders(points: dict[PlayerId, int]) -> list[PlayerId]:

@@ -47,6 +47,21 @@ def scores(state: State, scene: Look, names: Mapping[PlayerId, str]) -> BowlMemo
     return BowlMemoryScores(final=scene.over, rows=rows)
 
 
+def _bowls_guessed(state: State, scene: Look) -> tuple[PlayerId, ...]:
+    """List the owners whose round 2 had closed when the game ended. A guess that timed out leaves no other trace."""
+    players = scene.roster.players
+    first_hide = 2 + 2 * len(players) + scene.options.review  # after the pick, each show and recall, and the review
+    last_step = state.steps - 1
+    return players[: max(0, last_step - first_hide) // 3]  # hide, show the rest, guess
+
+
+def offered(state: State, player: PlayerId, scene: Look) -> int:
+    """Add up the best marks for the notes that a player sealed, and for the guesses that they made or missed."""
+    place = state.parts[player]
+    guessed = {*_bowls_guessed(state, scene), *(guess.owner for guess in place.guesses)} - {player}
+    return sum(marks.best_note(state.parts[note.owner]) for note in place.notes) + marks.POINTS_A_GUESS * len(guessed)
+
+
 def _notes(place: Place) -> list[Answer]:
     return [
         Answer(

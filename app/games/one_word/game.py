@@ -1,16 +1,26 @@
 """The word game, as the engine meets it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, Scene, Scores, Step, Vocabulary
+from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, Scene, Scores, Share, Step, Vocabulary
 from app.games.one_word import actions as a
 from app.games.one_word import bots, rules, scores, views
 from app.games.one_word.associations import associations
 from app.games.one_word.narration import OneWordNarrator
 from app.games.one_word.options import PHRASES, OneWordOptions
 from app.games.one_word.rules import Ctx
-from app.games.one_word.state import Choosing, Ended, Guessing, Revealing, Reviewing, State, Writing
+from app.games.one_word.state import (
+    CARDS,
+    WORDS_A_CARD,
+    Choosing,
+    Ended,
+    Guessing,
+    Revealing,
+    Reviewing,
+    State,
+    Writing,
+)
 
 Look = Scene[OneWordOptions]
 
@@ -40,6 +50,17 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
 
     def packs(self, options: OneWordOptions, settings: Mapping[str, Any] | None = None) -> Sequence[PackRef]:
         return options.deck, PHRASES
+
+    def share(self, pack: PackRef, options: OneWordOptions, players: int) -> Share | None:
+        return Share(CARDS * WORDS_A_CARD, CARDS * WORDS_A_CARD) if pack == options.deck else None
+
+    def seen(self, state: State, player: PlayerId, scene: Look) -> Iterable[object]:
+        """The words that were played, and the card that is or was last in play."""
+        return {*(played.word for played in state.history), *state.card}
+
+    def offered(self, state: State, player: PlayerId, scene: Look) -> float | None:
+        """The cards that were played, with those that wrong guesses cost."""
+        return min(CARDS, sum(2 if played.outcome == "wrong" else 1 for played in state.history))
 
     def prepare(self, vocabulary: Vocabulary) -> None:
         associations(vocabulary)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from app.content.packs import Question, Questions
 from app.engine import Context, Message, PackRef, PlayerId, Scene, Stream
 from app.games.suit_quiz.options import QUESTIONS_A_TURN, SuitQuizOptions
-from app.games.suit_quiz.state import Dealt, State
+from app.games.suit_quiz.state import Answering, AtResult, Dealt, Done, State, Swapping
 
 OPTIONS = 4
 Look = Scene[SuitQuizOptions]
@@ -69,6 +69,12 @@ def _with_options(index: int, question: Question, shuffle: bool, stream: Stream)
     if shuffle and not question.keep_order:
         options = stream.shuffled(options)
     return Dealt(index, tuple(options), options.index(question.answer))
+
+
+def dealt_to(state: State, player: PlayerId, scene: Look) -> list[Question]:
+    stage = state.parts[player].stage
+    dealt = stage.sheet.questions if isinstance(stage, Answering | Swapping | AtResult | Done) else ()
+    return [questions_in(bank_of(player, scene), scene)[each.index] for each in dealt if each.index is not None]
 
 
 def warnings(scene: Look) -> list[Message]:

@@ -1,15 +1,15 @@
 """The quiz, as the engine meets it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine import Game, Message, Model, PackRef, PlayerId, Results, Scores, Step
+from app.engine import Game, Message, Model, PackRef, PlayerId, Results, Scores, Share, Step
 from app.games.suit_quiz import actions as a
 from app.games.suit_quiz import bots, dealing, rules, scores, views
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.dealing import Look
 from app.games.suit_quiz.narration import SuitQuizNarrator
-from app.games.suit_quiz.options import PHRASES, SuitQuizOptions, SuitQuizSettings
+from app.games.suit_quiz.options import PHRASES, QUESTIONS_A_TURN, SuitQuizOptions, SuitQuizSettings
 from app.games.suit_quiz.rules import Ctx
 from app.games.suit_quiz.state import State
 
@@ -38,6 +38,8 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     bots = bots.BOTS
     narrator = SuitQuizNarrator()
     match_options = {"pace": "together"}
+    lesson_size = max_players
+    lesson_options = {"pace": "together", "scoreboard": "private"}
     seats_late = True
     drops_idle_latecomers = True
     replay_for_players = False
@@ -49,6 +51,18 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
 
     def warnings(self, scene: Look) -> list[Message]:
         return dealing.warnings(scene)
+
+    def share(self, pack: PackRef, options: SuitQuizOptions, players: int) -> Share | None:
+        if pack == PHRASES or options.variant != "questions":
+            return None
+        return Share(QUESTIONS_A_TURN, QUESTIONS_A_TURN * (1 if options.pace == "together" else players))
+
+    def seen(self, state: State, player: PlayerId, scene: Look) -> Iterable[object]:
+        return dealing.dealt_to(state, player, scene)
+
+    def offered(self, state: State, player: PlayerId, scene: Look) -> float | None:
+        stage = state.parts[player].stage
+        return QUESTIONS_A_TURN - stage.sheet.unreached if isinstance(stage, s.Done) else None
 
     def apart(self, options: SuitQuizOptions) -> bool:
         return options.pace == "together"
@@ -94,9 +108,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
         return scene.options.keep_open or super().can_go_on(scene)
 
     def finish(self, state: State, ctx: Ctx) -> State:
-        for player in ctx.roster.players:
-            state = rules.close_turn(state, player, ctx)
-        return state
+        return rules.finish(state, ctx)
 
     def is_over(self, state: State, scene: Look) -> bool:
         if scene.options.keep_open or state.line:

@@ -88,7 +88,7 @@ def answer(state: State, player: PlayerId, sheet: s.Sheet, option: int | None, c
                 "This question has options 0 to {last}.", field="action.option", reason="no_such_option", last=count - 1
             )
         time_left = ctx.time_left(player, "question", state.parts[player].since)
-    sheet = s.Sheet(sheet.questions, (*sheet.chosen, option), sheet.milliseconds_left + time_left)
+    sheet = replace(sheet, chosen=(*sheet.chosen, option), milliseconds_left=sheet.milliseconds_left + time_left)
     if len(sheet.chosen) < len(sheet.questions):
         return _open(state, player, s.Answering(sheet), ctx)
     swaps = sheet.correct * ctx.options.rate(ctx.roster.seats[player].settings)
@@ -147,4 +147,14 @@ def close_turn(state: State, player: PlayerId, ctx: Ctx) -> State:
         return mark_absent(state, player, ctx)
     while not isinstance(state.parts[player].stage, s.Done | s.Absent):
         state = default_move(state, player, ctx)
+    return state
+
+
+def finish(state: State, ctx: Ctx) -> State:
+    """End the game early. Every turn is closed, with a note of the questions that it had not reached."""
+    for player in ctx.roster.players:
+        if isinstance(stage := (turn := state.parts[player]).stage, s.Answering):
+            sheet = replace(stage.sheet, unreached=len(stage.sheet.questions) - len(stage.sheet.chosen))
+            state = _with_turn(state, player, replace(turn, stage=s.Answering(sheet)))
+        state = close_turn(state, player, ctx)
     return state

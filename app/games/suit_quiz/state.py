@@ -16,6 +16,7 @@ class Sheet(Record, frozen=True):
     questions: tuple[Dealt, ...] = ()
     chosen: tuple[int | None, ...] = ()
     milliseconds_left: int = 0
+    unreached: int = 0  # the questions that were still to answer when the game was ended
 
     @property
     def correct(self) -> int:

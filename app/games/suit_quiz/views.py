@@ -123,7 +123,7 @@ class ResultView(_HandView):
 
 
 class DoneView(_HandView):
-    """This player is done, while others are still on the same questions."""
+    """This player is done, while others may still face the same questions."""
 
     kind: Literal["done"] = "done"
 
@@ -183,7 +183,9 @@ def _asked(sheet: s.Sheet, player: PlayerId, scene: Look) -> AskedQuestion:
 
 
 def _answers(sheet: s.Sheet, player: PlayerId, scene: Look) -> list[AnsweredQuestion]:
-    answers = []
+    answers: list[AnsweredQuestion] = []
+    if scene.hides_answers:
+        return answers
     for dealt, chosen in zip(sheet.questions, sheet.chosen, strict=True):
         text, options = wording(dealt, player, scene)
         answers.append(AnsweredQuestion(text=text, options=options, chosen=chosen, answer=dealt.answer))
@@ -226,9 +228,9 @@ def view(state: s.State, viewer: PlayerId, scene: Look) -> Model:
             return CardsView(**_hand(hand, scene), swaps_left=hand.swaps_left)
         case s.AtResult(sheet, hand):
             return ResultView(**_hand(hand, scene), answers=_answers(sheet, viewer, scene))
-        case s.Done(sheet, hand) if scene.over:
+        case s.Done(sheet, hand) if scene.over and not scene.hides_answers:
             return ResultView(**_hand(hand, scene), answers=_answers(sheet, viewer, scene))
-        case s.Done(_, hand) if together:
+        case s.Done(_, hand) if together or scene.hides_answers:
             return DoneView(**_hand(hand, scene))
         case s.Absent() if together and not scene.over:
             return AbsentView()
