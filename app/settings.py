@@ -35,6 +35,8 @@ class Settings(BaseSettings):
     """How long to go on serving after SIGTERM, with `/readyz` failing, so that a balancer can turn away first."""
     retention_days: Annotated[float, Field(gt=0, le=36_500)] | Literal["forever"] = 90
     """How long a session is kept after its end."""
+    lesson_retention_days: Annotated[float, Field(gt=0, le=36_500)] | Literal["forever"] | None = None
+    """How long a lesson and its gradebook are kept once unchanged. By default 400, or as sessions if longer."""
 
     rate_limits: Literal["on", "off"] = "on"
     token_requests_per_minute: int = Field(default=12_000, ge=1)
@@ -75,6 +77,11 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, level: str) -> str:
         return level.lower()
+
+    @property
+    def lesson_days(self) -> float | Literal["forever"]:
+        default = self.retention_days if self.retention_days == "forever" else max(400, self.retention_days)
+        return self.lesson_retention_days or default
 
     @property
     def needs_key(self) -> bool:

@@ -16,6 +16,7 @@ _HEADINGS = {
     "app/engine/machine.py": "Playing and hosting",
     "app/games": "The built-in games",
     "app/server/sessions": "Sessions and seats",
+    "app/server/lessons": "Lessons",
     "app/server/access": "Tokens and limits",
     "app/engine": "Fields",
     "app/contract": "Fields",

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
 from pydantic.json_schema import CoreModeRef, CoreRef, DefsRef, GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
+from app.contract.lessons import Lesson, LessonCreate
 from app.contract.matches import Match, MatchCreate
 from app.contract.replays import Replay, ReplayMove
 from app.contract.sessions import Session, SessionCreate
@@ -28,6 +29,8 @@ _UNIONS: dict[str, tuple[JsonSchemaMode, str]] = {
     "Turn": ("serialization", "A caller's turn in any game. Tell them apart by `game`, and then by `view.kind`."),
     "Scores": ("serialization", "The scoreboard of any game."),
     "Replay": ("serialization", "The replay of any game."),
+    "LessonCreate": ("validation", "A new lesson of any game."),
+    "Lesson": ("serialization", "A lesson of any game."),
     "MatchCreate": ("validation", "A new match of any game."),
     "Match": ("serialization", "A match of any game."),
     "Submission": ("validation", "A move, with an action of the session's own game."),
@@ -82,6 +85,7 @@ def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
     match_options = _match_options(f"{prefix}MatchOptions", game)
     in_session, in_match = _players(game)
     turn_example = example(**{"view": game.view_types[0], **game.turn_example})
+    about_lesson_options = LessonCreate.model_fields["options"].description
     about_options = MatchCreate.model_fields["options"].description
     return {
         "MatchCreate": special(
@@ -97,6 +101,13 @@ def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
             game=tag,
             options=(game.options_type, Field(default_factory=dict)),
         ),
+        "LessonCreate": special(
+            LessonCreate,
+            example(title="Year 5, Tuesday"),
+            game=tag,
+            options=(game.options_type, Field(default_factory=dict, description=about_lesson_options)),
+        ),
+        "Lesson": special(Lesson, game=tag, options=(game.options_type, ...)),
         "Session": special(Session, game=tag, options=retyped(Session, "options", game.options_type)),
         "Turn": special(Turn, turn_example, game=tag, view=(view, ...), actions=retyped(Turn, "actions", actions)),
         "Scores": game.scores_type,

@@ -28,6 +28,7 @@ class GameInfo(Model):
         id="one-word",
         title="One Word",
         rules="One player guesses a word from the others' one-word clues.",
+        rules_language="en",
         min_players=3,
         max_players=12,
         cooperative=True,
@@ -45,6 +46,10 @@ class GameInfo(Model):
     min_players: int
     max_players: int
     cooperative: bool
+    lesson_size: int = 5
+    """The default `table_size` of a lesson."""
+    lesson_options: dict[str, Any] = {}
+    """The defaults of a lesson, where they differ from those of a session."""
     languages: list[str]
     bots: list[BotInfo]
     options_schema: dict[str, Any]

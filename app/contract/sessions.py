@@ -23,6 +23,7 @@ from app.engine.text import Id, Line, Name
 MAX_METADATA_BYTES = 4096
 Joining = Literal["open", "closed"]
 Naming = Literal["anyone", "host"]
+Placement = Literal["play", "watch", "wait"]
 
 
 def _small(metadata: dict[str, Any]) -> dict[str, Any]:
@@ -105,6 +106,8 @@ class Player(Sparse):
     """For the host alone."""
     settings: dict[str, Any] | None = None
     """For the host alone."""
+    last_seen_at: Timestamp | None = None
+    """For the host alone, and right to about 15 seconds. Null if they have never come."""
 
 
 class Session(Sparse):
@@ -164,7 +167,9 @@ class Session(Sparse):
     end_reason: EndReason | None
     """Null until the end."""
     rematch: str | None
-    """The id of the session that followed this one."""
+    """The id of the session that followed this one. In a lesson it differs by reader, as in their turn."""
+    lesson_id: str | None = None
+    """Where it is a lesson's table or waiting room."""
     metadata: dict[str, Any] | None = None
     """For the host alone."""
 
@@ -182,6 +187,8 @@ class Seat(Model):
         name="Ana",
         token="seat_EXAMPLE",
         play_url="https://parlour.example/play#token=seat_EXAMPLE",
+        lesson_id=None,
+        placement=None,
     )
 
     session_id: str
@@ -191,6 +198,9 @@ class Seat(Model):
     """It is shown only here. Null for a house bot."""
     play_url: str | None
     """Opens the web client in this seat. The token is in its fragment."""
+    lesson_id: str | None = None
+    placement: Placement | None = None
+    """In a lesson: whether they play now, watch a table, or wait for one. Otherwise null."""
 
 
 class SessionCreated(Model):
@@ -264,14 +274,21 @@ class PlayerUpdate(Input):
 
 
 class Me(Model):
-    """Whose token this is. After a rematch, it names the newest session."""
+    """Whose token this is. After a rematch, it names the newest session, and in a lesson the one to be in now."""
 
-    model_config = example(session_id=samples.SESSION_ID, player_id="p2", role="player")
+    model_config = example(
+        session_id=samples.SESSION_ID, player_id="p2", role="player", lesson_id=None, attempts_left=None, placement=None
+    )
 
     session_id: str
     player_id: PlayerId | None
     """Null for the host."""
     role: Role
+    lesson_id: str | None = None
+    attempts_left: int | None = None
+    """For a lesson's pupil: how many more they may start by themselves."""
+    placement: Placement | None = None
+    """For a lesson's pupil: whether they play at that session, watch it, or wait there for a table."""
 
 
 class Event(Sparse):

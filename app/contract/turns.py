@@ -61,7 +61,7 @@ class Turn(Model):
     actions: list[str]
     """Exactly the types that this caller may submit now."""
     rematch: str | None
-    """The session that followed this one. The same token plays there."""
+    """The session that followed this one, or in a lesson the one to move to now. The same token plays there."""
     view: Any
 
 

@@ -185,6 +185,10 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
         """Rewrite the JSON of a state, or of a part, from one `state_format` to the next."""
         raise NotImplementedError(f"{self.id} has no upgrade from state format {from_format}.")
 
+    @property
+    def table_size_for_lessons(self) -> int:
+        return min(max(self.lesson_size, self.min_players), self.max_players)
+
     @cached_property
     def action_adapter(self) -> TypeAdapter[ActionT]:
         return TypeAdapter(one_of(self.action_types, "type"))

@@ -229,13 +229,13 @@ class _Move:
             raise Conflict(
                 "already_started", "The game has started. Join as a spectator instead.", reason="too_late_to_join"
             )
-        elif len(roster.active) >= game.max_players:
+        elif len(roster.active) >= (limit := self.table.rules.max_players or game.max_players):
             raise Conflict(
                 "session_full",
                 "{game} takes {limit} players at most.",
                 reason="too_many_players",
                 game=game.id,
-                limit=game.max_players,
+                limit=limit,
             )
         if command.bot is not None and command.bot not in game.bots:
             raise InvalidRequest(

@@ -21,6 +21,18 @@ from app.server.kit.metrics import Metrics
 from app.server.kit.outgoing import Outgoing
 from app.server.kit.processes import ProcessPool
 from app.server.kit.scheduler import Scheduler
+from app.server.lessons import upkeep as lesson_upkeep
+from app.server.lessons.creating import LessonFactory
+from app.server.lessons.gradebook import Gradebook
+from app.server.lessons.hosting import HostingService
+from app.server.lessons.policies import TABLE_POLICY, WAITING_ROOM_POLICY
+from app.server.lessons.pupils import PupilService
+from app.server.lessons.reading import LessonReader
+from app.server.lessons.rounds import Rounds
+from app.server.lessons.runner import LessonRunner
+from app.server.lessons.seating import Seater
+from app.server.lessons.upkeep import LessonUpkeep
+from app.server.lessons.writer import LessonWriter
 from app.server.lti import grades as lti_grades
 from app.server.lti.arrival import ArrivalService
 from app.server.lti.choosing import ChoiceService
@@ -55,6 +67,8 @@ from app.server.sessions.callers import Callers
 from app.server.sessions.creating import SessionFactory
 from app.server.sessions.listening.waiting import HEARTBEAT_SECONDS, ListeningService
 from app.server.sessions.players import PlayerService
+from app.server.sessions.policy import Policies
+from app.server.sessions.presence import Presence
 from app.server.sessions.queries import is_seat_token, newest_creation, session_usage
 from app.server.sessions.queries.fast_store import FastStore, open_fast_store
 from app.server.sessions.service import SessionService
@@ -107,7 +121,7 @@ async def running_services(
         packs = PackService(database, clock, budget, processes, access, idempotency, content)
 
         # sessions
-        loader = SessionLoader(games, content, MATCH_POLICY)
+        loader = SessionLoader(games, content, Policies(MATCH_POLICY, TABLE_POLICY, WAITING_ROOM_POLICY))
         cache = SessionCache(database, fast_store, loader, languages, content, settings.cached_sessions, cache_bytes)
         records = SessionRecords(database, budget, loader)
         deleter = SessionDeleter(database, cache)
@@ -115,7 +129,8 @@ async def running_services(
         sweeper = Sweeper(clock, database, leases, fast_store, cache, writer)
         stack.push_async_callback(sweeper.close)
         await stack.enter_async_context(writer.running())
-        callers = Callers(database, access, cache)
+        presence = Presence(clock, database, cache.rooms)
+        callers = Callers(database, access, cache, presence, loader.policies)
         factory = SessionFactory(games, clock, budget, idempotency, languages, content, loader, writer)
         sessions = SessionService(database, fast_store, access, quotas, cache, writer, factory)
         players = PlayerService(clock, database, idempotency, content, cache, writer)
@@ -124,7 +139,8 @@ async def running_services(
         # replays, results and erasure
         replays = ReplayService(database, budget, content, records)
         results = ResultService(budget, processes, records)
-        erasures = ErasureService(database, idempotency, Eraser(database, loader, cache, records, writer))
+        eraser = Eraser(database, loader, cache, records, writer, lesson_upkeep.erase_pupils)
+        erasures = ErasureService(database, idempotency, eraser)
 
         # matches
         signals = MatchSignals()
@@ -138,6 +154,18 @@ async def running_services(
         )
         cache.observers.append(signals.observe)
         sessions.refusal_observers.append(agents.count_if_invalid)
+
+        # lessons
+        gradebook = Gradebook(clock, database, budget, loader, cache)
+        seater = Seater(database, budget, content, factory)
+        rounds = Rounds(database, presence, seater)
+        lesson_writer = LessonWriter(database, access, quotas, loader, cache, writer, gradebook)
+        runner = LessonRunner(clock, database, gradebook, rounds, lesson_writer)
+        lesson_factory, hosting = LessonFactory(clock, idempotency, factory, writer), HostingService(rounds, runner)
+        players.lessons = pupils = PupilService(cache, presence, players, gradebook, seater, rounds, runner)
+        lessons = LessonReader(database, budget, fast_store, presence, listening, runner)
+        upkeep = LessonUpkeep(settings, clock, database, fast_store, leases, deleter, runner)
+        deleter.before_deleting.append(upkeep.release_tables)
 
         # webhooks
         subscriptions = Subscriptions(database)
@@ -156,9 +184,8 @@ async def running_services(
         grades = GradeService(clock, database, leases, loader, cache, platforms)
 
         # deliveries and retention, which run what the features above hand them
-        notices = Outbox(
-            clock, budget, database, leases, fast_store, cache, [webhook_sender.queue_calls, grades.queue_grade]
-        )
+        consumers: list[outbox.Consumer] = [lesson_upkeep.count_notice, webhook_sender.queue_calls, grades.queue_grade]
+        notices = Outbox(clock, budget, database, leases, fast_store, cache, consumers)
         senders = {webhook_sending.KIND: webhook_sender.send, lti_grades.KIND: grades.send_grade}
         courier = Courier(clock, database, fast_store, senders)
         stack.push_async_callback(courier.stop)
@@ -169,7 +196,7 @@ async def running_services(
             leases,
             idempotency,
             deleter,
-            [matches.purge, lambda _: purge_expired(database, clock), lambda _: media.purge()],
+            [matches.purge, lambda _: upkeep.purge(), lambda _: purge_expired(database, clock), lambda _: media.purge()],
         )
 
         # site
@@ -199,10 +226,12 @@ async def running_services(
         scheduler.repeat(outbox.POLL_SECONDS, notices.drain)
         scheduler.repeat(0, courier.run)
         scheduler.repeat(0, MatchScheduler(database, leases, signals, director).run)
+        scheduler.repeat(0, presence.flush_when_due)
+        scheduler.repeat(lesson_upkeep.POLL_SECONDS, upkeep.run)
         stack.callback(cache.rooms.close)
 
         built = [metrics, budget, database, access, idempotency, content, packs, loader, cache, records, deleter]
         built += [writer, callers, factory, sessions, players, listening, replays, results, erasures, matches, agents]
         built += [reports, webhooks, signer, tickets, registrar, logins, links, arrivals, choices, grades, notices]
-        built += [media, courier, site, readiness]
+        built += [media, courier, site, readiness, presence, lesson_factory, hosting, pupils, lessons, upkeep]
         yield {Settings: settings, Clock: clock, FastStore: fast_store} | {type(each): each for each in built}

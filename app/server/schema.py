@@ -19,7 +19,7 @@ from app.server.kit.database.sqlite import BUSY_SECONDS
 
 TABLE_MODULES = [
     import_module(f"app.server.{feature}.tables")
-    for feature in ("kit.leases", "access", "packs", "sessions", "deliveries", "matches", "webhooks", "lti")
+    for feature in ("kit.leases", "access", "packs", "sessions", "deliveries", "matches", "lessons", "webhooks", "lti")
 ]
 METADATA = SQLModel.metadata
 _MIGRATION_LOCK = 0x7061726C

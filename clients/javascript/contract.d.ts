@@ -162,8 +162,10 @@ export type BowlMemorySession = {
   ended_at: string | null;
   /** Null until the end. */
   end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
-  /** The id of the session that followed this one. */
+  /** The id of the session that followed this one. In a lesson it differs by reader, as in their turn. */
   rematch: string | null;
+  /** Where it is a lesson's table or waiting room. */
+  lesson_id?: string | null;
   /** For the host alone. */
   metadata?: Record<string, unknown> | null;
 };
@@ -234,7 +236,7 @@ export type BowlMemoryTurn = {
   server_time: string;
   /** Exactly the types that this caller may submit now. */
   actions: Array<"bring" | "take" | "note" | "amend" | "hide" | "guess" | "amend_guess" | "ready">;
-  /** The session that followed this one. The same token plays there. */
+  /** The session that followed this one, or in a lesson the one to move to now. The same token plays there. */
   rematch: string | null;
   view: BowlMemoryView;
 };
@@ -303,7 +305,7 @@ export type Clues = {
   words: Array<string>;
 };
 
-/** This player is done, while others are still on the same questions. */
+/** This player is done, while others may still face the same questions. */
 export type DoneView = {
   sample: Card;
   hand: Array<HandCard>;
@@ -602,8 +604,10 @@ export type OneWordSession = {
   ended_at: string | null;
   /** Null until the end. */
   end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
-  /** The id of the session that followed this one. */
+  /** The id of the session that followed this one. In a lesson it differs by reader, as in their turn. */
   rematch: string | null;
+  /** Where it is a lesson's table or waiting room. */
+  lesson_id?: string | null;
   /** For the host alone. */
   metadata?: Record<string, unknown> | null;
 };
@@ -666,7 +670,7 @@ export type OneWordTurn = {
   server_time: string;
   /** Exactly the types that this caller may submit now. */
   actions: Array<"choose" | "clues" | "ask_another" | "rule" | "guess" | "pass" | "accept" | "ready">;
-  /** The session that followed this one. The same token plays there. */
+  /** The session that followed this one, or in a lesson the one to move to now. The same token plays there. */
   rematch: string | null;
   view: OneWordView;
 };
@@ -746,6 +750,8 @@ export type Player = {
   external_id?: string | null;
   /** For the host alone. */
   settings?: Record<string, unknown> | null;
+  /** For the host alone, and right to about 15 seconds. Null if they have never come. */
+  last_seen_at?: string | null;
 };
 
 /** Someone for the host to seat. */
@@ -857,6 +863,9 @@ export type SeatGrant = {
   token: string | null;
   /** Opens the web client in this seat. The token is in its fragment. */
   play_url: string | null;
+  lesson_id: string | null;
+  /** In a lesson: whether they play now, watch a table, or wait for one. Otherwise null. */
+  placement: "play" | "watch" | "wait" | null;
 };
 
 /** A session of any game. Expect new games. */
@@ -1006,8 +1015,10 @@ export type SuitQuizSession = {
   ended_at: string | null;
   /** Null until the end. */
   end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
-  /** The id of the session that followed this one. */
+  /** The id of the session that followed this one. In a lesson it differs by reader, as in their turn. */
   rematch: string | null;
+  /** Where it is a lesson's table or waiting room. */
+  lesson_id?: string | null;
   /** For the host alone. */
   metadata?: Record<string, unknown> | null;
 };
@@ -1068,7 +1079,7 @@ export type SuitQuizTurn = {
   server_time: string;
   /** Exactly the types that this caller may submit now. */
   actions: Array<"answer" | "swap" | "stand" | "ready">;
-  /** The session that followed this one. The same token plays there. */
+  /** The session that followed this one, or in a lesson the one to move to now. The same token plays there. */
   rematch: string | null;
   view: SuitQuizView;
 };

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from app.engine.errors import Forbidden, Unauthenticated
 from app.server.access import queries
 from app.server.access.idempotency import CreatedReply, Idempotency, IdempotencyClaim
-from app.server.access.queries import Receipt, is_active_key, read_receipts
+from app.server.access.queries import Receipt, insert_receipt, is_active_key, read_receipts
 from app.server.access.quotas import Quotas, Usage
 from app.server.access.rates import OVER_LIMIT
 from app.server.access.tables import KeyRow
@@ -40,6 +40,7 @@ __all__ = [
     "dead_token",
     "hash_ticket",
     "hash_token",
+    "insert_receipt",
     "is_active_key",
     "new_token",
     "read_receipts",

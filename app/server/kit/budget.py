@@ -8,6 +8,7 @@ import asyncio
 import gc
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import chain
 from time import monotonic
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -23,6 +24,7 @@ _REST_FACTOR = 3  # so the work gets a quarter of the time
 _MAX_REST_SECONDS = 1
 _MAX_WAIT_SECONDS = 10
 _YOUNG_COLLECTIONS_PER_FULL = 500
+_DONE = object()
 
 
 class Activity:
@@ -91,6 +93,17 @@ class TimeBudget:
             return await asyncio.to_thread(work)
         async with self.slice(owner):
             return await asyncio.to_thread(work)
+
+    async def run_steps(self, owner: Hashable, steps: Iterator[object]) -> None:
+        """Take short steps on the event loop: a slice of them at once, and any others in slices that wait."""
+
+        def finishes() -> bool:
+            return any(step is _DONE for step in self.timed(chain(steps, [_DONE])))
+
+        finished = finishes()
+        while not finished:
+            async with self.slice(owner):
+                finished = finishes()
 
     def timed(self, items: Iterable[T]) -> Iterator[T]:
         """The items that fit in a slice, counting the time that their consumer takes. There is one at least."""

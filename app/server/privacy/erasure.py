@@ -6,6 +6,7 @@ words, rewrite the rows that changed, and put the new state in place. The log re
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 import msgspec
@@ -33,11 +34,15 @@ from app.server.sessions.service import (
     lock_sessions,
     no_such_session,
     read_moves,
+    sessions_of_lesson,
     unseat,
+    waiting_room_id,
 )
 
 Whom = Callable[[PlayerId, Person], bool]
 Seats = list[tuple[str, PlayerId]]
+PupilEraser = Callable[[Connection, str, Collection[PlayerId], int], None]
+"""Takes some pupils out of what a lesson holds besides its sessions, at a time. Lessons supply it."""
 _TRIES = 10
 
 
@@ -102,21 +107,64 @@ class Eraser:
     """Erases a person, from one session or from all of a key's."""
 
     def __init__(
-        self, database: Database, loader: SessionLoader, cache: SessionCache, records: SessionRecords, writer: Writer
+        self,
+        database: Database,
+        loader: SessionLoader,
+        cache: SessionCache,
+        records: SessionRecords,
+        writer: Writer,
+        erase_pupils: PupilEraser,
     ) -> None:
         self._database = database
         self._loader = loader
         self._cache = cache
         self._records = records
         self._writer = writer
+        self._erase_pupils = erase_pupils
 
     async def erase_everywhere(self, owner: str, external_id: str) -> Seats:
-        """Erase someone from all of a key's sessions. One that cannot be read holds up none of the others."""
+        """Erase someone from all of a key's sessions and lessons."""
+
+        def whom(_: PlayerId, person: Person) -> bool:
+            return person.external_id == external_id
+
+        find = partial(queries.sessions_of, owner=owner, external_id=external_id)
+        for room in await self._database.read(partial(find, waiting_rooms_only=True)):
+            with suppress(NotFound, Damaged, Unsupported):  # and met again below
+                await self._withdraw(await self._cache.current(room), whom)
+        return await self._erase_from_each(await self._database.read(find), whom)
+
+    async def erase(self, session_id: str, whom: Whom) -> Seats:
+        """Erase someone from one session or, if that is a lesson's, from the whole lesson."""
+        if (lesson_id := (await self._cache.current(session_id)).lesson_id) is None:
+            return await self._erase_from(session_id, whom)
+        seats = await self._withdraw(await self._cache.current(waiting_room_id(lesson_id)), whom)
+        session_ids = await self._database.read(partial(sessions_of_lesson, lesson_id=lesson_id, seats=seats))
+        # The waiting room is last, since an erasure that is sent again finds them there.
+        return await self._erase_from_each(
+            sorted(session_ids, key=waiting_room_id(lesson_id).__eq__), lambda seat, _: seat in seats
+        )
+
+    async def _withdraw(self, session: SessionState, whom: Whom) -> list[PlayerId]:
+        """Unseat someone, and give their seats. In a lesson it comes first, so that no new table seats them."""
+        seats = [seat for seat, person in session.people.by_id.items() if seat != HOST and whom(seat, person)]
+
+        def withdraw(edit: SessionEdit) -> None:
+            _unseat(edit, seats)
+            if session.policy.is_waiting_room:
+                edit.writes.append(lambda each: self._erase_pupils(each, str(session.lesson_id), seats, edit.at))
+
+        if seats:
+            await self._writer.submit(session, withdraw)
+        return seats
+
+    async def _erase_from_each(self, session_ids: Sequence[str], whom: Whom) -> Seats:
+        """Erase someone from sessions. One that cannot be read holds up none of the others."""
         erased: Seats = []
         damaged, unsupported = [], None
-        for session_id in await self._database.read(lambda each: queries.sessions_of(each, owner, external_id)):
+        for session_id in session_ids:
             try:
-                erased += await self.erase(session_id, lambda _, person: person.external_id == external_id)
+                erased += await self._erase_from(session_id, whom)
             except NotFound:
                 pass  # it has just been deleted
             except Damaged:
@@ -133,14 +181,9 @@ class Eraser:
             )
         return erased
 
-    async def erase(self, session_id: str, whom: Whom) -> Seats:
-        """Erase someone from one session."""
-        session = await self._cache.current(session_id)
-        if not (
-            seats := [seat for seat, person in session.people.by_id.items() if seat != HOST and whom(seat, person)]
-        ):
+    async def _erase_from(self, session_id: str, whom: Whom) -> Seats:
+        if not (seats := await self._withdraw(await self._cache.current(session_id), whom)):
             return []
-        await self._writer.submit(session, partial(_unseat, seats=seats))
         for _ in range(_TRIES):
             try:
                 await self._erase_words(await self._cache.current(session_id), seats)

@@ -8,9 +8,12 @@ from app.server.access.tables import RECEIPTS
 from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
 
 
-def sessions_of(connection: Connection, owner: str, external_id: str) -> Sequence[str]:
+def sessions_of(
+    connection: Connection, owner: str, external_id: str, *, waiting_rooms_only: bool = False
+) -> Sequence[str]:
     query = select(SESSIONS.c.id).join(PLAYERS, PLAYERS.c.session_id == SESSIONS.c.id)
     query = query.where(PLAYERS.c.external_id == external_id, SESSIONS.c.owner == owner)
+    query = query.where(SESSIONS.c.is_waiting_room) if waiting_rooms_only else query
     return connection.scalars(query.distinct().order_by(SESSIONS.c.id)).all()
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal
 
 from app.engine.errors import Unavailable
 from app.server.access.service import Idempotency
@@ -18,6 +19,11 @@ _LOOK_EVERY_MS = 60_000
 _LEASE_MS = 5000
 Purge = Callable[[int], Awaitable[object]]
 """Deletes what one feature holds that had ended by a time."""
+
+
+def cutoff(days: float | Literal["forever"], now: int) -> int:
+    """What had ended by this time is no longer kept. It always takes in what is half deleted."""
+    return BEING_DELETED if days == "forever" else max(BEING_DELETED, now - round(days * _DAY_MS))
 
 
 class Retention:
@@ -46,13 +52,8 @@ class Retention:
         if now >= self._clock.trusted_from and (looked_at is None or abs(now - looked_at) >= _LOOK_EVERY_MS):
             async with self._leases.hold("purge", _LEASE_MS) as held:
                 if held:
-                    await self._purge(self._cutoff(now))
+                    await self._purge(cutoff(self._settings.retention_days, now))
             self._looked_at = now
-
-    def _cutoff(self, now: int) -> int:
-        """What had ended by this time is no longer kept. It always takes in what is half deleted."""
-        days = self._settings.retention_days
-        return BEING_DELETED if days == "forever" else max(BEING_DELETED, now - round(days * _DAY_MS))
 
     async def _purge(self, ended_by: int) -> None:
         """Run each feature's purge. One that keeps failing stops no other."""

@@ -17,7 +17,7 @@ Erasures = Annotated[ErasureService, provided(ErasureService)]
 
 @router.post("/erasures", response_model=Erasure)
 async def erase_person(request: Request, erasures: Erasures, key: Key, body: ErasureRequest) -> Response:
-    """Erase someone from all of the key's sessions.
+    """Erase someone from all of the key's sessions and lessons.
 
     They leave any game that is still on, and their token dies. Their name and `external_id` go, and so do their
     notes, drafts, clues and guesses, from the state and the log. Scores stay as they were.
@@ -27,5 +27,8 @@ async def erase_person(request: Request, erasures: Erasures, key: Key, body: Era
 
 @router.post("/sessions/{session_id}/erasures", response_model=Erasure)
 async def erase_player(request: Request, erasures: Erasures, host: Host, body: SessionErasureRequest) -> Response:
-    """Erase someone from this session alone, as `POST /v1/erasures` does. A rematch is another session."""
+    """Erase someone from this session alone, as `POST /v1/erasures` does. A rematch is another session.
+
+    From a session of a lesson, they are erased from the whole lesson.
+    """
     return reply(await erasures.erase_from(host.session.id, body, claim_of(request, host)))

@@ -11,7 +11,10 @@ from app.server.access.service import CreatedReply, Idempotency, IdempotencyClai
 from app.server.kit.database import Database
 from app.server.kit.replies import to_json
 from app.server.privacy.erasure import Eraser, Seats
+from app.server.privacy.retention import cutoff
 from app.server.sessions.service import Person
+
+__all__ = ["ErasureService", "cutoff"]
 
 log = logging.getLogger("parlour.api")
 

@@ -14,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from app.content.wording import wording
+from app.contract.lessons import LessonResults
 from app.contract.results import SessionResults
 from app.engine.game import AnyGame
 from app.plugins.files import game_text, sheet_template
@@ -63,7 +64,11 @@ def _render(template: Template, game: AnyGame, language: str, **values: object) 
     )
 
 
-def evaluation_sheet(game: AnyGame, results: SessionResults) -> str:
+def evaluation_sheet(game: AnyGame, results: SessionResults | LessonResults) -> str:
+    if isinstance(results, LessonResults):
+        percents = [row.percent for row in results.rows if row.percent is not None]
+        mean = fmean(percents) if percents else None
+        return _render(_pages.get_template("gradebook.html"), game, results.language, results=results, mean_grade=mean)
     grades = [row.grade for row in results.rows if row.grade is not None and not row.bot]
     return _render(
         _pages.get_template("evaluation.html"),

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Query, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import HTMLResponse
 
 from app.contract.results import ResultsPage, SessionResults
@@ -11,40 +11,47 @@ from app.server.access.routes import Key
 from app.server.kit.http import paging
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.http.routing import json_router, reply
-from app.server.kit.http.services import provided
+from app.server.kit.http.services import get_service, provided
 from app.server.results import forms
 from app.server.results.service import ResultService
-from app.server.results.spreadsheets import TableName
+from app.server.results.spreadsheets import AnyResults, TableName
 from app.server.sessions.routes.dependencies import Host
+from app.server.sessions.service import SessionState
 
 router = json_router("Classroom")
 Results = Annotated[ResultService, provided(ResultService)]
 
-_FILES = {**SPREADSHEET_CONTENT, "text/html": {"schema": {"type": "string"}}}
+FILES = {**SPREADSHEET_CONTENT, "text/html": {"schema": {"type": "string"}}}
+Format = Annotated[
+    Literal["json", "csv", "xlsx", "html"], Query(description="`html` is the evaluation sheet, to print.")
+]
+Table = Annotated[TableName, Query(description="For `csv`. A workbook has all three.")]
 
 
 def _printable(page: str) -> Response:
     return HTMLResponse(page, headers={"Content-Security-Policy": forms.SECURITY_POLICY})
 
 
-@router.get("/sessions/{session_id}/results", response_model=SessionResults, responses={200: {"content": _FILES}})
-async def get_results(
-    results: Results,
-    host: Host,
-    format: Annotated[
-        Literal["json", "csv", "xlsx", "html"], Query(description="`html` is the evaluation sheet, to print.")
-    ] = "json",
-    table: Annotated[TableName, Query(description="For `csv`. A workbook has all three.")] = "players",
+async def results_response(
+    request: Request, session: SessionState, results: AnyResults, format: Format, table: TableName
 ) -> Response:
-    """Each player's status, grade and answers, and how each question went. Answers show once they are not secret."""
-    session = host.session
+    """Answer with a session's results, or with those of the lesson whose waiting room it is."""
+    service = get_service(request, ResultService)
     if format == "json":
-        return reply(await results.json(session))
+        return reply(await service.json(session, results))
     if format == "html":
-        return _printable(await results.evaluation_sheet(session))
-    file = await results.csv(session, table) if format == "csv" else await results.workbook(session)
+        return _printable(await service.evaluation_sheet(session, results))
+    file = await (service.csv(session, results, table) if format == "csv" else service.workbook(session, results))
     name = f"{session.config.game}-{timestamp(session.created_at)[:10]}-{session.id[-6:]}"
     return Response(file, headers=download_headers(name, format))
+
+
+@router.get("/sessions/{session_id}/results", response_model=SessionResults, responses={200: {"content": FILES}})
+async def get_results(
+    request: Request, results: Results, host: Host, format: Format = "json", table: Table = "players"
+) -> Response:
+    """Each player's status, grade and answers, and how each question went. Answers show once they are not secret."""
+    return await results_response(request, host.session, await results.of_session(host.session), format, table)
 
 
 @router.get("/sessions/{session_id}/answer-sheets", response_class=HTMLResponse)

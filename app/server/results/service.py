@@ -1,8 +1,6 @@
 """Results in each of their forms. All are worked out in the time budget, since a class's can take a while."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from app.content.spreadsheet import write_xlsx
 from app.contract.results import SessionResults
@@ -10,11 +8,12 @@ from app.server.kit.budget import TimeBudget
 from app.server.kit.processes import ProcessPool
 from app.server.kit.replies import to_json
 from app.server.results import forms
-from app.server.results.spreadsheets import TableName, results_csv, results_sheets
-from app.server.results.summary import session_results
+from app.server.results.spreadsheets import AnyResults, TableName, results_csv, results_sheets
+from app.server.results.summary import column_summary, headed_column, session_results
 from app.server.sessions.service import SessionRecords, SessionState
 
-T = TypeVar("T")
+__all__ = ["ResultService", "column_summary", "headed_column"]
+
 _CELLS_FOR_A_THREAD = 3000  # a class's workbook is written sooner than a process starts
 
 
@@ -24,24 +23,25 @@ class ResultService:
         self._processes = processes
         self._records = records
 
-    async def _written(self, session: SessionState, write: Callable[[SessionResults], T]) -> T:
-        results = await self._budget.run(session.tenant, partial(session_results, session))
-        return await self._budget.run(session.tenant, partial(write, results))
+    async def of_session(self, session: SessionState) -> SessionResults:
+        return await self._budget.run(session.tenant, partial(session_results, session))
 
-    async def json(self, session: SessionState) -> bytes:
-        return await self._written(session, to_json)
+    async def json(self, session: SessionState, results: AnyResults) -> bytes:
+        return await self._budget.run(session.tenant, partial(to_json, results))
 
-    async def csv(self, session: SessionState, table: TableName) -> bytes:
-        return await self._written(session, partial(results_csv, table=table))
+    async def csv(self, session: SessionState, results: AnyResults, table: TableName) -> bytes:
+        return await self._budget.run(session.tenant, partial(results_csv, results, table))
 
-    async def workbook(self, session: SessionState) -> bytes:
-        sheets = await self._written(session, partial(results_sheets, session.table.rules.game))
+    async def workbook(self, session: SessionState, results: AnyResults) -> bytes:
+        sheets = await self._budget.run(session.tenant, partial(results_sheets, session.table.rules.game, results))
         if sum(len(row) for sheet in sheets for row in sheet.rows) <= _CELLS_FOR_A_THREAD:
             return await self._budget.run(session.tenant, partial(write_xlsx, sheets))
         return await self._processes.run(partial(write_xlsx, sheets))
 
-    async def evaluation_sheet(self, session: SessionState) -> str:
-        return await self._written(session, partial(forms.evaluation_sheet, session.table.rules.game))
+    async def evaluation_sheet(self, session: SessionState, results: AnyResults) -> str:
+        return await self._budget.run(
+            session.tenant, partial(forms.evaluation_sheet, session.table.rules.game, results)
+        )
 
     async def answer_sheets(self, session: SessionState, blanks: int | None) -> str:
         return await self._budget.run(session.tenant, partial(forms.answer_sheets, session, blanks))

@@ -6,23 +6,25 @@ from typing import Literal
 
 from app.content.spreadsheet import Sheet, Value, write_csv
 from app.content.wording import wording
+from app.contract.lessons import LessonResults
 from app.contract.results import ResultRow, SessionResults
 from app.engine.game import AnyGame
 from app.engine.shapes import Answer
 from app.server.results.labels import label
 
 TableName = Literal["players", "questions", "answers"]
+AnyResults = SessionResults | LessonResults
 Rows = list[list[Value]]
-_WHO = ("player_id", "name", "external_id")
+_WHO: tuple[str, ...] = ("player_id", "name", "external_id")
 _QUESTION_FIELDS = ("title", "right_answer", "asked", "right", "unanswered", "mean_points")
 _WIDEST = 30
 
 
-def results_csv(results: SessionResults, table: TableName) -> bytes:
+def results_csv(results: AnyResults, table: TableName) -> bytes:
     return write_csv(_TABLES[table](results, str, str))
 
 
-def results_sheets(game: AnyGame, results: SessionResults) -> list[Sheet]:
+def results_sheets(game: AnyGame, results: AnyResults) -> list[Sheet]:
     texts, sheets = wording("forms", results.language), []
     for name, build in _TABLES.items():
         rows = build(results, lambda field: label(game, results.language, field), texts["statuses"].__getitem__)
@@ -52,7 +54,21 @@ def _mark(answer: Answer) -> Value:
     return answer.given if answer.right is None else int(answer.right)
 
 
-def _players(results: SessionResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+def _gradebook(results: LessonResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+    """List each pupil's grade, and then the percent of each of their attempts."""
+    most = max((len(row.attempts) for row in results.rows), default=0)
+    attempts = [f"{heading('attempt')} {number}" for number in range(1, most + 1)]
+    rows: Rows = [[*map(heading, (*_WHO, "group", "status", "percent", "percent_override")), *attempts]]
+    for row in results.rows:
+        percents = [row.percent, row.percent_override, *(each.percent for each in row.attempts)]
+        cells = [None if each is None else _plain(round(each, 2)) for each in percents]
+        rows.append([*_cells(row, (*_WHO, "group")), status(row.status), *cells, *[None] * (most - len(row.attempts))])
+    return rows
+
+
+def _players(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+    if isinstance(results, LessonResults):
+        return _gradebook(results, heading, status)
     figures = ("grade", "out_of", "rank", *results.figures)
     fixed = [heading(field) for field in (*_WHO, "status", *figures)]
     uses = Counter([*fixed, *(column.title for column in results.columns)])
@@ -70,20 +86,27 @@ def _players(results: SessionResults, heading: Callable[[str], str], status: Cal
     return [[*fixed, *titles], *map(line, results.rows)]
 
 
-def _questions(results: SessionResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+def _questions(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
     rows: Rows = [[heading(field) for field in (*_QUESTION_FIELDS, "top_wrong", "top_wrong_count")]]
     for column in results.columns:
         rows.append([*_cells(column, _QUESTION_FIELDS), " | ".join(column.top_wrong) or None, column.top_wrong_count])
     return rows
 
 
-def _answers(results: SessionResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+def _answers(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
     titles = {column.key: column.title for column in results.columns}
-    rows: Rows = [[heading(field) for field in (*_WHO, "title", "given", "right", "points")]]
-    for row in results.rows:
-        for answer in row.answers:
+    parts: list[tuple[list[Value], list[Answer]]]
+    if isinstance(results, LessonResults):
+        whose = (*_WHO, "attempt")
+        numbered = ((row, *each) for row in results.rows for each in enumerate(row.attempts, start=1))
+        parts = [([*_cells(row, _WHO), number], attempt.answers) for row, number, attempt in numbered]
+    else:
+        whose, parts = _WHO, [(_cells(row, _WHO), row.answers) for row in results.rows]
+    rows: Rows = [[heading(field) for field in (*whose, "title", "given", "right", "points")]]
+    for who, answers in parts:
+        for answer in answers:
             right = None if answer.right is None else int(answer.right)
-            rows.append([*_cells(row, _WHO), titles.get(answer.column), answer.given, right, answer.points])
+            rows.append([*who, titles.get(answer.column), answer.given, right, answer.points])
     return rows
 
 

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from statistics import fmean
 from typing import get_args
 
 from app.contract.results import ResultColumn, ResultRow, SessionResults
 from app.contract.times import optional_timestamp, timestamp
 from app.engine import sight
-from app.engine.game import AnyGame
+from app.engine.game import ERASED, AnyGame
 from app.engine.seats import HOST
 from app.engine.shapes import Answer, Column, ScoreRow, SeatResult
 from app.engine.text import fold
@@ -45,16 +46,14 @@ def session_results(session: SessionState) -> SessionResults:
         created_at=timestamp(session.created_at),
         ended_at=optional_timestamp(session.ended_at),
         metadata=session.config.metadata,
-        figures=figures,
-        columns=[
-            _summary(_headed(table.rules.game, each, figures, session.config.language), answers[each.key])
-            for each in results.columns
-        ],
+        figures=list(figures),
+        columns=[column_summary(headed_column(session, each), answers[each.key]) for each in results.columns],
         rows=rows,
         **scores.model_dump(mode="json", exclude=set(SessionResults.model_fields)),
     )
 
 
+@cache
 def _figures(game: AnyGame) -> list[str]:
     (row_type,) = get_args(game.scores_type.model_fields["rows"].annotation)
     return [name for name in row_type.model_fields if name not in ScoreRow.model_fields | ResultRow.model_fields]
@@ -67,18 +66,19 @@ def _took_part(seat: SeatResult) -> bool:
     return seat.status != "absent"
 
 
-def _headed(game: AnyGame, column: Column, figures: Sequence[str], language: str) -> Column:
+def headed_column(session: SessionState, column: Column) -> Column:
     """Name the figure in the title of a column whose key is `FIGURE.x`: "Round 1 · Ana"."""
-    figure = column.key.partition(".")[0]
-    title = f"{label(game, language, figure)} · {column.title}" if figure in figures else column.title
-    return column.model_copy(update={"title": title})
+    game, figure = session.table.rules.game, column.key.partition(".")[0]
+    if figure not in _figures(game):
+        return column
+    return column.model_copy(update={"title": f"{label(game, session.config.language, figure)} · {column.title}"})
 
 
-def _summary(column: Column, answers: Sequence[Answer]) -> ResultColumn:
+def column_summary(column: Column, answers: Sequence[Answer]) -> ResultColumn:
     marked = [answer for answer in answers if answer.right is not None]
     counted = marked or answers
     points = [answer.points for answer in counted if answer.points is not None]
-    wrong = [answer.given for answer in marked if not answer.right and answer.given is not None]
+    wrong = [str(answer.given) for answer in marked if not answer.right and answer.given not in (None, ERASED)]
     spelling = {fold(given): given for given in reversed(wrong)}
     drew = Counter(map(fold, wrong))
     most = max(drew.values(), default=0)

@@ -1,14 +1,17 @@
 """Who is calling in a session."""
 
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from app.engine.errors import Forbidden, Unauthenticated
+from app.engine.errors import Forbidden, NotFound, Unauthenticated
 from app.engine.seats import HOST, PlayerId
 from app.server.access.service import AccessService, Bearer, hash_ticket, hash_token, required_token
 from app.server.kit.database import Connection, Database
 from app.server.sessions import queries
-from app.server.sessions.state import SessionState
+from app.server.sessions.policy import Policies, forbid_if
+from app.server.sessions.presence import Presence
+from app.server.sessions.state import SessionState, waiting_room_id
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 
 
@@ -42,10 +45,14 @@ def _stored_viewer(connection: Connection, session_id: str, bearer: Bearer) -> P
 class Callers:
     """Turns tokens into callers. A session that is somebody else's does not exist."""
 
-    def __init__(self, database: Database, access: AccessService, cache: SessionCache) -> None:
+    def __init__(
+        self, database: Database, access: AccessService, cache: SessionCache, presence: Presence, policies: Policies
+    ) -> None:
         self._database = database
         self._access = access
         self._cache = cache
+        self._presence = presence
+        self._policies = policies
 
     async def identify(self, session_id: str, token: str | None, *, fresh: bool = True) -> Caller:
         """Find the caller. Without `fresh` a cached session will do, for a write: the writer checks it again."""
@@ -65,10 +72,11 @@ class Callers:
         if (viewer := session.people.by_token.get(token_hash)) is None:
             await self._access.require_alive(token_hash)
             raise no_such_session()
+        self._presence.note(session, viewer)
         return Caller(session, viewer, token_hash)
 
     async def holder(self, token: str | None) -> Caller:
-        """Find whose token this is, in the newest session that it is good for."""
+        """Find whose token this is, in the newest session that it is good for, or where its lesson has put it."""
         token_hash = hash_token(required_token(token))
         seat = await self._database.read(lambda connection: queries.newest_seat(connection, token_hash))
         if seat is None:
@@ -76,19 +84,27 @@ class Callers:
             raise Forbidden(
                 "This needs a session's token, and that is another kind of token.", reason="session_token_required"
             )
-        return await self.seated(seat.session_id, token_hash)
+        if seat.lesson_id is None:
+            return await self.seated(seat.session_id, token_hash)
+        waiting = await self.seated(waiting_room_id(seat.lesson_id), token_hash)
+        if table := waiting.session.rematch_for(waiting.viewer):
+            with suppress(NotFound):
+                return await self.seated(table, token_hash)
+        return waiting
 
-    async def require_stored_host(self, session_id: str, token: str | None) -> None:
+    async def require_may_delete(self, session_id: str, token: str | None) -> None:
         """Refuse all but the host. It reads the rows alone, so it works for a session whose state is damaged."""
         bearer = await self._access.bearer(token)
         viewer = await self._database.read(partial(_stored_viewer, session_id=session_id, bearer=bearer))
+        find_session = partial(queries.read_session, session_id=session_id)
         if viewer is None:
-            find_session = partial(queries.read_session, session_id=session_id)
             if bearer.key is None and await self._database.read(find_session) is not None:
                 await self._access.require_alive(bearer.token_hash)
             raise no_such_session()
         if viewer != HOST:
             raise only_the_host()
+        if row := await self._database.read(find_session):
+            forbid_if(self._policies.of(row.match_id, row.lesson_id, row.is_waiting_room).why_no_hosting)
 
     async def is_valid(self, session_id: str, token: str, *, is_ticket: bool) -> bool:
         """Say whether a token or a stream ticket is valid: in the session if one is named, or else anywhere."""

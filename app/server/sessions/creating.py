@@ -1,7 +1,7 @@
 """Making sessions: from a request, from a plan, or as a rematch."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -27,9 +27,9 @@ from app.server.kit.validation import validated
 from app.server.packs.service import ContentCache, LanguageCache, Snapshot
 from app.server.sessions import queries, seating
 from app.server.sessions.describing import describe_session, play_url, seat_with_token
-from app.server.sessions.edit import SessionEdit
+from app.server.sessions.edit import SessionEdit, insert_edits
 from app.server.sessions.join_codes import new_code
-from app.server.sessions.state import People, Person, SessionConfig, SessionState
+from app.server.sessions.state import People, Person, SessionConfig, SessionState, waiting_room_id
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.writing.writer import Writer
 
@@ -51,6 +51,9 @@ class SessionPlan:
     move_limit_ms: int | None = None
     match_id: str | None = None
     origin_id: str | None = None
+    lesson_id: str | None = None
+    is_waiting_room: bool = False
+    hides_answers: bool = False
 
 
 def _new_secret() -> str:
@@ -69,7 +72,7 @@ def insert_new_session(connection: Connection, edit: SessionEdit, content: Mappi
         snapshot.keep(connection)
     if edit.session.policy.why_no_code is None:
         edit.session = replace(edit.session, code=free_code(connection))
-    edit.insert(connection)
+    insert_edits(connection, [edit])
 
 
 def _seat_again(new: SessionEdit, old: SessionState) -> None:
@@ -155,15 +158,20 @@ class SessionFactory:
         )
         now = self._clock.now()
         session = SessionState(
-            id=new_id("ses", now),
+            id=waiting_room_id(str(plan.lesson_id)) if plan.is_waiting_room else new_id("ses", now),
             config=config,
-            table=Table(self._loader.rules(config, plan.options)),
+            table=Table(
+                self._loader.rules(
+                    config, plan.options, hides_answers=plan.hides_answers, is_waiting_room=plan.is_waiting_room
+                )
+            ),
             people=People({}),
             created_at=now,
             owner=plan.owner,
             match_id=plan.match_id,
             origin_id=plan.origin_id,
-            policy=self._loader.policy(plan.match_id),
+            lesson_id=plan.lesson_id,
+            policy=self._loader.policies.of(plan.match_id, plan.lesson_id, plan.is_waiting_room),
         )
         edit = self._writer.edit(session)
         edit.at = now
@@ -232,7 +240,7 @@ class SessionFactory:
             return await self._idempotency.earlier_reply_or_raise(claim, refusal)
         host_token, own_reply = new_token(), b""
         edit = self.new_session(plan, content, hash_token(host_token))
-        seated = await self._seat_roster(edit, body.players or [])
+        seated = await self.seat_roster(edit, body.players or [])
 
         def create(connection: Connection) -> CreatedReply:
             nonlocal own_reply
@@ -251,20 +259,19 @@ class SessionFactory:
             self._writer.adopt(edit.session)
         return reply
 
-    async def _seat_roster(self, edit: SessionEdit, players: list[PlayerCreate]) -> list[tuple[PlayerId, str | None]]:
+    async def seat_roster(
+        self, edit: SessionEdit, players: Sequence[PlayerCreate]
+    ) -> list[tuple[PlayerId, str | None]]:
+        """Seat the players of a new session, and give the id and the token of each."""
         seated: list[tuple[PlayerId, str | None]] = []
 
-        def seat(some: Iterable[PlayerCreate]) -> None:
-            for player in some:
-                try:
-                    seated.append(seating.seat_player(edit, player, tell_apart=True))
-                except InvalidRequest as refusal:
-                    moved = InvalidRequest(refusal.message, field=f"players.{len(seated)}.{refusal.field}")
-                    moved.package = refusal.package
-                    raise moved from None
+        def seat(player: PlayerCreate) -> None:
+            try:
+                seated.append(seating.seat_player(edit, player, tell_apart=True))
+            except InvalidRequest as refusal:
+                moved = InvalidRequest(refusal.message, field=f"players.{len(seated)}.{refusal.field}")
+                moved.package = refusal.package
+                raise moved from None
 
-        seat(self._budget.timed(players))
-        while len(seated) < len(players):
-            async with self._budget.slice(edit.session.tenant):
-                seat(self._budget.timed(players[len(seated) :]))
+        await self._budget.run_steps(edit.session.tenant, map(seat, players))
         return seated

@@ -1,8 +1,9 @@
 """The session and its seats as the contract shapes them, with only what their reader may know and keep."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from app.contract.sessions import Player, Seat, Session
+from app.contract.sessions import Placement, Player, Seat, Session
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.messages import Explanation, Message
 from app.engine.random import seed_hash
@@ -18,7 +19,9 @@ _NO_CLOSING_TIME = Message(
 )
 
 
-def describe_player(session: SessionState, player: PlayerId, viewer: PlayerId) -> Player:
+def describe_player(
+    session: SessionState, player: PlayerId, viewer: PlayerId, seen: Mapping[PlayerId, int] | None = None
+) -> Player:
     seat, person = session.table.roster.seats[player], session.people.by_id[player]
     private: dict[str, Any] = {}
     if viewer in (HOST, player):
@@ -27,6 +30,8 @@ def describe_player(session: SessionState, player: PlayerId, viewer: PlayerId) -
             private.update(name_locked=True)
     if viewer == HOST:
         private.update(external_id=person.external_id, settings=seat.settings)
+        if seen is not None:
+            private.update(last_seen_at=optional_timestamp(seen.get(player)))
     return Player(player_id=player, name=person.name, bot=seat.bot, left=seat.left, **private)
 
 
@@ -46,7 +51,7 @@ def join_url(session: SessionState, base_url: str) -> str | None:
     return f"{base_url}/play#code={session.code}&invite={invite_for(session.code, session.config.salt)}"
 
 
-def _warnings(session: SessionState, viewer: PlayerId, translator: Translator) -> list[Explanation]:
+def session_warnings(session: SessionState, viewer: PlayerId, translator: Translator) -> list[Explanation]:
     config, game = session.config, session.table.rules.game
     found = list(game.warnings(session.table.scene()))
     if viewer == HOST and config.host_warning:
@@ -58,10 +63,17 @@ def _warnings(session: SessionState, viewer: PlayerId, translator: Translator) -
 
 
 def describe_session(
-    session: SessionState, viewer: PlayerId, base_url: str, translator: Translator = ENGLISH
+    session: SessionState,
+    viewer: PlayerId,
+    base_url: str,
+    translator: Translator = ENGLISH,
+    seen: Mapping[PlayerId, int] | None = None,
 ) -> Session:
-    config, table, warnings = session.config, session.table, _warnings(session, viewer, translator)
+    """Describe a session. `seen` is the presence of its seats, for the host, where it has been read."""
+    config, table, warnings = session.config, session.table, session_warnings(session, viewer, translator)
     private: dict[str, Any] = {"metadata": config.metadata} if viewer == HOST else {}
+    if session.lesson_id:
+        private.update(lesson_id=session.lesson_id)
     return Session(
         id=session.id,
         game=config.game,
@@ -75,8 +87,8 @@ def describe_session(
         naming=config.naming,
         referee=None if table.head.referee == HOST else table.head.referee,
         options=visible_options(session, viewer),
-        players=[describe_player(session, player, viewer) for player in table.roster.players],
-        spectators=[describe_player(session, each, viewer) for each in table.roster.watchers if each != HOST],
+        players=[describe_player(session, player, viewer, seen) for player in table.roster.players],
+        spectators=[describe_player(session, each, viewer, seen) for each in table.roster.watchers if each != HOST],
         seed_hash=seed_hash(config.salt, config.seed),
         seeded=config.seeded,
         rules_version=config.rules_version,
@@ -86,9 +98,17 @@ def describe_session(
         closes_at=optional_timestamp(config.closes_at),
         ended_at=optional_timestamp(session.ended_at),
         end_reason=table.head.end_reason,
-        rematch=config.rematch,
+        rematch=session.rematch_for(viewer),
         **private,
     )
+
+
+def placement(session: SessionState, viewer: PlayerId) -> Placement | None:
+    if session.lesson_id is None or viewer == HOST:
+        return None
+    if session.policy.is_waiting_room:
+        return "wait"
+    return "play" if session.table.roster.seats[viewer].role == "player" else "watch"
 
 
 def play_url(base: str, token: str) -> str:
@@ -98,4 +118,12 @@ def play_url(base: str, token: str) -> str:
 
 def seat_with_token(base: str, session: SessionState, player: PlayerId, token: str | None) -> Seat:
     link = None if token is None else play_url(base, token)
-    return Seat(session_id=session.id, player_id=player, name=session.people.names[player], token=token, play_url=link)
+    return Seat(
+        session_id=session.id,
+        player_id=player,
+        name=session.people.names[player],
+        token=token,
+        play_url=link,
+        lesson_id=session.lesson_id,
+        placement=placement(session, player),
+    )

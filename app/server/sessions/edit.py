@@ -1,7 +1,7 @@
 """A session being changed: the new state, and the rows that will store it."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -105,7 +105,7 @@ class SessionEdit:
         def keep(connection: Connection) -> None:
             for snapshot in new.values():
                 snapshot.keep(connection)
-            queries.link_contents(connection, session.id, (each.hash for each in new.values()))
+            queries.link_contents(connection, {session.id: [each.hash for each in new.values()]})
 
         self.writes.append(keep)
 
@@ -140,10 +140,11 @@ class SessionEdit:
         kind, has_finisher = str(command.__struct_config__.tag), any(event.type == FINISH_EVENT for event in events)
         place = (session.id, after.move_count, after.version, table.head.at, after.event_count)
         self._moves.append(LoggedMove(*place, public, move, kind, has_finisher))
-        if session.owner is not None and session.policy.sends_notices:
-            self._notify(session.owner, events, session.event_count + 1)
-            if self._is_subscribed(session.owner, TURN_READY):
-                self._notices += turn_notices(session.owner, session.table, after)
+        # A lesson's gradebook follows its tables by their notices, so they have them even without a key.
+        if (owner := session.owner or session.lesson_id) is not None and session.policy.sends_notices:
+            self._notify(owner, events, session.event_count + 1)
+            if self._is_subscribed(owner, TURN_READY):
+                self._notices += turn_notices(owner, session.table, after)
 
     def _notify(self, owner: str, events: list[Event], first: int) -> None:
         session, at = self.session, self.session.table.head.at
@@ -156,7 +157,7 @@ class SessionEdit:
         if self._may_rewind and self.session.table.head.at > now + REWIND_AFTER_MS and not self.session.table.over:
             self.apply(c.Rewind(), now)
         session = self.session
-        if move_limits.is_runaway(session, self._max_moves):
+        if move_limits.is_runaway(session, self._max_moves) and not session.policy.is_waiting_room:
             self.apply(c.Abort("idle"), now)
             return
         if not session.is_overdue(self._idle, self.at):
@@ -210,40 +211,54 @@ class SessionEdit:
 
     def write(self, connection: Connection) -> None:
         """Store all of it, in a transaction that has locked the session."""
-        base, session = self.base, self.session
-        queries.write(connection, self.change())
-        if session.config is not base.config:
-            queries.update_session(connection, session.id, config=codec.to_text(session.config))
-        if session.people is not base.people:
-            self._write_people(connection)
-        for write in self.writes:
-            write(connection)
+        write_edits(connection, [self])
 
-    def insert(self, connection: Connection) -> None:
-        """Store a new session, whose base has nobody in it."""
-        session, change = self.session, self.change()
-        assert change.update is not None
-        fixed = {
-            name: getattr(session, name) for name in ("id", "created_at", "code", "owner", "match_id", "origin_id")
-        }
-        queries.insert_session(
-            connection, {**fixed, **change.update._asdict(), "config": codec.to_text(session.config)}
-        )
-        queries.link_contents(connection, session.id, self.base.config.content.values())
-        self._write_people(connection)
-        queries.append(connection, change)
-        for write in self.writes:
-            write(connection)
 
-    def _write_people(self, connection: Connection) -> None:
-        session, before, joined = self.session, self.base.people.by_id, []
+def write_edits(connection: Connection, edits: Sequence[SessionEdit]) -> None:
+    """Store edits of sessions that this transaction has locked, in a few statements however many they are."""
+    queries.write(connection, [edit.change() for edit in edits])
+    for edit in edits:
+        if edit.session.config is not edit.base.config:
+            queries.update_session(connection, edit.session.id, config=codec.to_text(edit.session.config))
+    _write_rest(connection, edits)
+
+
+def insert_edits(connection: Connection, edits: Sequence[SessionEdit]) -> None:
+    """Store new sessions, whose bases have nobody in them."""
+    changes = [edit.change() for edit in edits]
+    queries.insert_sessions(connection, [_new_row(*each) for each in zip(edits, changes, strict=True)])
+    queries.link_contents(connection, {edit.base.id: edit.base.config.content.values() for edit in edits})
+    queries.append(connection, changes)
+    _write_rest(connection, edits)
+
+
+def _new_row(edit: SessionEdit, change: Change) -> dict[str, Any]:
+    session, fixed = edit.session, ("id", "created_at", "code", "owner", "match_id", "origin_id", "lesson_id")
+    assert change.update is not None
+    return {
+        **{name: getattr(session, name) for name in fixed},
+        **change.update._asdict(),
+        "config": codec.to_text(session.config),
+        "is_waiting_room": session.policy.is_waiting_room,
+        "hides_answers": session.table.rules.hides_answers,
+    }
+
+
+def _write_rest(connection: Connection, edits: Sequence[SessionEdit]) -> None:
+    """Store the people who are new or changed, and run the edits' further SQL."""
+    changed, joined = [], []
+    for edit in (each for each in edits if each.session.people is not each.base.people):
+        session, before = edit.session, edit.base.people.by_id
         for position, (player, person) in enumerate(session.people.by_id.items()):
             if before.get(player) is person:
                 continue
-            values = {**msgspec.structs.asdict(person), "version": session.version}
+            row = {"session_id": session.id, "id": player, **msgspec.structs.asdict(person), "version": session.version}
             if player in before:
-                queries.update_player(connection, session.id, player, **values)
+                changed.append(row)
             else:
                 seat = {"state": codec.seat_text(session.table, player), "memory": session.memories.get(player)}
-                joined.append({"session_id": session.id, "id": player, "position": position, **values, **seat})
-        queries.insert_players(connection, joined)
+                joined.append({**row, "position": position, **seat})
+    queries.update_players(connection, changed)
+    queries.insert_players(connection, joined)
+    for write in (write for edit in edits for write in edit.writes):
+        write(connection)

@@ -1,12 +1,12 @@
 """Joining by a code, and the host's and the players' changes to seats. `seating` has the rules."""
 
 from hmac import compare_digest
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 
 from app.content.wording import wording
-from app.contract.sessions import JoinRequest, Player, PlayerCreate, PlayerUpdate
+from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, RateLimited
 from app.engine.machine import present_seat
@@ -19,15 +19,17 @@ from app.server.kit.validation import validated
 from app.server.packs.service import ContentCache
 from app.server.sessions import queries, seating
 from app.server.sessions.callers import Caller, only_the_host
-from app.server.sessions.describing import describe_player, seat_with_token
+from app.server.sessions.describing import describe_player, placement, seat_with_token
 from app.server.sessions.edit import SessionEdit
 from app.server.sessions.join_codes import invite_for, read_code
+from app.server.sessions.policy import forbid_if
 from app.server.sessions.state import Person, SessionState
 from app.server.sessions.storage.cache import SessionCache
+from app.server.sessions.writing.jobs import Work
 from app.server.sessions.writing.writer import Writer
 
 
-def _require_self_or_host(caller: Caller, player_id: PlayerId) -> None:
+def require_self_or_host(caller: Caller, player_id: PlayerId) -> None:
     if not caller.is_host and caller.viewer != player_id:
         raise Forbidden("Only the host may do this to another's seat.", reason="not_your_seat")
 
@@ -48,7 +50,25 @@ class CodeLookUp(NamedTuple):
     spectator_refusal: Conflict | None
 
 
+class LessonSeats(Protocol):
+    """What a lesson does when one of its seats is taken, changed or left through a session's routes."""
+
+    def enrol(self, room: SessionEdit, player: PlayerId) -> None:
+        """Add to the edit in which someone joins the waiting room."""
+
+    async def admit(self, seat: Seat) -> Seat:
+        """Let a new pupil play at once if they can, and give their seat as it then is. It may be called again."""
+
+    async def change(self, caller: Caller, player_id: PlayerId, body: PlayerUpdate) -> None: ...
+
+    async def leave_table(self, caller: Caller, player_id: PlayerId) -> None: ...
+
+    async def attempts_left(self, lesson_id: str, player_id: PlayerId) -> int: ...
+
+
 class PlayerService:
+    lessons: LessonSeats  # lessons supply it
+
     def __init__(
         self,
         clock: Clock,
@@ -67,8 +87,14 @@ class PlayerService:
 
     async def join(
         self, body: JoinRequest, claim: IdempotencyClaim | None, base: str, over_limit: RateLimited | None
+    ) -> Seat:
+        """Seat someone by a code. `over_limit` is raised unless they are invited."""
+        seat = Seat.model_validate_json(await self._join(body, claim, base, over_limit) or b"")
+        return await self.lessons.admit(seat) if seat.lesson_id else seat
+
+    async def _join(
+        self, body: JoinRequest, claim: IdempotencyClaim | None, base: str, over_limit: RateLimited | None
     ) -> bytes | None:
-        """Seat someone by a code, and give the JSON of their `Seat`. `over_limit` is raised unless they are invited."""
         code = read_code(body.code)
         try:
             session = await self._session_of(code, body.invite, over_limit)
@@ -81,6 +107,8 @@ class PlayerService:
             if edit.session.code not in (code, None):
                 raise _no_such_code()
             player = _seat_by_code(edit, person, body.role)
+            if edit.session.lesson_id:
+                self.lessons.enrol(edit, player)
             return to_json(seat_with_token(base, edit.session, player, token))
 
         return (await self._writer.submit(session, join, claim=claim)).reply
@@ -116,8 +144,21 @@ class PlayerService:
             return False
         return compare_digest(invite_for(code, msgspec.json.decode(config)["salt"]).encode(), invite.encode())
 
+    async def describe_caller(self, caller: Caller) -> Me:
+        session, viewer = caller.session, caller.viewer
+        is_pupil = session.lesson_id and not caller.is_host
+        return Me(
+            session_id=session.id,
+            player_id=None if caller.is_host else viewer,
+            role=session.table.roster.seats[viewer].role,
+            lesson_id=session.lesson_id,
+            attempts_left=await self.lessons.attempts_left(str(session.lesson_id), viewer) if is_pupil else None,
+            placement=placement(session, viewer),
+        )
+
     async def add(self, host: Caller, body: PlayerCreate, claim: IdempotencyClaim | None, base: str) -> bytes | None:
         """Seat a player or a house bot, and give the JSON of their `Seat`."""
+        forbid_if(host.session.policy.why_no_seating)
 
         def add(edit: SessionEdit) -> bytes:
             player, token = seating.seat_player(edit, body, tell_apart=body.external_id is not None)
@@ -126,7 +167,19 @@ class PlayerService:
         return (await self._writer.submit_for(host, add, claim)).reply
 
     async def update(self, caller: Caller, player_id: PlayerId, body: PlayerUpdate) -> Player:
-        _require_self_or_host(caller, player_id)
+        """Change a seat. In a lesson a name is the same everywhere, and the waiting room's seat stands for all."""
+        work, session = await self.plan_update(caller, player_id, body), caller.session
+        if session.lesson_id and (session.policy.is_waiting_room or body.model_fields_set & {"name", "name_locked"}):
+            present_seat(session.table, player_id)
+            await self.lessons.change(caller, player_id, body)
+            session = await self._cache.current(session.id)
+        else:
+            session = (await self._writer.submit_for(caller, work)).session
+        return describe_player(session, player_id, caller.viewer)
+
+    async def plan_update(self, caller: Caller, player_id: PlayerId, body: PlayerUpdate) -> Work:
+        """Refuse a change to a seat, or give the work that makes it."""
+        require_self_or_host(caller, player_id)
         if not caller.is_host and any(each is not None for each in (body.time_factor, body.settings, body.name_locked)):
             raise only_the_host()
         session, settings, content = caller.session, None, {}
@@ -157,16 +210,24 @@ class PlayerService:
                     c.SetSettings(player_id, {name: value for name, value in merged.items() if value is not None})
                 )
 
-        return describe_player((await self._writer.submit_for(caller, update)).session, player_id, caller.viewer)
+        return update
 
     async def remove(self, caller: Caller, player_id: PlayerId) -> None:
-        _require_self_or_host(caller, player_id)
-        await self._writer.submit_for(caller, lambda edit: seating.unseat(edit, player_id))
+        require_self_or_host(caller, player_id)
+        if caller.session.lesson_id:
+            await self.lessons.leave_table(caller, player_id)
+        else:
+            await self._writer.submit_for(caller, lambda edit: seating.unseat(edit, player_id))
 
     async def replace_token(
         self, host: Caller, player_id: PlayerId, claim: IdempotencyClaim | None, base: str
     ) -> bytes | None:
         """Give a seat a new token, and give the JSON of the `Seat`."""
+        forbid_if(host.session.policy.why_no_seating)
+        work = self.plan_token(host, player_id, base)
+        return (await self._writer.submit_for(host, work, claim)).reply
+
+    def plan_token(self, host: Caller, player_id: PlayerId, base: str) -> Work:
         if player_id == HOST and not host.key:
             raise Forbidden(
                 "Only the key that owns a session may replace its host's token.", reason="host_token_needs_key"
@@ -179,4 +240,4 @@ class PlayerService:
             seating.set_token(edit, player_id, hash_token(token))
             return to_json(seat_with_token(base, edit.session, player_id, token))
 
-        return (await self._writer.submit_for(host, replace, claim)).reply
+        return replace

@@ -1,7 +1,8 @@
-"""What a session may do, which depends on what it is a part of. Matches supply a policy for their games."""
+"""What a session may do, which depends on what it is a part of. Matches and lessons supply their own policies."""
 
 from typing import NamedTuple
 
+from app.engine.errors import Forbidden
 from app.engine.messages import Message
 
 
@@ -11,6 +12,12 @@ class SessionPolicy(NamedTuple):
     why_no_code: Message | None = None
     why_no_rematch: Message | None = None
     why_no_replay_for_players: Message | None = None
+    why_no_seating: Message | None = None
+    """Why the host may not seat anyone here, or replace a token."""
+    why_no_hosting: Message | None = None
+    """Why the host may not start, change, end or delete it."""
+    is_waiting_room: bool = False
+    """If so, it is a lobby for a whole class, which no time ends."""
     sends_notices: bool = True
     """Whether webhooks and gradebooks hear of it."""
     is_played_by_people: bool = True
@@ -19,3 +26,21 @@ class SessionPolicy(NamedTuple):
     """Whether a token that dies here also dies in the other sessions that seat it, as rematches do."""
     reports_refused_moves: bool = False
     """Whether `SessionService.refusal_observers` hear of its refused moves."""
+
+
+class Policies(NamedTuple):
+    """The policies that other features supply."""
+
+    match_game: SessionPolicy
+    lesson_table: SessionPolicy
+    waiting_room: SessionPolicy
+
+    def of(self, match_id: str | None, lesson_id: str | None, is_waiting_room: bool) -> SessionPolicy:
+        if lesson_id:
+            return self.waiting_room if is_waiting_room else self.lesson_table
+        return self.match_game if match_id else SessionPolicy()
+
+
+def forbid_if(why_not: Message | None) -> None:
+    if why_not:
+        raise Forbidden(why_not)

@@ -16,16 +16,30 @@ from app.server.access.service import AccessService, IdempotencyClaim, Quotas, U
 from app.server.kit.database import Database
 from app.server.kit.validation import InvalidFields
 from app.server.sessions import queries
-from app.server.sessions.callers import Caller, Callers
+from app.server.sessions.callers import Caller, Callers, only_the_host
 from app.server.sessions.creating import SessionFactory, SessionPlan, free_code, future_closing_time, insert_new_session
-from app.server.sessions.describing import HIDDEN_PACK, describe_player, join_url, play_url, visible_options
-from app.server.sessions.edit import SessionEdit
+from app.server.sessions.describing import (
+    HIDDEN_PACK,
+    describe_player,
+    describe_session,
+    join_url,
+    placement,
+    play_url,
+    seat_with_token,
+    session_warnings,
+    visible_options,
+)
+from app.server.sessions.edit import SessionEdit, insert_edits, write_edits
 from app.server.sessions.join_codes import read_code
-from app.server.sessions.listening.waiting import ListeningService
-from app.server.sessions.policy import SessionPolicy
+from app.server.sessions.listening.rooms import Listener
+from app.server.sessions.listening.waiting import HEARTBEAT_SECONDS, ListeningService
+from app.server.sessions.players import PlayerService, require_self_or_host
+from app.server.sessions.policy import SessionPolicy, forbid_if
+from app.server.sessions.presence import URGENT_FLUSH_SECONDS, Presence
 from app.server.sessions.queries import (
     BEING_DELETED,
     DELETED_VERSION,
+    ListFilter,
     announce,
     lock_sessions,
     read_commands,
@@ -33,9 +47,11 @@ from app.server.sessions.queries import (
     read_moves,
     read_session,
 )
+from app.server.sessions.queries.deletion import hide_sessions
 from app.server.sessions.queries.fast_store import FastStore, LoggedMove, Notice
-from app.server.sessions.seating import numbered_name, seat_person, set_token, unseat
-from app.server.sessions.state import Person, SessionState
+from app.server.sessions.queries.lesson_seats import copy_seat, sessions_of_lesson, set_rematches, show_answers
+from app.server.sessions.seating import numbered_name, seat_person, seat_player, set_token, unseat
+from app.server.sessions.state import Person, SessionState, waiting_room_id
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.server.sessions.storage.deleting import SessionDeleter
 from app.server.sessions.storage.loader import SessionLoader
@@ -46,16 +62,23 @@ from app.server.sessions.writing.writer import Writer
 
 __all__ = [
     "BEING_DELETED",
+    "DELETED_VERSION",
+    "HEARTBEAT_SECONDS",
     "HIDDEN_PACK",
     "TURN_READY",
+    "URGENT_FLUSH_SECONDS",
     "Caller",
     "Callers",
     "FastStore",
+    "ListFilter",
+    "Listener",
     "ListeningService",
     "LoggedMove",
     "Notice",
     "OpenStep",
     "Person",
+    "PlayerService",
+    "Presence",
     "SessionCache",
     "SessionDeleter",
     "SessionEdit",
@@ -67,23 +90,42 @@ __all__ = [
     "SessionState",
     "Writer",
     "announce",
+    "copy_seat",
     "describe_player",
+    "describe_session",
+    "forbid_if",
+    "free_code",
+    "future_closing_time",
+    "hide_sessions",
+    "insert_edits",
     "insert_new_session",
     "join_url",
     "lock_sessions",
     "no_such_session",
     "numbered_name",
+    "only_the_host",
+    "placement",
     "play_url",
     "read_code",
     "read_commands",
     "read_finishers",
     "read_moves",
     "read_session",
+    "require_self_or_host",
     "seat_person",
+    "seat_player",
+    "seat_with_token",
+    "session_warnings",
+    "sessions_of_lesson",
+    "set_code",
+    "set_rematches",
     "set_token",
+    "show_answers",
     "start_game",
     "unseat",
     "visible_options",
+    "waiting_room_id",
+    "write_edits",
 ]
 
 RefusalObserver = Callable[[Caller, object, Refusal, IdempotencyClaim | None], Awaitable[None]]
@@ -97,8 +139,8 @@ def start_game(edit: SessionEdit) -> None:
         edit.configure(joining="closed")
 
 
-def _set_code(edit: SessionEdit, code: str) -> None:
-    """Give the session another join code. The old one dies, with its QR code."""
+def set_code(edit: SessionEdit, code: str | None) -> None:
+    """Give the session another join code, or none. The old one dies, with its QR code."""
     require_not_over(edit.session.table)
     edit.update(code=code)
     edit.configure(seats_before_code=len(edit.session.table.roster.seats))
@@ -148,13 +190,17 @@ class SessionService:
                 await observer(caller, step, refusal, claim)
 
     async def start(self, host: Caller, claim: IdempotencyClaim | None) -> SessionState:
+        forbid_if(host.session.policy.why_no_hosting)
         return (await self._writer.submit_for(host, start_game, claim)).session
 
     async def command(self, host: Caller, command: c.Command, claim: IdempotencyClaim | None) -> SessionState:
         """Apply one of the engine's commands, such as a pause."""
+        forbid_if(host.session.policy.why_no_hosting)
         return (await self._writer.submit_for(host, lambda edit: edit.apply(command), claim)).session
 
     async def update(self, host: Caller, body: SessionUpdate) -> SessionState:
+        forbid_if(host.session.policy.why_no_hosting)
+
         def update(edit: SessionEdit) -> None:
             require_not_over(edit.session.table)
             edit.configure(**body.model_dump(include={"joining", "spectating", "naming"}, exclude_none=True))
@@ -167,15 +213,13 @@ class SessionService:
         return (await self._writer.submit_for(host, update)).session
 
     async def replace_code(self, host: Caller, claim: IdempotencyClaim | None) -> SessionState:
-        if why_not := host.session.policy.why_no_code:
-            raise Forbidden(why_not)
+        forbid_if(host.session.policy.why_no_code)
         code = await self._database.read(free_code)
-        return (await self._writer.submit_for(host, partial(_set_code, code=code), claim)).session
+        return (await self._writer.submit_for(host, partial(set_code, code=code), claim)).session
 
     async def rematch(self, host: Caller, claim: IdempotencyClaim | None) -> SessionState:
         """Give the session's rematch. It is made unless there is one already."""
-        if why_not := host.session.policy.why_no_rematch:
-            raise Forbidden(why_not)
+        forbid_if(host.session.policy.why_no_rematch)
         earlier, deleted_rematch_id = host.session.config.rematch, None
         if earlier and (await self._fast_store.versions([earlier])).get(earlier, DELETED_VERSION) == DELETED_VERSION:
             deleted_rematch_id = earlier

@@ -49,6 +49,7 @@ class Person(Record, frozen=True):
     external_id: str | None = None
     token_hash: str | None = None
     name_locked: bool = False
+    rematch: str | None = None  # in a lesson, where each pupil moves on by themselves
 
 
 class People:
@@ -76,6 +77,11 @@ class People:
         return {person.token_hash: player for player, person in self.by_id.items() if person.token_hash}
 
 
+def waiting_room_id(lesson_id: str) -> str:
+    """Give the id of the session that seats a lesson's whole class. The two ids differ only in their prefix."""
+    return f"ses_{lesson_id.removeprefix('les_')}"
+
+
 class IdleLimit(NamedTuple):
     """How long a session with no closing time may be idle, and from when the clock is trusted to end any."""
 
@@ -99,6 +105,7 @@ class SessionState(Struct, frozen=True):
     owner: str | None = None
     match_id: str | None = None
     origin_id: str | None = None
+    lesson_id: str | None = None
     policy: SessionPolicy = SessionPolicy()
     memories: Mapping[PlayerId, str] = {}  # the house bots', as JSON
     budgets_spent: Mapping[PlayerId, int] = {}
@@ -110,7 +117,10 @@ class SessionState(Struct, frozen=True):
     @property
     def tenant(self) -> str:
         """Whose share of the server's time it uses."""
-        return self.owner or self.match_id or self.id
+        return self.owner or self.match_id or self.lesson_id or self.id
+
+    def rematch_for(self, viewer: PlayerId) -> str | None:
+        return self.config.rematch or self.people.by_id[viewer].rematch
 
     def closing_time(self, idle: IdleLimit) -> int:
         if self.config.closes_at is not None:
@@ -120,7 +130,7 @@ class SessionState(Struct, frozen=True):
 
     def clock_due_at(self, idle: IdleLimit) -> int | None:
         """When time alone will next change this session."""
-        if self.table.over:
+        if self.table.over or self.policy.is_waiting_room:
             return None
         deadline, closing = self.table.next_deadline(), self.closing_time(idle)
         return closing if deadline is None else min(deadline, closing)

@@ -25,6 +25,7 @@ class SessionRow(SQLModel, table=True):
         index_where("ix_sessions_owner", "owner", "id", where="owner IS NOT NULL"),
         index_where("ix_sessions_match_id", "match_id", where="match_id IS NOT NULL"),
         index_where("ix_sessions_origin_id", "origin_id", "id", where="origin_id IS NOT NULL"),
+        index_where("ix_sessions_lesson_id", "lesson_id", "ended_at", where="lesson_id IS NOT NULL"),
     )
 
     id: str = id_column(primary=True)
@@ -41,6 +42,9 @@ class SessionRow(SQLModel, table=True):
     state: str = text_column()
     log_bytes: int = counter_column()
     origin_id: str | None = id_column(nullable=True)  # what opened it, such as an LTI link. A rematch inherits it
+    lesson_id: str | None = id_column(nullable=True)
+    is_waiting_room: bool = flag_column()
+    hides_answers: bool = flag_column()  # its lesson's round is still open
 
 
 class PlayerRow(SQLModel, table=True):
@@ -63,6 +67,18 @@ class PlayerRow(SQLModel, table=True):
     state: str = text_column()
     budget_spent: int = counter_column()  # on moves that left its step open, such as drafts
     name_locked: bool = flag_column()  # the host has changed the name
+    rematch: str | None = id_column(nullable=True)  # in a lesson, the session that this pupil should move to
+
+
+class PresenceRow(SQLModel, table=True):
+    """When a seat was last seen. It is no part of the session's state. A lesson's pupils are under its waiting room."""
+
+    __tablename__ = "presence"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    session_id: str = id_column(primary=True, to="sessions.id")
+    player_id: str = id_column(primary=True)
+    seen_at: int = number_column()
 
 
 class MoveRow(SQLModel, table=True):
@@ -102,5 +118,6 @@ class OutboxRow(SQLModel, table=True):
 
 SESSIONS = table_of(SessionRow)
 PLAYERS = table_of(PlayerRow)
+PRESENCE = table_of(PresenceRow)
 MOVES = table_of(MoveRow)
 OUTBOX = table_of(OutboxRow)

@@ -32,6 +32,8 @@ def _describe(game: AnyGame, language: str) -> GameInfo:
         min_players=game.min_players,
         max_players=game.max_players,
         cooperative=game.cooperative,
+        lesson_size=game.table_size_for_lessons,
+        lesson_options=dict(game.lesson_options),
         languages=list(LANGUAGES),
         bots=[BotInfo(id=bot_id, description=bot.description) for bot_id, bot in game.bots.items()],
         options_schema=game.options_type.model_json_schema(schema_generator=WithoutExampleValues),

@@ -78,6 +78,7 @@ class Player(Record):
     name_locked: bool | None = None
     external_id: str | None = None
     settings: dict[str, Any] | None = None
+    last_seen_at: str | None = None
 
 
 class Explanation(Record):
@@ -116,6 +117,7 @@ class Session(Record):
     ended_at: str | None
     end_reason: str | None
     rematch: str | None
+    lesson_id: str | None = None
     metadata: dict[str, Any] | None = None
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import pytest
 
 from app.server.access import queries as keys
+from tests.support.lesson import Lesson
 from tests.support.pictures import drawing
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, new_pack, ok, questions
@@ -14,7 +15,9 @@ NOBODY = {"no token"}
 DEAD = {"made-up token", "made-up key", "revoked key", "kicked player", "ticket"}
 SEATED = {"player", "spectator", "host"}
 KEYS = {"key", "other key"}
-LIVE = SEATED | KEYS | {"other host", "pack owner", "match owner", "agent"}
+CLASS = {"teacher", "pupil", "classmate"}
+LIVE = SEATED | KEYS | CLASS | {"other host", "pack owner", "match owner", "agent"}
+TEACHERS = {"teacher", "key"}
 HOSTS = {"host", "key"}
 MEMBERS = SEATED | {"key"}
 
@@ -36,10 +39,10 @@ EXPECTED = {
     for names, outcomes in [
         ("list_games get_game compare_words get_object_picture get_card_picture", ANYONE),
         ("get_pack_template get_join_qr_code join_session look_up_code get_media", ANYONE),
-        ("create_session create_pack import_pack upload_media create_match", CREATORS),
-        ("list_sessions list_packs list_matches list_results list_webhooks", only(KEYS, LIVE)),
+        ("create_session create_pack import_pack upload_media create_match create_lesson", CREATORS),
+        ("list_sessions list_packs list_matches list_lessons list_results list_webhooks", only(KEYS, LIVE)),
         ("create_webhook erase_person", only(KEYS, LIVE)),
-        ("get_me get_seat_qr_code", only(SEATED | {"other host", "match owner", "agent"}, LIVE)),
+        ("get_me get_seat_qr_code", only(SEATED | CLASS | {"other host", "match owner", "agent"}, LIVE)),
         ("get_session get_turn stream_turns get_scores list_events get_replay get_session_qr_code", only(MEMBERS)),
         ("create_stream_ticket", only(SEATED, MEMBERS)),
         ("submit", only({"player"}, MEMBERS)),
@@ -47,6 +50,12 @@ EXPECTED = {
         ("update_session delete_session add_player replace_token erase_player", only(HOSTS, MEMBERS)),
         ("start_session pause_session resume_session finish_session abort_session replace_code", only(HOSTS, MEMBERS)),
         ("skip_step create_rematch get_results get_answer_sheets list_grade_deliveries", only(HOSTS, MEMBERS)),
+        ("get_lesson", only(CLASS | TEACHERS)),
+        ("create_lesson_stream_ticket", only({"teacher"}, CLASS | TEACHERS)),
+        ("update_lesson_player remove_lesson_player create_attempt", only(TEACHERS | {"pupil"}, CLASS)),
+        ("update_lesson delete_lesson stream_lesson get_lesson_results replace_lesson_code", only(TEACHERS, CLASS)),
+        ("start_lesson pause_lesson resume_lesson finish_lesson create_round", only(TEACHERS, CLASS)),
+        ("add_lesson_player replace_lesson_token erase_lesson_player", only(TEACHERS, CLASS)),
         ("get_pack delete_pack", only({"pack owner", "key"})),
         ("get_match get_match_standings export_match_moves delete_match", only({"match owner", "key"}, {"agent"})),
         ("get_match_turns skip_match_turn", only({"agent"}, {"match owner", "key"})),
@@ -79,6 +88,11 @@ class World:
         return table
 
     @cached_property
+    def lesson(self):
+        seats = [{"name": f"Ours {number}", "external_id": f"pupil-{number}"} for number in range(2)]
+        return Lesson(self.server, "suit-quiz", seats, key=self.key)
+
+    @cached_property
     def pack(self):
         return new_pack(self.server, "questions", questions(), self.key)
 
@@ -108,6 +122,9 @@ class World:
         seats = {"player": "p1", "spectator": "s1", "host": "host", "kicked player": "p5", "ticket": "ticket"}
         return {
             **{name: self.table.tokens[seat] for name, seat in seats.items()},
+            "teacher": self.lesson.tokens["host"],
+            "pupil": self.lesson.tokens["p1"],
+            "classmate": self.lesson.tokens["p2"],
             "no token": None,
             "made-up token": "seat_" + "x" * 32,
             "made-up key": "key_" + "x" * 32,
@@ -122,7 +139,7 @@ class World:
 
     def ids(self):
         made = {"session_id": self.table.id, "pack_id": self.pack["id"], "match_id": self.match["match"]["id"]}
-        return made | self.webhook | {"media_id": self.media.rpartition("/")[2]}
+        return made | self.webhook | {"lesson_id": self.lesson.id, "media_id": self.media.rpartition("/")[2]}
 
     def body(self, operation, caller):
         return {
@@ -135,6 +152,11 @@ class World:
             "skip_step": {"step": "closed"},
             "erase_person": {"external_id": "pupil-0"},
             "erase_player": {"external_id": "pupil-0"},
+            "create_lesson": {"game": "one-word"},
+            "update_lesson": {"title": "Tuesday"},
+            "add_lesson_player": {"name": "Late"},
+            "update_lesson_player": {"name": "Renamed"},
+            "erase_lesson_player": {"external_id": "pupil-0"},
             "create_pack": {"kind": "questions", "language": "en", "title": "Pack", "questions": questions()},
             "create_match": MATCH,
             "skip_match_turn": {"session_id": self.match["turn"]["session_id"], "step": "closed"},
@@ -153,13 +175,15 @@ class World:
         if operation == "upload_media":
             sent = {"content": drawing()}
         with self.server.http.stream(method, path, headers=bearer(self.token(caller)), **sent) as response:
-            if operation != "stream_turns" and caller.startswith("other"):
+            if not operation.startswith("stream_") and caller.startswith("other"):
                 text = response.read().decode(errors="replace")
                 assert operation == "join_session" or not any(each in text for each in ids.values()), operation
         if response.is_success and method != "get":
-            changed = {"sessions": "table", "erasures": "table"} if "{" in template or "erasures" in template else {}
+            changed = {"sessions": "table", "lessons": "lesson"} if "{" in template else {}
+            changed |= {"erasures": "table lesson"}
             changed |= {"packs": "pack", "matches": "match", "webhooks": "webhook"} if method == "delete" else {}
-            vars(self).pop(changed.get(template.split("/")[2]), None)
+            for name in changed.get(template.split("/")[2], "").split():
+                vars(self).pop(name, None)
         # A conflict is about the state of the game, which only those who are let in are told.
         return "admitted" if response.is_success or response.status_code == 409 else response.status_code
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, LargeBinary, Text, false, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, LargeBinary, Text, false, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -35,6 +35,11 @@ def bytes_column() -> Any:
 def number_column(*, primary: bool = False, nullable: bool = False) -> Any:
     column = Column(BigInteger, primary_key=primary, nullable=nullable, autoincrement=False)
     return Field(default=None, sa_column=column) if nullable else Field(sa_column=column)
+
+
+def decimal_column() -> Any:
+    """A number with a fraction, or null."""
+    return Field(default=None, sa_column=Column(Double))
 
 
 def counter_column() -> Any:

@@ -1,4 +1,4 @@
-"""What the features' queries share: typed rows, and an INSERT that skips duplicates."""
+"""What the features' queries share: typed rows, and INSERTs that allow for duplicates."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -26,4 +26,15 @@ def insert_new(connection: Connection, table: Any) -> Insert:
     """An INSERT that passes over the rows that are there already."""
     dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
     statement: Insert = dialect.insert(table).on_conflict_do_nothing()
+    return statement
+
+
+def upsert_highest(connection: Connection, table: Any, column: str) -> Insert:
+    """An INSERT that, for a row which is there already, raises one column to the new value if that is higher."""
+    new = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)
+    statement: Insert = new.on_conflict_do_update(
+        index_elements=table.primary_key,
+        set_={column: new.excluded[column]},
+        where=table.c[column] < new.excluded[column],
+    )
     return statement

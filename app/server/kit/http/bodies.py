@@ -132,13 +132,15 @@ async def parse_body(request: Request, body: bytes) -> Any:
     return await _paced(request, len(body), partial(parse_json, body, get_service(request, Settings).max_json_depth))
 
 
-async def read_json(request: Request, model: type[BaseModel] | None = None) -> Any:
+async def read_json(request: Request, model: type[BaseModel] | None = None, *, optional: bool = False) -> Any:
     """Read and parse a JSON body. A large one is also validated as `model`, since that too must be paced."""
     settings = get_service(request, Settings)
     body = await read_body(request, settings.max_json_bytes)
 
     def parse() -> Any:
-        request.scope[_PARSED] = value = parse_json(body, settings.max_json_depth)
+        request.scope[_PARSED] = value = (
+            {} if optional and not body.strip() else parse_json(body, settings.max_json_depth)
+        )
         if model is None or len(body) <= SMALL_JSON_BYTES:
             return value
         try:

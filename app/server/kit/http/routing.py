@@ -45,7 +45,7 @@ class _JsonRoute(APIRoute):
                 scope = request.scope
                 scope["headers"] = [*(header for header in scope["headers"] if header[0] != _JSON[0]), _JSON]
                 request = _ParsedRequest(scope, request.receive)
-                request.parsed = await read_json(request, model)
+                request.parsed = await read_json(request, model, optional=not self.body_field.field_info.is_required())
             return declare_noted_language(request, await handle(request))
 
         return handle_json

@@ -62,7 +62,7 @@ def render_turn(rooms: Rooms, session: SessionState, viewer: PlayerId) -> Render
             "waiting_for": seen.waiting_for,
             "deadline": None if seen.deadline is None else timestamp(seen.deadline),
             "actions": seen.actions,
-            "rematch": session.config.rematch,
+            "rematch": session.rematch_for(viewer),
             "view": view,
         }
     )

@@ -85,6 +85,14 @@ class ListeningService:
             if caller.key and await self._key_has_died(caller):
                 return
 
+    async def lasts(self, caller: Caller, listener: Listener, seconds: float) -> bool:
+        """Wait for so long, and say whether a stream may still go on. If it may not, that is said sooner."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._goes_on(caller, listener):
+                    await listener.wait()
+        return self._goes_on(caller, listener) and not (caller.key and await self._key_has_died(caller))
+
     async def send_heartbeats(self) -> None:
         self._rooms.beat()
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, bindparam, func, insert, or_, select, union, update
+from sqlalchemy import ARRAY, Connection, Text, bindparam, func, insert, literal, or_, select, union, update
 
 from app.engine import codec
 from app.engine.commands import Command
@@ -38,6 +38,9 @@ class StoredSession(NamedTuple):
     owner: str | None
     match_id: str | None
     origin_id: str | None
+    lesson_id: str | None
+    is_waiting_room: bool
+    hides_answers: bool
     config: str
     state: str
 
@@ -50,14 +53,27 @@ class StoredSeat(NamedTuple):
     external_id: str | None
     token_hash: str | None
     name_locked: bool
+    rematch: str | None
     memory: str | None
     budget_spent: int
     state: str
 
 
+class ListFilter(NamedTuple):
+    """Which of a key's sessions or lessons a page lists, and in what order."""
+
+    after: str = ""
+    newest_first: bool = False
+    external_id: str | None = None
+    game: str | None = None
+    status: str | None = None
+    changed_since: int | None = None
+
+
 class SeatAddress(NamedTuple):
     session_id: str
     id: str
+    lesson_id: str | None
 
 
 _VISIBLE = func.coalesce(SESSIONS.c.ended_at, 1) != BEING_DELETED
@@ -106,7 +122,7 @@ def config_by_code(connection: Connection, code: str) -> str | None:
 
 
 def ids_of_owner(connection: Connection, owner: str, after: str, limit: int) -> Sequence[str]:
-    query = select(SESSIONS.c.id).where(SESSIONS.c.owner == owner, SESSIONS.c.id > after)
+    query = select(SESSIONS.c.id).where(SESSIONS.c.owner == owner, SESSIONS.c.id > after, ~SESSIONS.c.is_waiting_room)
     return connection.scalars(query.order_by(SESSIONS.c.id).limit(limit)).all()
 
 
@@ -124,7 +140,11 @@ def last_moved_after(connection: Connection, at: int) -> Sequence[str]:
 
 def newest_seat(connection: Connection, token_hash: str, session_id: str | None = None) -> SeatAddress | None:
     """Find where a token sits. A rematch or a match seats one token in several sessions."""
-    query = select(PLAYERS.c.session_id, PLAYERS.c.id).where(PLAYERS.c.token_hash == token_hash)
+    query = (
+        select(PLAYERS.c.session_id, PLAYERS.c.id, SESSIONS.c.lesson_id)
+        .join(SESSIONS)
+        .where(PLAYERS.c.token_hash == token_hash)
+    )
     if session_id is not None:
         query = query.where(PLAYERS.c.session_id == session_id)
     return fetch_one(connection, SeatAddress, query.order_by(PLAYERS.c.session_id.desc()).limit(1))
@@ -134,8 +154,9 @@ def is_seat_token(connection: Connection, token_hash: str) -> bool:
     return newest_seat(connection, token_hash) is not None
 
 
-def insert_session(connection: Connection, values: dict[str, Any]) -> None:
-    connection.execute(insert(SESSIONS), values)
+def insert_sessions(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        connection.execute(insert(SESSIONS), rows)
 
 
 def update_session(connection: Connection, session_id: str, **values: Any) -> None:
@@ -152,33 +173,33 @@ def insert_players(connection: Connection, rows: Sequence[dict[str, Any]]) -> No
         connection.execute(insert(PLAYERS), rows)
 
 
-def update_player(connection: Connection, session_id: str, player_id: str, **values: Any) -> None:
-    connection.execute(_UPDATE_SEAT, {"session": session_id, "player": player_id, **values})
+def update_players(connection: Connection, rows: Iterable[dict[str, Any]]) -> None:
+    """Change the same columns of some seats. Each row names its seat by `session_id` and `id`."""
+    if named := [{"session": row.pop("session_id"), "player": row.pop("id"), **row} for row in rows]:
+        connection.execute(_UPDATE_SEAT, named)
 
 
-def link_contents(connection: Connection, session_id: str, hashes: Iterable[str]) -> None:
-    if rows := [{"session_id": session_id, "hash": each} for each in set(hashes)]:
+def link_contents(connection: Connection, hashes: Mapping[str, Iterable[str]]) -> None:
+    """Note what each of these sessions is dealt from."""
+    if rows := [{"session_id": session_id, "hash": each} for session_id in hashes for each in set(hashes[session_id])]:
         connection.execute(insert_new(connection, SESSION_CONTENTS), rows)
 
 
-def append(connection: Connection, change: Change) -> None:
-    """Add a change's moves, receipts and notices."""
-    for table, rows in ((MOVES, change.moves), (RECEIPTS, change.receipts), (OUTBOX, change.notices)):
-        if rows:
-            connection.execute(insert(table), [row._asdict() for row in rows])
+def append(connection: Connection, changes: Sequence[Change]) -> None:
+    """Add changes' moves, receipts and notices."""
+    for table, field in ((MOVES, "moves"), (RECEIPTS, "receipts"), (OUTBOX, "notices")):
+        if rows := [row._asdict() for change in changes for row in getattr(change, field)]:
+            connection.execute(insert(table), rows)
 
 
-def write(connection: Connection, change: Change) -> None:
-    """Write a change to a session that this transaction has locked."""
-    if change.update is not None:
-        freed = {} if change.update.ended_at is None else {"code": None}
-        update_session(connection, change.session_id, **change.update._asdict(), **freed)
-    if change.seats:
-        rows = [seat._asdict() for seat in change.seats]
-        for row in rows:
-            row.update(session=row.pop("session_id"), player=row.pop("id"))
-        connection.execute(_UPDATE_SEAT, rows)
-    append(connection, change)
+def write(connection: Connection, changes: Sequence[Change]) -> None:
+    """Write changes to sessions that this transaction has locked."""
+    if rows := [{"session": each.session_id, **each.update._asdict()} for each in changes if each.update]:
+        connection.execute(_UPDATE, rows)
+    if ended := [row["session"] for row in rows if row["ended_at"] is not None]:
+        connection.execute(update(SESSIONS).where(SESSIONS.c.id.in_(ended)).values(code=None))
+    update_players(connection, (seat._asdict() for change in changes for seat in change.seats))
+    append(connection, changes)
 
 
 def revoke_elsewhere(connection: Connection, token_hash: str, successor: str | None, session_id: str) -> None:
@@ -233,9 +254,9 @@ def read_events(connection: Connection, session_id: str, after: int, limit: int)
 
 def announce(connection: Connection, versions: Mapping[str, int], process_id: str = "") -> None:
     """Wake other nodes' listeners once this transaction commits. On SQLite they watch the file."""
-    if connection.dialect.name == "postgresql":
-        for session_id, version in versions.items():
-            connection.execute(select(func.pg_notify(CHANNEL, f"{process_id} {session_id} {version}")))
+    if versions and connection.dialect.name == "postgresql":
+        payloads = [f"{process_id} {session_id} {version}" for session_id, version in versions.items()]
+        connection.execute(select(func.pg_notify(CHANNEL, func.unnest(literal(payloads, ARRAY(Text))))))
 
 
 def ended_by(connection: Connection, time: int, limit: int) -> Sequence[str]:
@@ -246,7 +267,9 @@ def ended_by(connection: Connection, time: int, limit: int) -> Sequence[str]:
 def session_usage(connection: Connection, owner: str) -> Usage:
     """Count a key's sessions. Content counts once, for as long as any of its packs or sessions holds it."""
     size = SESSIONS.c.log_bytes + _BYTES_PER_MOVE * SESSIONS.c.move_count + _BYTES_PER_SESSION
-    of_sessions = select(func.count() - func.count(SESSIONS.c.ended_at), func.sum(size))
+    # A lesson's waiting room never ends, and counts as open for as long as it has a join code.
+    is_open = SESSIONS.c.ended_at.is_(None) & (~SESSIONS.c.is_waiting_room | SESSIONS.c.code.is_not(None))
+    of_sessions = select(func.count().filter(is_open), func.sum(size))
     open_sessions, session_bytes = connection.execute(of_sessions.where(SESSIONS.c.owner == owner)).one()
     held = union(
         select(PACKS.c.content_hash).where(PACKS.c.owner == owner),

@@ -39,9 +39,8 @@ def _delete_whole(connection: Connection, session_ids: Collection[str]) -> None:
     announce(connection, dict.fromkeys(session_ids, DELETED_VERSION))
 
 
-def _delete_part(connection: Connection, session_id: str, move_count: int) -> None:
-    """Delete the end of a long log, and hide its session. If the rest is cut short, the purge finishes it."""
-    kept = move_count - MOVES_PER_STEP
+def hide_sessions(connection: Connection, session_ids: Collection[str]) -> None:
+    """Make sessions gone for everyone, with their seats. If their deletion is cut short, the purge finishes it."""
     hidden = {
         "ended_at": BEING_DELETED,
         "version": DELETED_VERSION,
@@ -50,9 +49,17 @@ def _delete_part(connection: Connection, session_id: str, move_count: int) -> No
         "due_at": None,
         "state": "",
     }
-    connection.execute(update(SESSIONS).where(SESSIONS.c.id == session_id).values(move_count=kept, **hidden))
-    connection.execute(delete(PLAYERS).where(PLAYERS.c.session_id == session_id))
+    lock_sessions(connection, session_ids)
+    connection.execute(update(SESSIONS).where(SESSIONS.c.id.in_(session_ids)).values(**hidden))
+    connection.execute(delete(PLAYERS).where(PLAYERS.c.session_id.in_(session_ids)))
+    announce(connection, dict.fromkeys(session_ids, DELETED_VERSION))
+
+
+def _delete_part(connection: Connection, session_id: str, move_count: int) -> None:
+    """Delete the end of a long log, and hide its session."""
+    kept = move_count - MOVES_PER_STEP
+    hide_sessions(connection, [session_id])
+    connection.execute(update(SESSIONS).where(SESSIONS.c.id == session_id).values(move_count=kept))
     connection.execute(delete(MOVES).where(MOVES.c.session_id == session_id, MOVES.c.seq > kept))
     keys = select(RECEIPTS.c.key).where(RECEIPTS.c.scope == session_id).limit(MOVES_PER_STEP)
     connection.execute(delete(RECEIPTS).where(RECEIPTS.c.scope == session_id, RECEIPTS.c.key.in_(keys)))
-    announce(connection, {session_id: DELETED_VERSION})

@@ -1,20 +1,25 @@
 """What routes about a session share, in any feature. Who may call one is its parameter's type: `Member` or `Host`."""
 
 import logging
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Query, Request, Response
 from starlette.types import Scope
 
+from app.contract.sessions import ExternalId
+from app.contract.times import GivenTime, milliseconds
 from app.engine.errors import ReplyFailed, Unavailable
 from app.engine.seats import PlayerId
+from app.engine.shapes import Status
+from app.engine.text import Id
 from app.server.access.routes import Token, idempotency_claim
 from app.server.access.service import IdempotencyClaim
+from app.server.kit.http import paging
 from app.server.kit.http.routing import reply
 from app.server.kit.http.services import get_service, provided
 from app.server.sessions.callers import Caller, Callers, only_the_host
 from app.server.sessions.listening.waiting import ListeningService
-from app.server.sessions.service import SessionService
+from app.server.sessions.service import ListFilter, SessionService
 from app.server.sessions.state import SessionState
 from app.server.sessions.storage.records import SessionRecords
 from app.server.sessions.writing.writer import Writer
@@ -71,3 +76,18 @@ async def prove(scope: Scope, token: bytes, session_id: str) -> bytes | None:
     ):
         return ticket.encode() if ticket else token
     return None
+
+
+async def _list_filter(
+    after: paging.After = "",
+    order: Annotated[Literal["oldest", "newest"], Query(description="By the time of creation.")] = "oldest",
+    external_id: Annotated[ExternalId | None, Query(description="Only those in which this pupil has a seat.")] = None,
+    game: Annotated[Id | None, Query(description="Only those of this game.")] = None,
+    status: Annotated[Status | None, Query(description="Only those that have this status now.")] = None,
+    changed_since: Annotated[GivenTime | None, Query(description="Only those that changed then or later.")] = None,
+) -> ListFilter:
+    since = None if changed_since is None else milliseconds(changed_since)
+    return ListFilter(after, order == "newest", external_id, game, status, since)
+
+
+Listing = Annotated[ListFilter, Depends(_list_filter)]

@@ -67,11 +67,9 @@ async def look_up_code(
 
 
 @router.get("/me")
-async def get_me(request: Request, token: Token) -> Me:
+async def get_me(request: Request, players: Players, token: Token) -> Me:
     """Whose token this is, so that the token alone restores play on any device."""
-    caller = await get_service(request, Callers).holder(token)
-    role = caller.session.table.roster.seats[caller.viewer].role
-    return Me(session_id=caller.session.id, player_id=None if caller.is_host else caller.viewer, role=role)
+    return await players.describe_caller(await get_service(request, Callers).holder(token))
 
 
 @router.post("/sessions/{session_id}/players", response_model=Seat, status_code=201)
@@ -88,7 +86,10 @@ async def update_player(players: Players, caller: Member, player_id: str, body: 
 
 @router.delete("/sessions/{session_id}/players/{player_id}", status_code=204)
 async def remove_player(players: Players, caller: Member, player_id: str) -> None:
-    """Leave, or as the host kick someone. Their token dies, their default moves are made, and their row stays."""
+    """Leave, or as the host kick someone. Their token dies, their default moves are made, and their row stays.
+
+    At a lesson's table it spends the attempt, and the token lives on in the waiting room.
+    """
     await players.remove(caller, player_id)
 
 

@@ -15,6 +15,7 @@ from app.server.kit.http.services import get_service
 from app.server.sessions.callers import Callers
 from app.server.sessions.creating import SessionFactory
 from app.server.sessions.describing import describe_session
+from app.server.sessions.presence import Presence
 from app.server.sessions.routes.dependencies import Host, Member, Records, Sessions
 from app.server.sessions.storage.deleting import SessionDeleter
 
@@ -41,7 +42,8 @@ async def list_sessions(
 @router.get("/sessions/{session_id}")
 async def get_session(request: Request, caller: Member) -> Session:
     """The session, with what its reader may know of it."""
-    return describe_session(caller.session, caller.viewer, base_url(request), reply_translator(request))
+    seen = await get_service(request, Presence).last_seen(caller.session) if caller.is_host else None
+    return describe_session(caller.session, caller.viewer, base_url(request), reply_translator(request), seen)
 
 
 @router.patch("/sessions/{session_id}")
@@ -53,5 +55,5 @@ async def update_session(request: Request, sessions: Sessions, host: Host, body:
 @router.delete("/sessions/{session_id}", status_code=204)
 async def delete_session(request: Request, session_id: str, token: Token) -> None:
     """Delete the session, with every name, note and result in it."""
-    await get_service(request, Callers).require_stored_host(session_id, token)
+    await get_service(request, Callers).require_may_delete(session_id, token)
     await get_service(request, SessionDeleter).delete(session_id)

@@ -1,47 +1,45 @@
-"""The response that streams a caller's turns."""
+"""The response that streams to a session's listener, and the ticket that opens it."""
 
-import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
-from app.engine.errors import Unavailable
+from app.contract.turns import StreamTicket
+from app.engine.errors import Forbidden
+from app.server.access.service import required_token, ticket_for
+from app.server.kit.http.event_streams import STREAM_HEADERS, SendEvent, send_events
 from app.server.sessions.callers import Caller
 from app.server.sessions.listening.rooms import Listener
 from app.server.sessions.listening.waiting import ListeningService
 
-_HEADERS = [
-    (b"content-type", b"text/event-stream; charset=utf-8"),
-    (b"x-accel-buffering", b"no"),  # or nginx would hold the events back
-]
+Stream = Callable[[Caller, Listener, SendEvent], Awaitable[None]]
 
 
-async def _notice_hang_up(receive: Receive, listener: Listener) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
-    listener.hang_up()
+class EventStream(Response):
+    """Enters the caller's room, and sends what `stream` makes of it."""
 
-
-class TurnStream(Response):
     media_type = "text/event-stream"
 
-    def __init__(self, listening: ListeningService, caller: Caller) -> None:
+    def __init__(self, listening: ListeningService, caller: Caller, stream: Stream) -> None:
         self._listening = listening
         self._caller = caller
+        self._stream = stream
+        self.raw_headers = list(STREAM_HEADERS)
         self.background = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        def send_event(body: bytes) -> Awaitable[None]:
-            return send({"type": "http.response.body", "body": body, "more_body": True})
-
         with self._listening.listen(self._caller) as listener:
-            await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
-            hang_up = asyncio.create_task(_notice_hang_up(receive, listener))
-            try:
-                await self._listening.stream(self._caller, listener, send_event)
-            except Unavailable:
-                pass  # a key that cannot be checked is sent nothing more
-            finally:
-                hang_up.cancel()
-        await send({"type": "http.response.body", "body": b""})
+            stream = partial(self._stream, self._caller, listener)
+            await send_events(receive, send, self.raw_headers, stream, listener.hang_up)
+
+
+def stream_ticket(caller: Caller, token: str | None, path: str) -> StreamTicket:
+    if caller.key:
+        raise Forbidden(
+            "A ticket stands for a seat's token. Send the host's token, or stream with the key itself.",
+            reason="ticket_needs_seat",
+        )
+    ticket = ticket_for(required_token(token))
+    return StreamTicket(ticket=ticket, url=f"{path}?ticket={ticket}")

@@ -9,9 +9,9 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 
 from app.contract.turns import StreamTicket, Submission, Turn
-from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, Refusal, Unauthenticated
+from app.engine.errors import Conflict, InvalidRequest, NotFound, Refusal, Unauthenticated
 from app.server.access.routes import Token, bearer_token
-from app.server.access.service import hash_ticket, required_token, ticket_for
+from app.server.access.service import hash_ticket
 from app.server.kit.clock import Clock
 from app.server.kit.http.bodies import json_read, read_json
 from app.server.kit.http.routing import NO_BODY, json_router, reply
@@ -21,7 +21,7 @@ from app.server.kit.validation import validated
 from app.server.sessions.callers import Caller, Callers
 from app.server.sessions.listening.waiting import ListeningService
 from app.server.sessions.routes.dependencies import Member, claim_of, turn_after_change
-from app.server.sessions.routes.streams import TurnStream
+from app.server.sessions.routes.streams import EventStream, stream_ticket
 from app.server.sessions.service import SessionService
 from app.server.sessions.writing.writer import Writer
 
@@ -112,19 +112,14 @@ async def stream_turns(request: Request) -> Response:
     else:
         caller = await get_service(request, Callers).seated(request.path_params["session_id"], hash_ticket(ticket))
     session = await get_service(request, Writer).up_to_date(caller.session)
-    return TurnStream(get_service(request, ListeningService), caller._replace(session=session))
+    listening = get_service(request, ListeningService)
+    return EventStream(listening, caller._replace(session=session), listening.stream)
 
 
 @router.post("/sessions/{session_id}/stream-tickets", status_code=201, dependencies=NO_BODY)
 async def create_stream_ticket(caller: Member, token: Token) -> StreamTicket:
     """A ticket for `EventSource`. It only reads the stream, survives reconnects and dies with its token."""
-    if caller.key:
-        raise Forbidden(
-            "A ticket stands for a seat's token. Send the host's token, or stream with the key itself.",
-            reason="ticket_needs_seat",
-        )
-    ticket = ticket_for(required_token(token))
-    return StreamTicket(ticket=ticket, url=f"/v1/sessions/{caller.session.id}/turn/stream?ticket={ticket}")
+    return stream_ticket(caller, token, f"/v1/sessions/{caller.session.id}/turn/stream")
 
 
 FAST_ROUTES = [

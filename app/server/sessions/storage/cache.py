@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from cachetools import LRUCache
 
-from app.engine.errors import NotFound, Refusal
+from app.engine.errors import Damaged, NotFound, Refusal
 from app.engine.seats import PlayerId
 from app.server.kit.database import Database
 from app.server.kit.single_flight import SingleFlight
@@ -106,6 +106,14 @@ class SessionCache:
     async def current(self, session_id: str) -> SessionState:
         """Give the session, at least as new as anything that any node had acknowledged when this was called."""
         return await self._at_least(session_id, (await self._fast_store.versions([session_id])).get(session_id))
+
+    async def current_all(self, session_ids: Sequence[str]) -> dict[str, SessionState]:
+        """As `current`, for many. Those that are deleted or damaged are left out."""
+        versions, sessions = await self._fast_store.versions(session_ids) if session_ids else {}, {}
+        for session_id in session_ids:
+            with suppress(NotFound, Damaged):
+                sessions[session_id] = await self._at_least(session_id, versions.get(session_id))
+        return sessions
 
     async def _at_least(self, session_id: str, version: int | None) -> SessionState:
         if version is None:

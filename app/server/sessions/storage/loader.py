@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pydantic import ValidationError
 
 from app.content.languages import LANGUAGES
+from app.contract.lessons import MAX_PUPILS
 from app.engine import codec
 from app.engine.errors import Damaged, Unsupported
 from app.engine.game import AnyGame
@@ -17,7 +18,7 @@ from app.engine.table import Rules
 from app.server.kit.database import Connection
 from app.server.packs.service import ContentCache, SessionContent
 from app.server.sessions import queries
-from app.server.sessions.policy import SessionPolicy
+from app.server.sessions.policy import Policies
 from app.server.sessions.state import People, Person, SessionConfig, SessionState
 
 log = logging.getLogger("parlour.runtime")
@@ -35,8 +36,8 @@ def _unsupported(missing: Message) -> Unsupported:
 
 
 class SessionLoader:
-    def __init__(self, games: Mapping[str, AnyGame], content_cache: ContentCache, match_policy: SessionPolicy) -> None:
-        self._match_policy = match_policy
+    def __init__(self, games: Mapping[str, AnyGame], content_cache: ContentCache, policies: Policies) -> None:
+        self.policies = policies
         self._games = games
         self._content_cache = content_cache
 
@@ -52,7 +53,10 @@ class SessionLoader:
         players = queries.read_players(connection, session_id, known.version if known else -1)
         try:
             config = _CONFIG.decode(row.config)
-            rules = known.table.rules if known and known.config.content == config.content else self.rules(config)
+            if known and (known.config.content, known.table.rules.hides_answers) == (config.content, row.hides_answers):
+                rules = known.table.rules
+            else:
+                rules = self.rules(config, hides_answers=row.hides_answers, is_waiting_room=row.is_waiting_room)
             table = codec.read_table(rules, row.state, [each.state for each in players], known.table if known else None)
         except codec.NewerFormat as error:
             raise _unsupported(Message("the state format of this session", reason="missing_state_format")) from error
@@ -65,7 +69,10 @@ class SessionLoader:
             config = replace(config, rematch=None)
 
         people = known.people if known else People({})
-        changed = {each.id: Person(each.name, each.external_id, each.token_hash, each.name_locked) for each in players}
+        changed = {
+            each.id: Person(each.name, each.external_id, each.token_hash, each.name_locked, each.rematch)
+            for each in players
+        }
         if any(people.by_id.get(player) != person for player, person in changed.items()):
             people = people.with_changes(changed)
         return SessionState(
@@ -82,7 +89,8 @@ class SessionLoader:
             owner=row.owner,
             match_id=row.match_id,
             origin_id=row.origin_id,
-            policy=self.policy(row.match_id),
+            lesson_id=row.lesson_id,
+            policy=self.policies.of(row.match_id, row.lesson_id, row.is_waiting_room),
             memories={**(known.memories if known else {}), **{p.id: p.memory for p in players if p.memory}},
             budgets_spent={
                 **(known.budgets_spent if known else {}),
@@ -90,17 +98,31 @@ class SessionLoader:
             },
         )
 
-    def policy(self, match_id: str | None) -> SessionPolicy:
-        return self._match_policy if match_id else SessionPolicy()
-
-    def rules(self, config: SessionConfig, options: Options | None = None) -> Rules:
+    def rules(
+        self,
+        config: SessionConfig,
+        options: Options | None = None,
+        *,
+        hides_answers: bool = False,
+        is_waiting_room: bool = False,
+    ) -> Rules:
         """Build what a session is played by. Content is loaded when it is used. `options` spares parsing them again."""
         game = self.game(config.game, config.language, config.rules_version)
         options, content = (
             options or self.options(game, config.options),
             SessionContent(self._content_cache, config.content),
         )
-        return Rules(game, options, config.seed, content, config.move_limit_ms, config.rules_version, config.outlines)
+        return Rules(
+            game,
+            options,
+            config.seed,
+            content,
+            config.move_limit_ms,
+            config.rules_version,
+            config.outlines,
+            hides_answers,
+            MAX_PUPILS if is_waiting_room else None,
+        )
 
     def game(self, game_id: str, language: str, rules_version: int = 1) -> AnyGame:
         """Find the game of something stored, which another release may have made."""

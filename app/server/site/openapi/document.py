@@ -40,6 +40,7 @@ _IDEMPOTENCY_KEY = {
 _IN_PATH = {
     "session_id": "The session's `id`. `GET /v1/me` gives it for a token.",
     "player_id": "A player's or a spectator's `player_id`.",
+    "lesson_id": "The lesson's `id`. `GET /v1/me` gives it for a token.",
     "match_id": "The match's `id`.",
     "pack_id": "The pack's `id`.",
     "webhook_id": "The webhook's `id`.",
@@ -49,7 +50,7 @@ _IN_PATH = {
     "name": "As it stands in an `image` of a view.",
 }
 # In open access these take no token at all.
-_TOKEN_OPTIONAL = ("create_session", "create_pack", "import_pack", "create_match")
+_TOKEN_OPTIONAL = ("create_session", "create_lesson", "create_pack", "import_pack", "create_match")
 # Under the tag of a route, openapi-generator would write the calls' class over that of the routes.
 _CALLS_TAG = "Calls"
 
@@ -62,7 +63,8 @@ def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
     )
     schemas.update(problems[1]["$defs"])
     schemas.update(game_schemas(games, schemas.keys()))
-    schemas["PlayerUpdate"]["properties"]["settings"]["anyOf"][0] = {"$ref": REF + "SeatSettings"}
+    for update in ("PlayerUpdate", "LessonPlayerUpdate"):
+        schemas[update]["properties"]["settings"]["anyOf"][0] = {"$ref": REF + "SeatSettings"}
     document["components"]["responses"] = refusals.components(games)
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
@@ -102,7 +104,7 @@ def _complete(path: str, method: str, operation: dict[str, Any]) -> None:
     operation["responses"] = dict(sorted({**operation["responses"], **responses}.items()))
     operation.setdefault("security", [])
     if stream := operation["responses"].get("200", {}).get("content", {}).get("text/event-stream"):
-        stream["schema"] = {"$ref": REF + "Turn"}
+        stream["schema"] = {"$ref": REF + ("Lesson" if "Lessons" in operation["tags"] else "Turn")}
     operation["summary"] = operation["operationId"].replace("_", " ").capitalize()
 
 

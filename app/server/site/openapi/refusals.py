@@ -27,6 +27,7 @@ The request does not fit the present state. Expect new codes.
 - A move at the wrong time, checked in this order: `game_over`, `paused`, `step_closed`, `not_your_move`.
 - A seat: `session_full`, `joining_closed`, `name_taken`, `external_id_taken`.
 - The session: `already_started`, `not_started`, `not_over`, `too_few_players`, `too_many_moves`.
+- A lesson's pupil: `attempt_under_way`, `no_attempts_left`.
 {games}- A key: `too_many_webhooks`, `quota_exceeded`."""
 _RESPONSES = {
     "Unauthenticated": _Response(

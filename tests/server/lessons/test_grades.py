@@ -1,0 +1,216 @@
+"""Attempts, deadlines and the gradebook."""
+
+import csv
+import io
+
+import openpyxl
+import pytest
+
+from tests.support.lesson import DAY, Lesson, in_seconds
+from tests.support.servers import eventually
+from tests.support.table import legal_move, ok, refused
+
+
+def homework(server, players=2, **body):
+    return Lesson.quiz(server, players, closes_at=in_seconds(server, DAY), **body)
+
+
+def try_again(lesson, who):
+    return lesson.post(f"players/{who}/attempts", who=who)
+
+
+@pytest.mark.parametrize(("grading", "percent"), [("best", 100), ("last", 20), ("first", 60), ("mean", 60)])
+def test_a_pupils_attempts_make_one_grade_and_never_repeat_a_question(sqlite_server, grading, percent):
+    lesson, asked = homework(sqlite_server, attempts=3, grading=grading), []
+    for left, right in [(2, 3), (1, 5), (0, 1)]:
+        assert lesson.me("p1")["attempts_left"] == left
+        refused(try_again(lesson, "p1"), 409, "attempt_under_way")
+        asked += lesson.answer("p1", right)
+        assert try_again(lesson, "p1").status_code == (201 if left else 409)
+    assert len(set(asked)) == 15
+    assert lesson.percents() == [percent, None]
+    ok(lesson.patch(grading="last"))
+    assert lesson.percents() == [20, None]
+
+
+def test_a_finished_attempt_shows_no_answer_until_the_round_closes(server):
+    lesson = homework(server, attempts=2)
+    lesson.answer("p1", 2)
+    ok(try_again(lesson, "p1"), 201)
+    lesson.answer("p1", 2)
+    table = lesson.table_of("p1")
+    turn = table.turn("p1")
+    assert (turn["status"], turn["view"]["kind"]) == ("finished", "done")
+    assert not any("right " in table.get(path, "p1").text for path in ("turn", "scores", "events", "replay", ""))
+
+    server.clock.advance(DAY)
+    view = eventually(lambda: (view := table.turn("p1")["view"])["kind"] == "result" and view)
+    assert [each["options"][each["answer"]][:5] for each in view["answers"]] == ["right"] * 5
+    assert lesson.results()["final"]
+    refused(try_again(lesson, "p2"), 409, "game_over")
+
+
+def test_a_later_round_avoids_questions_whose_answers_were_shown_and_warns_when_they_run_out(sqlite_server):
+    lesson = Lesson.quiz(sqlite_server, 2, bank=12)
+    first = lesson.answer("p1", 5)
+    ok(lesson.post("finish"))
+    ok(lesson.post("players", {"name": "New"}), 201)
+    assert ok(lesson.post("rounds", {"seat": "all"}), 201)["warnings"] == []
+    assert not set(first) & set(lesson.answer("p2", 5))
+    third = ok(lesson.post("rounds", {"seat": "all"}), 201)
+    assert [each["reason"] for each in third["warning_details"]] == ["items_repeat"]
+
+
+def test_the_host_gives_one_pupil_an_extension_after_closing(server):
+    lesson = homework(server)
+    seen = lesson.answer("p1", 4)
+    server.clock.advance(DAY)
+    assert [(row["status"], row["percent"]) for row in lesson.results()["rows"]] == [
+        ("completed", 80),
+        ("absent", None),
+    ]
+    refused(lesson.post("players/p2/attempts", {"closes_at": in_seconds(server, DAY)}, "p2"), 403, "forbidden")
+    session = ok(lesson.post("players/p2/attempts", {"closes_at": in_seconds(server, DAY)}), 201)
+    assert (session["status"], session["id"]) == ("playing", lesson.me("p2")["session_id"])
+    assert not lesson.results()["final"]
+    assert not set(seen) & set(lesson.answer("p2", 3))
+    assert (lesson.percents(), lesson.results()["final"]) == ([80, 60], True)
+
+
+def test_moving_the_closing_time_changes_nothing_else(server):
+    lesson = homework(server)
+    lesson.answer("p1", 4)
+    before = lesson.results()
+    ok(lesson.patch(closes_at=in_seconds(server, 3 * DAY)))
+    server.clock.advance(2 * DAY)
+    assert lesson.results() == before
+    lesson.answer("p2", 1)
+    assert lesson.percents() == [80, 20]
+
+
+def test_homework_that_has_closed_opens_again_only_for_those_with_an_attempt_left(server):
+    lesson = homework(server)
+    lesson.answer("p1", 2)
+    server.clock.advance(DAY)
+    assert ok(lesson.patch(closes_at=in_seconds(server, DAY)))["status"] == "playing"
+    refused(try_again(lesson, "p1"), 409, "no_attempts_left")
+    ok(try_again(lesson, "p2"), 201)
+    lesson.answer("p2", 5)
+    assert lesson.percents() == [40, 100]
+
+
+def test_a_lesson_opens_at_its_time(server):
+    lesson = homework(server, start=False, opens_at=in_seconds(server, 600))
+    refused(try_again(lesson, "p1"), 409, "not_started")
+    server.clock.advance(600)
+    eventually(lambda: lesson.me("p1")["placement"] == "play")
+
+
+def test_a_roster_closes_joining_and_open_homework_warns(sqlite_server):
+    assert homework(sqlite_server).read()["joining"] == "closed"
+    assert [each["reason"] for each in homework(sqlite_server, 0).read()["warning_details"]] == [
+        "homework_open_to_anyone"
+    ]
+
+
+def test_leaving_spends_the_attempt_and_cannot_raise_a_grade(server):
+    lesson = homework(server)
+    lesson.answer("p1", 2, questions=2)
+    ok(lesson.table_of("p1").call("DELETE", "players/p1", "p1"), 204)
+    assert (lesson.me("p1")["attempts_left"], lesson.percents()[0]) == (0, 40)
+    refused(try_again(lesson, "p1"), 409, "no_attempts_left")
+    lesson.answer("p2", 2, questions=2)
+    server.clock.advance(DAY)
+    assert lesson.percents() == [40, 40]
+
+
+def test_the_bell_grades_a_quiz_on_the_questions_that_were_reached(sqlite_server):
+    lesson = Lesson.quiz(sqlite_server, 2)
+    lesson.answer("p1", 3, questions=4)
+    ok(lesson.post("finish"))
+    assert lesson.percents() == [75, None]
+
+
+def play_cards(table, outcomes):
+    """Play so many cards of the word game, each guessed `right` or `wrong`."""
+    for outcome in outcomes:
+        guesser = table.turn()["view"]["guesser"]
+        table.move(guesser, "choose", number=1)
+        writers = table.turn()["waiting_for"]
+        word = table.turn(writers[0])["view"]["word"]
+        for writer in writers:
+            table.move(writer, **legal_move(table.turn(writer)))
+        table.move(guesser, "guess", word=word if outcome == "right" else "xylophonist")
+
+
+@pytest.mark.parametrize(("outcomes", "percent"), [(["right"] * 3, 100), (["right", "right", "wrong"], 50)])
+def test_the_bell_grades_the_word_game_on_the_cards_that_were_played(sqlite_server, outcomes, percent):
+    lesson = Lesson(sqlite_server, "one-word", 3, options={"review": False})
+    play_cards(*lesson.tables(), outcomes)
+    ok(lesson.post("finish"))
+    assert lesson.percents() == [percent] * 3
+    assert lesson.results()["rows"][0]["attempts"][0]["out_of"] == 13
+
+
+def test_those_whose_table_a_leaver_ends_are_graded_on_what_was_played(sqlite_server):
+    lesson = Lesson(sqlite_server, "one-word", 3, options={"review": False})
+    (table,) = lesson.tables()
+    play_cards(table, ["right", "right"])
+    ok(table.call("DELETE", "players/p3", "p3"), 204)
+    assert lesson.percents() == [100, 100, pytest.approx(200 / 13)]
+
+
+@pytest.mark.parametrize("review", [True, False])
+@pytest.mark.parametrize("pick", [True, False])
+def test_the_bell_grades_the_memory_game_on_the_bowls_that_were_played(sqlite_server, review, pick):
+    def offered(until_phase, times):
+        lesson = Lesson(sqlite_server, "bowl-memory", 2, options={"review": review, "pick": pick})
+        (table,) = lesson.tables()
+        table.play(until=lambda turn: turn["phase"] == "hide")
+        for _ in range(times - 1):
+            table.skip_to(until_phase)
+            table.skip()
+        table.skip_to(until_phase)
+        ok(lesson.post("finish"))
+        attempts = [row["attempts"][0] for row in lesson.results()["rows"]]
+        return sorted(each["out_of"] - each["offered"] for each in attempts if each["offered"])
+
+    guess = offered("hide", 1)
+    assert guess[0] == guess[1] > 0
+    assert offered("guess", 1) == guess
+    assert offered("hide", 2) == offered("guess", 2) == [0, guess[0]]
+
+
+def test_an_override_stands_until_it_is_taken_back(server):
+    lesson = homework(server, attempts=2)
+    lesson.answer("p1", 1)
+    assert ok(lesson.patch("players/p1", percent_override=55.5))["percent"] == 55.5
+    ok(try_again(lesson, "p1"), 201)
+    lesson.answer("p1", 5)
+    assert lesson.percents()[0] == lesson.read("p1")["players"][0]["percent"] == 55.5
+    assert ok(lesson.patch("players/p1", percent_override=None))["percent"] == 100
+
+
+def test_each_question_has_its_figures_over_all_tables(sqlite_server):
+    lesson = Lesson.quiz(sqlite_server, 4, bank=5, table_size=2)
+    for who, right in [("p1", 5), ("p2", 5), ("p3", 5), ("p4", 0)]:
+        lesson.answer(who, right)
+    columns = lesson.results()["columns"]
+    assert sorted((each["title"], each["asked"], each["right"]) for each in columns) == [
+        (f"Question {n}?", 4, 3) for n in range(5)
+    ]
+
+
+def test_the_gradebook_downloads_with_names_as_text(sqlite_server):
+    names = ["=1+1", "<b>Ana</b>"]
+    lesson = Lesson.quiz(sqlite_server, [{"name": each} for each in names], title="<i>Tuesday</i>")
+    lesson.answer("p1", 4)
+    header, first, second = csv.reader(io.StringIO(lesson.get("results", format="csv").content.decode("utf-8-sig")))
+    percent = header.index("percent")
+    assert ("'=1+1" in first, first[percent], second[percent]) == (True, "80", "")
+    book = openpyxl.load_workbook(io.BytesIO(lesson.get("results", format="xlsx").content))
+    cells = [cell for sheet in book for row in sheet for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == "=1+1"} == {"s"}
+    assert any(cell.value == 80 for cell in cells) and any("Question " in str(cell.value) for cell in cells)
+    page = lesson.get("results", format="html").text
+    assert "&lt;b&gt;Ana" in page and "<b>Ana" not in page and "<i>Tuesday" not in page and "Question " in page
