@@ -33,6 +33,7 @@ lint: .venv/.dev node_modules/.dev  ## Check style, types and the direction of i
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(NPM_BIN)/eslint .
+	node scripts/check_page_types.mjs
 	rm -rf build/sdk-types
 	$(NPM_BIN)/tsc --project $(SDK) --outDir build/sdk-types
 	@diff -r build/sdk-types $(SDK)/types || { echo "$(SDK)/types is out of date: run make format"; exit 1; }

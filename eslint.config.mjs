@@ -2,15 +2,15 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 
-// They are named one by one, so that a new file beside them is linted.
+// The files that app/web had in release 1.0, of which the games' are now in their own folders. They are neither linted
+// nor type-checked. They are named one by one, so that a new file beside them is.
 const UNLINTED = [
   "app/web/js/{api,countdown,dom,icons,main,overlays,places,seat,text,widgets}.js",
   "app/web/js/games/{generic,index}.js",
   "app/web/js/host/{controls,key,options,people,records,upload}.js",
   "app/web/js/screens/{ending,home,lobby,scores,setup,table}.js",
-  "app/games/bowl_memory/web/{bowl-review,covered-bowl,drafts,objects,table}.js",
+  "app/games/bowl_memory/web/{bowl-review,drafts,objects,table}.js",
   "app/games/{one_word,suit_quiz}/web/table.js",
-  "examples/lowest-number/lowest_number/web/table.js",
 ];
 
 // What browsers, React Native and Node all have, and then what the SDK looks for before it uses it.

@@ -2,26 +2,29 @@ import { Client } from "parlour-client";
 
 const client = new Client("http://127.0.0.1:8000", { storage: sessionStorage, language: navigator.language });
 const $ = (selector) => document.querySelector(selector);
-const attempt = (work) => work.then(() => "", (error) => error.detail).then((text) => ($("#fault").textContent = text));
+const attempt = async (work) => ($("#fault").textContent = await work.then(() => "", (error) => error.message));
+const button = (textContent, onclick) => Object.assign(document.createElement("button"), { textContent, onclick });
 
+const answer = (text, option) => [text, { type: "answer", option }];
+const swap = (card, position) => [`Swap the ${card.name}`, { type: "swap", position }];
+const STAND = ["Stand", { type: "stand" }];
 function scene({ turn: { view, actions }, scores }) {
-  if (view.kind === "question") return [view.question.text, view.question.options.map((text, option) => [text, { type: "answer", option }])];
-  if (view.kind === "cards") return [`Match the suit of the ${view.sample.name}`, [...view.hand.map((card, position) => [`Swap the ${card.name}`, { type: "swap", position }]), ["Stand", { type: "stand" }]]];
+  if (view.kind === "question") return [view.question.text, view.question.options.map(answer)];
+  if (view.kind === "cards") return [`Match the suit of the ${view.sample.name}`, [...view.hand.map(swap), STAND]];
   if (scores?.final) return [scores.rows.map((row) => `${row.rank}. ${row.name}`).join(" "), []];
   return actions.includes("ready") ? ["Ready?", [["Go", { type: "ready" }]]] : ["Wait", []];
 }
 
 function play(token) {
   const seat = client.seat((sessionStorage.token = token));
-  seat.subscribe((state) => {
-    $("form").hidden = !state.gone;
-    const [title, moves] = state.turn && !state.gone ? scene(state) : ["", []];
-    $("h1").textContent = state.online ? title : "Reconnecting";
-    const button = ([textContent, action]) =>
-      Object.assign(document.createElement("button"), { textContent, onclick: () => attempt(seat.submit(state.turn, action)) });
-    $("#moves").replaceChildren(...moves.filter(([, { type }]) => state.turn.actions.includes(type)).map(button));
+  seat.subscribe(({ turn, scores, online, gone }) => {
+    const [title, moves] = turn && !gone ? scene({ turn, scores }) : ["", []];
+    const open = moves.filter(([, { type }]) => turn.actions.includes(type));
+    $("form").hidden = !gone;
+    $("h1").textContent = online ? title : "Reconnecting";
+    $("#moves").replaceChildren(...open.map(([label, move]) => button(label, () => attempt(seat.submit(turn, move)))));
   });
-  setInterval(() => ($("#clock").textContent = Math.ceil(seat.timeLeftMs() / 1000) || ""), 200);
+  setInterval(() => seat.state.gone || ($("#clock").textContent = Math.ceil(seat.timeLeftMs() / 1000) || ""), 200);
 }
 
 $("form").onsubmit = (event) => {
