@@ -45,7 +45,7 @@ export class Client {
    * @returns {Promise<JoinPreview>}
    */
   async lookUp(code, { invite } = {}) {
-    // A part of a path cannot be empty, a slash or dots. What stands in for those is as wrong a code as they are.
+    // A part of a path cannot be empty, a slash or dots. The server skips a code's punctuation, so `_` stands in.
     const part = encodeURIComponent(code.replace(/[./]/g, "_") || "_");
     return this.request("GET", `/v1/join/${part}${invite ? `?invite=${encodeURIComponent(invite)}` : ""}`);
   }
