@@ -33,7 +33,7 @@ from app.games.registry import GAMES
 from tests.client.wire import Wire, answer, lose_the_reply
 from tests.fourth_game import LowestNumber
 from tests.support.servers import ThreadServer
-from tests.support.table import Table, legal_move, ok
+from tests.support.table import Table, legal_move, new_pack, ok
 
 NAMES = ["Ana", "Bo\u00eb", "Cai"]
 
@@ -203,11 +203,29 @@ def test_errors_say_what_is_wrong(client, wire):
         Client("localhost:8000")
 
 
-def test_a_refusal_names_its_rule_and_is_asked_for_in_the_clients_language(sqlite_server, wire):
-    with Client(sqlite_server.url, transport=wire, language="es") as client, pytest.raises(ApiError) as refusal:
-        client.create_session("one-word", language="tlh")
+def test_refusals_warnings_and_rules_come_in_the_clients_language(sqlite_server):
+    items = [{"text": f"Is {n} odd?", "options": ["yes", "no"], "answer": 0} for n in range(20)]
+    pack = new_pack(sqlite_server, "questions", items)
+    with Client(sqlite_server.url, language="ro") as client:
+        table = client.create_session("suit-quiz", ["Ana"], language="it", options={"questions": pack["id"]})
+        [warning] = table.host.session().warning_details
+        assert client.request("GET", "/v1/games/suit-quiz")["rules"].startswith("Răspunde la cinci întrebări.")
+        with pytest.raises(ApiError) as refusal:
+            client.create_session("one-word", language="tlh")
+    assert (warning.reason, warning.params, warning.language) == ("short_questions", {"count": 20}, "ro")
+    assert table.session.warnings[0].startswith("Există 20 de întrebări")
     assert (refusal.value.reason, refusal.value.params["choices"]) == ("not_one_of", ["en", "es", "it", "ro"])
-    assert wire.sent[0].headers["Accept-Language"] == "es"
+    assert refusal.value.detail == "language: trebuie să fie una dintre aceste valori: en, es, it, ro"
+
+
+def test_so_does_an_async_seats_refusal(sqlite_server):
+    async def start_alone():
+        async with AsyncClient(sqlite_server.url, language="es") as client:
+            await (await client.create_session("one-word", ["Ana"])).host.start()
+
+    with pytest.raises(ApiError, match="jugadores") as refusal:
+        asyncio.run(start_alone())
+    assert refusal.value.code == "too_few_players"
 
 
 def test_a_refusal_by_the_first_release_has_no_reason(client, wire):

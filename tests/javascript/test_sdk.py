@@ -50,6 +50,12 @@ def test_the_scenarios_pass(project, server_hours_ahead, flags):
     assert counts["pass"] == counts["tests"] != "0"
 
 
+def test_the_manuals_program_plays_a_game(project, server_hours_ahead):
+    [program] = re.findall(r"```js\n(.*?)```", (SDK / "README.md").read_text("utf-8"), re.DOTALL)
+    (project / "manual.js").write_text(program.replace("http://127.0.0.1:8000", server_hours_ahead.url))
+    assert 0 <= int(run("node", "manual.js", cwd=project)) <= 13
+
+
 def test_turns_narrow_and_actions_are_typed(project):
     flags = ("--strict", "--noEmit", "--module", "nodenext", "--target", "es2022")
     run("node_modules/.bin/tsc", *flags, "types.ts", cwd=project)

@@ -149,6 +149,8 @@ describe("playing", SIDE_BY_SIDE, () => {
     for (const { code, reason, params } of [english, romanian]) {
       assert.deepEqual([code, reason, params.count], ["invalid_move", "clue_count", 1]);
     }
+    assert.match(english.detail, /takes 1 from each writer/);
+    assert.match(romanian.detail, /fiecare scrie 1 indiciu/);
   });
 
   test("a code is looked up without taking a seat", async (t) => {
@@ -157,9 +159,10 @@ describe("playing", SIDE_BY_SIDE, () => {
     assert.deepEqual([game, language, players.refusal.code, spectators.admitted], ["suit-quiz", "it", "joining_closed", true]);
     assert.equal((await host("GET", "")).players.length, 1);
     const { reason } = await client.lookUp("NOSUCH").catch((error) => error);
-    for (const code of ["", "..", "../games", `${session.code}?`]) {
+    for (const code of ["", "..", "../games", `NOSUCH?${session.code}`]) {
       await assert.rejects(client.lookUp(code), { code: "not_found", reason });
     }
+    assert.equal((await client.lookUp([...session.code].join("./?#"))).game, "suit-quiz"); // as a join reads it
   });
 
   test("a caller's mistakes are named at once", async (t) => {
