@@ -9,7 +9,7 @@ import pytest
 from app.api.app import create_app
 from app.content.languages import LANGUAGES
 from app.games import registry
-from app.plugins.files import game_text
+from app.plugins.files import game_text, package_text
 from app.plugins.loading import PluginLoader
 from tests.plugins.distributions import old_style_game, write_distribution
 from tests.server.site.test_contract import SCHEMAS, validator
@@ -42,6 +42,7 @@ def install(tmp_path, monkeypatch):
     yield install
     for name in [each for each in sys.modules if each.startswith("plugin_")]:
         del sys.modules[name]
+    package_text.cache_clear()  # it is kept by package name, and the next test uses the same names
 
 
 def plugins(games=None):
