@@ -1,12 +1,14 @@
 """The content that a game can be dealt: words, questions and objects."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from operator import not_
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
+from app.content.question_ids import question_ids
 from app.engine.examples import example
 from app.engine.messages import Message
 from app.engine.model import Input, Model
@@ -159,6 +161,24 @@ class Questions(Input):
     kind: Literal["questions"] = "questions"
     questions: list[Question] = Field(min_length=1, max_length=MAX_ITEMS)
 
+    @field_validator("questions")
+    @classmethod
+    def _ids_differ(cls, questions: list[Question]) -> list[Question]:
+        _refuse_repeats((each.id or place for place, each in enumerate(questions)), "ids")
+        return questions
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Each question's id, also where none is stored."""
+        return question_ids(self.questions)
+
+    def with_ids(self, earlier: Sequence[Question] = ()) -> "Questions":
+        """Give every question an id. One that has none takes that of its like among the `earlier` ones."""
+        if all(each.id for each in self.questions):
+            return self
+        pairs = zip(self.questions, question_ids(self.questions, earlier), strict=True)
+        return Questions.model_construct(questions=[each.model_copy(update={"id": id_}) for each, id_ in pairs])
+
     def outline(self) -> dict[str, int]:
         """Count the questions, and as `short` those with fewer than four options."""
         return {"size": len(self.questions), "short": sum(len(each.options) < 4 for each in self.questions)}
@@ -222,6 +242,13 @@ class Phrases(Model):
 
 
 Content = Annotated[Words | Questions | Objects | Catalogue | Phrases, Field(discriminator="kind")]
+
+
+def with_ids(content: Content, earlier: Content | None = None) -> Content:
+    """Give questions their ids, in keeping with an `earlier` version of their pack. Other content has none."""
+    if not isinstance(content, Questions):
+        return content
+    return content.with_ids(earlier.with_ids().questions if isinstance(earlier, Questions) else ())
 
 
 def media_id(image: str | None) -> str | None:

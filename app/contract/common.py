@@ -1,5 +1,6 @@
 """Shapes that many routes share."""
 
+import re
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, ConfigDict, Field, SerializerFunctionWrapHandler, WithJsonSchema, model_serializer
@@ -19,6 +20,15 @@ def _spoken(language: str) -> str:
 
 
 GivenLanguage = Annotated[str, AfterValidator(_spoken), WithJsonSchema({"type": "string", "enum": list(LANGUAGES)})]
+
+
+def _language_tag(language: str) -> str:
+    if not re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}", language):
+        raise ValueError(Message("must be a language tag, such as fr or pt-BR", reason="not_a_language_tag"))
+    return language
+
+
+AnyLanguage = Annotated[str, AfterValidator(_language_tag)]
 
 
 class Sparse(Model):

@@ -1,13 +1,13 @@
 """Packs: your own words, questions or objects."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, RootModel, field_validator
 
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.packs import Objects, PackObject, Question, Questions, Words
 from app.contract import samples
-from app.contract.common import GivenLanguage, Page, Sparse
+from app.contract.common import AnyLanguage, GivenLanguage, Page, Sparse
 from app.contract.times import Timestamp
 from app.engine.examples import example
 from app.engine.messages import Message
@@ -46,6 +46,9 @@ class WordsPackCreate(_Labelled, Words):
 class QuestionsPackCreate(_Labelled, Questions):
     """A new pack of questions. A session needs five or more."""
 
+    language: AnyLanguage = DEFAULT_LANGUAGE
+    """Any language, as a tag such as `fr` or `pt-BR`. A session in any of the server's languages can use it."""
+
 
 class ObjectsPackCreate(_Labelled, Objects):
     """A new pack of objects. A session needs twelve or more for each player."""
@@ -64,10 +67,41 @@ class PackCreate(
     """A new pack."""
 
 
+class _Edit(Input):
+    model_config = example(version=1)
+
+    version: int = Field(ge=0)
+    """The `version` that was read."""
+    id: str | None = None
+    """Ignored, like the other fields that the server sets, so that a pack can be sent back as it was read."""
+    size: int | None = None
+    created_at: str | None = None
+
+
+class WordsPackUpdate(_Edit, WordsPackCreate):
+    """All the words that a pack is to have."""
+
+
+class QuestionsPackUpdate(_Edit, QuestionsPackCreate):
+    """All the questions that a pack is to have."""
+
+
+class ObjectsPackUpdate(_Edit, ObjectsPackCreate):
+    """All the objects that a pack is to have."""
+
+
+class PackUpdate(
+    RootModel[Annotated[WordsPackUpdate | QuestionsPackUpdate | ObjectsPackUpdate, Field(discriminator="kind")]]
+):
+    """A pack's new content. Its `kind` cannot change. A `title` or a `language` that is left out stays as it is."""
+
+    as_large_as_a_file: ClassVar[bool] = True  # whatever was imported can be edited
+
+
 class PackSummary(Sparse):
     """A pack, without its content."""
 
-    model_config = example(id=samples.PACK_ID, kind="questions", language="en", title="The solar system")
+    model_config = example(id=samples.PACK_ID, kind="questions", language="en", title="The solar system", version=1)
 
     id: str
     """Whoever knows it can deal from the pack, unless the pack is a key's. Keep it from players."""
@@ -77,6 +111,8 @@ class PackSummary(Sparse):
     size: int
     """The number of its words, questions or objects."""
     created_at: Timestamp
+    version: int = 1
+    """It rises with each edit. Send it back with the next."""
 
 
 class Pack(PackSummary):
@@ -90,7 +126,7 @@ class Pack(PackSummary):
 
 
 class PackCreated(Pack):
-    """A new pack, with the token that reads and deletes it. The token is shown only here."""
+    """A new pack, with the token that reads, edits and deletes it. The token is shown only here."""
 
     model_config = example(pack_token="pack_EXAMPLE")
 

@@ -90,7 +90,7 @@ def create_app(
     app.cors = CORSMiddleware(  # no cookie is ever a credential for the API, so any origin is safe by default
         app.front,
         allow_origins=[origin.strip() for origin in settings.cors_origins.split(",")],
-        allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
+        allow_methods=["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
         allow_headers=["*"],
         expose_headers=["Retry-After", "Content-Disposition", "X-Request-Id"],
         max_age=7200,

@@ -196,7 +196,12 @@ async def running_services(
             leases,
             idempotency,
             deleter,
-            [matches.purge, lambda _: upkeep.purge(), lambda _: purge_expired(database, clock), lambda _: media.purge()],
+            [
+                matches.purge,
+                lambda _: upkeep.purge(),
+                lambda _: purge_expired(database, clock),
+                lambda _: media.purge(),
+            ],
         )
 
         # site

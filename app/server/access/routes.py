@@ -57,13 +57,13 @@ Creator = Annotated[str | None, Depends(_creator)]
 def idempotency_claim(
     request: Request, caller: str | None, *, scope: str = "", holds_tokens: bool = False, body: bytes | None = None
 ) -> IdempotencyClaim | None:
-    """Give a POST's claim to its `Idempotency-Key`, once its body has been read.
+    """Give a POST's or a PUT's claim to its `Idempotency-Key`, once its body has been read.
 
     `caller` is an API key's id, a token's hash within the session `scope`, or None for anyone.
     `body` stands in for one that differs each time that the same thing is sent.
     """
     key = request.headers.get("idempotency-key")
-    if key is None or request.method != "POST":
+    if key is None or request.method not in ("POST", "PUT"):
         return None
     if not 0 < len(key) <= MAX_KEY_LENGTH:
         raise InvalidRequest(

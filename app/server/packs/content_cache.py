@@ -23,6 +23,7 @@ from app.server.kit.budget import TimeBudget
 from app.server.kit.database import Connection, Database
 from app.server.kit.single_flight import SingleFlight
 from app.server.packs import queries
+from app.server.packs.tables import PackRow
 
 log = logging.getLogger("parlour.runtime")
 _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)
@@ -140,6 +141,19 @@ class ContentCache:
         return self._cached(content_hash) or await self._loads.run(
             content_hash, partial(self._read, content_hash, tenant)
         )
+
+    async def load_pack(self, pack: PackRow) -> tuple[PackRow, Snapshot]:
+        """Load a pack's content. If an edit has just replaced that, give the pack as it is now."""
+        if found := self._cached(pack.content_hash):
+            return pack, found
+
+        def read(connection: Connection) -> tuple[PackRow, str | None]:
+            if (present := queries.read_pack(connection, pack.id)) is None:
+                raise NotFound("There is no such pack.", reason="no_such_pack")
+            return present, queries.read_body(connection, present.content_hash)
+
+        present, body = await self._database.read(read)
+        return present, await self.parse(present.content_hash, body, pack.owner)
 
     async def _read(self, content_hash: str, tenant: str | None) -> Snapshot:
         body = await self._database.read(lambda connection: queries.read_body(connection, content_hash))

@@ -20,6 +20,7 @@ from app.server.packs.tables import (
 
 _BYTES_PER_PACK = 400  # besides its content
 _JUST_RELEASED = 0  # as a picture's `unused_since`, until the next purge puts the time there
+_EDITABLE = {"language", "title", "size", "content_hash", "edits"}
 _HOLD = select(CONTENTS.c.hash).where(CONTENTS.c.hash == bindparam("hash")).with_for_update(read=True, key_share=True)
 
 
@@ -58,6 +59,15 @@ def insert_pack(connection: Connection, pack: PackRow) -> None:
     connection.execute(insert(PACKS), pack.model_dump())
 
 
+def replace_pack(connection: Connection, old: PackRow, new: PackRow) -> bool:
+    """Store an edit, unless the pack has been edited or deleted since `old` was read."""
+    unchanged = update(PACKS).where(PACKS.c.id == old.id, PACKS.c.edits == old.edits)
+    if not connection.execute(unchanged.values(new.model_dump(include=_EDITABLE))).rowcount:
+        return False
+    delete_unused_content(connection, [old.content_hash])
+    return True
+
+
 def read_pack(connection: Connection, pack_id: str) -> PackRow | None:
     return fetch_one(connection, PackRow, select(PACKS).where(PACKS.c.id == pack_id))
 
@@ -72,8 +82,8 @@ def packs_of_owner(connection: Connection, owner: str, after: str, limit: int) -
 
 
 def delete_pack(connection: Connection, pack: PackRow) -> None:
-    connection.execute(delete(PACKS).where(PACKS.c.id == pack.id))
-    delete_unused_content(connection, [pack.content_hash])
+    held = connection.scalars(delete(PACKS).where(PACKS.c.id == pack.id).returning(PACKS.c.content_hash)).all()
+    delete_unused_content(connection, held)
 
 
 def pack_usage(connection: Connection, owner: str) -> Usage:

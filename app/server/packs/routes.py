@@ -11,7 +11,7 @@ from app.content.languages import DEFAULT_LANGUAGE
 from app.content.template import question_template
 from app.contract.common import GivenLanguage
 from app.contract.imports import PackImported, PackPreview
-from app.contract.packs import Media, Pack, PackCreate, PackCreated, PackPage
+from app.contract.packs import Media, Pack, PackCreate, PackCreated, PackPage, PackUpdate
 from app.engine.errors import InvalidRequest
 from app.engine.messages import Message
 from app.engine.text import Title
@@ -141,6 +141,15 @@ async def list_packs(
 async def get_pack(packs: Packs, pack: OwnPack) -> Response:
     """A pack with its content, right answers included."""
     return reply(await packs.read(pack))
+
+
+@router.put("/packs/{pack_id}", response_model=Pack)
+async def update_pack(request: Request, packs: Packs, pack: OwnPack, body: PackUpdate) -> Response:
+    """Replace a pack's content. Send the `version` that was read: a stale one gets 409 `version_conflict`.
+
+    Sessions that were opened before keep what they were dealt.
+    """
+    return reply(await packs.update(pack, body, idempotency_claim(request, pack.id)))
 
 
 @router.delete("/packs/{pack_id}", status_code=204)

@@ -1,4 +1,4 @@
-"""Storing, reading, deleting and importing packs."""
+"""Storing, reading, editing, deleting and importing packs."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -8,11 +8,11 @@ import msgspec
 
 from app.content import importers
 from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
-from app.content.packs import Content, Objects, Questions, Words
+from app.content.packs import Content, Objects, Questions, Words, media_id, with_ids
 from app.contract.imports import PackImported, PackPreview, Skipped
-from app.contract.packs import PackCreate, PackCreated, PackPage, PackSummary
+from app.contract.packs import PackCreate, PackCreated, PackPage, PackSummary, PackUpdate
 from app.contract.times import timestamp
-from app.engine.errors import NotFound, TooLarge
+from app.engine.errors import Conflict, InvalidRequest, NotFound, TooLarge
 from app.engine.messages import Message
 from app.plugins.translations import ENGLISH, Translator
 from app.server.access.service import (
@@ -55,7 +55,7 @@ class _NewPack:
     """A pack that is ready to be stored. Making one reads all its content, so do that off the event loop."""
 
     def __init__(self, content: Content, *, language: str, title: str, owner: str | None, now: int) -> None:
-        self.snapshot = snapshot = Snapshot.of(content)
+        self.snapshot = snapshot = Snapshot.of(with_ids(content))
         self.token = new_token(PACK_PREFIX)
         self.row = PackRow(
             id=new_id("pak", now),
@@ -71,7 +71,40 @@ class _NewPack:
 
 
 def _summary(pack: PackRow) -> PackSummary:
-    return PackSummary.model_validate({**pack.model_dump(), "created_at": timestamp(pack.created_at)})
+    shown = {"created_at": timestamp(pack.created_at), "version": pack.version}
+    return PackSummary.model_validate(pack.model_dump() | shown)
+
+
+def _content_of(given: Words | Questions | Objects) -> Content:
+    """A request's content, without its other fields."""
+    plain = next(kind for kind in (Words, Questions, Objects) if isinstance(given, kind))
+    return plain.model_construct(**_items_of(given))
+
+
+def _require_pictures(connection: Connection, snapshot: Snapshot) -> None:
+    """Refuse a picture that is not stored. An object's `image` may be any other address, as in release 1.0."""
+    stored, content = queries.lock_media(connection, snapshot.media_ids), snapshot.content
+    for place, item in enumerate(() if isinstance(content, Words) else getattr(content, content.kind)):
+        must_be_stored = item.image and (isinstance(content, Questions) or media_id(item.image))
+        if must_be_stored and item.image.startswith("/") and media_id(item.image) not in stored:
+            raise InvalidRequest(
+                "There is no such picture here. One that no pack uses is kept for a day. Upload it again.",
+                field=f"{content.kind}.{place}.image",
+                reason="unknown_picture",
+            )
+
+
+def _no_such_pack() -> NotFound:
+    return NotFound("There is no such pack.", reason="no_such_pack")
+
+
+def _version_conflict(pack: PackRow) -> Conflict:
+    return Conflict(
+        "version_conflict",
+        "The pack is now at version {version}. Read it again, and make your changes to that.",
+        reason="version_conflict",
+        version=pack.version,
+    )
 
 
 def _items_of(content: Content) -> dict[str, Any]:
@@ -95,7 +128,7 @@ def _report(imported: Imported, translator: Translator) -> dict[str, Any]:
     """The fields that an import's reply has beside those of its pack."""
     warnings = [translator.explain_warning(each) for each in imported.warnings]
     return {
-        **_items_of(imported.content),
+        **_items_of(with_ids(imported.content)),
         "format": imported.format,
         "skipped": _describe_skipped(imported.skipped, translator),
         "warnings": [each.detail for each in warnings],
@@ -125,8 +158,7 @@ class PackService:
     async def create(self, body: PackCreate, size: int, owner: str | None, claim: IdempotencyClaim | None) -> bytes:
         """Store a pack that was sent as `size` bytes of JSON, and give the JSON of `PackCreated`."""
         given = body.root
-        plain = next(kind for kind in (Words, Questions, Objects) if isinstance(given, kind))
-        pack = await self._prepare(plain.model_construct(**_items_of(given)), given.language, given.title, owner, size)
+        pack = await self._prepare(_content_of(given), given.language, given.title, owner, size)
         # A retry brings the items again, so its receipt need not hold a second copy of them.
         created = to_json(PackCreated(**dict(_summary(pack.row)), pack_token=pack.token))
         return _with_items(await self._store(pack, claim, created), pack.snapshot)
@@ -185,6 +217,7 @@ class PackService:
         """Store a pack once, and give the reply that its first request got."""
 
         def create(connection: Connection) -> CreatedReply:
+            _require_pictures(connection, pack.snapshot)
             pack.snapshot.keep(connection)
             queries.insert_pack(connection, pack.row)
             return CreatedReply(reply)
@@ -201,11 +234,45 @@ class PackService:
             return pack
         if pack is not None and bearer.key is None:
             await self._access.require_alive(bearer.token_hash)
-        raise NotFound("There is no such pack.", reason="no_such_pack")
+        raise _no_such_pack()
 
     async def read(self, pack: PackRow) -> bytes:
         """Give the JSON of `Pack`."""
-        return _with_items(to_json(_summary(pack)), await self._content_cache.load(pack.content_hash, pack.owner))
+        pack, snapshot = await self._content_cache.load_pack(pack)
+        if isinstance(content := snapshot.content, Questions) and not all(each.id for each in content.questions):
+            snapshot = await self._budget.run(pack.owner, lambda: Snapshot.of(content.with_ids()))  # stored by 1.0
+        return _with_items(to_json(_summary(pack)), snapshot)
+
+    async def update(self, pack: PackRow, body: PackUpdate, claim: IdempotencyClaim | None) -> bytes:
+        """Replace a pack's content under an optimistic lock, and give the JSON of `Pack`."""
+        given = body.root
+        if given.kind != pack.kind:
+            raise InvalidRequest("must stay {kind}", field="kind", reason="pack_kind_fixed", kind=pack.kind)
+        pack, earlier = await self._content_cache.load_pack(pack)
+        snapshot = await self._budget.run(
+            pack.owner, lambda: Snapshot.of(with_ids(_content_of(given), earlier.content))
+        )
+        changes: dict[str, Any] = given.model_dump(include={"title", "language"}, exclude_unset=True)
+        changes |= {"size": snapshot.outline["size"], "content_hash": snapshot.hash, "edits": given.version}
+        edited = PackRow(**pack.model_dump() | changes)
+
+        def replace(connection: Connection) -> CreatedReply:
+            _require_pictures(connection, snapshot)
+            snapshot.keep(connection)
+            if not queries.replace_pack(connection, pack, edited):
+                present = queries.read_pack(connection, pack.id)
+                raise _version_conflict(present) if present else _no_such_pack()
+            return CreatedReply(to_json(_summary(edited)))
+
+        try:
+            if given.version != pack.version:
+                raise _version_conflict(pack)
+            growth = len(snapshot.body) - len(earlier.body)
+            charged = pack.owner if growth > 0 else None  # a key that is over its quota may still shorten a pack
+            summary = await self._idempotency.create_within_quota(charged, Usage(stored_bytes=growth), claim, replace)
+        except Conflict as conflict:
+            summary = await self._idempotency.earlier_reply_or_raise(claim, conflict)
+        return _with_items(summary, self._content_cache.remember(snapshot))
 
     async def page(self, owner: str, after: str, limit: int) -> PackPage:
         found = await self._database.read(

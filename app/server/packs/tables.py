@@ -44,6 +44,10 @@ class PackRow(SQLModel, table=True):
     created_at: int = number_column()
     edits: int = counter_column()
 
+    @property
+    def version(self) -> int:
+        return self.edits + 1
+
 
 class SessionContentRow(SQLModel, table=True):
     """A session's hold on the content that it was dealt from."""

@@ -29,7 +29,7 @@ def test_a_file_is_previewed_then_stored_and_played(server):
     assert (preview["format"], preview["size"], packs(server, key)) == ("gift", 5, [])
     assert [(each["line"], each["code"]) for each in preview["skipped"]] == [(11, "other_type")]
     pack = ok(send(server, GIFT, bearer(key), language="es"), 201)
-    assert set(pack) - set(preview) == {"id", "pack_token", "created_at"}
+    assert set(pack) - set(preview) == {"id", "pack_token", "created_at", "version"}
     assert {field: pack[field] for field in preview} == preview
     stored = ok(server.http.get(f"/v1/packs/{pack['id']}", headers=bearer(pack["pack_token"])))
     assert stored["questions"] == pack["questions"]

@@ -279,7 +279,7 @@ def test_seating_a_class_folds_each_name_a_few_times(sqlite_server, monkeypatch)
     ("body", "cause"),
     [
         ({f"f{n}": 0 for n in range(5000)}, "body: must have 1000 fields or fewer"),
-        ({f"f{n}": 0 for n in range(50_000)}, "more than 30000 fields"),
+        ({f"f{n}": 0 for n in range(50_000)}, "more than 46000 fields"),
         ({"x": [[]] * 30_000}, "more than 30000 objects and lists"),
         ({"x": [0] * 200_001}, "more than 200000 values"),
         ({"game": "suit-quiz", "x": '\\"[,' * 100_000}, "x: is not a known field"),

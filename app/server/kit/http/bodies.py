@@ -22,7 +22,7 @@ T = TypeVar("T")
 _LARGEST_NUMBER = 2**63 - 1
 _MAX_FIELDS = 1000
 _MAX_CONTAINERS = 30_000
-_MAX_FIELDS_IN_ALL = 30_000  # the largest pack has 20,000
+_MAX_FIELDS_IN_ALL = 46_000  # the largest pack has 45,000
 _MAX_VALUES = 200_000
 _PIECE_BYTES = 16 * 1024
 _BODY = "parlour.body"
@@ -135,7 +135,10 @@ async def parse_body(request: Request, body: bytes) -> Any:
 async def read_json(request: Request, model: type[BaseModel] | None = None, *, optional: bool = False) -> Any:
     """Read and parse a JSON body. A large one is also validated as `model`, since that too must be paced."""
     settings = get_service(request, Settings)
-    body = await read_body(request, settings.max_json_bytes)
+    limit = settings.max_json_bytes
+    if getattr(model, "as_large_as_a_file", False):
+        limit = max(limit, settings.max_upload_bytes)
+    body = await read_body(request, limit)
 
     def parse() -> Any:
         request.scope[_PARSED] = value = (

@@ -24,7 +24,7 @@ Parlour referees table games. Create a session, seat players, and then each play
 **submissions** until the game is over.
 
 - Send `Authorization: Bearer TOKEN`.
-- Every POST takes an `Idempotency-Key`. Send one, and retry with it after a timeout, a 429 or a 503.
+- Every POST and PUT takes an `Idempotency-Key`. Send one, and retry with it after a timeout, a 429 or a 503.
 - Every error is `application/problem+json`, with a stable `code`.
 - Lists are `{items, next}`. Pass `next` as `after` until it is null.
 - Unknown fields in a body are refused. In replies, expect new fields, games, views, event types and enum values.
@@ -38,6 +38,7 @@ _IDEMPOTENCY_KEY = {
     "schema": {"type": "string", "minLength": 1, "maxLength": MAX_KEY_LENGTH},
 }
 _IN_PATH = {
+    "media_id": "The last part of a picture's `url`.",
     "session_id": "The session's `id`. `GET /v1/me` gives it for a token.",
     "player_id": "A player's or a spectator's `player_id`.",
     "lesson_id": "The lesson's `id`. `GET /v1/me` gives it for a token.",
@@ -50,7 +51,7 @@ _IN_PATH = {
     "name": "As it stands in an `image` of a view.",
 }
 # In open access these take no token at all.
-_TOKEN_OPTIONAL = ("create_session", "create_lesson", "create_pack", "import_pack", "create_match")
+_TOKEN_OPTIONAL = ("create_session", "create_lesson", "create_pack", "import_pack", "upload_media", "create_match")
 # Under the tag of a route, openapi-generator would write the calls' class over that of the routes.
 _CALLS_TAG = "Calls"
 
@@ -96,7 +97,7 @@ def _complete(path: str, method: str, operation: dict[str, Any]) -> None:
     for parameter in parameters:
         if parameter["in"] == "path" and parameter["name"] in _IN_PATH:
             parameter.setdefault("description", _IN_PATH[parameter["name"]])
-    if method == "post":
+    if method in ("post", "put"):
         parameters.append(_IDEMPOTENCY_KEY)
     if operation["operationId"] in _TOKEN_OPTIONAL:
         operation["security"].append({})

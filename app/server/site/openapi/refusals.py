@@ -28,7 +28,8 @@ The request does not fit the present state. Expect new codes.
 - A seat: `session_full`, `joining_closed`, `name_taken`, `external_id_taken`.
 - The session: `already_started`, `not_started`, `not_over`, `too_few_players`, `too_many_moves`.
 - A lesson's pupil: `attempt_under_way`, `no_attempts_left`.
-{games}- A key: `too_many_webhooks`, `quota_exceeded`."""
+{games}- A pack: `version_conflict`.
+- A key: `too_many_webhooks`, `quota_exceeded`."""
 _RESPONSES = {
     "Unauthenticated": _Response(
         401, "`unauthenticated`: the token is missing, unknown or dead.", "unauthenticated", "This token is not valid."
