@@ -11,7 +11,9 @@ from app.engine.examples import example
 from app.engine.model import Input, Model
 from app.engine.seats import PlayerId
 
-Topic = Literal["session.started", "player.finished", "session.finished", "turn.ready"]
+Topic = Literal[
+    "session.started", "player.finished", "session.finished", "turn.ready", "lesson.finished", "grade.changed"
+]
 TOPICS: tuple[Topic, ...] = ("session.started", "player.finished", "session.finished")
 """What a webhook gets by default. It never grows, since a receiver may know no others."""
 OPT_IN_TOPICS: tuple[Topic, ...] = tuple(topic for topic in get_args(Topic) if topic not in TOPICS)
@@ -82,6 +84,7 @@ class WebhookDelivery(Model):
     """The call's `webhook-id`, the same on every try."""
     type: Topic
     session_id: str
+    """For an event of a lesson, its waiting room."""
     player_id: PlayerId | None
     status: DeliveryStatus
     attempts: int
@@ -100,31 +103,54 @@ class WebhookDeliveryPage(Page[WebhookDelivery]):
 class SessionSubject(Model):
     """The session that an event is about."""
 
-    model_config = example(session_id=samples.SESSION_ID)
+    model_config = example(session_id=samples.SESSION_ID, lesson_id=None, metadata={"class": "4B"})
 
     session_id: str
+    lesson_id: str | None = None
+    """Where the session is a lesson's table."""
+    metadata: dict[str, Any] = {}
+    """The session's, as the call is sent."""
 
 
 class PlayerSubject(SessionSubject):
     """The player that an event is about."""
 
-    model_config = example(player_id="p2")
+    model_config = example(player_id="p2", external_id="pupil-1042")
 
     player_id: PlayerId
+    external_id: str | None = None
 
 
 class TurnSubject(PlayerSubject):
     """A seat that is waited for, and the step. For the host as referee, `player_id` is `host`."""
 
-    model_config = example(external_id="pupil-1042", metadata={"class": "4B"}, phase="clues", step="s2")
+    model_config = example(phase="clues", step="s2")
 
-    external_id: str | None
-    metadata: dict[str, Any]
-    """The session's."""
     phase: str
     step: str
     deadline: Timestamp | None
     """The seat's own, as it stood then. A pause or more time moves it. Null where there is no timer."""
+
+
+class LessonSubject(Model):
+    """The lesson that an event is about."""
+
+    model_config = example(lesson_id=samples.LESSON_ID, metadata={"class": "4B"})
+
+    lesson_id: str
+    metadata: dict[str, Any] = {}
+    """The lesson's, as the call is sent."""
+
+
+class GradeSubject(LessonSubject):
+    """A pupil's grade in a lesson."""
+
+    model_config = example(player_id="p2", external_id="pupil-1042", percent=80)
+
+    player_id: PlayerId
+    external_id: str | None = None
+    percent: float | None = None
+    """As the call is sent, so that a late try carries no old grade. Null where an override was all that they had."""
 
 
 class SessionStartedCall(Model):
@@ -157,3 +183,19 @@ class TurnReadyCall(Model):
     type: Literal["turn.ready"] = "turn.ready"
     timestamp: Timestamp
     data: TurnSubject
+
+
+class LessonFinishedCall(Model):
+    """A lesson's round is over, and its last grade is in. Another round sends it again."""
+
+    type: Literal["lesson.finished"] = "lesson.finished"
+    timestamp: Timestamp
+    data: LessonSubject
+
+
+class GradeChangedCall(Model):
+    """A pupil's `percent` in a lesson has changed: by an attempt, an override or another `grading`."""
+
+    type: Literal["grade.changed"] = "grade.changed"
+    timestamp: Timestamp
+    data: GradeSubject

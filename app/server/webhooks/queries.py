@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, func, insert, select, text, update
 from app.server.access.tables import KEYS
 from app.server.kit.database import Locked
 from app.server.kit.database.statements import fetch_all, fetch_one
+from app.server.lessons.tables import PUPILS
 from app.server.sessions.tables import PLAYERS, SESSIONS
 from app.server.webhooks.tables import WEBHOOKS, WebhookRow
 
@@ -16,13 +17,15 @@ _ACTIVE = select(WEBHOOKS).join(KEYS).where(_C.disabled_at.is_(None), KEYS.c.rev
 _OPTED_IN = _ACTIVE.with_only_columns(_C.owner, _C.topics).where(text("has_opt_in"))
 
 
-class Addressee(NamedTuple):
-    """Who is in a seat now, and the settings of their session."""
+class Subject(NamedTuple):
+    """What a call is about, as it stands now. All but the first two are null for a call about no player."""
 
-    name: str
+    lesson_id: str | None
+    config: str
+    name: str | None
     token_hash: str | None
     external_id: str | None
-    config: str
+    percent: float | None
 
 
 def add(connection: Connection, webhook: WebhookRow) -> None:
@@ -70,9 +73,12 @@ def subscriptions(connection: Connection) -> set[tuple[str, str]]:
     return {(owner, topic) for owner, topics in connection.execute(_OPTED_IN) for topic in topics.split()}
 
 
-def read_addressee(connection: Connection, session_id: str, player_id: str) -> Addressee | None:
-    query = select(*PLAYERS.c["name", "token_hash", "external_id"], SESSIONS.c.config).join_from(PLAYERS, SESSIONS)
-    return fetch_one(connection, Addressee, query.where(PLAYERS.c.session_id == session_id, PLAYERS.c.id == player_id))
+def read_subject(connection: Connection, session_id: str, player_id: str | None) -> Subject | None:
+    seat = (PLAYERS.c.session_id == SESSIONS.c.id) & (PLAYERS.c.id == player_id)
+    pupil = (PUPILS.c.lesson_id == SESSIONS.c.lesson_id) & (PUPILS.c.id == player_id)
+    columns = (*SESSIONS.c["lesson_id", "config"], *PLAYERS.c["name", "token_hash", "external_id"], PUPILS.c.percent)
+    query = select(*columns).select_from(SESSIONS.outerjoin(PLAYERS, seat).outerjoin(PUPILS, pupil))
+    return fetch_one(connection, Subject, query.where(SESSIONS.c.id == session_id))
 
 
 def change(connection: Connection, webhook_id: str, **values: Any) -> None:

@@ -111,3 +111,13 @@ def session_finished(body: wire.SessionFinishedCall) -> None:
 @outgoing.post("turn.ready", **_CALL)
 def turn_ready(body: wire.TurnReadyCall) -> None:
     """Sent once for each step and seat that a game waits for, but a house bot's. Only to a webhook that names it."""
+
+
+@outgoing.post("lesson.finished", **_CALL)
+def lesson_finished(body: wire.LessonFinishedCall) -> None:
+    """Sent when a lesson is finished and its last table has ended. Only to a webhook that names it."""
+
+
+@outgoing.post("grade.changed", **_CALL)
+def grade_changed(body: wire.GradeChangedCall) -> None:
+    """Sent when a pupil's grade in a lesson changes. Only to a webhook that names it."""

@@ -1,5 +1,6 @@
 """Webhooks: each notice becomes a call to each of its key's receivers, signed as Standard Webhooks says."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -9,8 +10,8 @@ import msgspec
 from pydantic import TypeAdapter
 from standardwebhooks.webhooks import Webhook as Signer
 
+from app.contract import webhooks as wire
 from app.contract.times import optional_timestamp, timestamp
-from app.contract.webhooks import PlayerFinishedCall, SessionFinishedCall, SessionStartedCall, TurnReadyCall
 from app.engine.game import ERASED
 from app.server.deliveries.service import (
     PLAYER_FINISHED,
@@ -24,25 +25,37 @@ from app.server.deliveries.service import (
 from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database
 from app.server.kit.outgoing import Outgoing, retry_after_seconds
-from app.server.sessions.service import TURN_READY, Notice, OpenStep
+from app.server.lessons.service import LessonHead, LessonNotice
+from app.server.sessions.service import TURN_READY, Notice, OpenStep, waiting_room_id
 from app.server.webhooks import queries
 
 KIND = "webhook"
 TIMEOUT_SECONDS = 20
-Call = SessionStartedCall | PlayerFinishedCall | SessionFinishedCall | TurnReadyCall
+Call = (
+    wire.SessionStartedCall
+    | wire.PlayerFinishedCall
+    | wire.SessionFinishedCall
+    | wire.TurnReadyCall
+    | wire.LessonFinishedCall
+    | wire.GradeChangedCall
+)
 _CALL: TypeAdapter[Call] = TypeAdapter(Call)
 
 
-def _addressed(connection: Connection, delivery: DeliveryRow) -> str | None:
-    """Give a stored `turn.ready` its `external_id` and `metadata`, or give None if its person has been erased.
+def _payload(topic: str, at: int, subject: dict[str, Any]) -> str:
+    """Write a call as the queue keeps it: with ids alone, so that it holds nothing for an erasure to remove."""
+    call = _CALL.validate_python({"type": topic, "timestamp": timestamp(at), "data": subject})
+    return call.model_dump_json()
 
-    They are read for each try, so that the queue holds nothing for an erasure to remove.
-    """
-    call = TurnReadyCall.model_validate_json(delivery.payload)
-    seat = queries.read_addressee(connection, call.data.session_id, call.data.player_id)
-    if seat is None or (seat.name == ERASED and seat.token_hash is None):
+
+def _completed(connection: Connection, delivery: DeliveryRow) -> str | None:
+    """Give a stored call its `metadata`, `external_id` and grade as they are now, or None if it must not be sent."""
+    now = queries.read_subject(connection, str(delivery.session_id), delivery.player_id)
+    if now is None or (delivery.topic == TURN_READY and now.name in (ERASED, None) and now.token_hash is None):
         return None
-    added = {"external_id": seat.external_id, "metadata": msgspec.json.decode(seat.config).get("metadata", {})}
+    call, metadata = _CALL.validate_json(delivery.payload), msgspec.json.decode(now.config).get("metadata", {})
+    facts = {"lesson_id": now.lesson_id, "metadata": metadata, "external_id": now.external_id, "percent": now.percent}
+    added = {name: value for name, value in facts.items() if name in type(call.data).model_fields}
     return call.model_copy(update={"data": call.data.model_copy(update=added)}).model_dump_json()
 
 
@@ -61,33 +74,51 @@ class WebhookSender:
         if notice.topic == TURN_READY:
             opened = msgspec.json.decode(str(notice.details), type=OpenStep)
             subject |= {"phase": opened.phase, "step": opened.step, "deadline": optional_timestamp(opened.deadline)}
-            subject |= {"external_id": None, "metadata": {}}  # until it is sent
             dedupe_key = f"{notice.session_id} {player_id} {opened.step}"
-        call = _CALL.validate_python({"type": notice.topic, "timestamp": timestamp(notice.at), "data": subject})
-        payload = call.model_dump_json()
+        payload = _payload(notice.topic, notice.at, subject)
         for webhook_id in queries.listening(connection, notice.owner, notice.topic):
-            enqueue_delivery(
-                connection,
-                kind=KIND,
-                target=webhook_id,
-                topic=notice.topic,
-                payload=payload,
-                now=self._clock.now(),
-                session_id=notice.session_id,
-                player_id=player_id,
-                webhook_id=webhook_id,
-                dedupe_key=dedupe_key,
-            )
+            self._queue(connection, webhook_id, notice.topic, payload, notice.session_id, player_id, dedupe_key)
+
+    def queue_lesson_calls(self, connection: Connection, lesson: LessonHead, notices: Sequence[LessonNotice]) -> None:
+        """Consume the gradebook's notices. Their calls are logged under the lesson's waiting room."""
+        if lesson.owner is None:
+            return
+        room = waiting_room_id(lesson.id)
+        wanting = {topic: queries.listening(connection, lesson.owner, topic) for topic in {n.topic for n in notices}}
+        for notice in notices:
+            for webhook_id in wanting[notice.topic]:
+                payload = _payload(notice.topic, notice.at, {"lesson_id": lesson.id, "player_id": notice.player_id})
+                self._queue(connection, webhook_id, notice.topic, payload, room, notice.player_id)
+
+    def _queue(
+        self,
+        connection: Connection,
+        webhook_id: str,
+        topic: str,
+        payload: str,
+        session_id: str,
+        player_id: str | None,
+        dedupe_key: str | None = None,
+    ) -> None:
+        enqueue_delivery(
+            connection,
+            kind=KIND,
+            target=webhook_id,
+            topic=topic,
+            payload=payload,
+            now=self._clock.now(),
+            session_id=session_id,
+            player_id=player_id,
+            webhook_id=webhook_id,
+            dedupe_key=dedupe_key,
+        )
 
     async def send(self, delivery: DeliveryRow) -> DeliveryOutcome:
         webhook = await self._database.read(lambda connection: queries.read_active(connection, delivery.target))
         if webhook is None:
             return failed("It was not sent: the webhook is switched off, or its key is revoked.")
-        payload: str | None = delivery.payload
-        if delivery.topic == TURN_READY:
-            payload = await self._database.read(partial(_addressed, delivery=delivery))
-        if payload is None:
-            return failed("It was not sent: the person has been erased.")
+        if (payload := await self._database.read(partial(_completed, delivery=delivery))) is None:
+            return failed("It was not sent: the person has been erased, or the session deleted.")
         now = self._clock.now()
         sent_at = datetime.fromtimestamp(now // 1000, UTC)
         headers = {

@@ -69,6 +69,7 @@ def test_a_call_is_signed_and_holds_what_a_push_needs_and_no_more(server, receiv
             "session_id": table.id,
             "player_id": "p1",
             "external_id": "pupil-7",
+            "lesson_id": None,
             "metadata": {"class": "4B", "é": [1]},
             **{each: turn[each] for each in ("phase", "step", "deadline")},
         },
@@ -217,5 +218,7 @@ def test_an_erased_person_is_in_no_table_and_no_later_call(server, receiver, hoo
     server.clock.advance(6)
 
     assert [who for who, *_ in told(hook, receiver)] == ["p2"]
-    assert [each["detail"] for each in hook.log(status="failed")] == ["It was not sent: the person has been erased."]
+    assert [each["detail"] for each in hook.log(status="failed")] == [
+        "It was not sent: the person has been erased, or the session deleted."
+    ]
     assert tables_holding(server, "erase-me") == set()

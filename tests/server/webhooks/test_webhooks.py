@@ -17,6 +17,7 @@ from app.server.kit.database import Database
 from app.server.kit.database.sqlite import connect_sqlite
 from app.server.sessions.tables import OUTBOX
 from tests.server.webhooks.support import Hook, Receiver, quiz, take_turn
+from tests.support.lesson import Lesson
 from tests.support.servers import ForkedServer, ManualClock, ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, ok, refused
 
@@ -72,7 +73,7 @@ def wait_of(delivery):
 def test_a_quiz_sends_signed_thin_calls_to_its_own_key_alone(server, receiver):
     with hooked(server, receiver.url) as hook, hooked(server, receiver.url + "/other") as other:
         pupils = [{"name": "Ana", "external_id": "s-1"}, {"name": "Ion"}]
-        table = quiz(server, pupils, hook.key)
+        table = quiz(server, pupils, hook.key, metadata={"class": "4B"})
         take_turn(table, "p1")
         assert delivered(hook, 2) == [("session.started", None), ("player.finished", "p1")]
         ok(table.post("finish"))
@@ -82,14 +83,35 @@ def test_a_quiz_sends_signed_thin_calls_to_its_own_key_alone(server, receiver):
         for call in receiver.calls:
             signature = signer.sign(call.headers["webhook-id"], datetime.fromtimestamp(now, UTC), call.body)
             assert (call.headers["webhook-timestamp"], call.headers["webhook-signature"]) == (str(now), signature)
+        session = {"session_id": table.id, "lesson_id": None, "metadata": {"class": "4B"}}
         assert {call.event["type"]: call.event["data"] for call in receiver.calls} == {
-            "session.started": {"session_id": table.id},
-            "player.finished": {"session_id": table.id, "player_id": "p1"},
-            "session.finished": {"session_id": table.id},
+            "session.started": session,
+            "player.finished": session | {"player_id": "p1", "external_id": "s-1"},
+            "session.finished": session,
         }
         assert {call.headers["webhook-id"] for call in receiver.calls} == {each["id"] for each in hook.log()}
         ok(table.call("DELETE"), 204)
         assert hook.log() == []
+
+
+def test_a_lesson_tells_those_who_ask_of_each_grade_and_of_its_end(server, receiver):
+    with (
+        hooked(server, receiver.url, events=["grade.changed", "lesson.finished"]) as hook,
+        hooked(server, receiver.url + "/old", key=hook.key) as old,
+    ):
+        lesson = Lesson.quiz(server, 2, key=hook.key, metadata={"class": "4B"})
+        lesson.answer("p1", 4)
+        assert delivered(hook, 1) == [("grade.changed", "p1")]
+        ok(lesson.patch("players/p1", percent_override=90))
+        delivered(hook, 2)
+        ok(lesson.post("finish"))
+        assert delivered(hook, 3)[2:] == [("lesson.finished", None)]
+        about = {"lesson_id": lesson.id, "metadata": {"class": "4B"}}
+        pupil = about | {"player_id": "p1", "external_id": "id-1"}
+        calls = [call.event["data"] for call in receiver.calls if call.path == "/hook"]
+        assert calls == [pupil | {"percent": 80}, pupil | {"percent": 90}, about]
+        assert {topic for topic, _ in delivered(old, 3)} == {"session.started", "player.finished", "session.finished"}
+        assert all(call.event["data"].items() >= about.items() for call in receiver.calls)
 
 
 @pytest.mark.parametrize(("game", "players"), [("one-word", 4), ("bowl-memory", 3)])
