@@ -139,7 +139,7 @@ async def running_services(
         # replays, results and erasure
         replays = ReplayService(database, budget, content, records)
         results = ResultService(budget, processes, records)
-        eraser = Eraser(database, loader, cache, records, writer, lesson_upkeep.erase_pupils)
+        eraser = Eraser(clock, database, loader, cache, records, writer, lesson_upkeep.erase_pupils)
         erasures = ErasureService(database, idempotency, eraser)
 
         # matches
@@ -172,6 +172,7 @@ async def running_services(
         writer.is_subscribed = subscriptions.is_subscribed
         webhooks = WebhookService(clock, database, outgoing, idempotency, subscriptions)
         webhook_sender = WebhookSender(clock, database, outgoing)
+        gradebook.consumers.append(webhook_sender.queue_lesson_calls)
 
         # LTI
         signer, tickets = MessageSigner(clock, database), TicketStore(clock, database)

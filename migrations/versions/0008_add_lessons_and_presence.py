@@ -1,4 +1,6 @@
-"""Add lessons and presence"""
+"""Add lessons, presence, and the columns that filter lists of sessions"""
+
+import json
 
 import sqlalchemy as sa
 from alembic import op
@@ -15,6 +17,7 @@ def upgrade() -> None:
     op.add_column("sessions", flag("is_waiting_room"))
     op.add_column("sessions", flag("hides_answers"))
     index_where("ix_sessions_lesson_id", "sessions", ["lesson_id", "ended_at"], "lesson_id IS NOT NULL")
+    add_list_columns()
     op.add_column("players", sa.Column("rematch", ID))
     op.create_table(
         "presence",
@@ -57,6 +60,34 @@ def upgrade() -> None:
         sa.Column("answers", sa.Text()),
         sa.Column("seen", sa.Text()),
     )
+
+
+def add_list_columns() -> None:
+    op.add_column("sessions", sa.Column("game", ID))
+    op.add_column("sessions", sa.Column("status", ID))
+    op.add_column("sessions", sa.Column("changed_at", sa.BigInteger()))
+    page = sa.text("SELECT id, config, state FROM sessions WHERE owner IS NOT NULL AND id > :id ORDER BY id LIMIT 200")
+    fill = sa.text(
+        "UPDATE sessions SET game = :game, status = :status, changed_at = coalesce(ended_at, created_at) WHERE id = :id"
+    )
+    connection, last = op.get_bind(), ""
+    while rows := connection.execute(page, {"id": last}).all():
+        connection.execute(fill, [{"id": row.id, **game_and_status(row.config, row.state)} for row in rows])
+        last = rows[-1].id
+    index_where("ix_sessions_game", "sessions", ["owner", "game", "id"], "owner IS NOT NULL")
+    index_where("ix_sessions_status", "sessions", ["owner", "status", "id"], "owner IS NOT NULL")
+    index_where("ix_sessions_changed_at", "sessions", ["owner", "changed_at"], "owner IS NOT NULL")
+
+
+def game_and_status(config: str, state: str) -> dict[str, str | None]:
+    """A damaged row must not stop the upgrade."""
+    try:
+        return {
+            "game": str(json.loads(config)["game"]),
+            "status": str(json.loads(state)["head"].get("status", "lobby")),
+        }
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return {"game": None, "status": None}
 
 
 def add_lessons() -> None:

@@ -12,6 +12,7 @@ from app.server.sessions import queries
 from tests.server.lti.conftest import ON_LOOPBACK
 from tests.server.lti.school import TOGETHER, School
 from tests.server.lti.strict_platform import StrictPlatform
+from tests.support.lesson import in_seconds
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, ok, refused
 
@@ -51,6 +52,36 @@ def test_the_tokens_of_a_match_that_has_opened_no_game_are_known(servers):
     for token in (created["match_token"], created["agents"][0]["token"]):
         refused(server.http.get("/v1/me", headers=bearer(token)), 403, "forbidden")
         refused(server.http.get("/v1/me", headers=bearer(token + "x")), 401, "unauthenticated")
+
+
+@pytest.mark.parametrize(("path", "name"), [("sessions", "id"), ("results", "session_id")])
+def test_a_keys_sessions_are_listed_by_pupil_game_status_and_change(servers, path, name):
+    first, go_on = servers
+    key = first.new_key()
+    lobby = Table(first, "one-word", [{"name": "Ana", "external_id": "ana"}], key=key, start=False)
+    ended, playing, paused = (Table(first, "suit-quiz", 1, key=key) for _ in range(3))
+    Table(first, "one-word", [{"name": "Ana", "external_id": "ana"}], key=first.new_key("other"), start=False)
+    ok(ended.post("finish"))
+    server = lobby.server = ended.server = playing.server = paused.server = go_on()
+
+    def listed(**params):
+        return [each[name] for each in ok(server.http.get(f"/v1/{path}", params=params, headers=bearer(key)))["items"]]
+
+    def changes_with(table, change):
+        server.clock.advance(1)
+        ok(change())
+        return listed(changed_since=in_seconds(server, 0)) == [table.id]
+
+    assert changes_with(paused, lambda: paused.post("pause"))
+    assert changes_with(playing, lambda: playing.submit("p1", "ready"))
+    assert changes_with(lobby, lambda: lobby.call("PATCH", "players/p1", json={"name": "Anna"}))
+    assert changes_with(ended, lambda: ended.post("erasures", {"player_id": "p1"}))
+    tables = {"lobby": lobby, "finished": ended, "playing": playing, "paused": paused}
+    assert {status: listed(status=status) for status in tables} == {status: [t.id] for status, t in tables.items()}
+    assert listed(external_id="ana") == listed(game="one-word") == [lobby.id]
+    ids = sorted(each.id for each in tables.values())
+    assert (listed(order="newest", limit=2), listed(order="newest", after=ids[2])) == (ids[:1:-1], ids[1::-1])
+    assert changes_with(playing, lambda: playing.post("finish"))
 
 
 def test_a_link_finds_the_rematch_of_its_deleted_session(servers):

@@ -48,7 +48,7 @@ def enrol(room: SessionEdit, player: PlayerId, group: str | None = None) -> None
 
 def spread_seat(edit: LessonEdit, player: PlayerId) -> None:
     """Once a seat's name or token has changed in the waiting room, make it the same at every table."""
-    edit.writes.append(partial(copy_seat, lesson_id=edit.head.id, player_id=player))
+    edit.writes.append(partial(copy_seat, lesson_id=edit.head.id, player_id=player, now=edit.now))
 
 
 def remove(edit: LessonEdit, player: PlayerId) -> None:

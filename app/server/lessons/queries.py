@@ -12,7 +12,7 @@ from app.engine.seats import PlayerId
 from app.server.kit.database import FastSql
 from app.server.lessons.state import Attempt, LessonConfig, LessonHead, Pupil, TableEntry
 from app.server.lessons.tables import ATTEMPTS, LESSONS, PUPILS, TABLES
-from app.server.sessions.service import ListFilter, waiting_room_id
+from app.server.sessions.service import ListFilter, page_of_ids, waiting_room_id
 from app.server.sessions.tables import PLAYERS, SESSIONS
 
 _CONFIG = msgspec.json.Decoder(LessonConfig)
@@ -186,18 +186,10 @@ def lessons_of(connection: Connection, session_ids: Collection[str]) -> Sequence
 
 
 def ids_of_owner(connection: Connection, owner: str, wanted: ListFilter, limit: int) -> Sequence[str]:
-    query = select(LESSONS.c.id).where(LESSONS.c.owner == owner)
-    if wanted.game is not None:
-        query = query.where(LESSONS.c.game == wanted.game)
-    if wanted.status is not None:
-        query = query.where(LESSONS.c.status == wanted.status)
-    if wanted.changed_since is not None:
-        query = query.where(LESSONS.c.changed_at >= wanted.changed_since)
+    among = []
     if wanted.external_id is not None:
-        seats = select(SESSIONS.c.lesson_id).join(PLAYERS).where(PLAYERS.c.external_id == wanted.external_id)
-        query = query.where(LESSONS.c.id.in_(seats))
-    if wanted.after:
-        query = query.where(LESSONS.c.id < wanted.after if wanted.newest_first else LESSONS.c.id > wanted.after)
-    return connection.scalars(
-        query.order_by(LESSONS.c.id.desc() if wanted.newest_first else LESSONS.c.id).limit(limit)
-    ).all()
+        among.append(select(SESSIONS.c.lesson_id).join(PLAYERS).where(PLAYERS.c.external_id == wanted.external_id))
+    if wanted.changed_since is not None:
+        changed = select(LESSONS.c.id).where(LESSONS.c.owner == owner, LESSONS.c.changed_at >= wanted.changed_since)
+        among.append(changed.correlate(None))
+    return connection.scalars(page_of_ids(LESSONS, owner, wanted, limit, among)).all()

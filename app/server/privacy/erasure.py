@@ -19,6 +19,7 @@ from app.engine.game import ERASED
 from app.engine.replay import LoggedJudge, LogMismatch, Move, RecordingJudge
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import Table
+from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database
 from app.server.privacy import queries
 from app.server.sessions.service import (
@@ -108,6 +109,7 @@ class Eraser:
 
     def __init__(
         self,
+        clock: Clock,
         database: Database,
         loader: SessionLoader,
         cache: SessionCache,
@@ -115,6 +117,7 @@ class Eraser:
         writer: Writer,
         erase_pupils: PupilEraser,
     ) -> None:
+        self._clock = clock
         self._database = database
         self._loader = loader
         self._cache = cache
@@ -218,6 +221,7 @@ class Eraser:
             rewrite(connection, rest.read(read_moves(connection, session.id, after=session.move_count)))
             rest.require_same_game(latest)
             edit = self._writer.edit(latest)
+            edit.at = self._clock.now()
             edit.update(table=rest.table)
             for seat in seats:
                 edit.set_person(seat, Person(ERASED))

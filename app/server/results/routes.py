@@ -15,7 +15,7 @@ from app.server.kit.http.services import get_service, provided
 from app.server.results import forms
 from app.server.results.service import ResultService
 from app.server.results.spreadsheets import AnyResults, TableName
-from app.server.sessions.routes.dependencies import Host
+from app.server.sessions.routes.dependencies import Host, Listing
 from app.server.sessions.service import SessionState
 
 router = json_router("Classroom")
@@ -68,7 +68,7 @@ async def get_answer_sheets(
 
 @router.get("/results", response_model=ResultsPage)
 async def list_results(
-    results: Results, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+    results: Results, key: Key, wanted: Listing, limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> Response:
     """The results of all the key's sessions. A page of large sessions is cut short, so follow `next`."""
-    return reply(await results.page(key, after, limit))
+    return reply(await results.page(key, wanted, limit))

@@ -10,7 +10,7 @@ from app.server.kit.replies import to_json
 from app.server.results import forms
 from app.server.results.spreadsheets import AnyResults, TableName, results_csv, results_sheets
 from app.server.results.summary import column_summary, headed_column, session_results
-from app.server.sessions.service import SessionRecords, SessionState
+from app.server.sessions.service import ListFilter, SessionRecords, SessionState
 
 __all__ = ["ResultService", "column_summary", "headed_column"]
 
@@ -46,5 +46,5 @@ class ResultService:
     async def answer_sheets(self, session: SessionState, blanks: int | None) -> str:
         return await self._budget.run(session.tenant, partial(forms.answer_sheets, session, blanks))
 
-    async def page(self, key: str, after: str, limit: int) -> bytes:
-        return await self._records.page_of_sessions(key, after, limit, session_results)
+    async def page(self, key: str, wanted: ListFilter, limit: int) -> bytes:
+        return await self._records.page_of_sessions(key, wanted, limit, session_results)

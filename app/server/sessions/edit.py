@@ -195,7 +195,7 @@ class SessionEdit:
             for player in changed
             if player in base.people.by_id
         ]
-        state = codec.shared_text(session.table)
+        state, head = codec.shared_text(session.table), session.table.head
         update = SessionRowUpdate(
             session.version,
             session.move_count,
@@ -204,10 +204,12 @@ class SessionEdit:
             session.due_at(self._idle),
             state,
             session.ended_at,
+            head.status,
+            max(self.at, head.at),
         )
-        return Change(
-            session.id, base.version, self.keys_presumed_new, update, seats, self._moves, self.receipts, self._notices
-        )
+        rows = (seats, self._moves, self.receipts, self._notices)
+        has_new_status = head.status != base.table.head.status
+        return Change(session.id, base.version, self.keys_presumed_new, update, *rows, has_new_status)
 
     def write(self, connection: Connection) -> None:
         """Store all of it, in a transaction that has locked the session."""
@@ -239,6 +241,7 @@ def _new_row(edit: SessionEdit, change: Change) -> dict[str, Any]:
         **{name: getattr(session, name) for name in fixed},
         **change.update._asdict(),
         "config": codec.to_text(session.config),
+        "game": session.config.game,
         "is_waiting_room": session.policy.is_waiting_room,
         "hides_answers": session.table.rules.hides_answers,
     }

@@ -39,7 +39,6 @@ from app.server.sessions.presence import URGENT_FLUSH_SECONDS, Presence
 from app.server.sessions.queries import (
     BEING_DELETED,
     DELETED_VERSION,
-    ListFilter,
     announce,
     lock_sessions,
     read_commands,
@@ -50,6 +49,7 @@ from app.server.sessions.queries import (
 from app.server.sessions.queries.deletion import hide_sessions
 from app.server.sessions.queries.fast_store import FastStore, LoggedMove, Notice
 from app.server.sessions.queries.lesson_seats import copy_seat, sessions_of_lesson, set_rematches, show_answers
+from app.server.sessions.queries.lists import ListFilter, page_of_ids
 from app.server.sessions.seating import numbered_name, seat_person, seat_player, set_token, unseat
 from app.server.sessions.state import Person, SessionState, waiting_room_id
 from app.server.sessions.storage.cache import SessionCache, no_such_session
@@ -104,6 +104,7 @@ __all__ = [
     "no_such_session",
     "numbered_name",
     "only_the_host",
+    "page_of_ids",
     "placement",
     "play_url",
     "read_code",

@@ -23,6 +23,9 @@ class SessionRow(SQLModel, table=True):
         index_where("ix_sessions_due_at", "due_at", where="due_at IS NOT NULL"),
         index_where("ix_sessions_ended_at", "ended_at", where="ended_at IS NOT NULL"),
         index_where("ix_sessions_owner", "owner", "id", where="owner IS NOT NULL"),
+        index_where("ix_sessions_game", "owner", "game", "id", where="owner IS NOT NULL"),
+        index_where("ix_sessions_status", "owner", "status", "id", where="owner IS NOT NULL"),
+        index_where("ix_sessions_changed_at", "owner", "changed_at", where="owner IS NOT NULL"),
         index_where("ix_sessions_match_id", "match_id", where="match_id IS NOT NULL"),
         index_where("ix_sessions_origin_id", "origin_id", "id", where="origin_id IS NOT NULL"),
         index_where("ix_sessions_lesson_id", "lesson_id", "ended_at", where="lesson_id IS NOT NULL"),
@@ -45,6 +48,10 @@ class SessionRow(SQLModel, table=True):
     lesson_id: str | None = id_column(nullable=True)
     is_waiting_room: bool = flag_column()
     hides_answers: bool = flag_column()  # its lesson's round is still open
+    # These three filter a key's lists. They are null in a row that no key owns and that version 1.0 wrote.
+    game: str | None = id_column(nullable=True)
+    status: str | None = id_column(nullable=True)
+    changed_at: int | None = number_column(nullable=True)  # but for a game's moves, so that none pays for its index
 
 
 class PlayerRow(SQLModel, table=True):

@@ -256,6 +256,7 @@ def test_what_could_not_be_played_is_refused_with_the_number_that_would_do(sqlit
 def test_a_keys_lessons_are_listed_by_pupil_game_status_and_change(server):
     key = server.new_key()
     first = Lesson(server, "one-word", 3, key=key)
+    server.clock.advance(1)
     second = Lesson.quiz(server, 4, key=key, start=False)
     Lesson.quiz(server, 4, key=server.new_key("other"))
     server.clock.advance(5)

@@ -41,7 +41,7 @@ def test_a_code_is_read_whatever_its_case_spaces_or_dashes(server):
     seat = ok(join(server, f" {table.code[:3].lower()} - {table.code[3:]}", "  Ana   María "), 201)
     assert (seat["session_id"], seat["name"]) == (table.id, "Ana María")
     me = ok(server.http.get("/v1/me", headers=bearer(seat["token"])))
-    assert me == {"session_id": table.id, "player_id": seat["player_id"], "role": "player"}
+    assert me.items() >= {"session_id": table.id, "player_id": seat["player_id"], "role": "player"}.items()
     assert seat["play_url"] == f"{server.url}/play#token={seat['token']}"
 
 

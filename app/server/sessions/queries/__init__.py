@@ -59,23 +59,18 @@ class StoredSeat(NamedTuple):
     state: str
 
 
-class ListFilter(NamedTuple):
-    """Which of a key's sessions or lessons a page lists, and in what order."""
-
-    after: str = ""
-    newest_first: bool = False
-    external_id: str | None = None
-    game: str | None = None
-    status: str | None = None
-    changed_since: int | None = None
-
-
 class SeatAddress(NamedTuple):
     session_id: str
     id: str
     lesson_id: str | None
 
 
+LAST_MOVED_AT = (
+    select(MOVES.c.at)
+    .where(MOVES.c.session_id == SESSIONS.c.id, MOVES.c.seq == SESSIONS.c.move_count)
+    .correlate(SESSIONS)
+    .scalar_subquery()
+)
 _VISIBLE = func.coalesce(SESSIONS.c.ended_at, 1) != BEING_DELETED
 _SESSION = select(*SESSIONS.c[StoredSession._fields]).where(SESSIONS.c.id == bindparam("id"), _VISIBLE)
 _PLAYERS = (
@@ -121,11 +116,6 @@ def config_by_code(connection: Connection, code: str) -> str | None:
     return found
 
 
-def ids_of_owner(connection: Connection, owner: str, after: str, limit: int) -> Sequence[str]:
-    query = select(SESSIONS.c.id).where(SESSIONS.c.owner == owner, SESSIONS.c.id > after, ~SESSIONS.c.is_waiting_room)
-    return connection.scalars(query.order_by(SESSIONS.c.id).limit(limit)).all()
-
-
 def newest_creation(connection: Connection) -> int | None:
     found: int | None = connection.scalar(select(SESSIONS.c.created_at).order_by(SESSIONS.c.id.desc()).limit(1))
     return found
@@ -133,9 +123,7 @@ def newest_creation(connection: Connection) -> int | None:
 
 def last_moved_after(connection: Connection, at: int) -> Sequence[str]:
     """The sessions that are not over, and whose last move bears a time after `at`."""
-    last = (MOVES.c.session_id == SESSIONS.c.id) & (MOVES.c.seq == SESSIONS.c.move_count)
-    moved_at = select(MOVES.c.at).where(last).scalar_subquery()
-    return connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.due_at > at, moved_at > at)).all()
+    return connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.due_at > at, at < LAST_MOVED_AT)).all()
 
 
 def newest_seat(connection: Connection, token_hash: str, session_id: str | None = None) -> SeatAddress | None:

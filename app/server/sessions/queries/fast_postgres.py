@@ -26,7 +26,7 @@ _COMMIT = f"""
 WITH change AS MATERIALIZED (
     SELECT * FROM json_to_recordset(%(changes)s::json) AS c(
         id text COLLATE "C", expected bigint, version bigint, move_count bigint, event_count bigint,
-        log_bytes bigint, due_at bigint, state text, ended_at bigint)
+        log_bytes bigint, due_at bigint, state text, ended_at bigint, status text, changed_at bigint)
 ), used AS MATERIALIZED (
     SELECT k.id FROM json_to_recordset(%(keys)s::json) AS k(id text, scope text, key text),
     LATERAL (SELECT FROM receipts r WHERE r.scope = k.scope AND r.key = k.key LIMIT 1) found
@@ -35,7 +35,8 @@ WITH change AS MATERIALIZED (
     LATERAL (SELECT FROM sessions s WHERE s.id = c.id AND s.version = c.expected FOR NO KEY UPDATE SKIP LOCKED) locked
 ), updated AS (
     UPDATE sessions s SET version = c.version, move_count = c.move_count, event_count = c.event_count,
-        log_bytes = c.log_bytes, due_at = c.due_at, state = c.state, ended_at = c.ended_at,
+        log_bytes = c.log_bytes, due_at = c.due_at, state = c.state, ended_at = c.ended_at, status = c.status,
+        changed_at = CASE WHEN c.status = s.status AND c.ended_at IS NULL THEN s.changed_at ELSE c.changed_at END,
         code = CASE WHEN c.ended_at IS NULL THEN s.code END
     FROM held c WHERE s.id = c.id AND c.version IS NOT NULL
 ), seats AS (

@@ -37,7 +37,10 @@ _UPDATE = (
     "UPDATE sessions SET version = ?, move_count = ?, event_count = ?, log_bytes = ?, due_at = ?, state = ? "
     "WHERE id = ? AND version = ?"
 )
-_END = "UPDATE sessions SET ended_at = ?, code = NULL WHERE id = ?"
+_UPDATE_STATUS = (
+    "UPDATE sessions SET ended_at = :ended_at, status = :status, changed_at = :changed_at, "
+    "code = CASE WHEN :ended_at IS NULL THEN code END WHERE id = :id"
+)
 _UPDATE_SEAT = "UPDATE players SET version = ?, memory = ?, budget_spent = ?, state = ? WHERE session_id = ? AND id = ?"
 _INSERT_MOVE = _insert("moves", LoggedMove._fields)
 _INSERT_RECEIPT = _insert("receipts", Receipt._fields)
@@ -133,10 +136,10 @@ class SqliteFastStore:
         if update is None:
             if execute(_VERSION, (change.session_id,)).fetchone() != (change.expected,):
                 return False
-        elif not execute(_UPDATE, (*update[:-1], change.session_id, change.expected)).rowcount:
+        elif not execute(_UPDATE, (*update[:-3], change.session_id, change.expected)).rowcount:
             return False
-        elif update.ended_at is not None:
-            execute(_END, (update.ended_at, change.session_id))
+        elif change.has_new_status or update.ended_at is not None:
+            execute(_UPDATE_STATUS, {**update._asdict(), "id": change.session_id})
         for statement, rows in (
             (_UPDATE_SEAT, change.seats),
             (_INSERT_MOVE, change.moves),

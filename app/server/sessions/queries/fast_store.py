@@ -17,6 +17,8 @@ class SessionRowUpdate(NamedTuple):
     due_at: int | None
     state: str
     ended_at: int | None
+    status: str
+    changed_at: int  # the fast store keeps it only with a new status, or after the end
 
 
 class SeatUpdate(NamedTuple):
@@ -65,6 +67,7 @@ class Change(Struct):
     moves: Sequence[LoggedMove] = ()
     receipts: Sequence[Receipt] = ()
     notices: Sequence[Notice] = ()
+    has_new_status: bool = False
 
 
 class DueSession(NamedTuple):

@@ -16,7 +16,7 @@ from app.server.sessions.callers import Callers
 from app.server.sessions.creating import SessionFactory
 from app.server.sessions.describing import describe_session
 from app.server.sessions.presence import Presence
-from app.server.sessions.routes.dependencies import Host, Member, Records, Sessions
+from app.server.sessions.routes.dependencies import Host, Listing, Member, Records, Sessions
 from app.server.sessions.storage.deleting import SessionDeleter
 
 router = json_router("Sessions")
@@ -32,11 +32,11 @@ async def create_session(request: Request, owner: Creator, body: SessionCreate) 
 
 @router.get("/sessions", response_model=SessionPage)
 async def list_sessions(
-    request: Request, records: Records, key: Key, after: paging.After = "", limit: paging.Limit = paging.DEFAULT_LIMIT
+    request: Request, records: Records, key: Key, wanted: Listing, limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> Response:
     """The key's own sessions. A page of large sessions is cut short, so follow `next`."""
     describe = partial(describe_session, viewer=HOST, base_url=base_url(request), translator=reply_translator(request))
-    return reply(await records.page_of_sessions(key, after, limit, describe))
+    return reply(await records.page_of_sessions(key, wanted, limit, describe))
 
 
 @router.get("/sessions/{session_id}")

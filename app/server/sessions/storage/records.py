@@ -16,6 +16,7 @@ from app.server.kit.database import Connection, Database
 from app.server.kit.replies import cut_page, to_json
 from app.server.sessions import queries
 from app.server.sessions.queries.fast_store import LoggedMove
+from app.server.sessions.queries.lists import ListFilter, ids_of_owner
 from app.server.sessions.state import SessionState
 from app.server.sessions.storage.cache import no_such_session
 from app.server.sessions.storage.loader import SessionLoader
@@ -74,10 +75,10 @@ class SessionRecords:
                 yield each
 
     async def page_of_sessions(
-        self, key: str, after: str, limit: int, describe: Callable[[SessionState], BaseModel]
+        self, key: str, wanted: ListFilter, limit: int, describe: Callable[[SessionState], BaseModel]
     ) -> bytes:
         """Give the JSON of a page about a key's sessions. It ends early once it is large."""
-        found = await self._database.read(lambda connection: queries.ids_of_owner(connection, key, after, limit + 1))
+        found = await self._database.read(lambda connection: ids_of_owner(connection, key, wanted, limit + 1))
         ids, following = cut_page(found, limit, str)
         items, size = [], 0
         async with aclosing(self._map_sessions(key, ids, lambda each: (each.id, to_json(describe(each))))) as described:
