@@ -36,6 +36,8 @@ def differences(shapes, annotation, schema, where):
             yield f"{where} may be {option['type']}"
         elif option["type"] == "array":
             yield from differences(shapes, get_args(member)[0], option["items"], where)
+        elif "properties" not in option:
+            continue  # any object, such as the view of a game that is newer than the contract
         elif issubclass(get_origin(member) or member, Record):
             yield from record_differences(shapes, member, option)
 
