@@ -7,8 +7,8 @@ from app.games.suit_quiz.options import QUESTIONS_A_TURN, SuitQuizTimers
 from bench.measuring import Figures, Meter, latency_figures
 from bench.processes import Server
 from bench.profiling import Profile
-from bench.tables import UNHURRIED_SECONDS, Action, Session
-from bench.wire import EventStream, Http, each_over_http, require, text_of, version_of
+from bench.tables import UNHURRIED_SECONDS, Action, Lesson, Session
+from bench.wire import EventStream, Http, LessonStream, each_over_http, require, text_of, version_of
 
 _OPTIONS = {"pace": "together", "timers": dict.fromkeys(SuitQuizTimers.model_fields, UNHURRIED_SECONDS)}
 
@@ -55,6 +55,9 @@ class Classes:
         await session.start(http)
         return [Member(self._server.port, session, seat) for seat in (None, *range(self._size))]
 
+    async def _hang_up(self) -> None:
+        """Close whatever `_seat_class` opened besides its members."""
+
     async def _sitting(self, meter: Meter) -> list[float]:
         port = self._server.port
         classes = await each_over_http(port, self._seat_class, range(self._classes))
@@ -78,6 +81,7 @@ class Classes:
             for member in everyone:
                 member.http.close()
                 member.stream.close()
+            await self._hang_up()
 
     async def warm_up(self) -> None:
         await self._sitting(Meter(self._server, None))
@@ -93,3 +97,21 @@ class Classes:
 
     async def check(self) -> str:
         return f"all {self._checked:,} answers are in the log, and every listener ended on the newest turn"
+
+
+class ClassesInLessons(Classes):
+    """The same classes, each as the one table of a lesson. Its teacher also follows the lesson's stream."""
+
+    def __init__(self, server: Server, size: int, pupils: int, in_flight: int) -> None:
+        super().__init__(server, size, pupils, in_flight)
+        self._teachers: list[LessonStream] = []
+
+    async def _seat_class(self, http: Http, _: int) -> list[Member]:
+        lesson = await Lesson.create(http, "suit-quiz", self._size, options={**_OPTIONS, "scoreboard": "public"})
+        (session,) = await lesson.start(http)
+        self._teachers.append(await LessonStream().open(self._server.port, lesson.path, lesson.host))
+        return [Member(self._server.port, session, seat) for seat in (None, *range(self._size))]
+
+    async def _hang_up(self) -> None:
+        while self._teachers:
+            self._teachers.pop().close()

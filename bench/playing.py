@@ -24,7 +24,7 @@ def _clues() -> dict[str, list[str]]:
     return {facts.word: [clue for clue in facts.associations if clue.isalpha()] for facts in builtin.word_facts("en")}
 
 
-async def _script(table: Table, chance: random.Random) -> AsyncIterator[tuple[int, Action]]:
+async def script(table: Table, chance: random.Random) -> AsyncIterator[tuple[int, Action]]:
     """The moves of one game: twelve a card, with real clues, some of which clash."""
     view = await table.view(0)
     if "card" not in view:
@@ -71,7 +71,7 @@ class Games:
             game = Game(self._new_table(self._server.port))
             await game.table.open()
             self.games.append(game)
-            async for seat, action in _script(game.table, chance):
+            async for seat, action in script(game.table, chance):
                 start = time.perf_counter()
                 await game.table.move(seat, action)
                 game.moves += 1

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from bench import history, processes
-from bench.classes import Classes
+from bench.classes import Classes, ClassesInLessons
 from bench.deadlines import Deadlines
 from bench.idling import IdleStreams
+from bench.lessons import Lessons
 from bench.measuring import Load
 from bench.playing import Games, Posts
 from bench.tables import ParlourTable, PeerTable
@@ -35,7 +36,8 @@ SMALL = Sizes(3, 3, 12, 2, 30, 40, 10, 1)
 GROUPS = {
     "postgres": ("parlour_postgres", "peer_postgres"),
     "sqlite": ("peer_memory", "parlour_sqlite", "parlour_stored", "do_nothing", "parlour_unheard"),
-    "class": ("small_class", "large_class"),
+    "class": ("small_class", "large_class", "class_in_a_lesson"),
+    "lessons": ("small_lesson", "large_lesson"),
     "streams": ("idle_streams",),
     "deadlines": ("deadlines",),
 }
@@ -99,6 +101,16 @@ class Sides:
 
     async def large_class(self) -> Load:
         return await self._classes(self._sizes.large_class)
+
+    async def class_in_a_lesson(self) -> Load:
+        size = self._sizes.large_class
+        return ClassesInLessons(await self._parlour("class_in_a_lesson"), size, size, self._sizes.answers_in_flight)
+
+    async def small_lesson(self) -> Load:
+        return Lessons(await self._parlour("small_lesson"), self._sizes.small_class)
+
+    async def large_lesson(self) -> Load:
+        return Lessons(await self._parlour("large_lesson"), self._sizes.large_class)
 
     async def idle_streams(self) -> Load:
         return IdleStreams(self._sqlite("streams"), self._sizes.idle_streams)

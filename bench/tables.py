@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from app.games.one_word.options import OneWordTimers
-from bench.wire import EventStream, Http, Listener, SocketIo, decode, encode, text_of, version_of
+from bench.wire import EventStream, Http, Listener, SocketIo, decode, encode, require, text_of, version_of
 
 SEATS = 4
 # The clocks run, but a game that waits while another side has its round must not time out.
@@ -76,6 +76,33 @@ class Session(NamedTuple):
         return actions
 
 
+class Lesson(NamedTuple):
+    path: str
+    host: str
+    tokens: dict[str, str]
+
+    @classmethod
+    async def create(cls, http: Http, game: str, pupils: int, key: str | None = None, **body: Any) -> "Lesson":
+        players = [{"name": f"Pupil {n + 1}"} for n in range(pupils)]
+        made = await http.post("/v1/lessons", key, {"game": game, "players": players, **body})
+        tokens = {seat["player_id"]: seat["token"] for seat in made["seats"]}
+        return cls(f"/v1/lessons/{made['lesson']['id']}", made["host_token"], tokens)
+
+    async def start(self, http: Http) -> list[Session]:
+        """Seat everyone, and give the tables."""
+        tables = (await http.post(f"{self.path}/start", self.host, {"seat": "all"}))["tables"]
+        require(sum(len(each["players"]) for each in tables) == len(self.tokens), "A lesson did not seat everyone.")
+        return [
+            Session(
+                f"/v1/sessions/{each['session_id']}",
+                self.host,
+                each["players"],
+                [self.tokens[player] for player in each["players"]],
+            )
+            for each in tables
+        ]
+
+
 class ParlourTable:
     """Each player has a connection for moves and, if they listen, a stream."""
 
@@ -87,9 +114,12 @@ class ParlourTable:
         self._turn, self._turn_seat = b"", -1
 
     async def open(self) -> None:
-        self.session = session = await Session.of_word_game(self._connections[0], key=self._key)
-        self.players = session.players
+        session = await Session.of_word_game(self._connections[0], key=self._key)
         await session.start(self._connections[0])
+        await self.sit_at(session)
+
+    async def sit_at(self, session: Session) -> None:
+        self.session, self.players = session, session.players
         seated = zip(self.listeners, session.tokens, strict=False)
         await asyncio.gather(*(stream.open(self._port, session.path, token) for stream, token in seated))
 

@@ -156,13 +156,15 @@ class Listener(_Connection):
 
 
 class EventStream(Listener):
+    _ROUTE = "turn/stream"
+
     def __init__(self) -> None:
         self._parser = httptools.HttpResponseParser(self)
         self._partial = b""
 
-    async def open(self, port: int, session_path: str, token: str) -> Self:
+    async def open(self, port: int, path: str, token: str) -> Self:
         await self._connect(port)
-        self.transport.write(request_bytes("GET", f"{session_path}/turn/stream", token))
+        self.transport.write(request_bytes("GET", f"{path}/{self._ROUTE}", token))
         while self.version < 0:
             await self._news()
             status = self._parser.get_status_code()
@@ -176,10 +178,22 @@ class EventStream(Listener):
         *events, self._partial = (self._partial + part).split(b"\n\n")
         for event in events:
             if (start := event.find(b"data: ")) >= 0:
-                self._pushed(version_of(event), event[start + 6 :])
+                self._pushed(self._version_of(event), event[start + 6 :])
+
+    def _version_of(self, event: bytes) -> int:
+        return version_of(event)
 
     def on_message_complete(self) -> None:
         self.close()
+
+
+class LessonStream(EventStream):
+    """The teacher's. A lesson has no version, so its events are counted."""
+
+    _ROUTE = "stream"
+
+    def _version_of(self, event: bytes) -> int:
+        return self.pushes
 
 
 class SocketIo(Listener):

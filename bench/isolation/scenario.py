@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import processes
-from bench.isolation import admission, bodies, lobbies, matches, notes, webhooks
+from bench.isolation import admission, bodies, lessons, lobbies, matches, notes, webhooks
 from bench.isolation.probe import probing
 from bench.isolation.trial import Keys, LoadSizes, Outcome, Trial
 from bench.measuring import step
@@ -33,7 +33,7 @@ LOADS: dict[str, Callable[[Trial], Awaitable[Outcome]]] = {load.__name__: load f
     matches.word_match, matches.memory_match, matches.quiz_match,
     webhooks.webhooks,
     bodies.names, notes.sealed_drafts, notes.final_notes, bodies.pairs, bodies.junk, bodies.packs,
-    lobbies.lobbies, lobbies.big_lobby,
+    lobbies.lobbies, lobbies.big_lobby, lessons.lessons,
     admission.wrong_codes, admission.no_token,
 )}
 # fmt: on

@@ -32,6 +32,13 @@ def test_a_small_run_plays_clones_checks_and_reports(tmp_path):
     assert printed.count("are in the log, and each reached four listeners") == 2
 
 
+def test_lessons_start_and_are_followed(tmp_path):
+    run, printed = small_run(tmp_path, "--only", "lessons", "--rounds", "1", "--seconds", "1")
+
+    assert [target["median"] > 0 for target in run["targets"]] == [True] * 3
+    assert "lessons of 12 everyone was seated" in printed
+
+
 def test_every_load_of_isolation_does_its_work_beside_timed_moves(tmp_path):
     run, printed = small_run(tmp_path, "--only", "isolation")
 

@@ -18,11 +18,12 @@ def main():
     parser.add_argument("--kills", type=int, default=100, help="servers to kill (100)")
     parser.add_argument("--minutes", type=float, default=60, help="stop killing after this long (60)")
     parser.add_argument("--tables", type=int, default=8, help="games that are played at once (8)")
+    parser.add_argument("--lessons", type=int, default=2, help="lessons that are played at once, besides (2)")
     parser.add_argument("--seed", type=int, default=1, help="fixes the deals and the schedule of faults (1)")
     parser.add_argument("--unsafe-commits", action="store_true", help="set synchronous_commit=off, which should fail")
     given = parser.parse_args()
-    if given.kills < 1 or given.tables < 1:
-        parser.error("--kills and --tables must be 1 or more")
+    if given.kills < 1 or given.tables < 1 or given.lessons < 0:
+        parser.error("--kills and --tables must be 1 or more, and --lessons 0 or more")
     if given.database == "sqlite" and given.unsafe_commits:
         parser.error("--unsafe-commits needs PostgreSQL")
     if given.database == "postgresql" and postgres.binaries() is None:
@@ -36,7 +37,7 @@ def main():
         else:
             cluster = stack.enter_context(postgres.Cluster(durable=True))
             url = cluster.new_database() + ("?options=-csynchronous_commit%3Doff" if given.unsafe_commits else "")
-        bounds = {"kills": given.kills, "minutes": given.minutes, "tables": given.tables}
+        bounds = {"kills": given.kills, "minutes": given.minutes, "tables": given.tables, "lessons": given.lessons}
         records = run(url, cluster, **bounds, seed=given.seed, report=_progress)
         findings, figures = judge(url, records)
 

@@ -15,13 +15,17 @@ from app.engine.seats import HOST
 from app.engine.table import Table
 from app.games.registry import GAMES
 from app.server.kit.budget import Activity, TimeBudget
+from app.server.lessons import queries as lessons
+from app.server.lessons.policies import TABLE_POLICY, WAITING_ROOM_POLICY
 from app.server.matches.service import MATCH_POLICY
 from app.server.packs.content_cache import ContentCache
 from app.server.sessions import queries
+from app.server.sessions.policy import Policies
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.tables import SESSIONS
 
 _GAMES = {game.id: game for game in GAMES}
+_POLICIES = Policies(MATCH_POLICY, TABLE_POLICY, WAITING_ROOM_POLICY)
 
 
 class Finding(NamedTuple):
@@ -31,13 +35,35 @@ class Finding(NamedTuple):
 
 def check(database, connection, records):
     findings = [Finding("bad answer", each) for each in records.surprises]
-    loader = SessionLoader(_GAMES, ContentCache(database, TimeBudget(Activity()), 2**26), MATCH_POLICY)
+    loader = SessionLoader(_GAMES, ContentCache(database, TimeBudget(Activity()), 2**26), _POLICIES)
     strays = set(connection.scalars(select(SESSIONS.c.id))) - records.sessions.keys()
     findings += [Finding("never acknowledged", f"session {each}") for each in sorted(strays)]
     for session_id, record in records.sessions.items():
         found = _check_session(connection, loader, session_id, record)
         findings += [Finding(kind, f"{session_id}: {detail}") for kind, detail in found]
+    for lesson_id, record in records.lessons.items():
+        found = _check_lesson(connection, loader, lesson_id, record)
+        findings += [Finding(kind, f"{lesson_id}: {detail}") for kind, detail in found]
     return findings
+
+
+def _check_lesson(connection, loader, lesson_id, record):
+    """Each pupil has one attempt a round, whose grade is that of its table and was shown in the gradebook."""
+    for shown in record.half_done:
+        yield "half done", f"it was shown as {shown['status']} with {shown['tables']}"
+    attempts = lessons.read_attempts(connection, lesson_id)
+    for row in record.rows or ():
+        stored = attempts.get(row["player_id"], [])
+        if [each.round for each in stored] != list(range(1, record.rounds + 1)):
+            yield "half done", f"{row['player_id']} has {len(stored)} attempts in {record.rounds} rounds"
+        earned = [_grade(connection, loader, each) for each in stored]
+        if not earned == [each.grade for each in stored] == [each["grade"] for each in row["attempts"]]:
+            yield "wrong grade", f"{row['player_id']} earned {earned}"
+
+
+def _grade(connection, loader, attempt):
+    table = loader.load(connection, attempt.session_id)
+    return table and sight.results(table.table, table.people.names).seats[attempt.player_id].grade
 
 
 def _check_session(connection, loader, session_id, record):

@@ -15,11 +15,51 @@ _PHASES = {game.id: list(game.options_type().timers.model_dump()) for game in GA
 _TOO_LATE = ("step_closed", "game_over", "object_taken")
 
 
-class Party:
+class Witness:
+    """Calls the routes of one session, and keeps its record."""
+
+    _hurried = False
+
+    def __init__(self, network, records):
+        self._network, self._records = network, records
+
+    def sit_at(self, session_id, game):
+        self.path = f"/v1/sessions/{session_id}"
+        self.record = self._records.sessions[session_id] = SessionRecord(game)
+        return self
+
+    def ask(self, random, method, path, token=None, body=None, refusals=()):
+        """The reply, or None for one of the expected refusals."""
+        asked, status, reply = self._network.call(random, method, path, token, body)
+        if status >= 300:
+            if reply.get("code") in refusals:
+                return None
+            raise GaveUp(f"{method} {path} got {status} {reply.get('code')}")
+        if "version" in reply:
+            self.record.sightings.append(Sighting(asked, time.monotonic(), reply["version"]))
+        return reply
+
+    def move(self, who, token, random):
+        turn = self.ask(random, "GET", f"{self.path}/turn", token)
+        if not turn["actions"]:
+            return
+        if self._hurried and random.random() < 0.2:
+            time.sleep(random.uniform(0.8, 1.2))
+        action = legal_move(turn)
+        if "option" in action:
+            action["option"] = random.randrange(len(turn["view"]["question"]["options"]))
+        body = {"step": turn["step"], "action": action}
+        reply = self.ask(random, "POST", f"{self.path}/submissions", token, body, _TOO_LATE)
+        self.record.sent.append(Sent({"type": "submit", "player_id": who, **body}, reply is not None))
+        self._records.happenings.append("moves acknowledged" if reply else "moves refused as too late")
+
+
+class Party(Witness):
     """Every third has a house bot, and every fifth has timers of a second and people who miss them."""
 
     def __init__(self, network, records, seed, number, stopping):
-        self._network, self._records, self._stopping = network, records, stopping
+        super().__init__(network, records)
+        self._stopping = stopping
         self._seed = f"{seed} {number}"
         self._random = Random(self._seed)
         self._game, self._size, self._options = _KINDS[number % len(_KINDS)]
@@ -36,20 +76,9 @@ class Party:
                 finally:
                     self._over.set()
                 watching.result()
-            self._record.scores = self._ask(self._random, "GET", f"{self._path}/scores", self._host)
+            self.record.scores = self.ask(self._random, "GET", f"{self.path}/scores", self._host)
         except GaveUp as error:
             self._records.surprises.append(str(error))
-
-    def _ask(self, random, method, path, token=None, body=None, refusals=()):
-        """The reply, or None for one of the expected refusals."""
-        asked, status, reply = self._network.call(random, method, path, token, body)
-        if status >= 300:
-            if reply.get("code") in refusals:
-                return None
-            raise GaveUp(f"{method} {path} got {status} {reply.get('code')}")
-        if "version" in reply:
-            self._record.sightings.append(Sighting(asked, time.monotonic(), reply["version"]))
-        return reply
 
     def _gather(self):
         random, options = self._random, dict(self._options)
@@ -57,28 +86,27 @@ class Party:
             options["timers"] = dict.fromkeys(_PHASES[self._game], 1)
         language = random.choice(["en", "en", "en", "es"])
         body = {"game": self._game, "language": language, "options": options, "seed": self._seed}
-        created = self._ask(random, "POST", "/v1/sessions", body=body)
+        created = self.ask(random, "POST", "/v1/sessions", body=body)
         session, self._host = created["session"], created["host_token"]
-        self._path = f"/v1/sessions/{session['id']}"
-        self._record = self._records.sessions[session["id"]] = SessionRecord(self._game)
+        self.sit_at(session["id"], self._game)
         self._players = {}
         for number in range(self._size + random.randrange(3)):
-            seat = self._ask(random, "POST", "/v1/join", body={"code": session["code"], "name": f"Guest {number}"})
+            seat = self.ask(random, "POST", "/v1/join", body={"code": session["code"], "name": f"Guest {number}"})
             self._players[seat["player_id"]] = (seat["token"], Random(f"{self._seed} {number}"))
-            self._record.sent.append(Sent({"type": "join", "player_id": seat["player_id"]}, True))
+            self.record.sent.append(Sent({"type": "join", "player_id": seat["player_id"]}, True))
         if self._has_bot:
-            seat = self._ask(random, "POST", f"{self._path}/players", self._host, {"name": "Bot", "bot": "skilled"})
-            self._record.bots.add(seat["player_id"])
-            self._record.sent.append(Sent({"type": "join", "player_id": seat["player_id"]}, True))
+            seat = self.ask(random, "POST", f"{self.path}/players", self._host, {"name": "Bot", "bot": "skilled"})
+            self.record.bots.add(seat["player_id"])
+            self.record.sent.append(Sent({"type": "join", "player_id": seat["player_id"]}, True))
         self._command("start")
 
     def _command(self, name):
-        turn = self._ask(self._random, "POST", f"{self._path}/{name}", self._host, refusals=["game_over"])
-        self._record.sent.append(Sent({"type": name}, turn is not None))
+        turn = self.ask(self._random, "POST", f"{self.path}/{name}", self._host, refusals=["game_over"])
+        self.record.sent.append(Sent({"type": name}, turn is not None))
 
     def _play_rounds(self, people):
         random = self._random
-        while (turn := self._ask(random, "GET", f"{self._path}/turn", self._host))["status"] == "playing":
+        while (turn := self.ask(random, "GET", f"{self.path}/turn", self._host))["status"] == "playing":
             if self._stopping.is_set():
                 self._command("finish")
                 return
@@ -86,27 +114,13 @@ class Party:
                 self._command("pause")
                 self._command("resume")
             if "host" in turn["waiting_for"]:
-                self._move("host", self._host, random)
+                self.move("host", self._host, random)
             due = [who for who in turn["waiting_for"] if who in self._players] or self._players
-            list(people.map(lambda who: self._move(who, *self._players[who]), due))
+            list(people.map(lambda who: self.move(who, *self._players[who]), due))
             time.sleep(random.uniform(0, 0.1))
-
-    def _move(self, who, token, random):
-        turn = self._ask(random, "GET", f"{self._path}/turn", token)
-        if not turn["actions"]:
-            return
-        if self._hurried and random.random() < 0.2:
-            time.sleep(random.uniform(0.8, 1.2))
-        action = legal_move(turn)
-        if "option" in action:
-            action["option"] = random.randrange(len(turn["view"]["question"]["options"]))
-        body = {"step": turn["step"], "action": action}
-        reply = self._ask(random, "POST", f"{self._path}/submissions", token, body, _TOO_LATE)
-        self._record.sent.append(Sent({"type": "submit", "player_id": who, **body}, reply is not None))
-        self._records.happenings.append("moves acknowledged" if reply else "moves refused as too late")
 
     def _watch(self):
         """The host's screen, which long-polls whichever server the balancer picks."""
         random, cursor = Random(f"{self._seed} screen"), ""
         while not self._over.is_set():
-            cursor = self._ask(random, "GET", f"{self._path}/turn?after={cursor}&wait=0.5", self._host)["cursor"]
+            cursor = self.ask(random, "GET", f"{self.path}/turn?after={cursor}&wait=0.5", self._host)["cursor"]

@@ -30,7 +30,15 @@ class SessionRecord:
 
 
 @dataclass
+class LessonRecord:
+    rounds: int = 0
+    half_done: list[dict] = field(default_factory=list)  # descriptions that showed a change at only some tables
+    rows: list[dict] | None = None  # of its gradebook, after the bell
+
+
+@dataclass
 class Records:
+    lessons: dict[str, LessonRecord] = field(default_factory=dict)
     sessions: dict[str, SessionRecord] = field(default_factory=dict)
     surprises: list[str] = field(default_factory=list)  # answers that no client should ever get
     happenings: list[str] = field(default_factory=list)  # a list, since threads can append to one safely

@@ -1,9 +1,10 @@
-"""Two server processes, tables that play without a break, and a seeded schedule of faults."""
+"""Two server processes, tables and lessons that play without a break, and a seeded schedule of faults."""
 
 import itertools
 import json
 import threading
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
@@ -13,6 +14,7 @@ from sqlalchemy import select
 from app.server.kit.database import Database
 from app.server.sessions.tables import MOVES
 from tests.chaos.checker import check
+from tests.chaos.classes import Class
 from tests.chaos.network import GIVE_UP_SECONDS, Network
 from tests.chaos.players import Party
 from tests.chaos.records import Records
@@ -23,20 +25,20 @@ _MOVES_BETWEEN_FAULTS = (20, 80)
 _KILLS_A_DATABASE_CRASH = 5
 
 
-def run(url, cluster, *, kills, tables, seed, minutes=60, report=lambda line: None):
+def run(url, cluster, *, kills, tables, lessons, seed, minutes=60, report=lambda line: None):
     """Play until the kills or the minutes are used up. A `cluster` crashes too. Gives the clients' records."""
-    records, stopping, numbers = Records(), threading.Event(), itertools.count()
+    records, stopping, numbers = Records(), threading.Event(), defaultdict(itertools.count)
     network = Network(records)
     servers = Servers(url, network, records)
 
-    def keep_playing():
+    def keep_playing(kind):
         while not stopping.is_set():
-            Party(network, records, seed, next(numbers), stopping).play()
+            kind(network, records, seed, next(numbers[kind]), stopping).play()
 
     try:
         servers.fill()
-        with ThreadPoolExecutor(tables) as pool:
-            playing = [pool.submit(keep_playing) for _ in range(tables)]
+        with ThreadPoolExecutor(tables + lessons) as pool:
+            playing = [pool.submit(keep_playing, kind) for kind in [Party] * tables + [Class] * lessons]
             try:
                 _inflict(Random(seed), servers, cluster, records, kills, time.monotonic() + 60 * minutes, report)
             finally:
@@ -91,4 +93,5 @@ def judge(url, records):
     for record in records.sessions.values():
         figures[f"games of {record.game}"] += 1
         figures["versions compared"] += len(record.sightings)
+    figures["lessons"] = len(records.lessons)
     return findings, figures

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import delete, func, insert, select, update
 
 from app.server.kit.database import Database
+from app.server.lessons.tables import ATTEMPTS
 from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
 from tests.chaos.checker import check
 from tests.chaos.records import Sighting
@@ -23,14 +24,20 @@ def aftermath(request, tmp_path_factory):
                 pytest.skip(postgres.MISSING)
             cluster = stack.enter_context(postgres.Cluster(durable=True))
             url = cluster.new_database()
-        yield url, run(url, cluster, kills=1, tables=6, seed=1)
+        yield url, run(url, cluster, kills=1, tables=6, lessons=1, seed=1)
 
 
 def test_nothing_is_lost_or_doubled(aftermath):
     url, records = aftermath
     findings, figures = judge(url, records)
     assert findings == []
-    for happened in ("servers killed", "replies dropped", "requests sent twice at once", "house bots' moves"):
+    for happened in (
+        "servers killed",
+        "replies dropped",
+        "requests sent twice at once",
+        "house bots' moves",
+        "lessons",
+    ):
         assert figures[happened]
     assert figures["PostgreSQL crashes"] == url.startswith("postgresql")
     assert all(figures[f"games of {game}"] for game in ("one-word", "bowl-memory", "suit-quiz"))
@@ -42,6 +49,7 @@ class Scene:
     def __init__(self, connection, records):
         self.execute, self.records = connection.execute, records
         answers = select(MOVES).where(MOVES.c.move.like('%"answer"%'), MOVES.c.move.like('%"p1"%'))
+        answers = answers.join(SESSIONS).where(SESSIONS.c.lesson_id.is_(None))
         self.move = connection.execute(answers.order_by(MOVES.c.session_id, MOVES.c.seq.desc())).first()
         self.id = self.move.session_id
         self.record = records.sessions[self.id]
@@ -96,6 +104,14 @@ def show_other_scores(scene):
     scene.record.scores["rows"][0]["correct"] += 1
 
 
+def leave_a_pupil_out_of_a_round(scene):
+    scene.execute(delete(ATTEMPTS).where(ATTEMPTS.c.player_id == "p1", ATTEMPTS.c.round == 2))
+
+
+def change_a_grade(scene):
+    scene.execute(update(ATTEMPTS).values(grade=99))
+
+
 def answer_with_500(scene):
     scene.records.surprises.append("POST /v1/join got 500 internal_error")
 
@@ -114,6 +130,8 @@ def answer_with_500(scene):
         (change_a_seat, "does not replay"),
         (change_an_event, "does not replay"),
         (show_other_scores, "does not replay"),
+        (leave_a_pupil_out_of_a_round, "half done"),
+        (change_a_grade, "wrong grade"),
         (answer_with_500, "bad answer"),
     ],
 )

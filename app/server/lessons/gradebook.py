@@ -32,6 +32,7 @@ from app.server.sessions.service import (
 )
 
 _TABLES_REMEMBERED = 20_000
+_TRIES = 10
 
 
 class LessonNotice(NamedTuple):
@@ -98,14 +99,20 @@ class Gradebook:
         )
 
     async def up_to_date(self, lesson_id: str) -> LessonState:
-        """Record what the open tables have given since the last look, and give the lesson with their sessions."""
-        lesson = await self.read(lesson_id)
-        live = await self._cache.current_all(lesson.open_tables)
-        if reports := await self._compare(lesson, live):
-            await self._database.write(partial(self._record, lesson=lesson, reports=reports))
+        """Record what the open tables have given since the last look, and give the lesson with their sessions.
+
+        It is read again if the host changed it meanwhile, so that no pause or new round is seen at only some tables.
+        """
+        for _ in range(_TRIES):
             lesson = await self.read(lesson_id)
-        self._compared.update({each.id: each.version for each in live.values()})
-        live |= await self._cache.current_all([each for each in lesson.open_tables if each not in live])
+            live, version = await self._cache.current_all(lesson.open_tables), lesson.head.version
+            if reports := await self._compare(lesson, live):
+                await self._database.write(partial(self._record, lesson=lesson, reports=reports))
+                lesson = await self.read(lesson_id)
+            self._compared.update({each.id: each.version for each in live.values()})
+            head = await self._database.read(partial(queries.read_head, lesson_id=lesson_id))
+            if head and head.version == version:
+                break
         return replace(lesson, live={each: live[each] for each in lesson.open_tables if each in live})
 
     async def _compare(self, lesson: LessonState, live: Mapping[str, SessionState]) -> dict[str, _Report]:
