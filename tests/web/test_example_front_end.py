@@ -54,7 +54,7 @@ def test_it_joins_and_plays_a_quiz_through_a_refresh_and_into_a_rematch(devices,
     with page.expect_response("**/submissions"):
         press("Swap")
     press("Stand")
-    table.play()
+    press("Go")
     expect(title).to_have_text("1. <b>Ana</b>")
     assert ok(table.get("scores"))["rows"][0]["correct"] == 5
     ok(table.post("rematch"), 201)
