@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from operator import not_
 from typing import Annotated, Literal, Self
 
@@ -14,7 +13,7 @@ from app.engine.messages import Message
 from app.engine.model import Input, Model
 from app.engine.text import Id, Line, Prose, Title, Word, clean, cleaned, fold
 
-MIN_WORDS = 65
+MIN_WORDS = 13
 MAX_ITEMS = 5000
 MAX_TAGS = 20
 MAX_ALT = 500
@@ -95,7 +94,7 @@ class Question(Input):
     image_alt: AltText | None = Field(default=None, exclude_if=not_)
     """What the picture shows, for those who cannot see it. It must not give the answer away."""
     tags: Tags = Field(default_factory=list, exclude_if=not_)
-    """Topics, by which the option `tags` picks questions. Case does not count. Players never see them."""
+    """Topics, by which the option `tags` picks questions. Case does not count. No turn shows them."""
 
     @model_validator(mode="after")
     def _has_one_right_option(self) -> Self:
@@ -143,7 +142,7 @@ class Words(Input):
     model_config = example(words=_EXAMPLE_WORDS.split())
 
     kind: Literal["words"] = "words"
-    words: list[Word] = Field(min_length=MIN_WORDS, max_length=MAX_ITEMS)
+    words: list[Word] = Field(min_length=1, max_length=MAX_ITEMS)
 
     @field_validator("words")
     @classmethod
@@ -167,17 +166,18 @@ class Questions(Input):
         _refuse_repeats((each.id or place for place, each in enumerate(questions)), "ids")
         return questions
 
-    @cached_property
-    def ids(self) -> list[str]:
-        """Each question's id, also where none is stored."""
-        return question_ids(self.questions)
-
     def with_ids(self, earlier: Sequence[Question] = ()) -> "Questions":
         """Give every question an id. One that has none takes that of its like among the `earlier` ones."""
         if all(each.id for each in self.questions):
             return self
         pairs = zip(self.questions, question_ids(self.questions, earlier), strict=True)
         return Questions.model_construct(questions=[each.model_copy(update={"id": id_}) for each, id_ in pairs])
+
+    def tagged(self, tags: Iterable[str]) -> "Questions":
+        """Keep the questions that have any of these tags. There may be none."""
+        wanted = set(map(fold, tags))
+        found = [each for each in self.questions if not wanted.isdisjoint(map(fold, each.tags))]
+        return Questions.model_construct(questions=found)
 
     def outline(self) -> dict[str, int]:
         """Count the questions, and as `short` those with fewer than four options."""

@@ -17,6 +17,11 @@ def _wording(question: "Question") -> str:
     return "\0".join((question.text, *sorted(question.options)))
 
 
+def question_id(question: "Question") -> str:
+    """Give a question's id, also where none is stored."""
+    return question.id or "q_" + hashlib.blake2b(_wording(question).encode(), digest_size=6).hexdigest()
+
+
 # From the closest likeness to the loosest.
 _LIKENESSES: tuple[Callable[["Question"], Hashable], ...] = (
     lambda question: (_wording(question), question.image),
@@ -32,7 +37,7 @@ def question_ids(questions: Sequence["Question"], earlier: Sequence["Question"] 
     taken, repeats = {*ids, *(each.id for each in earlier)}, Counter[str]()
 
     def new_id(question: "Question") -> str:
-        stem = found = "q_" + hashlib.blake2b(_wording(question).encode(), digest_size=6).hexdigest()
+        stem = found = question_id(question)
         while found in taken:
             repeats[stem] += 1
             found = f"{stem}-{repeats[stem] + 1}"

@@ -31,6 +31,8 @@ class _Reading(Sparse):
 
     format: str = Field(examples=["gift"])
     """What the file was recognised as."""
+    enough_for_players: int = Field(default=0, examples=[8])
+    """The most players that it serves by the table rules, with no question repeated. 0 means that it needs options."""
     skipped: list[Skipped]
     """What was left out, and why. Show it to whoever sent the file."""
     warnings: list[str]

@@ -5,14 +5,14 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, RootModel, field_validator
 
 from app.content.languages import DEFAULT_LANGUAGE
-from app.content.packs import Objects, PackObject, Question, Questions, Words
+from app.content.packs import MAX_ITEMS, MIN_WORDS, Objects, PackObject, Question, Questions, Words
 from app.contract import samples
 from app.contract.common import AnyLanguage, GivenLanguage, Page, Sparse
 from app.contract.times import Timestamp
 from app.engine.examples import example
 from app.engine.messages import Message
 from app.engine.model import Input, Model
-from app.engine.text import Title, refuse_blank
+from app.engine.text import Title, Word, refuse_blank
 
 PackKind = Literal["words", "questions", "objects"]
 
@@ -33,7 +33,9 @@ class _Labelled(Input):
 
 
 class WordsPackCreate(_Labelled, Words):
-    """A new pack of 65 or more words."""
+    """A new pack of 13 or more words."""
+
+    words: list[Word] = Field(min_length=MIN_WORDS, max_length=MAX_ITEMS)  # one table's share of it may be shorter
 
     @field_validator("words")
     @classmethod
@@ -44,14 +46,14 @@ class WordsPackCreate(_Labelled, Words):
 
 
 class QuestionsPackCreate(_Labelled, Questions):
-    """A new pack of questions. A session needs five or more."""
+    """A new pack of questions. By default a session needs five or more."""
 
     language: AnyLanguage = DEFAULT_LANGUAGE
     """Any language, as a tag such as `fr` or `pt-BR`. A session in any of the server's languages can use it."""
 
 
 class ObjectsPackCreate(_Labelled, Objects):
-    """A new pack of objects. A session needs twelve or more for each player."""
+    """A new pack of objects. By default a session needs twelve for each player."""
 
     @field_validator("objects")
     @classmethod

@@ -21,6 +21,8 @@ class PackRef(NamedTuple):
     id: str | None = None
     field: str | None = None
     at_least: int = 0
+    tags: tuple[str, ...] = ()
+    """The session is given only the questions that have one of these, as if they were the whole pack."""
 
     @property
     def key(self) -> str:

@@ -137,11 +137,15 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
         return []
 
     def share(self, pack: PackRef, options: OptionsT, players: int) -> Share | None:
-        """Say how much of a pack a lesson's table is dealt, so that tables differ. With None, each gets all of it."""
+        """Say how much of a pack a lesson's table or a rematch is dealt. With None, each gets all of it."""
         return None
 
     def seen(self, state: StateT, player: PlayerId, scene: Scene[OptionsT]) -> Iterable[object]:
-        """List the words, questions or objects that a player has met. A lesson's later deals avoid them."""
+        """List the words, questions or objects that a player has met. Later deals avoid them."""
+        return ()
+
+    def glimpsed(self, state: StateT, ctx: Context[OptionsT]) -> Iterable[object]:
+        """List the items that were on show without being played. A rematch avoids them too, though less."""
         return ()
 
     def offered(self, state: StateT, player: PlayerId, scene: Scene[OptionsT]) -> float | None:

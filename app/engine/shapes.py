@@ -96,11 +96,26 @@ def measured(measure: str, scores: Scores, row: ScoreRow) -> Any:
 class Column(Model):
     """Something that players were asked: a question, a bowl or a card."""
 
-    model_config = example(key="q1", title="Which planet is the largest?", right_answer="Jupiter")
+    model_config = example(
+        key="q1",
+        title="Which planet is the largest?",
+        right_answer="Jupiter",
+        question_id="q_3fa29c01b7de",
+        explanation=None,
+        image=None,
+        image_alt=None,
+        tags=["planets"],
+    )
 
     key: str
     title: str
     right_answer: str | None = None
+    question_id: str | None = None
+    """For a question: its `id` in its pack, which is the same in every session, while `key` is not."""
+    explanation: str | None = None
+    image: str | None = None
+    image_alt: str | None = None
+    tags: list[str] = []
 
 
 class Answer(Model):

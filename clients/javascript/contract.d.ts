@@ -56,10 +56,15 @@ export type AnswerQuestion = {
 
 /** A question of a finished turn. `chosen` and `answer` index the options as they were dealt. */
 export type AnsweredQuestion = {
+  /** Here and in the options, a formula is LaTeX between `\(` and `\)`, or between two `$$`. */
   text: string;
   options: Array<string>;
+  /** The address of its picture, which needs no token. */
+  image: string | null;
+  image_alt: string | null;
   chosen: number | null;
   answer: number;
+  explanation: string | null;
 };
 
 /** A writer does not know the word, and sends the guesser back for another number. */
@@ -69,10 +74,14 @@ export type AskAnother = {
 
 /** A question, with its options as they were dealt. */
 export type AskedQuestion = {
-  /** From 1 to 5. */
-  number: number;
+  /** Here and in the options, a formula is LaTeX between `\(` and `\)`, or between two `$$`. */
   text: string;
   options: Array<string>;
+  /** The address of its picture, which needs no token. */
+  image: string | null;
+  image_alt: string | null;
+  /** From 1 to the option `questions_per_turn`. */
+  number: number;
 };
 
 /** One player's bowl, uncovered. */
@@ -506,8 +515,10 @@ export type OneWordAction = Accept | AskAnother | Choose | Clues | GuessWord | P
 
 /** The options of the word game. The defaults are its table rules. */
 export type OneWordOptions = {
-  /** The id of a pack of words, or null for the built-in deck. */
+  /** The id of a pack of words, or null for the built-in deck. A short list puts fewer words on each card. */
   words?: string | null;
+  /** How many cards are played, and so what the team scores out of. Default: `13`. */
+  cards?: number;
   /** Once a turn, a writer who does not know the word may ask for another. Default: `false`. */
   ask_another?: boolean;
   /** With an empty pile, a wrong guess costs a card that was won. Default: `false`. */
@@ -788,7 +799,7 @@ export type Progress = {
   absent: number;
 };
 
-/** One of the five questions. */
+/** One of the player's questions. */
 export type QuestionView = {
   kind: "question";
   question: AskedQuestion;
@@ -910,15 +921,19 @@ export type SuitQuizAction = AnswerQuestion | Ready | Stand | Swap;
 
 /** The options of the quiz. The defaults are its table rules. */
 export type SuitQuizOptions = {
-  /** `random` makes the five picks blind, and `cards` goes straight to the cards. Default: `"questions"`. */
+  /** `random` makes the picks blind, and `cards` goes straight to the cards. Default: `"questions"`. */
   variant?: "questions" | "random" | "cards";
   /** One player after another, or all at once, each on their own clock. Default: `"turns"`. */
   pace?: "turns" | "together";
   /** The id of a pack of questions, or null for the built-in bank. */
   questions?: string | null;
+  /** Default: `5`. */
+  questions_per_turn?: number;
+  /** Ask only the questions of that pack that have one of these tags. A seat's own pack is used whole. */
+  tags?: Array<string> | null;
   /** Default: `true`. */
   shuffle_options?: boolean;
-  /** Default: `1`. */
+  /** Swaps stop at the 34 cards that are left in the deck. Default: `1`. */
   swaps_per_correct?: number;
   /** For the variant `cards`. Default: `5`. */
   swaps?: number;
@@ -931,15 +946,19 @@ export type SuitQuizOptions = {
 
 /** The options of the quiz. The defaults are its table rules. */
 export type SuitQuizOptionsOutput = {
-  /** `random` makes the five picks blind, and `cards` goes straight to the cards. Default: `"questions"`. Known values: `questions`, `random`, `cards`. */
+  /** `random` makes the picks blind, and `cards` goes straight to the cards. Default: `"questions"`. Known values: `questions`, `random`, `cards`. */
   variant?: "questions" | "random" | "cards";
   /** One player after another, or all at once, each on their own clock. Default: `"turns"`. Known values: `turns`, `together`. */
   pace?: "turns" | "together";
   /** The id of a pack of questions, or null for the built-in bank. */
   questions?: string | null;
+  /** Default: `5`. */
+  questions_per_turn?: number;
+  /** Ask only the questions of that pack that have one of these tags. A seat's own pack is used whole. */
+  tags?: Array<string> | null;
   /** Default: `true`. */
   shuffle_options?: boolean;
-  /** Default: `1`. */
+  /** Swaps stop at the 34 cards that are left in the deck. Default: `1`. */
   swaps_per_correct?: number;
   /** For the variant `cards`. Default: `5`. */
   swaps?: number;
@@ -1108,10 +1127,10 @@ export type Take = {
   object_ids: Array<string>;
 };
 
-/** The cards won together, out of 13. */
+/** The cards won together, out of the option `cards`. */
 export type Team = {
   score: number;
-  /** Known values: `perfect`, `celebrate`, `good`, `average`, `beginning`, `try_again`. */
+  /** With fewer than 13 cards, by the same share of them. Known values: `perfect`, `celebrate`, `good`, `average`, `beginning`, `try_again`. */
   rating: "perfect" | "celebrate" | "good" | "average" | "beginning" | "try_again";
   /** The rating in the session's language. */
   rating_name: string;

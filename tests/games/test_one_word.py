@@ -320,3 +320,35 @@ def test_with_two_players_left_the_game_is_aborted_and_keeps_its_score():
     play.leave("p2")
     assert (play.status, play.scores().team.score, play.scores().final) == ("aborted", 1, True)
     assert play.rows("left") == [("p1", False), ("p2", True), ("p3", False)]
+
+
+def short_list(size, players=4, **options):
+    return Play(GAME, players, words="few", packs={"few": Words(words=[f"w{n}" for n in range(size)])}, **options)
+
+
+@pytest.mark.parametrize(("size", "cards", "width"), [(13, 13, 1), (38, 13, 2), (64, 13, 4), (13, 4, 3), (30, 2, 5)])
+def test_a_short_list_makes_thin_cards_and_no_word_comes_twice(size, cards, width):
+    play, words = short_list(size, cards=cards), []
+    while not play.table.over:
+        assert play.view().numbers == list(range(1, width + 1))
+        words += play.view(writers(play)[0]).card
+        play_cards(play, "right")
+    assert len(set(words)) == len(words) == cards * width
+    assert (play.scores().team.rating, play.results().seats["p1"].out_of) == ("perfect", cards)
+
+
+def test_a_card_of_one_word_has_no_other_to_choose_or_ask_for():
+    play = short_list(13, ask_another=True)
+    with refused("invalid_move"):
+        choose(play, 2)
+    choose(play)
+    assert play.turn(writers(play)[0]).actions == ("clues",)
+
+
+@pytest.mark.parametrize(("size", "cards"), [(13, 13), (5, 1)])
+def test_a_guesser_may_leave_on_the_last_card_when_no_word_is_spare(size, cards):
+    play = short_list(size, cards=cards)
+    play_cards(play, *["right"] * (cards - 1))
+    play.leave(guesser(play))
+    play_cards(play, "right")
+    assert (play.status, play.scores().team.score) == ("finished", cards)

@@ -308,3 +308,22 @@ def test_a_private_scoreboard_shows_a_player_their_own_row_alone():
     assert [play.rows(viewer=each) for each in ("p1", "p2", spectator)] == [[("p1",)], [("p2",)], []]
     assert len(play.rows(viewer=HOST)) == 2
     assert not {"swap", "stand"} & {event.action for event in play.events}
+
+
+@pytest.mark.parametrize(("count", "size", "swaps"), [(1, 3, 2), (12, 36, 24), (30, 31, 34)])
+def test_a_turn_of_another_length_is_graded_out_of_it_and_swaps_stop_at_the_deck(count, size, swaps):
+    play, seen = quiz(3, bank(size), questions_per_turn=count, swaps_per_correct=2), []
+    for player in play.table.roster.players:
+        play.move(player, "ready")
+        asked = []
+        while play.turn(player).phase == "question":
+            asked.append(question := play.view(player).question)
+            play.move(player, "answer", option=question.options.index("right"))
+        assert (len(set(texts(asked))), play.view(player).swaps_left) == (count, swaps)
+        seen += texts(asked)
+        while play.turn(player).phase == "cards":  # the worst swaps, so that they last
+            matches = [card.matches for card in play.view(player).hand]
+            play.move(player, "swap", position=matches.index(True) if any(matches) else 0)
+        play.move(player, "ready")
+    assert len(set(seen)) == min(size, 3 * count)
+    assert {(seat.grade, seat.out_of) for seat in play.results().seats.values()} == {(count, count)}

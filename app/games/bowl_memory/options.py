@@ -24,7 +24,7 @@ class BowlMemoryOptions(Options):
 
     objects: Id = "catalogue"
     """`catalogue` for the built-in objects, `own` for those that players bring, or the id of a pack."""
-    objects_per_player: int = Field(default=12, ge=12, le=24)
+    objects_per_player: int = Field(default=12, ge=4, le=24)
     pick: bool = True
     """False deals the bowls at once."""
     review: bool = True

@@ -11,7 +11,6 @@ from app.games.one_word.narration import OneWordNarrator
 from app.games.one_word.options import PHRASES, OneWordOptions
 from app.games.one_word.rules import Ctx
 from app.games.one_word.state import (
-    CARDS,
     WORDS_A_CARD,
     Choosing,
     Ended,
@@ -52,15 +51,18 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
         return options.deck, PHRASES
 
     def share(self, pack: PackRef, options: OneWordOptions, players: int) -> Share | None:
-        return Share(CARDS * WORDS_A_CARD, CARDS * WORDS_A_CARD) if pack == options.deck else None
+        return Share(options.cards, options.cards * WORDS_A_CARD) if pack == options.deck else None
 
     def seen(self, state: State, player: PlayerId, scene: Look) -> Iterable[object]:
         """The words that were played, and the card that is or was last in play."""
         return {*(played.word for played in state.history), *state.card}
 
+    def glimpsed(self, state: State, ctx: Ctx) -> Iterable[object]:
+        return rules.words_shown(state, ctx)
+
     def offered(self, state: State, player: PlayerId, scene: Look) -> float | None:
         """The cards that were played, with those that wrong guesses cost."""
-        return min(CARDS, sum(2 if played.outcome == "wrong" else 1 for played in state.history))
+        return min(scene.options.cards, sum(2 if played.outcome == "wrong" else 1 for played in state.history))
 
     def prepare(self, vocabulary: Vocabulary) -> None:
         associations(vocabulary)
@@ -83,7 +85,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
         match state.phase:
             case Choosing():
                 return ("choose",)
-            case Writing() if scene.options.ask_another and state.refused_number is None:
+            case Writing() if scene.options.ask_another and state.refused_number is None and len(state.card) > 1:
                 return ("clues", "ask_another")
             case Writing():
                 return ("clues",)

@@ -1,6 +1,9 @@
 """What the host may choose."""
 
+from pydantic import Field
+
 from app.engine import Id, Input, Options, PackRef, Seconds
+from app.games.one_word.state import CARDS
 
 PHRASES = PackRef("phrases")
 
@@ -19,7 +22,9 @@ class OneWordOptions(Options):
     """The options of the word game. The defaults are its table rules."""
 
     words: Id | None = None
-    """The id of a pack of words, or null for the built-in deck."""
+    """The id of a pack of words, or null for the built-in deck. A short list puts fewer words on each card."""
+    cards: int = Field(default=CARDS, ge=1, le=CARDS)
+    """How many cards are played, and so what the team scores out of."""
     ask_another: bool = False
     """Once a turn, a writer who does not know the word may ask for another."""
     last_card_penalty: bool = False

@@ -9,7 +9,6 @@ from app.engine import Context, Event, InvalidMove, PlayerId, Scene
 from app.games.one_word import cancelling
 from app.games.one_word.options import OneWordOptions
 from app.games.one_word.state import (
-    CARDS,
     WORDS_A_CARD,
     Card,
     Choosing,
@@ -39,7 +38,7 @@ def writers(state: State, scene: Scene[OneWordOptions]) -> tuple[PlayerId, ...]:
 
 
 def open_numbers(state: State) -> list[int]:
-    return [number for number in range(1, WORDS_A_CARD + 1) if number != state.refused_number]
+    return [number for number in range(1, len(state.card) + 1) if number != state.refused_number]
 
 
 def _open(state: State, phase: Phase, ctx: Ctx) -> State:
@@ -47,14 +46,22 @@ def _open(state: State, phase: Phase, ctx: Ctx) -> State:
 
 
 def _cards(count: int, ctx: Ctx) -> tuple[Card, ...]:
-    """Deal cards from the top of the shuffled deck, as far as it holds whole cards."""
-    words = ctx.random("deck").sample(ctx.content(ctx.options.deck, Words).words, count * WORDS_A_CARD)
-    return tuple(zip(*[iter(words)] * WORDS_A_CARD, strict=False))
+    """Deal cards from the top of the shuffled deck, as far as it holds whole cards. A short list makes thin ones."""
+    deck = ctx.content(ctx.options.deck, Words).words
+    width = min(WORDS_A_CARD, len(deck) // ctx.options.cards)
+    return tuple(zip(*[iter(ctx.random("deck").sample(deck, count * width))] * width, strict=False))
+
+
+def words_shown(state: State, ctx: Ctx) -> list[str]:
+    """List the words of the cards that have been played, all of which their writers saw."""
+    played = {each.word for each in state.history}
+    dealt = _cards(ctx.options.cards + state.spare_cards, ctx)
+    return [word for card in dealt if not played.isdisjoint(card) for word in card]
 
 
 def setup(ctx: Ctx) -> State:
-    """Draw thirteen cards, and the first guesser by lot."""
-    first, *pile = _cards(CARDS, ctx)
+    """Draw the cards, and the first guesser by lot."""
+    first, *pile = _cards(ctx.options.cards, ctx)
     guesser = ctx.random("first guesser").choice(ctx.roster.active)
     return _start_turn(State(Choosing(), tuple(pile), guesser), guesser, first, ctx)
 
@@ -73,6 +80,13 @@ def _next_guesser(state: State, ctx: Ctx) -> PlayerId:
 
 
 def choose(state: State, number: int, ctx: Ctx) -> State:
+    if number > len(state.card):
+        raise InvalidMove(
+            "The numbers on this card go up to {last}.",
+            field="action.number",
+            reason="no_such_word",
+            last=len(state.card),
+        )
     if number == state.refused_number:
         raise InvalidMove(
             "A writer does not know word {number}. Choose another.",
@@ -211,16 +225,17 @@ def remove(state: State, player: PlayerId, ctx: Ctx) -> State:
 
 
 def _fresh_card(state: State, ctx: Ctx) -> Card:
-    wanted = CARDS + state.spare_cards
+    wanted = ctx.options.cards + state.spare_cards
     if len(cards := _cards(wanted, ctx)) == wanted:
         return cards[-1]
     # A small pack leaves no card in the box, so one is made of words that have not been played, and
     # if possible will not be.
     spent = {*state.card, *(played.word for played in state.history)}
-    unplayed = [word for word in ctx.content(ctx.options.deck, Words).words if word not in spent]
+    deck = ctx.content(ctx.options.deck, Words).words
+    unplayed = [word for word in deck if word not in spent] or [word for word in deck if word not in state.card]
     to_come = {word for card in state.pile for word in card}
-    mixed = ctx.random("spare card", state.spare_cards).shuffled(unplayed)
-    return tuple(sorted(mixed, key=to_come.__contains__)[:WORDS_A_CARD])
+    mixed = ctx.random("spare card", state.spare_cards).shuffled(unplayed or deck)
+    return tuple(sorted(mixed, key=to_come.__contains__)[: len(state.card)])
 
 
 def finish(state: State, ctx: Ctx) -> State:

@@ -22,7 +22,7 @@ RATINGS: tuple[tuple[int, Rating], ...] = (
 
 
 class Team(Model):
-    """The cards won together, out of 13."""
+    """The cards won together, out of the option `cards`."""
 
     model_config = example(
         score=9, rating="good", rating_name="Good", verdict="A strong game: you know each other well."
@@ -30,6 +30,7 @@ class Team(Model):
 
     score: int
     rating: Rating
+    """With fewer than 13 cards, by the same share of them."""
     rating_name: str
     """The rating in the session's language."""
     verdict: str
@@ -56,13 +57,15 @@ class OneWordScores(Scores):
 
 
 def scores(state: State, scene: Scene[OneWordOptions], names: Mapping[PlayerId, str]) -> OneWordScores:
-    rating = next(rating for lowest, rating in RATINGS if state.score >= lowest)
+    rating = next(rating for lowest, rating in RATINGS if state.score * CARDS >= lowest * scene.options.cards)
+    # The sentence for a perfect game counts its thirteen cards.
+    verdict = "good" if rating == "perfect" and scene.options.cards != CARDS else rating
     phrases = scene.content(PHRASES, Phrases).topics
     team = Team(
         score=state.score,
         rating=rating,
         rating_name=phrases["ratings"][rating],
-        verdict=phrases["verdicts"][rating],
+        verdict=phrases["verdicts"][verdict],
     )
     rows = []
     for player in scene.roster.players:
@@ -100,7 +103,7 @@ def results(state: State, scene: Scene[OneWordOptions]) -> Results:
         player: SeatResult(
             status="completed" if scene.over else "playing",
             grade=state.score if scene.over else None,
-            out_of=CARDS,
+            out_of=scene.options.cards,
             answers=[_answer(*each, player) for each in zip(columns, state.history, strict=True)],
         )
         for player in scene.roster.players

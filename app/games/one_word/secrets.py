@@ -14,16 +14,17 @@ OTHER_CARD = ("one", "two", "three", "four", "five")
 
 def secrets(state: s.State, scene: Scene[OneWordOptions]) -> Iterator[Secret]:
     phase = state.phase
+    other_card = OTHER_CARD[: len(state.card)]
     paused = scene.status == "paused"
-    yield Secret("pile", state.pile, (), replace(state, pile=(OTHER_CARD,) * len(state.pile)))
+    yield Secret("pile", state.pile, (), replace(state, pile=(other_card,) * len(state.pile)))
     if isinstance(phase, s.Revealing | s.Ended):
         played = {each.word for each in state.history} | (
             {phase.played.word} if isinstance(phase, s.Revealing) else set()
         )
-        yield Secret("rest of the card", set(state.card) - played, (), replace(state, card=OTHER_CARD))
+        yield Secret("rest of the card", set(state.card) - played, (), replace(state, card=other_card))
         return
     writers = () if paused else set(scene.roster.active) - {state.guesser}
-    yield Secret("card", state.card, writers, replace(state, card=OTHER_CARD))
+    yield Secret("card", state.card, writers, replace(state, card=other_card))
     if isinstance(phase, s.Writing):
         for writer, words in phase.written.items():
             twin = replace(state, phase=replace(phase, written={**phase.written, writer: ("other",)}))

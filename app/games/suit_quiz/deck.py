@@ -7,6 +7,7 @@ SUITS: tuple[Suit, ...] = ("oros", "copas", "espadas", "bastos")
 RANKS = (1, 2, 3, 4, 5, 6, 7, 10, 11, 12)
 DECK = range(len(SUITS) * len(RANKS))
 HAND = 5
+MAX_SWAPS = len(DECK) - HAND - 1  # the cards that are left after the sample and the hand
 
 
 def suit(card: int) -> Suit:

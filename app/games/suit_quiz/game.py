@@ -9,7 +9,7 @@ from app.games.suit_quiz import bots, dealing, rules, scores, views
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.dealing import Look
 from app.games.suit_quiz.narration import SuitQuizNarrator
-from app.games.suit_quiz.options import PHRASES, QUESTIONS_A_TURN, SuitQuizOptions, SuitQuizSettings
+from app.games.suit_quiz.options import PHRASES, SuitQuizOptions, SuitQuizSettings
 from app.games.suit_quiz.rules import Ctx
 from app.games.suit_quiz.state import State
 
@@ -55,14 +55,16 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     def share(self, pack: PackRef, options: SuitQuizOptions, players: int) -> Share | None:
         if pack == PHRASES or options.variant != "questions":
             return None
-        return Share(QUESTIONS_A_TURN, QUESTIONS_A_TURN * (1 if options.pace == "together" else players))
+        return Share(
+            options.questions_per_turn, options.questions_per_turn * (1 if options.pace == "together" else players)
+        )
 
     def seen(self, state: State, player: PlayerId, scene: Look) -> Iterable[object]:
         return dealing.dealt_to(state, player, scene)
 
     def offered(self, state: State, player: PlayerId, scene: Look) -> float | None:
         stage = state.parts[player].stage
-        return QUESTIONS_A_TURN - stage.sheet.unreached if isinstance(stage, s.Done) else None
+        return scene.options.questions_per_turn - stage.sheet.unreached if isinstance(stage, s.Done) else None
 
     def apart(self, options: SuitQuizOptions) -> bool:
         return options.pace == "together"

@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from app.content.packs import Tags
 from app.engine import Id, Input, Options, PackRef, Seconds, example
+from app.games.suit_quiz.deck import MAX_SWAPS
 
-QUESTIONS_A_TURN = 5
 PHRASES = PackRef("phrases")
 
 
@@ -33,14 +34,18 @@ class SuitQuizOptions(Options):
     """The options of the quiz. The defaults are its table rules."""
 
     variant: Literal["questions", "random", "cards"] = "questions"
-    """`random` makes the five picks blind, and `cards` goes straight to the cards."""
+    """`random` makes the picks blind, and `cards` goes straight to the cards."""
     pace: Literal["turns", "together"] = "turns"
     """One player after another, or all at once, each on their own clock."""
     questions: Id | None = None
     """The id of a pack of questions, or null for the built-in bank."""
+    questions_per_turn: int = Field(default=5, ge=1, le=30)
+    tags: Tags | None = None
+    """Ask only the questions of that pack that have one of these tags. A seat's own pack is used whole."""
     shuffle_options: bool = True
     swaps_per_correct: int = Field(default=1, ge=1, le=6)
-    swaps: int = Field(default=5, ge=0, le=34)
+    """Swaps stop at the 34 cards that are left in the deck."""
+    swaps: int = Field(default=5, ge=0, le=MAX_SWAPS)
     """For the variant `cards`."""
     keep_open: bool = False
     """End only at `finish` or `closes_at`, and not when everyone seated has played."""
@@ -51,7 +56,8 @@ class SuitQuizOptions(Options):
     def bank(self, settings: Mapping[str, Any] | None) -> PackRef:
         """Return the pack of questions for a seat with these settings."""
         pack = (settings or {}).get("questions") or self.questions
-        return PackRef("questions", pack, "questions", at_least=QUESTIONS_A_TURN)
+        tags = tuple(self.tags) if self.tags and pack == self.questions else ()
+        return PackRef("questions", pack, "questions", self.questions_per_turn, tags)
 
     def rate(self, settings: Mapping[str, Any] | None) -> int:
         return (settings or {}).get("swaps_per_correct") or self.swaps_per_correct

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from app.engine import Conflict, Context, Event, InvalidMove, PlayerId
 from app.games.suit_quiz import dealing
 from app.games.suit_quiz import state as s
-from app.games.suit_quiz.deck import DECK, HAND
+from app.games.suit_quiz.deck import DECK, HAND, MAX_SWAPS
 from app.games.suit_quiz.options import SuitQuizOptions
 from app.games.suit_quiz.state import State
 
@@ -80,7 +80,7 @@ def begin(state: State, player: PlayerId, ctx: Ctx) -> State:
 
 
 def answer(state: State, player: PlayerId, sheet: s.Sheet, option: int | None, ctx: Ctx) -> State:
-    """Record an answer. None is wrong, and leaves no time. After five, each right answer buys swaps."""
+    """Record an answer. None is wrong, and leaves no time. After the last, each right answer buys swaps."""
     time_left = 0
     if option is not None:
         if option >= (count := len(sheet.questions[len(sheet.chosen)].options)):
@@ -92,7 +92,7 @@ def answer(state: State, player: PlayerId, sheet: s.Sheet, option: int | None, c
     if len(sheet.chosen) < len(sheet.questions):
         return _open(state, player, s.Answering(sheet), ctx)
     swaps = sheet.correct * ctx.options.rate(ctx.roster.seats[player].settings)
-    return _deal_cards(state, player, sheet, swaps, ctx)
+    return _deal_cards(state, player, sheet, min(swaps, MAX_SWAPS), ctx)
 
 
 def _top_of_deck(player: PlayerId, count: int, ctx: Ctx) -> list[int]:

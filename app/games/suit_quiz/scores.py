@@ -5,9 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from app.content.packs import Question
+from app.content.question_ids import question_id
 from app.engine import HOST, Answer, Column, PlayerId, Results, ScoreRow, Scores, SeatResult, example, ranked
-from app.games.suit_quiz.dealing import Look, bank_of
-from app.games.suit_quiz.options import QUESTIONS_A_TURN
+from app.games.suit_quiz.dealing import Look, bank_of, dealt_to
 from app.games.suit_quiz.state import Absent, AtResult, Done, State
 from app.games.suit_quiz.views import wording
 
@@ -49,9 +50,22 @@ def scores(state: State, viewer: PlayerId, scene: Look, names: Mapping[PlayerId,
     return SuitQuizScores(final=scene.over, rows=rows)
 
 
+def _column(key: str, question: Question) -> Column:
+    return Column(
+        key=key,
+        title=question.text,
+        right_answer=question.options[question.answer],
+        question_id=question_id(question),
+        explanation=question.explanation,
+        image=question.image,
+        image_alt=question.image_alt,
+        tags=question.tags,
+    )
+
+
 def results(state: State, scene: Look) -> Results:
-    """Grade each player by their right answers, out of five. Luck and cards earn none."""
-    out_of = QUESTIONS_A_TURN if scene.options.variant == "questions" else None
+    """Grade each player by their right answers. Luck and cards earn none."""
+    out_of = scene.options.questions_per_turn if scene.options.variant == "questions" else None
     columns: dict[tuple[str, int | None], Column] = {}
     seats = {}
     for player in scene.roster.players:
@@ -62,13 +76,12 @@ def results(state: State, scene: Look) -> Results:
             seats[player] = SeatResult(status="completed")
         else:
             answers = []
-            for dealt, chosen in zip(stage.sheet.questions, stage.sheet.chosen, strict=True):
-                text, options = wording(dealt, player, scene)
-                column = columns.setdefault(
-                    (bank_of(player, scene).key, dealt.index),
-                    Column(key=f"q{len(columns) + 1}", title=text, right_answer=options[dealt.answer]),
-                )
+            asked = zip(dealt_to(state, player, scene), stage.sheet.questions, stage.sheet.chosen, strict=True)
+            for question, dealt, chosen in asked:
+                _, options = wording(dealt, player, scene)
+                if (place := (bank_of(player, scene).key, dealt.index)) not in columns:
+                    columns[place] = _column(f"q{len(columns) + 1}", question)
                 given, right = None if chosen is None else options[chosen], chosen == dealt.answer
-                answers.append(Answer(column=column.key, given=given, right=right, points=int(right)))
+                answers.append(Answer(column=columns[place].key, given=given, right=right, points=int(right)))
             seats[player] = SeatResult(status="completed", grade=stage.sheet.correct, out_of=out_of, answers=answers)
     return Results(columns=list(columns.values()), seats=seats)

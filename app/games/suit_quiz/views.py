@@ -8,7 +8,7 @@ from app.content.packs import Phrases
 from app.engine import Model, PlayerId, example
 from app.games.suit_quiz import deck
 from app.games.suit_quiz import state as s
-from app.games.suit_quiz.dealing import Look, bank_of, questions_in
+from app.games.suit_quiz.dealing import Look, question_of
 from app.games.suit_quiz.options import PHRASES
 
 
@@ -34,28 +34,34 @@ class HandCard(Card):
     """Whether it is of the sample's suit."""
 
 
-class AskedQuestion(Model):
-    """A question, with its options as they were dealt."""
-
-    model_config = example(text="Which planet is the largest?", options=["Venus", "Mars", "Jupiter", "Saturn"])
-
-    number: int
-    """From 1 to 5."""
-    text: str
-    options: list[str]
-
-
-class AnsweredQuestion(Model):
-    """A question of a finished turn. `chosen` and `answer` index the options as they were dealt."""
-
+class _ShownQuestion(Model):
     model_config = example(
-        text="Which planet is the largest?", options=["Venus", "Mars", "Jupiter", "Saturn"], chosen=2, answer=2
+        text="Which planet is the largest?", options=["Venus", "Mars", "Jupiter", "Saturn"], image=None, image_alt=None
     )
 
     text: str
+    """Here and in the options, a formula is LaTeX between `\\(` and `\\)`, or between two `$$`."""
     options: list[str]
+    image: str | None = None
+    """The address of its picture, which needs no token."""
+    image_alt: str | None = None
+
+
+class AskedQuestion(_ShownQuestion):
+    """A question, with its options as they were dealt."""
+
+    number: int
+    """From 1 to the option `questions_per_turn`."""
+
+
+class AnsweredQuestion(_ShownQuestion):
+    """A question of a finished turn. `chosen` and `answer` index the options as they were dealt."""
+
+    model_config = example(chosen=2, answer=2, explanation="It is eleven times as wide as the Earth.")
+
     chosen: int | None
     answer: int
+    explanation: str | None = None
 
 
 class Progress(Model):
@@ -97,7 +103,7 @@ class BriefingView(Model):
 
 
 class QuestionView(Model):
-    """One of the five questions."""
+    """One of the player's questions."""
 
     kind: Literal["question"] = "question"
     question: AskedQuestion
@@ -171,15 +177,20 @@ def _hand(hand: s.Hand, scene: Look) -> dict[str, Any]:
 
 def wording(dealt: s.Dealt, player: PlayerId, scene: Look) -> tuple[str, list[str]]:
     """Return a dealt question's text and options."""
-    if dealt.index is None:
+    if (question := question_of(dealt, player, scene)) is None:
         return scene.content(PHRASES, Phrases).topics["lots"]["question"], list("ABCD")
-    question = questions_in(bank_of(player, scene), scene)[dealt.index]
     return question.text, [question.options[option] for option in dealt.options]
 
 
+def _shown(dealt: s.Dealt, player: PlayerId, scene: Look) -> dict[str, Any]:
+    (text, options), question = wording(dealt, player, scene), question_of(dealt, player, scene)
+    picture = {"image": question.image, "image_alt": question.image_alt} if question else {}
+    return {"text": text, "options": options, **picture}
+
+
 def _asked(sheet: s.Sheet, player: PlayerId, scene: Look) -> AskedQuestion:
-    text, options = wording(sheet.questions[len(sheet.chosen)], player, scene)
-    return AskedQuestion(number=len(sheet.chosen) + 1, text=text, options=options)
+    answered = len(sheet.chosen)
+    return AskedQuestion(**_shown(sheet.questions[answered], player, scene), number=answered + 1)
 
 
 def _answers(sheet: s.Sheet, player: PlayerId, scene: Look) -> list[AnsweredQuestion]:
@@ -187,8 +198,9 @@ def _answers(sheet: s.Sheet, player: PlayerId, scene: Look) -> list[AnsweredQues
     if scene.hides_answers:
         return answers
     for dealt, chosen in zip(sheet.questions, sheet.chosen, strict=True):
-        text, options = wording(dealt, player, scene)
-        answers.append(AnsweredQuestion(text=text, options=options, chosen=chosen, answer=dealt.answer))
+        explanation = question.explanation if (question := question_of(dealt, player, scene)) else None
+        shown = _shown(dealt, player, scene)
+        answers.append(AnsweredQuestion(**shown, chosen=chosen, answer=dealt.answer, explanation=explanation))
     return answers
 
 

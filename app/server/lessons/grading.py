@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,8 +13,8 @@ from app.engine.game import ERASED
 from app.engine.model import Record
 from app.engine.seats import PlayerId
 from app.engine.shapes import Answer, Column, SeatResult, SeatStatus
-from app.server.lessons.dealing import item_key
 from app.server.lessons.state import Attempt
+from app.server.packs.service import item_key
 from app.server.results.service import headed_column
 from app.server.sessions.service import SessionState
 
@@ -37,6 +37,7 @@ class StoredAnswer(Record, frozen=True):
     given: str | None = None
     right: bool | None = None
     points: int | None = None
+    about: dict[str, Any] = {}  # the column's other fields, such as `question_id`
 
     @property
     def names_a_player(self) -> bool:
@@ -110,7 +111,8 @@ def changed_outcomes(session: SessionState, attempts: Collection[Attempt]) -> di
 
 
 def _stored(column: Column, answer: Answer) -> StoredAnswer:
-    return StoredAnswer(column.title, column.right_answer, answer.given, answer.right, answer.points)
+    about = column.model_dump(exclude={"key", "title", "right_answer"}, exclude_defaults=True)
+    return StoredAnswer(column.title, column.right_answer, answer.given, answer.right, answer.points, about)
 
 
 def percent_of(attempts: Sequence[Attempt], grading: Grading, override: float | None) -> float | None:

@@ -19,17 +19,18 @@ class _Columns:
 
     def __init__(self, lesson: LessonState) -> None:
         self._room = lesson.room
-        self.columns: dict[tuple[str, str | None, str | None], Column] = {}
+        self.columns: dict[tuple[str | None, ...], Column] = {}
         self.answers: dict[str, list[Answer]] = defaultdict(list)
 
     def _name(self, player: PlayerId) -> str:
         return self._room.people.names.get(player) or bot_name(self._room.config.language, int(player[1:]))
 
     def add(self, stored: StoredAnswer, table: str) -> Answer:
-        identity = (stored.title, stored.right_answer, table if stored.names_a_player else None)
+        place = table if stored.names_a_player else None
+        identity = (stored.about.get("question_id"), stored.title, stored.right_answer, place)
         if identity not in self.columns:
             key, title = f"q{len(self.columns) + 1}", stored.title_with(self._name)
-            self.columns[identity] = Column(key=key, title=title, right_answer=stored.right_answer)
+            self.columns[identity] = Column(key=key, title=title, right_answer=stored.right_answer, **stored.about)
         answer = Answer(column=self.columns[identity].key, given=stored.given, right=stored.right, points=stored.points)
         self.answers[answer.column].append(answer)
         return answer

@@ -15,12 +15,11 @@ from app.engine.seats import HOST, PlayerId
 from app.server.kit.budget import TimeBudget
 from app.server.kit.database import Database
 from app.server.lessons import queries
-from app.server.lessons.dealing import Stock
 from app.server.lessons.edit import LessonEdit, Overtaken
 from app.server.lessons.grading import seen_keys
 from app.server.lessons.grouping import TableSizes, form_tables
 from app.server.lessons.state import LessonState, TableEntry, bot_id
-from app.server.packs.service import ContentCache, Snapshot
+from app.server.packs.service import ContentCache, Snapshot, Stock
 from app.server.sessions.service import Person, SessionEdit, SessionFactory, SessionPlan, SessionState, numbered_name
 
 MAX_ATTEMPTS = 20_000

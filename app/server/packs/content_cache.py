@@ -16,7 +16,7 @@ from cachetools import LRUCache
 from pydantic import TypeAdapter, ValidationError
 
 from app.content import builtin
-from app.content.packs import Content, media_ids
+from app.content.packs import Content, Questions, media_ids
 from app.engine.context import PackRef
 from app.engine.errors import Damaged, InvalidRequest, NotFound, Unavailable
 from app.server.kit.budget import TimeBudget
@@ -71,6 +71,21 @@ class Snapshot(NamedTuple):
 @cache
 def _built_in(kind: str, language: str) -> Snapshot:
     return Snapshot.of(builtin.content(kind, language))
+
+
+def _tagged(snapshot: Snapshot, ref: PackRef, field: str) -> Snapshot:
+    """Give the questions with the tags that a session asks for, as a pack of their own."""
+    assert isinstance(snapshot.content, Questions)
+    tagged = snapshot.content.tagged(ref.tags)
+    if len(tagged.questions) < max(ref.at_least, 1):
+        raise InvalidRequest(
+            "This needs {needed} or more questions with these tags, not {found}.",
+            field=field,
+            reason="too_few_tagged",
+            needed=max(ref.at_least, 1),
+            found=len(tagged.questions),
+        )
+    return Snapshot.of(tagged)
 
 
 def _on_event_loop() -> bool:
@@ -171,13 +186,20 @@ class ContentCache:
         gathered = {}
         for ref in refs:
             if ref.id is not None:
-                gathered[ref.key] = await self._from_pack(ref, owner, f"{within}.{ref.field}")
-                continue
-            if (ref.kind, language) not in self._built_in:
-                snapshot = await asyncio.to_thread(_built_in, ref.kind, language)
-                self._built_in[ref.kind, language] = self._pinned[snapshot.hash] = snapshot
-            gathered[ref.key] = self._built_in[ref.kind, language]
+                snapshot = await self._from_pack(ref, owner, f"{within}.{ref.field}")
+            else:
+                snapshot = await self._from_built_in(ref.kind, language)
+            if ref.tags:
+                narrow = partial(_tagged, snapshot, ref, f"{within}.tags")
+                snapshot = self.remember(await self._budget.run(owner, narrow, size=len(snapshot.body)))
+            gathered[ref.key] = snapshot
         return gathered
+
+    async def _from_built_in(self, kind: str, language: str) -> Snapshot:
+        if (kind, language) not in self._built_in:
+            snapshot = await asyncio.to_thread(_built_in, kind, language)
+            self._built_in[kind, language] = self._pinned[snapshot.hash] = snapshot
+        return self._built_in[kind, language]
 
     async def _from_pack(self, ref: PackRef, owner: str | None, field: str) -> Snapshot:
         def read(connection: Connection) -> Snapshot | tuple[str, str | None]:

@@ -32,10 +32,12 @@ from app.server.kit.ids import new_id
 from app.server.kit.processes import ProcessPool
 from app.server.kit.replies import cut_page, to_json
 from app.server.packs import queries
+from app.server.packs.capacity import enough_for_players
 from app.server.packs.content_cache import ContentCache, NotLoaded, SessionContent, Snapshot
 from app.server.packs.languages import Language, LanguageCache
 from app.server.packs.media import MediaService
 from app.server.packs.queries import delete_unused_content
+from app.server.packs.shares import Stock, item_key
 from app.server.packs.tables import PackRow
 
 __all__ = [
@@ -47,7 +49,9 @@ __all__ = [
     "PackService",
     "SessionContent",
     "Snapshot",
+    "Stock",
     "delete_unused_content",
+    "item_key",
 ]
 
 
@@ -130,6 +134,7 @@ def _report(imported: Imported, translator: Translator) -> dict[str, Any]:
     return {
         **_items_of(with_ids(imported.content)),
         "format": imported.format,
+        "enough_for_players": enough_for_players(imported.content),
         "skipped": _describe_skipped(imported.skipped, translator),
         "warnings": [each.detail for each in warnings],
         "warning_details": warnings,

@@ -16,7 +16,17 @@ TableName = Literal["players", "questions", "answers"]
 AnyResults = SessionResults | LessonResults
 Rows = list[list[Value]]
 _WHO: tuple[str, ...] = ("player_id", "name", "external_id")
-_QUESTION_FIELDS = ("title", "right_answer", "asked", "right", "unanswered", "mean_points")
+_QUESTION_FIELDS = (
+    "title",
+    "right_answer",
+    "asked",
+    "right",
+    "unanswered",
+    "mean_points",
+    "top_wrong",
+    "top_wrong_count",
+)
+_BANK_FIELDS = ("question_id", "tags", "explanation")
 _WIDEST = 30
 
 
@@ -40,6 +50,8 @@ def _widths(rows: Rows) -> list[int]:
 def _plain(value: object) -> Value:
     if isinstance(value, float) and value.is_integer():
         return int(value)
+    if isinstance(value, list):
+        return " | ".join(map(str, value)) or None
     return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
@@ -86,15 +98,18 @@ def _players(results: AnyResults, heading: Callable[[str], str], status: Callabl
     return [[*fixed, *titles], *map(line, results.rows)]
 
 
+def _has_questions(results: AnyResults) -> bool:
+    return any(column.question_id for column in results.columns)
+
+
 def _questions(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
-    rows: Rows = [[heading(field) for field in (*_QUESTION_FIELDS, "top_wrong", "top_wrong_count")]]
-    for column in results.columns:
-        rows.append([*_cells(column, _QUESTION_FIELDS), " | ".join(column.top_wrong) or None, column.top_wrong_count])
-    return rows
+    fields = (*_QUESTION_FIELDS, *(_BANK_FIELDS if _has_questions(results) else ()))
+    return [[*map(heading, fields)], *(_cells(column, fields) for column in results.columns)]
 
 
 def _answers(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
     titles = {column.key: column.title for column in results.columns}
+    ids = {column.key: [column.question_id] for column in results.columns} if _has_questions(results) else {}
     parts: list[tuple[list[Value], list[Answer]]]
     if isinstance(results, LessonResults):
         whose = (*_WHO, "attempt")
@@ -102,11 +117,15 @@ def _answers(results: AnyResults, heading: Callable[[str], str], status: Callabl
         parts = [([*_cells(row, _WHO), number], attempt.answers) for row, number, attempt in numbered]
     else:
         whose, parts = _WHO, [(_cells(row, _WHO), row.answers) for row in results.rows]
-    rows: Rows = [[heading(field) for field in (*whose, "title", "given", "right", "points")]]
+    rows: Rows = [
+        [heading(field) for field in (*whose, "title", "given", "right", "points", *(["question_id"] if ids else []))]
+    ]
     for who, answers in parts:
         for answer in answers:
             right = None if answer.right is None else int(answer.right)
-            rows.append([*who, titles.get(answer.column), answer.given, right, answer.points])
+            rows.append(
+                [*who, titles.get(answer.column), answer.given, right, answer.points, *ids.get(answer.column, ())]
+            )
     return rows
 
 

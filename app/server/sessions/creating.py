@@ -2,8 +2,10 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -11,7 +13,7 @@ from msgspec.structs import replace
 from app.contract.sessions import PlayerCreate, SessionCreate, SessionCreated
 from app.contract.times import milliseconds
 from app.engine import commands as c
-from app.engine.errors import Conflict, InvalidRequest, Refusal
+from app.engine.errors import Conflict, InvalidRequest, NotFound, Refusal
 from app.engine.game import AnyGame
 from app.engine.seats import HOST, PlayerId
 from app.engine.shapes import Options
@@ -29,6 +31,7 @@ from app.server.sessions import queries, seating
 from app.server.sessions.describing import describe_session, play_url, seat_with_token
 from app.server.sessions.edit import SessionEdit, insert_edits
 from app.server.sessions.join_codes import new_code
+from app.server.sessions.rematches import Redeal, packs_in_use, redeal
 from app.server.sessions.state import People, Person, SessionConfig, SessionState, waiting_room_id
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.writing.writer import Writer
@@ -178,7 +181,17 @@ class SessionFactory:
         edit.set_person(HOST, Person("", token_hash=host_token_hash))
         return edit
 
-    def rematch(self, edit: SessionEdit, deleted_rematch_id: str | None) -> None:
+    async def redeal(self, old: SessionState) -> Redeal:
+        """Choose the content of a session's rematch: from its packs as they are now, unless they can serve no more."""
+        edited: dict[str, Snapshot] = {}
+        for pack in packs_in_use(old.table):
+            if pack.id is not None:
+                with suppress(NotFound, InvalidRequest):
+                    edited |= await self._content_cache.gather([pack], old.config.language, old.owner)
+        choose = partial(redeal, old, _new_secret(), edited, self._content_cache.snapshot)
+        return await self._budget.run(old.tenant, choose)
+
+    def rematch(self, edit: SessionEdit, deleted_rematch_id: str | None, deal: Redeal | None) -> None:
         """Make a rematch, unless there is one that is not deleted: the same table and tokens, and a new seed."""
         old, now = edit.session, self._clock.now()
         if not old.table.over:
@@ -187,10 +200,15 @@ class SessionFactory:
             return
         rules, closes_at = old.table.rules, old.config.closes_at
         has_passed = closes_at is not None and closes_at <= now
+        deal = deal or redeal(old, _new_secret(), {}, edit.stored_content)  # its game has ended only now
+        content = {key: self._content_cache.remember(each) for key, each in deal.content.items()}
         config = replace(
             old.config,
+            content={key: each.hash for key, each in content.items()},
+            outlines={key: each.outline for key, each in content.items()},
+            seen=deal.seen,
             rules_version=rules.game.rules_version,
-            seed=_new_secret(),
+            seed=deal.seed,
             salt=_new_secret(),
             seeded=False,
             closes_at=None if has_passed else closes_at,
@@ -208,7 +226,7 @@ class SessionFactory:
             )
             new.at = now
             _seat_again(new, old)
-            insert_new_session(connection, new, {})
+            insert_new_session(connection, new, content)
 
         edit.writes.append(create)
 

@@ -86,7 +86,7 @@ class SessionEdit:
             self.update(people=self.session.people.with_changes({player: person}))
 
     def add_content(self, snapshots: Mapping[str, Snapshot]) -> None:
-        session, rules = self.session, self.session.table.rules
+        session = self.session
         if not (new := {key: each for key, each in snapshots.items() if key not in session.config.content}):
             return
         held = [*map(self._content_cache.snapshot, session.config.content.values()), *new.values()]
@@ -96,7 +96,18 @@ class SessionEdit:
                 field="settings",
                 reason="too_much_content",
             )
-        hashes = {**session.config.content, **{key: each.hash for key, each in new.items()}}
+        self.set_content(new)
+
+    def stored_content(self, content_hash: str) -> Snapshot:
+        return self._content_cache.snapshot(content_hash)
+
+    def set_content(self, new: Mapping[str, Snapshot]) -> None:
+        """Add packs, or replace those from which nothing has been dealt yet."""
+        session, rules = self.session, self.session.table.rules
+        hashes = {
+            **session.config.content,
+            **{key: self._content_cache.remember(each).hash for key, each in new.items()},
+        }
         outlines = {**session.config.outlines, **{key: each.outline for key, each in new.items()}}
         self.configure(content=hashes, outlines=outlines)
         rules = dataclasses.replace(rules, content=SessionContent(self._content_cache, hashes), outlines=outlines)

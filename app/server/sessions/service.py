@@ -50,6 +50,7 @@ from app.server.sessions.queries.deletion import hide_sessions
 from app.server.sessions.queries.fast_store import FastStore, LoggedMove, Notice
 from app.server.sessions.queries.lesson_seats import copy_seat, sessions_of_lesson, set_rematches, show_answers
 from app.server.sessions.queries.lists import ListFilter, page_of_ids
+from app.server.sessions.rematches import deal_for_newcomers
 from app.server.sessions.seating import numbered_name, seat_person, seat_player, set_token, unseat
 from app.server.sessions.state import Person, SessionState, waiting_room_id
 from app.server.sessions.storage.cache import SessionCache, no_such_session
@@ -135,6 +136,7 @@ RefusalObserver = Callable[[Caller, object, Refusal, IdempotencyClaim | None], A
 
 def start_game(edit: SessionEdit) -> None:
     """Start the game. A self-paced game also closes joining, so that nobody replays under a new name."""
+    deal_for_newcomers(edit)
     edit.apply(c.Start())
     if edit.session.table.rules.apart:
         edit.configure(joining="closed")
@@ -230,8 +232,10 @@ class SessionService:
                 "The key that made this session has been revoked, so it can have no rematch.",
                 reason="rematch_key_revoked",
             )
+        is_due = earlier == deleted_rematch_id and host.session.table.over
+        deal = await self._factory.redeal(host.session) if is_due else None
         async with self._quotas.room_for(owner, Usage(open_sessions=1)):
             committed = await self._writer.submit_for(
-                host, partial(self._factory.rematch, deleted_rematch_id=deleted_rematch_id), claim
+                host, partial(self._factory.rematch, deleted_rematch_id=deleted_rematch_id, deal=deal), claim
             )
         return await self._cache.current(str(committed.session.config.rematch))

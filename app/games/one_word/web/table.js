@@ -5,7 +5,6 @@ import { peopleAtTable, scoreboard } from "../../js/screens/scores.js";
 import { known, t } from "../../js/text.js";
 import { UNAIDED, bound, dock, dots, field, form, person, readyButton } from "../../js/widgets.js";
 
-const CARDS = 13;
 const NUMBERS = [1, 2, 3, 4, 5];
 const OUTCOME_SIGNS = { right: "check", wrong: "cross", pass: "dash" };
 const WORD_BOX = { ...UNAIDED, required: true, maxlength: 60, pattern: ".*\\S.*" };
@@ -16,9 +15,9 @@ const numeral = (number) => h("span.numeral", { "data-number": number }, number)
 const lettering = (tag, word) => h(tag, { class: { long: word.length > 11 } }, word);
 
 /** The card. Without its words it is seen from the back. */
-function card(words) {
+function card(words, numbers = NUMBERS) {
   const line = (number) => h("li", numeral(number), words ? words[number - 1] : h("span.blank"));
-  return h("ol.word-card", { "aria-hidden": !words }, NUMBERS.map(line));
+  return h("ol.word-card", { "aria-hidden": !words }, numbers.map(line));
 }
 
 function secret({ number, word }, label = t("word.secret")) {
@@ -62,15 +61,16 @@ function turnedAway(view, seat) {
 }
 
 function choose(view, seat) {
+  const numbers = NUMBERS.slice(0, view.card?.length ?? Math.max(...view.numbers));
   if (!seat.can("choose")) {
     const hint = view.card && t("word.keep_secret", guesser(view, seat));
-    return { title: t("word.choosing", guesser(view, seat)), hint, body: card(view.card) };
+    return { title: t("word.choosing", guesser(view, seat)), hint, body: card(view.card, numbers) };
   }
   const button = (number) => {
     const onclick = () => seat.move("choose", { number });
     return h("button.numeral", { "data-number": number, disabled: !view.numbers.includes(number), onclick }, number);
   };
-  return { title: t("word.choose"), hint: t("word.choose.hint"), body: h("div.numbers", NUMBERS.map(button)) };
+  return { title: t("word.choose"), hint: t("word.choose.hint"), body: h("div.numbers", numbers.map(button)) };
 }
 
 function writerClues(view, seat) {
@@ -187,10 +187,11 @@ export default {
   },
   ending(seat) {
     const { score, rating_name, verdict } = seat.scores.team;
-    const pips = Array.from({ length: CARDS }, (_, index) => h("i", { class: { won: index < score } }));
+    const { cards } = seat.session.options;
+    const pips = Array.from({ length: cards }, (_, index) => h("i", { class: { won: index < score } }));
     const team = h(
       "div.team",
-      h("p.team-score", h("strong", score), ` / ${CARDS}`),
+      h("p.team-score", h("strong", score), ` / ${cards}`),
       h("div.pips", { "aria-hidden": true }, pips),
       history(seat.turn.view),
     );

@@ -6,12 +6,11 @@ import { scoreboard } from "../../js/screens/scores.js";
 import { language, t } from "../../js/text.js";
 import { dock, mark, readyButton, singleClick } from "../../js/widgets.js";
 
-const QUESTIONS = 5;
 const LEADERS = 8;
 const UNUSED_OPTIONS = {
   questions: ["swaps"],
-  random: ["swaps", "questions", "shuffle_options"],
-  cards: ["swaps_per_correct", "questions", "shuffle_options"],
+  random: ["swaps", "questions", "tags", "shuffle_options"],
+  cards: ["swaps_per_correct", "questions", "questions_per_turn", "tags", "shuffle_options"],
 };
 
 const isPrivate = (seat) => seat.session.options.scoreboard === "private";
@@ -37,7 +36,7 @@ function question({ question: { number, text, options } }, seat, prefix = []) {
   };
   return {
     key: `${prefix} ${number}`,
-    eyebrow: [...prefix, t("quiz.question", { n: number, of: QUESTIONS })].join(" · "),
+    eyebrow: [...prefix, t("quiz.question", { n: number, of: seat.session.options.questions_per_turn })].join(" · "),
     title: h("span.question", { class: { long: text.length > 140 }, lang: seat.session.language }, text),
     body: h("ol.answers", { lang: seat.session.language }, options.map(option)),
   };
@@ -121,7 +120,7 @@ export default {
     waiting,
     briefing: (view, seat) => ({
       title: t("quiz.your_turn"),
-      hint: t(`quiz.briefing.${seat.session.options.variant}`),
+      hint: t(`quiz.briefing.${seat.session.options.variant}`, { n: seat.session.options.questions_per_turn }),
       body: [still(), dock(readyButton(seat, t("quiz.ready")))],
     }),
     question: (view, seat) => question(view, seat),

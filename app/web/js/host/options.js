@@ -24,6 +24,7 @@ export function valuesOf(fields, typed) {
   const value = (each, given) => {
     if (each.fields) return valuesOf(each.fields, given);
     if (given === "" || given == null) return null;
+    if (each.type === "array" && typeof given === "string") return given.split(",").filter((part) => part.trim());
     return isNumber(each) ? Number(given) : given;
   };
   return Object.fromEntries(fields.map((each) => [each.name, value(each, typed[each.name])]));

@@ -1,4 +1,4 @@
-"""Giving each table a share of the lesson's pack, so that neighbours and retakes meet different items.
+"""Giving a table a share of a pack, so that a lesson's neighbours, retakes and rematches meet different items.
 
 A share is a small pack of its own, stored with its table. So a game deals as it does anywhere, and its replay stands
 alone.
@@ -25,9 +25,10 @@ from app.content.packs import (
     Words,
     identity,
 )
+from app.content.question_ids import question_id
 from app.engine.random import Stream
 from app.engine.text import fold
-from app.server.packs.service import Snapshot
+from app.server.packs.content_cache import Snapshot
 
 _LOOKS_PER_KIND = 48  # of the catalogue: thousands of objects in all, without listing every mix of traits
 
@@ -49,10 +50,10 @@ class _Item(NamedTuple):
 
 
 def item_key(item: object) -> str:
-    """Name a word, a question or an object by its text, and briefly, since each attempt stores what it met."""
+    """Name a word or an object by its text and a question by its id, briefly, since what was met is stored."""
     match item:
         case Question():
-            parts = [item.text, *sorted(item.options)]
+            parts = [question_id(item)]
         case PackObject():
             name, traits = identity(item.name, item.traits)
             parts = [name, *sorted(traits)]
@@ -107,7 +108,10 @@ class Stock:
             passes[item.family] += 1
             return staleness.get(item.key, 0), passes[item.family], places.setdefault(item.family, len(places))
 
-        self._order = sorted(shuffled, key=place)
+        placed = sorted((place(item), item) for item in shuffled)
+        self._order = [item for _, item in placed]
+        self.unseen = sum(each[:2] == (0, 1) for each, _ in placed)
+        """How many come first that have not been met, and are not alike."""
 
     def take(self, count: int) -> Snapshot:
         """Give the next items as a pack. Past the last, it goes round again."""
