@@ -10,7 +10,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
 	--dist loadfile --no-loadscope-reorder
 
-.PHONY: run demo test quick lint format openapi reasons eval chaos bench
+.PHONY: run demo test quick lint format openapi reasons clients eval chaos bench
 
 run: .venv/.run  ## Serve the API and the web client
 	$(BIN)/parlour serve$(if $(HOST), --host $(HOST))$(if $(PORT), --port $(PORT))
@@ -52,6 +52,20 @@ openapi: .venv/.run  ## Write the contract from the code
 
 reasons: .venv/.run  ## Write docs/reasons.md from the code
 	$(BIN)/python scripts/reasons.py
+
+TOOLS := build/clients
+clients: .venv/.dev $(TOOLS)/.installed $(if $(ALL),$(TOOLS)/conda)  ## Generate clients and run them. ALL=1 adds Kotlin, Dart and two more generators
+	ALL=$(ALL) $(PYTEST) --tb=short tests/generated/check_clients.py $(ARGS)
+
+$(TOOLS)/.installed: tests/generated/requirements.txt $(wildcard tests/generated/*.json)
+	$(PYTHON) -m venv $(TOOLS)/venv
+	$(TOOLS)/venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/generated/requirements.txt
+	cp tests/generated/*.json $(TOOLS)
+	cd $(TOOLS) && npm install --silent --prefer-offline --ignore-scripts --no-package-lock --no-audit --no-fund --no-update-notifier
+	@touch $@
+
+$(TOOLS)/conda:
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge kotlin=2.3.20 dart-sdk=3.12.1
 
 eval: .venv/.run  ## Measure the judge: make eval PAIRS=folder
 	$(BIN)/python bench/judge_eval.py $(PAIRS)

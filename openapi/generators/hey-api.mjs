@@ -1,6 +1,5 @@
 // Settings for @hey-api/openapi-ts: a client that checks every request and reply with zod.
 export default {
-  output: { module: { extension: ".js" } },
   plugins: [
     "@hey-api/typescript",
     { name: "@hey-api/sdk", validator: true },

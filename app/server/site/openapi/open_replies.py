@@ -23,6 +23,7 @@ from app.server.site.openapi.schemas import (
 
 KNOWN_VALUES = "x-extensible-enum"
 FALLBACK = "x-fallback"
+_ANY_OBJECT = {"type": "object", "additionalProperties": True}
 _NEW_TAG = "added-later"
 
 
@@ -109,9 +110,10 @@ def _common_shape(shapes: list[Schema], schemas: Schemas) -> Schema:
         return deepcopy(shapes[0])
     types = {_type_of(each, schemas) for each in shapes}
     if types == {"array"}:
-        return {"type": "array", "items": _common_shape([each.get("items", {}) for each in shapes], schemas)}
+        item = _common_shape([each.get("items", {}) for each in shapes], schemas)
+        return {"type": "array", "items": {} if item == _ANY_OBJECT else item}  # Dart has no list of maps
     if types == {"object"}:
-        return {"type": "object", "additionalProperties": True}
+        return dict(_ANY_OBJECT)
     return {"type": types.pop()} if len(types) == 1 and None not in types else {}
 
 

@@ -4,12 +4,13 @@ A union is left in one of two forms: `T or null`, or a named `oneOf` of named ob
 """
 
 import re
+from copy import deepcopy
 from itertools import combinations
 from typing import Any
 
 from app.contract.fill_examples import Schema
 from app.contract.game_schemas import REF, Schemas, for_validators_only
-from app.server.site.openapi.schemas import NULL, free_name, members_of, name_of, operations, walk
+from app.server.site.openapi.schemas import NULL, free_name, members_of, name_of, operations, successes, walk
 
 _FORM = "multipart/form-data"
 
@@ -21,15 +22,17 @@ def make_portable(document: dict[str, Any]) -> None:
         for parameter in operation.get("parameters", ()):
             _as_one_type(parameter["schema"])
         _name_form(operation, schemas)
+        _widen_first_success(operation, schemas)
     for name, schema in list(schemas.items()):
         for place, part in list(walk(schema, name, conditions=False)):
             if members_of(part):
                 _rewrite_union(part, place, schemas)
-            elif _is_map(part) and _is_map(part["additionalProperties"]):  # Dart's would not compile
-                part["additionalProperties"] = for_validators_only(part["additionalProperties"])
+            for inner in ("items", "additionalProperties"):
+                if _is_map(part.get(inner)):  # in Dart, a list or a map of maps does not compile
+                    part[inner] = for_validators_only(part[inner])
 
 
-def _is_map(schema: Schema | bool) -> bool:
+def _is_map(schema: Schema | bool | None) -> bool:
     return isinstance(schema, dict) and bool(schema.get("additionalProperties"))
 
 
@@ -53,9 +56,22 @@ def _name_form(operation: dict[str, Any], schemas: Schemas) -> None:
         return
     name, form = operation["operationId"], content[_FORM]["schema"]
     example = dict.fromkeys(form["required"], "(a file)")
-    reference = _named({"description": f"The form of `{name}`.", **form}, f"{name}.form", example, schemas)
+    marked = {"description": f"The form of `{name}`.", **form, "x-form": True}  # for our Dart template
+    reference = _named(marked, f"{name}.form", example, schemas)
     for media_type, body in content.items():
         body["schema"] = reference if media_type == _FORM else {**body["schema"], "not": reference}
+
+
+def _widen_first_success(operation: dict[str, Any], schemas: Schemas) -> None:
+    """Give the reply of the lowest status the other successes' fields, as optional ones.
+
+    openapi-generator reads every success as that one, so an import would return a preview, without the pack's id.
+    """
+    for (_, first), (status, other) in combinations(successes(operation), 2):
+        if first != other:
+            for field, shape in schemas[name_of(other)].get("properties", {}).items():
+                only_there = {**deepcopy(shape), "description": f"Only in a reply with the status {status}."}
+                schemas[name_of(first)].get("properties", {}).setdefault(field, only_there)
 
 
 def _rewrite_union(union: Schema, place: str, schemas: Schemas) -> None:

@@ -55,6 +55,15 @@ def operations(document: dict[str, Any], section: str) -> list[dict[str, Any]]:
     return [operation for methods in document.get(section, {}).values() for operation in methods.values()]
 
 
+def successes(operation: dict[str, Any]) -> list[tuple[str, Schema]]:
+    """Return each status of success that has a named JSON body, with the reference to it."""
+    bodies = {
+        status: reply.get("content", {}).get("application/json", {}).get("schema", {})
+        for status, reply in operation["responses"].items()
+    }
+    return [(status, body) for status, body in bodies.items() if status.startswith("2") and "$ref" in body]
+
+
 def _bodies(parts: list[dict[str, Any]]) -> list[Schema]:
     return [media["schema"] for part in parts for media in part.get("content", {}).values() if "schema" in media]
 

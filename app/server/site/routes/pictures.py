@@ -9,7 +9,9 @@ from app.engine.errors import NotFound
 from app.server.kit.http.routing import json_router
 
 router = json_router("Pictures", "/v1/pictures")
-_SVG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/svg+xml": {"schema": {"type": "string"}}}}}
+_SVG: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"image/svg+xml": {"schema": {"type": "string", "format": "binary"}}}}
+}
 _HEADERS = {"Cache-Control": "public, max-age=86400", "Content-Security-Policy": "default-src 'none'"}
 
 
