@@ -50,8 +50,9 @@ def test_the_scenarios_pass(project, server_hours_ahead, flags):
     assert counts["pass"] == counts["tests"] != "0"
 
 
-def test_the_manuals_program_plays_a_game(project, server_hours_ahead):
-    [program] = re.findall(r"```js\n(.*?)```", (SDK / "README.md").read_text("utf-8"), re.DOTALL)
+@pytest.mark.parametrize("page", ["clients/javascript/README.md", "docs/clients.md"])
+def test_the_manuals_program_plays_a_game(project, server_hours_ahead, page):
+    [program] = re.findall(r"```js\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     (project / "manual.js").write_text(program.replace("http://127.0.0.1:8000", server_hours_ahead.url))
     assert 0 <= int(run("node", "manual.js", cwd=project)) <= 13
 
