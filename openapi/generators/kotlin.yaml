@@ -3,3 +3,4 @@ templateDir: openapi/generators/kotlin # the generator's own templates merge a u
 additionalProperties:
   packageName: parlour
   serializationLibrary: gson
+  plainClass: {parent: false} # or a model that allows more fields extends HashMap, and Gson reads it as a bare map
