@@ -66,12 +66,9 @@ class Outbox:
 
     async def drain(self) -> None:
         """Pass on all that is waiting."""
-        try:
-            while await queries.has_notices(self._fast_sql) and await self._drain_some() and not self._met_unsupported:
-                rest_seconds = max(self._budget.rest_seconds, _PAUSE_SECONDS)
-                await asyncio.sleep(rest_seconds)
-        finally:
-            self._unannounced.clear()
+        self._unannounced.clear()  # and not at the end, when a cancelled drain's thread may still be reading it
+        while await queries.has_notices(self._fast_sql) and await self._drain_some() and not self._met_unsupported:
+            await asyncio.sleep(max(self._budget.rest_seconds, _PAUSE_SECONDS))
         if self._met_unsupported:  # let a node that can play that session take the outbox
             self._met_unsupported = False
             self._leases.release(_LEASE)
