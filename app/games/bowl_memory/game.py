@@ -61,7 +61,7 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
 
     def seen(self, state: State, player: PlayerId, scene: Look) -> Iterable[object]:
         things = (item.thing for place in state.parts.values() for item in place.bowl)
-        return [PackObject.model_construct(name=each.name, traits=list(each.traits)) for each in things]
+        return [PackObject.model_construct(name=each.name, traits=list(each.traits), aliases=[]) for each in things]
 
     def offered(self, state: State, player: PlayerId, scene: Look) -> float | None:
         return scores.offered(state, player, scene)

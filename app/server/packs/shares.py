@@ -81,7 +81,7 @@ def _spread(kind: CatalogueObject) -> list[tuple[CatalogueTrait, ...]]:
 
 
 def _as_object(look: _Look) -> PackObject:
-    return PackObject.model_construct(name=look.kind.name, traits=[trait.text for trait in look.traits])
+    return PackObject.model_construct(name=look.kind.name, traits=[trait.text for trait in look.traits], aliases=[])
 
 
 def _pack_of(content: Content, values: list[Any]) -> Content:
