@@ -6,6 +6,7 @@ from app.client.errors import AgentError, ApiError, BadReply, ParlourError, Unre
 from app.client.flows import Agent, NewSession, action_json
 from app.client.matches import Fault, Match, MatchAgent, NotAnAction, OutOfTime
 from app.client.reading import Turn, UnknownScores, UnknownView, read, read_turn
+from parlour_client.lessons import AsyncLesson, Lesson
 
 __all__ = [
     "Agent",
@@ -13,10 +14,12 @@ __all__ = [
     "ApiError",
     "AsyncAgent",
     "AsyncClient",
+    "AsyncLesson",
     "AsyncSeat",
     "BadReply",
     "Client",
     "Fault",
+    "Lesson",
     "Match",
     "MatchAgent",
     "NewSession",

@@ -11,10 +11,11 @@ from parlour_client import OpenRecord, Record, envelopes, replies
 from tests.support.paths import ROOT
 
 SHAPES = json.loads((ROOT / "openapi" / "openapi.json").read_text())["components"]["schemas"]
-SHAPE_NAMES = {"MatchDescription": "Match"}
+SHAPE_NAMES = {"MatchDescription": "Match", "LessonDescription": "Lesson"}
 JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", NoneType: "null"}
 ROOTS = [replies.Turn, replies.Scores, replies.Session, replies.Event, replies.MatchDescription, replies.MatchStandings]
-ROOTS += [replies.JoinPreview]
+NEWER_ROOTS = [replies.JoinPreview, replies.LessonDescription, replies.LessonResults, envelopes.LessonCreated]
+ROOTS += NEWER_ROOTS
 ROOTS += [envelopes.Me, envelopes.SessionCreated, envelopes.EventPage, envelopes.MatchCreated]
 
 
@@ -66,7 +67,7 @@ def test_the_records_agree_with_the_contract():
 
 def test_the_client_needs_no_field_that_the_first_release_lacks():
     released = json.loads((ROOT / "tests" / "release" / "v1" / "openapi.json").read_text())["components"]["schemas"]
-    for difference in all_differences(released, set(ROOTS) - {replies.JoinPreview}):
+    for difference in all_differences(released, set(ROOTS) - set(NEWER_ROOTS)):
         record, field, fault = difference.replace(".", " ").split(" ", 2)
         assert fault == "is not in the contract" and field in vars(getattr(replies, record)), difference
 

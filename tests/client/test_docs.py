@@ -14,7 +14,7 @@ def blocks(page, language):
 
 PROGRAMS = [
     pytest.param(block, id=f"{page}:{number}")
-    for page in ("clients/python/README.md", "docs/clients.md")
+    for page in ("clients/python/README.md", "docs/clients.md", "docs/lessons.md")
     for number, block in enumerate(blocks(page, "python"))
     if "import Client" in block
 ]

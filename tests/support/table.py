@@ -1,6 +1,7 @@
 """A session as its callers meet it over HTTP."""
 
 import json
+import time
 import uuid
 from contextlib import contextmanager
 
@@ -101,7 +102,9 @@ class Table:
     def play(self, choose=None, until=lambda turn: False):
         """Play on with legal moves, each made from its caller's own turn, until the game is over."""
         bots = {player["player_id"] for player in ok(self.get())["players"] if player["bot"]}
+        give_up = time.monotonic() + 300
         while (now := self._turn_after(bots))["status"] == "playing" and not until(now):
+            assert time.monotonic() < give_up, f"nobody here can move for {now['waiting_for']}"
             for who in [each for each in now["waiting_for"] if self.tokens.get(each)] or self.players:
                 if (turn := self._turn_after(bots, who))["actions"]:
                     action = (choose or legal_move)(turn)

@@ -5,11 +5,14 @@ from parlour_client.asynchronous import AsyncAgent, AsyncClient, AsyncSeat
 from parlour_client.blocking import Client, Seat
 from parlour_client.errors import AgentError, ApiError, BadReply, ParlourError, Unreachable
 from parlour_client.flows import NewSession
+from parlour_client.lessons import AsyncLesson, Lesson
 from parlour_client.matches import Fault, Match, MatchAgent, NotAnAction, OutOfTime
 from parlour_client.records import OpenRecord, Record, read
 from parlour_client.replies import (
     Event,
     JoinPreview,
+    LessonDescription,
+    LessonResults,
     MatchDescription,
     MatchStandings,
     Scores,
@@ -26,12 +29,16 @@ __all__ = [
     "ApiError",
     "AsyncAgent",
     "AsyncClient",
+    "AsyncLesson",
     "AsyncSeat",
     "BadReply",
     "Client",
     "Event",
     "Fault",
     "JoinPreview",
+    "Lesson",
+    "LessonDescription",
+    "LessonResults",
     "Match",
     "MatchAgent",
     "MatchDescription",

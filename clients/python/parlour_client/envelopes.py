@@ -36,3 +36,9 @@ class MatchCreated(Record):
     match: dict[str, Any]
     match_token: str
     agents: list[MatchAgentToken]
+
+
+class LessonCreated(Record):
+    lesson: dict[str, Any]
+    host_token: str
+    seats: list[Seat]

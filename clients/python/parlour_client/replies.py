@@ -248,3 +248,63 @@ class MatchStandings(Record):
     aborted: int
     team: MatchEstimate | None
     players: list[MatchStanding]
+
+
+class LessonPlayer(Record):
+    """A lesson's pupil. The fields that have a default are for the host alone."""
+
+    player_id: str
+    name: str
+    status: str
+    session_id: str | None
+    percent: float | None
+    attempts_left: int
+    external_id: str | None = None
+    group: str | None = None
+    last_seen_at: str | None = None
+    percent_override: float | None = None
+    time_factor: float | None = None
+    name_locked: bool | None = None
+    settings: dict[str, Any] | None = None
+
+
+class LessonTable(Record):
+    """One session of a lesson."""
+
+    session_id: str
+    round: int
+    status: str
+    phase: str | None
+    players: list[str]
+
+
+class LessonDescription(OpenRecord):
+    """A lesson, with its settings as further fields."""
+
+    id: str
+    game: str
+    title: str | None
+    status: str
+    round: int
+    code: str | None
+    players: list[LessonPlayer]
+    tables: list[LessonTable]
+    warnings: list[str]
+    ended_at: str | None
+
+
+class GradebookRow(OpenRecord):
+    """One pupil's grade, with the `attempts` that led to it."""
+
+    player_id: str
+    name: str
+    external_id: str | None
+    status: str
+    percent: float | None
+
+
+class LessonResults(OpenRecord):
+    """A lesson's gradebook, with each question's figures in `columns`."""
+
+    final: bool
+    rows: list[GradebookRow]
