@@ -17,25 +17,31 @@ class Joined(Table):
         self.id = ok(server.http.get("/v1/me", headers=bearer(next(iter(tokens.values())))))["session_id"]
 
 
-def test_a_roster_and_a_file_become_grades(sqlite_server, tmp_path):
-    roster, bank = tmp_path / "roster.csv", tmp_path / "questions.txt"
-    roster.write_text("id,name\ns1,María García\ns2,María García\ns3,Ion\n", encoding="utf-8-sig")
-    bank.write_text("".join(f"Question {n}?\nA) no {n}a\nB) right {n}\nANSWER: B\n\n" for n in range(5)))
+def test_a_roster_and_two_files_become_a_terms_grades(sqlite_server, tmp_path):
+    roster = tmp_path / "roster.csv"
+    roster.write_text("id,name\ns1,María García\ns2,María García\n", encoding="utf-8-sig")
     environment = {**os.environ, "PARLOUR_URL": sqlite_server.url, "PARLOUR_KEY": sqlite_server.new_key()}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, SCRIPT, roster, bank], env=environment, **pipes) as script:
-        try:
-            links = dict(script.stderr.readline().split() for _ in range(3))
-            table = Joined(sqlite_server, {pupil: link.partition("#token=")[2] for pupil, link in links.items()})
-            take_turn(table, "s1")
-            take_turn(table, "s2", wrong=[1, 2])
-            sqlite_server.clock.advance(2 * 3600)
-            grades = script.communicate(timeout=60)[0]
-        finally:
-            script.kill()
-    assert grades.split() == [
-        "external_id,status,grade,out_of",
-        "s1,completed,5.0,5.0",
-        "s2,completed,3.0,5.0",
-        "s3,absent,,5.0",
+
+    def homework(title, mistakes):
+        bank = tmp_path / f"{title}.txt"
+        bank.write_text("".join(f"Question {n}?\nA) no {n}a\nB) right {n}\nANSWER: B\n\n" for n in range(5)))
+        with subprocess.Popen([sys.executable, SCRIPT, roster, bank], env=environment, **pipes) as script:
+            try:
+                links = dict(script.stderr.readline().split() for _ in range(2))
+                table = Joined(sqlite_server, {pupil: link.partition("#token=")[2] for pupil, link in links.items()})
+                for pupil, wrong in mistakes.items():
+                    take_turn(table, pupil, wrong)
+                sqlite_server.clock.advance(1 if len(mistakes) == 2 else 2 * 3600)
+                return script.communicate(timeout=60)[0].split()
+            finally:
+                script.kill()
+
+    homework("rivers", {"s1": [], "s2": [1, 2]})
+    assert homework("seas", {"s2": [0]}) == [
+        "external_id,lesson,percent",
+        "s1,rivers,100.0",
+        "s1,seas,",
+        "s2,rivers,60.0",
+        "s2,seas,80.0",
     ]
