@@ -105,7 +105,7 @@ def tally(file: Path, milliseconds: list[float], show_misses: bool) -> Counter[s
 def row(name: str, counts: Counter[str]) -> str:
     shares = [("exact notes", "notes"), ("false", "given"), ("missed", "due"), ("exact guesses", "guesses")]
     cells = [f"{counts[a]}/{counts[b]} {counts[a] / max(counts[b], 1):6.1%}" for a, b in shares]
-    return f"{name:8}" + "".join(f"{cell:>20}" for cell in cells)
+    return f"{name:14}" + "".join(f"{cell:>20}" for cell in cells)
 
 
 def print_worst(language: str) -> None:
@@ -145,7 +145,7 @@ def main() -> None:
             parser.error(f"{folder} holds no file such as en.txt")
         tallies = {file.stem: tally(file, milliseconds, arguments.misses) for file in files}
         titles = ("notes exact", "false points", "missed points", "guesses right")
-        print(f"{folder.name:8}" + "".join(f"{title:>20}" for title in titles))
+        print(f"{folder.name:14}" + "".join(f"{title:>20}" for title in titles))
         for name, counts in [*tallies.items(), ("all", sum(tallies.values(), Counter()))]:
             print(row(name, counts))
         if milliseconds:

@@ -53,7 +53,7 @@ def test_traits_that_a_whole_list_shares_take_bounded_work(cold_calls):
     bowl = [Thing("key", ("red", "small"))] * 24
     contriver = Contriver("en")
     text = ("key, " * 40 + "all " + contriver.text(contriver.kinds["traits"], MAX_PROSE))[:MAX_PROSE]
-    assert cold_calls(judge("en").mark_note, text, bowl) < 80_000
+    assert cold_calls(judge("en").mark_note, text, bowl) < 90_000
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -17,6 +17,7 @@ from bench.notes_eval import points_given as given_for
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 BOWL = "button: green, small | key: red, large | ping-pong ball: red, striped | eraser: pink | spoon: wooden"
+MONEY = "£1 coin | 10 euro note | 50p coin"
 BUTTONS = "button: green, small | button: red, small | key: red"
 
 
@@ -100,7 +101,10 @@ def test_wrong_entries_use_up_places(wrong, separator):
     [
         ("en", "yo-yo: red, blue", "red and blue yoyo", "1ab"),
         ("en", "yo-yo: red, blue", "red, blue and green yoyo", "1"),
-        ("en", "mug: red and white", "red cup", "1"),
+        ("en", "mug: red and white", "red cup", "1a"),
+        ("en", "mug: red and white", "red and blue cup", "1"),
+        ("en", "key: red small | cup: red small | hat: red small", "red key, small cup, big red hat", "1a 2a 3"),
+        ("en", "sock: small and zorpy", "zorpy sock", "1a"),
         ("en", "mug: red and white", "white and red cup", "1a"),
         ("en", "mug: dark blue", "blue cup", "1a"),
         ("en", "mug: dark blue", "light blue cup", "1"),
@@ -168,7 +172,10 @@ def test_wrong_entries_use_up_places(wrong, separator):
         ("it", "cubo di Rubik", "cubo di ghiaccio", ""),
         ("es", "rodillo: grande", "pues había lo de amasar, grande", "1a"),
         ("ro", "zar: mare", "zar urias", "1a"),
-        ("en", "Red Wine Cork | key", "wine", ""),
+        ("en", "Red Wine Cork | key", "wine", "1"),
+        ("en", "wine cork | wine glass | birthday candle", "wine, birthday card", ""),
+        ("en", "key | £1 coin | 10 euro note | cup", "cup, key, £1 10 euro", "1 2 3 4"),
+        ("it", "candela | forbici", "una candela, delle forbici", "1 2"),
         ("es", "mando: sin pilas | pila", "el mando, que no tenía pilas", "1a"),
         ("es", "tirita: de dinosaurios", "tirita dinosaurio", "1a"),
         ("es", "jabón: rojo | taza: roja | pez: rojo", "rojos eran el jabón y la taza. pez", "1a 2a 3"),
@@ -180,6 +187,50 @@ def test_wrong_entries_use_up_places(wrong, separator):
 )
 def test_players_own_objects_and_near_misses(language, bowl, text, label):
     assert points(language, bowl, text) == read_points(label)
+
+
+@pytest.mark.parametrize(
+    ("language", "bowl", "text", "thing"),
+    [
+        *[("en", MONEY, text, 0) for text in ("£1", "1£", "£1.00", "a quid", "one pound", "pound coin", "coin (£1)")],
+        *[("en", MONEY, text, 1) for text in ("10 euro", "€10", "10€", "ten euros", "10 Euro note", "banknote")],
+        *[("en", MONEY, text, 2) for text in ("50p", "50 pence", "fifty pence", "£0.50", "50p coin")],
+        *[("en", MONEY, text, None) for text in ("2€", "£2 coin", "€20 note", "a tenner", "euro coin")],
+        ("en", "coin | banknote", "50p", 0),
+        ("en", "coin | banknote", "a fiver", 1),
+        ("es", "moneda de 2 euros | moneda de 20 céntimos", "0,20 €", 1),
+        ("es", "billete de 10 euros", "billete de 20", None),
+        ("it", "moneta da 2 euro | banconota da 5 euro", "2€", 0),
+        ("ro", "monedă de 50 de bani | bancnotă de 1 leu", "un leu", 1),
+        ("ro", "leu de pluș | cheie", "un leu", 0),
+        ("en", "AirPods case | Petri dish", "airpods", 0),
+        ("en", "airpods case | petri dish", "airpods", 0),
+        ("en", "AirPods case | Petri dish", "the petri thing", 1),
+        ("es", "llave | pelota de golf", "golf", 1),
+        ("en", "house key | toy giraffe", "🦒", 1),
+        ("en", "button: red | button: blue", "🔵 button", 1),
+        ("it", "chiave | ombrello", "☂️", 1),
+        ("ro", "cheie | ceas", "⌚ ceas", 1),
+        ("es", "llave | reloj", "🍌", None),
+    ],
+)
+def test_an_amount_an_emoji_or_a_word_of_its_own_names_a_thing(language, bowl, text, thing):
+    assert judge(language).identify(text, read_bowl(bowl)) == thing
+    assert judge(language).mark_note(text, read_bowl(bowl))[0].thing == thing
+
+
+@pytest.mark.parametrize("line", ["£1", "50p", "42", "x", "😂", "???", "no idea", "lol"])
+def test_a_line_is_never_lost_or_glued_to_the_one_above(line):
+    marked = judge("en").mark_note(f"batery\n{line}\nkey", read_bowl("battery | key | cup"))
+    assert marked == (Entry("batery", 0), Entry(line), Entry("key", 1))
+
+
+def test_a_line_of_chatter_costs_no_place():
+    assert judge("en").mark_note("ummm ok\nkey", [Thing("key")]) == (Entry("key", 0), Entry("ummm ok"))
+
+
+def test_an_emoji_is_an_entry_of_its_own():
+    assert points("en", BOWL, "spoon, red key ❤️, 🍌🏓") == read_points("5 2a 3")
 
 
 @pytest.mark.parametrize(
@@ -237,12 +288,21 @@ def test_a_language_without_data_still_has_its_notes_marked():
     assert marked == (Entry("knopf grun", 1, ("grün",)), Entry("korken", 0))
 
 
-@pytest.mark.parametrize(("folder", "exact"), [("tuning", 0.96), ("ordinary", 0.98), ("demanding", 0.7)])
-def test_labelled_notes_are_marked_no_worse(folder, exact):
+@pytest.mark.parametrize(
+    ("folder", "exact", "guesses"),
+    [
+        ("tuning", 0.96, 0.95),
+        ("ordinary", 0.98, 0.95),
+        ("demanding", 0.7, 0.95),
+        ("slangy-tuning", 0.95, 0.95),
+        ("slangy", 0.9, 0.8),
+    ],
+)
+def test_labelled_notes_are_marked_no_worse(folder, exact, guesses):
     counts = sum((tally(file, [], show_misses=True) for file in FIXTURES.glob(f"{folder}/*.txt")), Counter())
     assert counts["exact notes"] / counts["notes"] >= exact
     assert counts["false"] / counts["given"] < 0.005
-    assert counts["exact guesses"] / counts["guesses"] >= 0.95
+    assert counts["exact guesses"] / counts["guesses"] >= guesses
 
 
 WORDS = "key keys button rubber cork red small striped of de with con and y a un two 2 no one , ; \n ( zq saw toy"

@@ -4,19 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from app.engine.judge import Thing
+from app.judge.notes.amounts import Amount
 from app.judge.notes.copies import Copies
 from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import SHADE, SIZE, Fit, Lexicon
 from app.judge.notes.other_names import other_names, without_origin
-from app.judge.notes.phrases import MAX_WORDS, PhraseTrie, essential
-from app.judge.notes.tokens import Token, TokenType, tokenise
+from app.judge.notes.phrases import MAX_WORDS, PhraseTrie, Word, essential
+from app.judge.notes.tokens import Token, TokenType
 from app.judge.notes.typos import SHORTEST
 
 _POSSESSIVE = re.compile(r"['’]s\b")
@@ -41,7 +42,7 @@ class OwnMeaning:
 
 
 class Trait(NamedTuple):
-    """A thing's trait. All its `parts` must be written: "red and white" has two. A shade may be left out."""
+    """A thing's trait. Any of its `parts` earns it: "red and white" has two. A shade alone does not."""
 
     text: str
     parts: frozenset[str]
@@ -57,6 +58,8 @@ class Bowl:
         """For each built-in object, the things that are one (`SYNONYM`) or a kind of one (`LOOSE`)."""
         self.name_words: list[set[str]] = [set() for _ in things]
         self.numbers: list[set[str]] = [set() for _ in things]
+        self.amounts: dict[int, list[Amount]] = {}
+        """What the things that are money are worth."""
         self.numbered: set[str] = set()
         """The words that a number follows in a name, as in "box 12"."""
         self.copies = Copies(things, traits_lead=not lexicon.grammar.head_first)
@@ -90,7 +93,7 @@ class Bowl:
 
     def traits_in_name(self, name: str) -> frozenset[str]:
         """Return the traits that a name implies. Whoever writes "rubber duck" has said what it is made of."""
-        words = essential(tokenise(name, most=MAX_WORDS), self._grammar)
+        words = essential(self._grammar.tokenise(name, most=MAX_WORDS), self._grammar)
         senses = [phrases.get([word]) for word in words for phrases in (self._lexicon.phrases, self.phrases)]
         return frozenset(key for sense in senses if sense and len(words) > 1 for key in sense.traits)
 
@@ -102,9 +105,27 @@ class Bowl:
             for typed in readings[:1]
         )
 
+    def holders(self, words: Sequence[Word]) -> frozenset[int]:
+        """Return the things whose names have all these words, small words aside."""
+        found = [
+            frozenset[int]().union(*[self._things_by_word.get(reading, ()) for reading in word.readings])
+            for word in words
+            if word.role is Role.CONTENT
+        ]
+        return frozenset.intersection(*found) if found else frozenset()
+
+    @cached_property
+    def _things_by_word(self) -> dict[str, list[int]]:
+        things: dict[str, list[int]] = {}
+        for thing, words in enumerate(self.name_words):
+            for word in words:
+                things.setdefault(word, []).append(thing)
+        return things
+
     def _tokens(self, text: str) -> list[Token]:
-        tokens = tokenise(text, most=MAX_WORDS)
-        self.spellings.update((token.plain, token.spelt) for token in tokens if token.type is TokenType.WORD)
+        tokens = self._grammar.tokenise(text, most=MAX_WORDS)
+        words = (token for token in tokens if token.type is TokenType.WORD and not Amount.of(token.plain))
+        self.spellings.update((token.plain, token.spelt) for token in words)
         return tokens
 
     def _add_aliases(self, things: Sequence[Thing]) -> None:
@@ -132,6 +153,7 @@ class Bowl:
                 self.numbers[index].add(number.plain)
         for variant in {phrase, essential(written, self._grammar), ("".join(phrase),)}:
             self._add_phrase(variant, index, fit)
+        self._add_amounts(phrase, index)
         is_listed = self._link_to_objects(phrase, index, Fit.SYNONYM)
         if is_listed and (len(phrase) == 1 or phrase in self._lexicon.dealt_names):
             return  # its other names are all listed too
@@ -147,6 +169,16 @@ class Bowl:
         for other, closeness in other_names(name, tokens, self._lexicon, is_listed):
             self._add_phrase(other, index, closeness)
             self._link_to_objects(other, index, closeness)
+
+    def _add_amounts(self, phrase: Sequence[str], index: int) -> None:
+        """Let a "£1 coin" answer to "£1", and to any word for a coin."""
+        for word in phrase:
+            if amount := Amount.of(word):
+                self.amounts.setdefault(index, []).append(amount)
+                self.numbers[index].add(amount.figure)
+                self.name_words[index].update(self._grammar.amounts.words_for(amount))
+                self._add_phrase([word], index, Fit.SYNONYM)
+                self._link_to_objects([other for other in phrase if other != word], index, Fit.SYNONYM)
 
     def _add_phrase(self, phrase: Sequence[str], index: int, fit: Fit) -> None:
         things = self.phrases.add(phrase).things
@@ -168,7 +200,18 @@ class Bowl:
         return True
 
     def _add_trait(self, text: str) -> Trait:
+        """Index a trait, whose pieces may be joined: "small and fluffy"."""
         tokens = self._tokens(text)
+        runs = groupby(tokens, lambda token: self._grammar.role(token) in (Role.JOINER, Role.PAUSE))
+        pieces = [list(run) for joins, run in runs if not joins]
+        if not pieces or Role.NEGATION in map(self._grammar.role, tokens):
+            pieces = [tokens]
+        keys = frozenset[str]().union(*(self._add_piece(piece, text) for piece in pieces))
+        shades = frozenset(key for key in keys if self._lexicon.dimensions.get(key) == SHADE)
+        return Trait(text, keys - shades, shades) if keys - shades else Trait(text, keys, frozenset())
+
+    def _add_piece(self, tokens: Sequence[Token], text: str) -> frozenset[str]:
+        """Index one piece of a trait, and return its keys."""
         roles = list(map(self._grammar.role, tokens))
         whole = essential(tokens, self._grammar)
         negated = Role.NEGATION in roles
@@ -186,9 +229,8 @@ class Bowl:
             for variant in filter(None, (phrase, phrase[::-1], whole)):
                 self.phrases.add(variant).traits.add(key)
             self.trait_stems.update((self._grammar.trait_stem(word), word) for word in phrase)
-            return Trait(text, frozenset([key]), frozenset())
-        shades = frozenset(key for key in keys if self._lexicon.dimensions[key] == SHADE)
-        return Trait(text, keys - shades, shades) if keys - shades else Trait(text, keys, frozenset())
+            return frozenset([key])
+        return keys
 
     def _known_traits(self, words: Sequence[str]) -> tuple[frozenset[str], bool]:
         """The built-in traits among the words, and whether any other word is left over."""

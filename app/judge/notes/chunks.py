@@ -42,6 +42,9 @@ class Chunk:
     one_word: bool = True
     inflected: bool = False
     """It is a thing's name, but perhaps in the plural."""
+    later_words: tuple[str, ...] = ()
+    holders: frozenset[int] = frozenset()
+    """The things whose names have its words, as "Petri dish" has "petri"."""
 
 
 def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> Iterator[Chunk]:
@@ -80,7 +83,8 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
             kind = Kind.DESCRIPTION
         else:
             kind = Kind.UNKNOWN
-        return Chunk(kind, word.role, token.plain, word.in_phrase, token.start, token.end), place + 1
+        holders = frozenset() if kind is Kind.SMALL else bowl.holders([word])
+        return Chunk(kind, word.role, token.plain, word.in_phrase, token.start, token.end, holders=holders), place + 1
 
     spans = [(found.end, found.skipped) for found in built_in] + [(found.end, found.skipped) for found in own]
     end, skipped = max(spans, key=lambda span: (span[0], -len(span[1])))
@@ -104,6 +108,8 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
         things,
         traits,
         one_word=one_word,
+        later_words=tuple(each.token.plain for each in words[place + 1 : end]),
+        holders=frozenset() if traits else bowl.holders(words[place:end]),
     )
     own_words = bowl.phrases.words
     found.inflected = token.plain not in own_words and not own_words.isdisjoint(word.in_phrase)

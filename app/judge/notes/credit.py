@@ -41,7 +41,7 @@ class TraitClaim:
         return tuple(
             trait.text
             for trait in traits
-            if trait.parts <= said and not any(self._dimensions.get(key) in wrong for key in trait.parts | trait.shades)
+            if trait.parts & said and not any(self._dimensions.get(key) in wrong for key in trait.parts | trait.shades)
         )
 
     def _is_colour_of_pattern(self, colours: Sequence[frozenset[str]], own_keys: frozenset[str]) -> bool:

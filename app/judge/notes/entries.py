@@ -13,10 +13,12 @@ from app.judge.notes.raw_entry import RawEntry
 from app.judge.notes.sharing import share_traits
 
 _ATTACHING = (Role.LINK, Role.WITH)
+_WORDS_OF_A_NAME = (Kind.NAME, Kind.DESCRIPTION)
 
 
 class EntryReader:
     def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
         self._grammar = lexicon.grammar
         self._dimensions = lexicon.dimensions
         self._colours = frozenset(key for key, each in lexicon.dimensions.items() if each == COLOUR)
@@ -47,7 +49,7 @@ class EntryReader:
                 found[0].opened_by = opened_by if waiting else fragment.opened_by
                 entries += found
                 waiting = []
-            elif not fragment.of_kind(Kind.TRAIT, Kind.DESCRIPTION):
+            elif not fragment.describes_something():
                 continue
             elif len(entries) > 1 and not entries[-1].is_several and self._closes_a_list(fragment):
                 entries[-1].take(fragment.chunks)
@@ -134,11 +136,24 @@ class EntryReader:
         for place, (start, end) in zip(names, pairwise(cuts), strict=True):
             entry = RawEntry(chunks[place], chunks[place].start, chunks[place].end)
             entry.take(chunks[start:end])
+            chunks[place].things = chunks[place].things or self._named_in_part(chunks[start:end])
             entry.ruled_out = self._ruled_out(chunks[place], chunks[start:end], bowl)
             entry.ruled_out |= self._misnumbered(chunks[place : place + 2], bowl)
+            entry.ruled_out |= self._of_other_amounts(chunks[place], chunks[start:end], bowl)
             entry.count = self._count(chunks[start:place], chunks[place], bowl)
             entries.append(entry)
         return entries
+
+    def _named_in_part(self, chunks: Sequence[Chunk]) -> dict[int, Fit]:
+        """Return the one thing whose name has all of an entry's words, unless they name another object.
+
+        "Birthday" is the birthday candle, and "birthday card" is not. A "pencil" is no pencil pot.
+        """
+        words = [each for each in chunks if each.kind in _WORDS_OF_A_NAME and each.role is not Role.PLACEHOLDER]
+        if all(each.one_word and self._lexicon.is_common_object(each.readings) for each in words):
+            return {}
+        holders = frozenset.intersection(*(each.holders for each in words))
+        return dict.fromkeys(holders, Fit.LOOSE) if len(holders) == 1 else {}
 
     def _count(self, leading: Sequence[Chunk], name: Chunk, bowl: Bowl) -> int:
         number = next((each.word for each in reversed(leading) if each.role is Role.NUMBER), "")
@@ -169,6 +184,12 @@ class EntryReader:
         return frozenset(
             thing for thing in name.things if bowl.numbers[thing] and after.word not in bowl.numbers[thing]
         )
+
+    def _of_other_amounts(self, name: Chunk, chunks: Sequence[Chunk], bowl: Bowl) -> frozenset[int]:
+        """Return the things that are worth another sum. "10 euro" is no "£1 coin", though a "coin" may be."""
+        words = [word for each in chunks for word in (each.word, *each.later_words)]
+        priced = name.things.keys() & bowl.amounts.keys()
+        return frozenset(thing for thing in priced if self._grammar.amounts.contradict(words, bowl.amounts[thing]))
 
     def _traits_lead(self, fragment: Fragment, names: Sequence[int]) -> bool:
         """In a list without separators, does this writer put traits before their names?"""

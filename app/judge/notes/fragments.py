@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 
+from app.judge.notes.amounts import Amount
 from app.judge.notes.bowl import Bowl
 from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.grammar import Grammar, Role
+from app.judge.notes.tokens import is_emoji
 
 _SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
 _OPENERS = (Role.ARTICLE, Role.NUMBER)
@@ -22,6 +24,10 @@ class Fragment:
 
     def of_kind(self, *kinds: Kind) -> list[int]:
         return [place for place, each in enumerate(self.chunks) if each.kind in kinds]
+
+    def describes_something(self) -> bool:
+        """Has it a trait, or else a description that goes on from the words before it?"""
+        return bool(self.of_kind(Kind.TRAIT) or (self.of_kind(Kind.DESCRIPTION) and self.opened_by is not Role.STOP))
 
     def before(self, place: int) -> Chunk | None:
         """The chunk before this one, fillers aside."""
@@ -110,6 +116,7 @@ class NameFinder:
         """Turn a word after "of" or "with" into a description of the name before it: "funda de gafas", "de corcho"."""
         named = previous is not None and fragment.opened_by is not Role.STOP
         named = named and not (self._governed and fragment.chunks[0].role is Role.LINK)
+        named = named and fragment.chunks[0].word not in self._grammar.partitives
         for place, each in enumerate(fragment.chunks):
             if each.kind is Kind.NAME_OR_TRAIT and fragment.follows(place, Role.LINK):
                 each.kind = Kind.TRAIT
@@ -192,11 +199,15 @@ class NameFinder:
         if len(names) != 2 or names[1] != names[0] + 1:
             return
         head, modifier = (fragment.chunks[place] for place in (names if self._grammar.head_first else names[::-1]))
+        if Amount.of(head.word) and Amount.of(modifier.word):
+            return
         repeats = head.things.keys() & modifier.things.keys() and head.word != modifier.word
         if repeats or (modifier.one_word and modifier.word in self._grammar.modifiers):
             modifier.kind = Kind.DESCRIPTION
         elif head.one_word and head.word in self._grammar.modifiers and not head.things:
             head.kind = Kind.DESCRIPTION
+        elif is_emoji(head.word) or is_emoji(modifier.word):
+            return
         elif self._separated and not (head.things and modifier.things):
             modifier.kind, modifier.role = Kind.DESCRIPTION, Role.LINK
 

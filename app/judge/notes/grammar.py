@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from app.judge.notes.tokens import Token, TokenType, plain
+from app.judge.notes.amounts import Amounts
+from app.judge.notes.tokens import Token, TokenType, plain, tokenise
 
 _DATA = Path(__file__).parent.parent / "data"
 _SHORTEST_STEM = 3
@@ -43,16 +44,32 @@ _LISTS = {
 _TYPE_ROLES = {TokenType.NUMBER: Role.NUMBER, TokenType.PAUSE: Role.PAUSE, TokenType.STOP: Role.STOP}
 
 
+def _read(language: str, name: str) -> str:
+    file = _DATA / language / name
+    return file.read_text(encoding="utf-8-sig") if file.exists() else ""
+
+
+def _read_emoji(language: str) -> dict[str, list[str]]:
+    """Return the names of what each emoji shows."""
+    names: dict[str, list[str]] = {}
+    for line in _read(language, "emoji.txt").splitlines():
+        for group in line.partition("#")[0].split(","):
+            pictures, _, name = group.strip().partition(" ")
+            for picture in pictures:
+                names.setdefault(picture, []).append(name)
+    return names
+
+
 class Grammar:
     def __init__(self, language: str) -> None:
-        file = _DATA / language / "notes.toml"
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+        table = tomllib.loads(_read(language, "notes.toml"))
 
         def listed(name: str) -> list[str]:
             return plain(table.get(name, "")).split()
 
         self.head_first: bool = table.get("head", "first") == "first"
         self.another = frozenset(listed("another"))
+        self.partitives = frozenset(listed("partitives"))
         self.portions = frozenset(listed("portions"))
         self.modifiers = frozenset(listed("modifiers"))
         self.both = frozenset(listed("both"))
@@ -81,12 +98,20 @@ class Grammar:
         self._endings = [
             (plain(ending), [plain(base) for base in bases]) for ending, bases in table.get("endings", {}).items()
         ]
+        self._noises = re.compile(table.get("noises", ""))
+        self.amounts = Amounts(table.get("money", {}), listed("links"))
+        self.emoji = _read_emoji(language)
         self.sound = lru_cache(_CACHED_SOUNDS)(self._sound)
+
+    def tokenise(self, text: str, most: int | None = None, numbered: Container[str] = ()) -> list[Token]:
+        """Cut text into at most `most` tokens, of which an amount of money is one."""
+        return self.amounts.join(tokenise(text, most, numbered), text)[:most]
 
     def role(self, token: Token) -> Role:
         if token.type is not TokenType.WORD:
             return _TYPE_ROLES[token.type]
-        return self._accented.get(token.spelt) or self._roles.get(token.plain, Role.CONTENT)
+        listed = self._accented.get(token.spelt) or self._roles.get(token.plain)
+        return listed or (Role.FILLER if self._noises.fullmatch(token.plain) else Role.CONTENT)
 
     def is_description(self, word: str) -> bool:
         return word in self._descriptions

@@ -1,13 +1,14 @@
 """The built-in names and traits of one language, as phrases to look for."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from app.engine.vocabulary import ObjectTerms, Vocabulary
+from app.judge.notes.amounts import Amount
 from app.judge.notes.grammar import Grammar
 from app.judge.notes.phrases import PhraseTrie, essential
-from app.judge.notes.tokens import plain, tokenise
+from app.judge.notes.tokens import plain
 from app.judge.words import WordJudge
 
 # The dimensions that the rules of marking know by name.
@@ -54,6 +55,7 @@ class Lexicon:
         self.familiar = frozenset(plain(word) for facts in vocabulary.words for word in facts.associations)
         names = {self._phrase(terms.name) for terms in vocabulary.objects}
         self.dealt_names = frozenset(self._phrase(terms.name) for terms in vocabulary.objects if terms.dealt)
+        self._name_of = {terms.key: terms.name for terms in vocabulary.objects}
         for terms in vocabulary.objects:
             self._add_object(terms, names)
         for trait in vocabulary.traits:
@@ -63,6 +65,17 @@ class Lexicon:
                 if len(phrase) == 1:
                     self.trait_words.add(phrase[0])
                     self.words_of_trait.setdefault(trait.key, {})[phrase[0]] = None
+
+    def stands_for(self, word: str) -> tuple[str, ...]:
+        """Return what an emoji shows, or what an amount is paid with. Each name is joined into one word."""
+        amount = Amount.of(word)
+        names = [self._name_of.get(key, "") for key in amount.objects] if amount else self.grammar.emoji.get(word, [])
+        return tuple("".join(essential(self.grammar.tokenise(name), self.grammar)) for name in names if name)
+
+    def is_common_object(self, readings: Sequence[str]) -> bool:
+        """Is a word an object in its own right, and no brand? "Pencil" is, and "petri" and "airpods" are not."""
+        names = [self.spellings.get(word, word) for word in readings if word in self.object_words]
+        return any(map(self._words.is_in_dictionary, names))
 
     def bases(self, spelt: str, besides: Container[str] = ()) -> list[str]:
         """What a word is a plural or diminutive of. A real word must be related: "biglietto" is no "biglia"."""
@@ -93,7 +106,7 @@ class Lexicon:
         return verdict.same and verdict.reason != "misspelling"
 
     def _phrase(self, text: str) -> tuple[str, ...]:
-        tokens = tokenise(text)
+        tokens = self.grammar.tokenise(text)
         for token in tokens:
             self.spellings.setdefault(token.plain, token.spelt)
         return essential(tokens, self.grammar)

@@ -15,12 +15,13 @@ from app.judge.notes.copies import Copy
 from app.judge.notes.credit import TraitClaim
 from app.judge.notes.entries import EntryReader
 from app.judge.notes.grammar import Grammar
-from app.judge.notes.headings import take_headings
+from app.judge.notes.headings import Heading, take_headings
 from app.judge.notes.lexicon import Fit, Lexicon
+from app.judge.notes.lines import with_unread_lines
 from app.judge.notes.phrases import Word
 from app.judge.notes.raw_entry import RawEntry
 from app.judge.notes.spelling import Speller
-from app.judge.notes.tokens import end_of_tokens, tokenise
+from app.judge.notes.tokens import end_of_tokens
 from app.judge.words import WordJudge
 
 _CACHED_BOWL_BYTES = 6 * 1024 * 1024
@@ -40,8 +41,8 @@ class NoteMarker:
 
     def mark(self, text: str, things: Sequence[Thing]) -> tuple[Entry, ...]:
         bowl = self._index(tuple(things))
-        entries = self._read(text, bowl, may_be_cut=True)
         places = len(things)
+        entries = with_unread_lines(*self._read(text, bowl, may_be_cut=True), text, places)
         options = [self._options(entry, bowl) for entry in entries[:places]]
         # The most points first; then the closest names; then the earliest entries.
         tie_breaks = places * places + 1
@@ -65,7 +66,8 @@ class NoteMarker:
     def identify(self, text: str, things: Sequence[Thing]) -> int | None:
         bowl = self._index(tuple(things))
         named = set()
-        for entry in self._read(text, bowl):
+        entries, _ = self._read(text, bowl)
+        for entry in entries:
             ranks = {thing: (len(traits), fit) for thing, (fit, traits) in self._options(entry, bowl).items()}
             best = max(ranks.values(), default=None)
             likeliest = [thing for thing, rank in ranks.items() if rank == best]
@@ -77,10 +79,10 @@ class NoteMarker:
     def _build_index(self, things: tuple[Thing, ...]) -> Bowl:
         return Bowl(things, self._lexicon)
 
-    def _read(self, text: str, bowl: Bowl, *, may_be_cut: bool = False) -> list[RawEntry]:
-        """Return a note's entries. Whatever lies past the part that is read is one more, which names nothing."""
+    def _read(self, text: str, bowl: Bowl, *, may_be_cut: bool = False) -> tuple[list[RawEntry], list[Heading]]:
+        """Return a note's entries and headings. Whatever lies past the part that is read is one more entry."""
         copies, prose = _copies_and_prose(text, bowl)
-        words = self._speller.read(tokenise(prose, numbered=bowl.numbered), bowl)
+        words = self._speller.read(self._lexicon.grammar.tokenise(prose, numbered=bowl.numbered), bowl)
         if may_be_cut and words and words[-1].token.end == len(text):
             words[-1] = self._speller.completed(words[-1], bowl)
         chunks, end = _up_to_most_names(self._chunks(words, copies, bowl), len(prose))
@@ -89,7 +91,9 @@ class NoteMarker:
         for heading in headings:
             for entry in [each for each in entries if heading.start <= each.start < heading.end][: heading.most]:
                 entry.add_traits(heading.traits)
-        return [*entries, RawEntry(None, end, len(text))] if text[end:].strip() else entries
+        if text[end:].strip():
+            entries.append(RawEntry(None, end, len(text)))
+        return entries, headings
 
     def _chunks(self, words: Sequence[Word], copies: Sequence[Copy], bowl: Bowl) -> Iterator[Chunk]:
         done = 0

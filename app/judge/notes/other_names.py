@@ -22,8 +22,11 @@ def other_names(name: str, tokens: Sequence[Token], lexicon: Lexicon, is_listed:
 
 
 def _singulars(phrase: Phrase, grammar: Grammar) -> list[Phrase]:
+    """Return a plural name in the singular. An adjective after the head word may agree: "notas adhesivas"."""
     head = 0 if grammar.head_first else len(phrase) - 1
-    return [(*phrase[:head], base, *phrase[head + 1 :]) for base in grammar.bases(phrase[head])]
+    after = phrase[head + 1 :]
+    rests = [after, *((base, *after[1:]) for word in after[:1] for base in grammar.bases(word))]
+    return [(*phrase[:head], base, *rest) for base in grammar.bases(phrase[head]) for rest in rests]
 
 
 def without_origin(name: str, tokens: Sequence[Token], grammar: Grammar) -> Phrase:

@@ -75,12 +75,15 @@ class Speller:
 
     def read(self, tokens: Iterable[Token], bowl: Bowl) -> list[Word]:
         quota = _Quota()
-        seen: dict[str, Word] = {}
+        seen: dict[tuple[str, str], Word] = {}
         words = []
         pending = deque(tokens)
         while pending:
             token = pending.popleft()
-            if word := seen.get(token.spelt):
+            if not token.plain.isalpha() and (meant := self._lexicon.stands_for(token.plain)):
+                words.append(self._sign(token, meant, bowl))
+                continue
+            if word := seen.get((token.plain, token.spelt)):
                 words.append(Word(token, word.role, word.readings, word.in_phrase, word.is_trait))
                 continue
             role = self._grammar.role(token)
@@ -109,7 +112,8 @@ class Speller:
             elif role is Role.NEGATION:
                 lemmas = self._grammar.negations  # "no tenía pilas" is "sin pilas"
             is_trait = any(self._is_trait(reading, bowl) for reading in readings)
-            word = seen[token.spelt] = Word(token, role, readings, tuple(dict.fromkeys(readings + lemmas)), is_trait)
+            word = Word(token, role, readings, tuple(dict.fromkeys(readings + lemmas)), is_trait)
+            seen[token.plain, token.spelt] = word
             words.append(word)
         return words
 
@@ -123,6 +127,12 @@ class Speller:
         if is_whole or word.role is not Role.CONTENT or len(typed) < _SHORTEST_LOOKUP or len(endings) > 1:
             return word._replace(in_phrase=word.in_phrase + endings)
         return Word(word.token, word.role, endings, endings, self._is_trait(endings[0], bowl))
+
+    def _sign(self, token: Token, meant: tuple[str, ...], bowl: Bowl) -> Word:
+        """Read an emoji or an amount. Its unit may be a thing of the bowl too: "un leu" is also a lion."""
+        readings = (token.plain, *meant, *bowl.phrases.words & {token.spelt})
+        is_trait = any(self._is_trait(reading, bowl) for reading in readings)
+        return Word(token, Role.CONTENT, readings, (*readings, token.spelt or token.plain), is_trait)
 
     def _is_trait(self, word: str, bowl: Bowl) -> bool:
         return word in self._lexicon.trait_words or bool((own := bowl.phrases.get([word])) and own.traits)

@@ -28,13 +28,14 @@ class Token(NamedTuple):
 
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f])"
+_EMOJI = r"[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2b55\U0001f0cf\U0001f300-\U0001faff]"
 _TOKEN = re.compile(
     rf"""
       (?P<stop> [\n\r\v\f\x85\u2028\u2029;•·▪●◦‣*!?] | \.(?!\d) | \d{{1,2}}[.)](?!\d)
               | (?<![^\n])[ \t]{{0,8}}(?:[a-z][.)]|\d{{1,2}}\ ?[-:](?!{_LETTER}+ed\b)) )
     | (?P<pause> [,/\\|+&\t…，、)\]] | (?<!\S)[-–—]+ | [-–—](?!\S) )
     | (?P<skip> (?<={_LETTER})['’]s\b )
-    | (?P<word> {_LETTER}+(?:['’]t\b)? | [\u2600-\u27bf\U0001f300-\U0001faff] )
+    | (?P<word> {_LETTER}+(?:['’]t\b)? | {_EMOJI} )
     | (?P<number> \d+ )
     """,
     re.VERBOSE,
@@ -49,6 +50,10 @@ _ACCENTS = re.compile("[\u0300-\u036f'’]")
 def plain(word: str) -> str:
     """Return a word without case or accents, which people in a hurry leave out."""
     return _without_accents(fold(word))
+
+
+def is_emoji(word: str) -> bool:
+    return bool(re.fullmatch(_EMOJI, word))
 
 
 def _without_accents(folded: str) -> str:

@@ -55,6 +55,10 @@ class WordJudge:
         word = fold(token)
         return word.isalpha() and self._spelling.is_word(word)
 
+    def is_in_dictionary(self, token: str) -> bool:
+        """Is the token in the dictionary in lower case, as names and brands are not?"""
+        return self._lexicon.in_dictionary(fold(token))
+
     def frequency(self, token: str) -> float:
         """Return how common a token is on the Zipf scale, where 3 is once in a million words; 0 for the very rare."""
         return self._lexicon.frequency(fold(token))

@@ -60,7 +60,10 @@ class Lexicon:
 
     def has_entry(self, text: str) -> bool:
         """Is the text listed just as it is? Unlike `lemma`, this finds entries with hyphens."""
-        return text in self._extra or (bool(text) and text in self._dictionary)
+        return text in self._extra or self.in_dictionary(text)
+
+    def in_dictionary(self, text: str) -> bool:
+        return bool(text) and text in self._dictionary
 
     def frequency(self, word: str) -> float:
         """Return the word's Zipf frequency, or 0 if it is rarer than `RAREST`."""
