@@ -3,6 +3,8 @@
 from app.games.registry import GAMES
 from tests.fourth_game import LowestNumber
 from tests.server.site.test_contract import validator
+from tests.support.lesson import Lesson
+from tests.support.operating import own_server
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, ok
 
@@ -25,3 +27,14 @@ def test_a_fourth_game_is_served_whole(new_database):
         assert table.play(lambda turn: {"type": "bid", "number": 1})["status"] == "finished"
         assert len(ok(table.get("scores"))["rows"]) == len(ok(table.get("results"))["rows"]) == 3
         assert ok(table.get("replay", "p1"))["game"] == "lowest-number"
+
+
+def test_a_game_written_for_the_first_release_plays_in_a_lesson(tmp_path):
+    with own_server(tmp_path, games=WITH_FOURTH) as server:
+        lesson = Lesson(server, "lowest-number", 9)
+        assert sorted(len(table.players) for table in lesson.tables()) == [4, 5]
+        for table in lesson.tables():
+            table.play(lambda turn: {"type": "bid", "number": int(turn["you"]["player_id"][1:])})
+        results = lesson.results()
+        assert results["final"] and {row["status"] for row in results["rows"]} == {"completed"}
+        assert len({row["percent"] for row in results["rows"]}) > 1
