@@ -27,7 +27,7 @@ class Skipped(importers.Skipped):
 
 
 class _Reading(Sparse):
-    model_config = example(warnings=[], warning_details=[])
+    model_config = example(warnings=[], warning_details=[], columns=[])
 
     format: str = Field(examples=["gift"])
     """What the file was recognised as."""
@@ -39,6 +39,8 @@ class _Reading(Sparse):
     """What to check, in the language of `Accept-Language`."""
     warning_details: list[Explanation] = []
     """The same warnings, in the same order, each with its reason."""
+    columns: list[importers.Column] = []
+    """For a table of questions: what each column was taken to hold. To correct the roles, send them as `columns=`."""
 
 
 class PackPreview(_Reading):
@@ -74,3 +76,5 @@ class ImportProblem(Problem):
 
     skipped: list[Skipped] | None = None
     """Where the file was read but nothing in it can be used: what was left out, and why."""
+    columns: list[importers.Column] | None = None
+    """For a table of questions: its columns. Send their roles as `columns=` to import it."""

@@ -118,7 +118,7 @@ async def running_services(
         languages = LanguageCache(all_games)
         content = ContentCache(database, budget, cache_bytes)
         media = MediaService(settings, database, clock, processes, quotas, idempotency)
-        packs = PackService(database, clock, budget, processes, access, idempotency, content)
+        packs = PackService(database, clock, budget, processes, access, idempotency, content, media)
 
         # sessions
         loader = SessionLoader(games, content, Policies(MATCH_POLICY, TABLE_POLICY, WAITING_ROOM_POLICY))

@@ -1,64 +1,81 @@
 """Reads teachers' own files into packs. A format is recognised by content, never by a file's name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from app.content.importers import (
-    aiken,
-    detection,
-    gift,
-    lists,
-    moodle_xml,
-    opentdb,
-    qti,
-    question_table,
-    quoted_lines,
-    tables,
-    workbook,
-)
+from app.content.importers import detection, lists
 from app.content.importers.archive import Archive
 from app.content.importers.bank import Bank
 from app.content.importers.decoding import check_encoding, decode
+from app.content.importers.exports import gift, moodle_xml, opentdb, qti, quoted_lines
 from app.content.importers.limits import MAX_FILE_BYTES, MEGABYTE
 from app.content.importers.report import Report
-from app.content.importers.result import FileTooLarge, Imported, Kind, Skipped, UnusableFile
-from app.content.importers.tables import Table
+from app.content.importers.result import (
+    Column,
+    FileTooLarge,
+    Imported,
+    Kind,
+    Role,
+    Skipped,
+    UnusableFile,
+    no_usable_question,
+)
+from app.content.importers.sheets import questions as question_tables
+from app.content.importers.sheets import workbook
+from app.content.importers.sheets.columns import check_roles
+from app.content.importers.sheets.rows import Table, csv_table
+from app.content.importers.text import markdown, word
+from app.content.importers.text.questions import Text
 from app.content.packs import Objects, Questions, Words
 from app.engine.messages import Message
 
 __all__ = [
     "MAX_FILE_BYTES",
+    "Column",
     "FileTooLarge",
     "Imported",
     "Kind",
     "Skipped",
     "UnusableFile",
     "check_encoding",
+    "check_roles",
     "read_file",
 ]
 
 _READERS: dict[detection.TextFormat, Callable[[str, Bank], None]] = {
-    "aiken": aiken.read,
-    "gift": gift.read,
     "moodle_xml": moodle_xml.read,
     "opentdb": opentdb.read,
     "qti12": qti.read,
     "quoted_lines": quoted_lines.read,
 }
+_NO_QUESTIONS_FOUND = Message(
+    "The file's format was not recognised. Write each question with its options under it, from A), and then a line "
+    "such as Answer: B. A table needs the columns question, a, b, c, d and answer, as in the template.",
+    reason="format_unknown",
+)
 
 
-def read_file(data: bytes, *, kind: Kind, language: str, encoding: str | None = None) -> Imported:
+def read_file(
+    data: bytes,
+    *,
+    kind: Kind,
+    language: str,
+    encoding: str | None = None,
+    columns: str | None = None,
+) -> Imported:
     """Read a file's bytes. Raises `UnusableFile` or `FileTooLarge`, and nothing else, for a bad file.
 
     `encoding` names a text file's encoding, which is otherwise detected. A workbook or zip records its own, so there
-    the name is checked and not used.
+    the name is checked and not used. `columns` gives the roles of a table of questions, such as
+    `skip,question,option,option,answer`.
 
     This takes seconds for the largest files, so a server calls it in another process.
     """
-    if encoding is not None:
-        try:
+    try:
+        if encoding is not None:
             check_encoding(encoding)
-        except ValueError as error:
-            raise UnusableFile(error.args[0]) from None
+        roles = None if columns is None else check_roles(columns)
+    except ValueError as error:
+        raise UnusableFile(error.args[0]) from None
     if len(data) > MAX_FILE_BYTES:
         raise FileTooLarge(
             Message(
@@ -68,7 +85,7 @@ def read_file(data: bytes, *, kind: Kind, language: str, encoding: str | None = 
             )
         )
     try:
-        return _read(data, kind, language, encoding)
+        return _read(data, kind, Bank(language), encoding, roles)
     except MemoryError:
         pass  # Raised below, so that the traceback does not keep what filled the memory.
     raise FileTooLarge(
@@ -79,9 +96,8 @@ def read_file(data: bytes, *, kind: Kind, language: str, encoding: str | None = 
     )
 
 
-def _read(data: bytes, kind: Kind, language: str, encoding: str | None) -> Imported:
+def _read(data: bytes, kind: Kind, bank: Bank, encoding: str | None, roles: Sequence[Role] | None) -> Imported:
     detection.refuse_known_binary(data)
-    bank = Bank(language)
     source = Archive(data) if detection.is_zip(data) else decode(data, bank, encoding)
     if isinstance(source, str) and not source.strip():
         raise UnusableFile(
@@ -89,67 +105,79 @@ def _read(data: bytes, kind: Kind, language: str, encoding: str | None) -> Impor
         )
     content: Questions | Words | Objects
     if kind == "questions":
-        name = _read_text(source, bank) if isinstance(source, str) else _read_archive(source, bank)
-        content = _questions(bank)
+        name = _read_text(source, bank, roles) if isinstance(source, str) else _read_archive(source, bank, roles)
+        if not bank.questions:
+            raise no_usable_question(bank.skipped, bank.columns)
+        content = Questions(questions=bank.questions)
+        if roles is not None and not bank.columns:
+            bank.warn(Message("The file is not a table, so columns= was not used.", reason="columns_unused"))
     else:
         name, sheets = _list_tables(source, kind, bank)
         content = lists.read_words(sheets, bank) if kind == "words" else lists.read_objects(sheets, bank)
-    return Imported(format=name, content=content, skipped=bank.skipped, warnings=bank.warnings())
+    return Imported(
+        format=name,
+        content=content,
+        skipped=bank.skipped,
+        warnings=bank.warnings(),
+        columns=bank.columns,
+        pictures=bank.pictures,
+    )
 
 
-def _read_text(text: str, bank: Bank) -> str:
-    name = detection.structured_format(text)
-    separator = None if name else question_table.separator_of(text)
-    if not name and not separator:
-        name = detection.typed_format(text)
-    if name:
+def _read_text(text: str, bank: Bank, roles: Sequence[Role] | None) -> str:
+    text = bank.inline_pictures.lift(text)
+    if name := detection.structured_format(text):
         _READERS[name](text, bank)
         return name
-    separator = separator or question_table.headless_separator_of(text)
-    if not separator:
-        raise UnusableFile(
-            Message(
-                "The file's format was not recognised. A table needs a header row with the columns question, a, "
-                "b, c, d and answer; a text file must be in Aiken or GIFT form. The template shows the simplest way.",
-                reason="format_unknown",
-            )
-        )
-    return f"{question_table.read([tables.csv_table(text, separator)], bank)}_csv"
+    separator = question_tables.separator_of(text) or (question_tables.likely_separator(text) if roles else None)
+    if not separator and detection.is_gift(text):
+        gift.read(text, bank)
+        return "gift"
+    if not separator and (typed := Text(markdown.read_lines(text, bank))).questions:
+        typed.read(bank)
+        return "aiken" if typed.is_aiken() else "text"
+    if separator := separator or question_tables.likely_separator(text):
+        return f"{question_tables.read([csv_table(text, separator)], bank, roles)}_csv"
+    raise UnusableFile(_NO_QUESTIONS_FOUND)
 
 
-def _read_archive(archive: Archive, bank: Bank) -> str:
+def _read_word(document: word.Document, bank: Bank, roles: Sequence[Role] | None) -> None:
+    """Read the tables of questions in a document as tables, and all the rest as text."""
+    tables = [table for table in document.tables if question_tables.holds_questions(table)]
+    typed = Text(document.lines_outside(tables))
+    if not tables and (roles or not typed.questions):
+        tables = [table for table in document.tables if any(len(row.filled()) > 1 for row in table.rows)]
+        typed = Text(document.lines_outside(tables))
+    if not tables and not typed.questions:
+        raise UnusableFile(_NO_QUESTIONS_FOUND)
+    typed.read(bank)
+    if tables:
+        question_tables.read(tables, bank, roles)
+
+
+def _read_archive(archive: Archive, bank: Bank, roles: Sequence[Role] | None) -> str:
     if workbook.WORKBOOK in archive.members:
-        return f"{question_table.read(workbook.read_tables(archive, bank), bank)}_xlsx"
+        return f"{question_tables.read(workbook.read_tables(archive, bank), bank, roles)}_xlsx"
+    if word.is_word(archive):
+        _read_word(word.Document(archive), bank, roles)
+        return "docx"
     if names := qti.members(archive):
         qti.read_archive(archive, names, bank)
         return "qti12"
     raise detection.unsupported_archive(archive)
 
 
-def _questions(bank: Bank) -> Questions:
-    if bank.questions:
-        return Questions(questions=bank.questions)
-    if not bank.skipped:
-        raise UnusableFile(Message("The file holds no questions; add some and save it again.", reason="no_questions"))
-    first = bank.skipped[0]
-    raise UnusableFile(
-        Message(
-            "No question in the file can be used. Line {line}: {cause}",
-            reason="no_usable_question",
-            line=first.line,
-            cause=first.reason,
-        ),
-        bank.skipped,
-    )
-
-
 def _list_tables(source: str | Archive, kind: Kind, report: Report) -> tuple[str, list[Table]]:
     if isinstance(source, Archive):
         if workbook.WORKBOOK in source.members:
             return "xlsx", workbook.read_tables(source, report)
+        if word.is_word(source):
+            return "docx", [lists.text_table(word.Document(source).plain_text(), kind)]
         if not qti.members(source):
             raise detection.unsupported_archive(source)
-    elif not (detection.structured_format(source) or detection.typed_format(source)):
+    elif not (
+        detection.structured_format(source) or detection.is_gift(source) or detection.has_lettered_options(source)
+    ):
         table = lists.text_table(source, kind)
         return "csv" if any(len(row.cells) > 1 for row in table.rows) else "text", [table]
     raise UnusableFile(

@@ -3,14 +3,15 @@
 import re
 from typing import Literal
 
-from app.content.importers import aiken, gift, opentdb, qti, quoted_lines
 from app.content.importers.archive import Archive
+from app.content.importers.exports import gift, opentdb, qti, quoted_lines
 from app.content.importers.result import UnusableFile
 from app.engine.messages import Message
 
-TextFormat = Literal["moodle_xml", "qti12", "opentdb", "quoted_lines", "gift", "aiken"]
+TextFormat = Literal["moodle_xml", "qti12", "opentdb", "quoted_lines"]
 
 _AS_TEXT = Message("copy its text into the template, or save it as plain text", reason="save_as_text")
+_AS_DOCX = Message("save it as DOCX", reason="save_as_docx")
 _AS_XLSX = Message("save it as XLSX or CSV", reason="save_as_xlsx")
 _PRESENTATION = Message("a presentation", reason="is_presentation")
 _WEB_PAGE = Message("a web page", reason="is_web_page")
@@ -27,7 +28,7 @@ _SIGNATURES = (
             Message("copy its text into the template or a plain text file", reason="copy_its_text"),
         ),
     ),
-    (rb"\{\\rtf", (Message("an RTF document", reason="is_rtf"), _AS_TEXT)),
+    (rb"\{\\rtf", (Message("an RTF document", reason="is_rtf"), _AS_DOCX)),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF.{4}WEBP|BM.{4}\x00{4}", _PICTURE),
     (rb"\x00.{3}ftyp(?:hei|mif|avif)", _PICTURE),
     (
@@ -45,11 +46,10 @@ _OLD_OFFICE_STREAMS = (
             Message("save it without one", reason="remove_password"),
         ),
     ),
-    ("WordDocument", (Message("an old Word document (DOC)", reason="is_doc"), _AS_TEXT)),
+    ("WordDocument", (Message("an old Word document (DOC)", reason="is_doc"), _AS_DOCX)),
     ("PowerPoint Document", (_PRESENTATION, _AS_TEXT)),
 )
 _ARCHIVE_MEMBERS = (
-    ("word/", (Message("a Word document (DOCX)", reason="is_docx"), _AS_TEXT)),
     ("ppt/", (_PRESENTATION, _AS_TEXT)),
     ("xl/workbook.bin", (Message("a binary Excel workbook (XLSB)", reason="is_xlsb"), _AS_XLSX)),
     (
@@ -63,7 +63,14 @@ _ARCHIVE_MEMBERS = (
         "content.xml",
         (
             Message("an OpenDocument file (ODS or ODT)", reason="is_opendocument"),
-            Message("save it as XLSX, CSV or plain text", reason="save_as_table_or_text"),
+            Message("save it as XLSX, CSV, DOCX or plain text", reason="save_as_table_or_text"),
+        ),
+    ),
+    (
+        "h5p.json",
+        (
+            Message("an H5P activity", reason="is_h5p"),
+            Message("copy its questions into the template or a plain text file", reason="copy_its_questions"),
         ),
     ),
     ("imsmanifest.xml", (Message("a course package with no QTI 1.2 quiz", reason="is_course_package"), _EXPORT_QUIZ)),
@@ -77,6 +84,7 @@ _OTHER_ROOTS = {
     "assessmenttest": (_NEW_QTI, _EXPORT_QUIZ),
 }
 _ROOT = re.compile(r"(?:\s++|<\?[^>]*+>|<!--(?:[^-]++|-(?!->))*+-->|<![^>\[]*+[>\[]|\]\s*+>)*+<(?:\w++:)?(\w++)")
+_FIRST_OPTIONS = re.compile(r"^ *+\(?[aA] ?[.)].*+\s++\(?[bB] ?[.)]", re.MULTILINE)
 _SAMPLE = 200_000
 
 
@@ -110,7 +118,7 @@ def unsupported_archive(archive: Archive) -> UnusableFile:
     for prefix, advice in _ARCHIVE_MEMBERS:
         if any(name.startswith(prefix) for name in archive.members):
             return _unsupported(*advice)
-    return _unsupported(Message("a zip with no workbook or QTI quiz", reason="is_other_zip"), _UNPACK)
+    return _unsupported(Message("a zip with no workbook, Word document or QTI quiz", reason="is_other_zip"), _UNPACK)
 
 
 def structured_format(text: str) -> TextFormat | None:
@@ -123,7 +131,7 @@ def structured_format(text: str) -> TextFormat | None:
         return "qti12"
     if sample.startswith("<") and "<!ENTITY" in sample:
         return "moodle_xml"  # Whatever its root, the XML reader refuses it before any entity expands.
-    if root in _OTHER_ROOTS and not typed_format(sample):
+    if root in _OTHER_ROOTS and not is_gift(sample) and not has_lettered_options(sample):
         raise _unsupported(*_OTHER_ROOTS[root])
     if sample.startswith("<?xml"):
         raise _unsupported(
@@ -135,10 +143,11 @@ def structured_format(text: str) -> TextFormat | None:
     return "quoted_lines" if quoted_lines.is_quoted(sample) else None
 
 
-def typed_format(text: str) -> TextFormat | None:
-    """Return GIFT or Aiken, by which has more signs, since either may quote the other's; None for neither."""
+def is_gift(text: str) -> bool:
+    """Does the text have more signs of GIFT than lists of options? Either may quote the other's."""
     sample = text.lstrip()[:_SAMPLE]
-    for_gift, for_aiken = gift.format_score(sample), aiken.format_score(sample)
-    if not for_gift and not for_aiken:
-        return None
-    return "gift" if for_gift > for_aiken else "aiken"
+    return gift.format_score(sample) > len(_FIRST_OPTIONS.findall(sample))
+
+
+def has_lettered_options(text: str) -> bool:
+    return bool(_FIRST_OPTIONS.search(text[:_SAMPLE]))

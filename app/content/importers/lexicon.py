@@ -47,6 +47,11 @@ def lexicon(language: str) -> Lexicon:
     return lexicons().get(language) or lexicons()[DEFAULT_LANGUAGE]
 
 
+def own_words(language: str, topic: str) -> list[str]:
+    """A topic's words in one language alone, as they are written."""
+    return lexicon(language).words.get(topic, [])
+
+
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
 _WORDS = re.compile(r"[^\W_]+")
 
@@ -72,3 +77,27 @@ def phrases(topic: str) -> frozenset[str]:
 @cache
 def keys(topic: str) -> frozenset[str]:
     return frozenset(phrase.replace(" ", "") for phrase in phrases(topic))
+
+
+class _FlatLetters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        return unicodedata.normalize("NFD", chr(code))[0].lower()[0]
+
+
+_FLAT = _FlatLetters({code: _FlatLetters()[code] for code in range(0x250)})
+
+
+def flat(text: str) -> str:
+    """The text in small letters without accents, at the same length, so that a match's places hold in the original."""
+    return text.translate(_FLAT)
+
+
+@cache
+def any_of(*topics: str) -> str:
+    """A pattern that matches any phrase of the topics in `flat` text, the longest first."""
+    every = sorted({phrase for topic in topics for phrase in phrases(topic)}, key=lambda each: (-len(each), each))
+    return "(?:" + "|".join(re.escape(phrase).replace(r"\ ", r"[ /'’-]{1,3}") for phrase in every) + ")"
+
+
+def mentions(text: str, *topics: str) -> bool:
+    return bool(re.search(rf"\b{any_of(*topics)}\b", flat(text)))

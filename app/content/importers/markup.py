@@ -6,10 +6,14 @@ unclosed tags cost it seconds.
 
 import html
 import re
+from functools import partial
 
+from app.content.importers import formulas, pictures
 from app.content.importers.limits import MAX_MARKUP_CHARACTERS
+from app.content.importers.pictures import Files, Media, no_files
 from app.content.importers.report import Report
-from app.content.importers.result import SkippedItem, needs_media
+from app.content.importers.result import SkippedItem
+from app.content.importers.styled import STRESS_END, STRESS_START, Styled, unstressed
 from app.engine.messages import Message
 
 _BLOCKS = re.compile("p|div|[bht]r|li|[uod]l|d[td]|table|caption|pre|blockquote|center|section|figure|h[1-6]")
@@ -23,8 +27,18 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*+>|\Z)", 
 _SURELY_HTML = re.compile(r"</[a-z]\w{0,9}>|<br ?/?>(?=.)|<img\s[^<>]{0,200}src=", re.IGNORECASE | re.DOTALL)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});")
 _MEDIA_LINK = re.compile(r"\.(?:mp[34]|m4[av]|og[agv]|wav|webm|mov|jpe?g|png|gif|svg)\b|youtu\.?be|vimeo", re.I)
-_MARKDOWN_PICTURE = re.compile(r"!\[[^\[\]\n]*+\]\(")
-_EQUATION = re.compile(r'data-equation-content="([^"]*+)"')
+MARKDOWN_PICTURE = re.compile(r"!\[(?P<alt>[^\[\]\n]*+)\][(\[](?P<address>[^()\[\]\s]*+)[^()\[\]\n]*+[)\]]")
+_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_MATHML = re.compile(r"<math\b(?:[^<]++|<(?!/?math\b))*+</math>")
+_STRESS_TAGS = ("b", "strong", "i", "em", "u", "mark")
+# Moodle's two ways of writing one text in several languages
+_TRANSLATIONS = [
+    re.compile(
+        r"""<span(?=[^<>]*multilang)[^<>]*?\slang=["'](?P<language>[\w-]++)[^<>]*+>"""
+        r"(?P<text>(?:[^<]++|<span\b[^<>]*+>[^<]*+</span>|<(?!/?span\b))*+)</span>\s*+"
+    ),
+    re.compile(r"\{mlang\s++(?P<language>[\w, -]++)\}(?P<text>(?:[^{]++|\{(?!mlang))*+)\{mlang\}\s*+"),
+]
 _SPACES = re.compile(r"[ \t\r\n]+")
 _SCRIPTS = {
     "sup": ("^", dict(zip("0123456789+-−()noa", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿºª", strict=True))),
@@ -35,6 +49,10 @@ _SCRIPTS = {
 def unescape(text: str) -> str:
     """Decode complete HTML entities only. `html.unescape` alone turns `a&notb` into `a¬b`."""
     return _ENTITY.sub(lambda entity: html.unescape(entity.group()), text)
+
+
+def without_tags(text: str) -> str:
+    return unescape(_TAG.sub(" ", text)).replace("\xa0", " ").strip()
 
 
 def super_or_subscript(text: str, direction: str) -> str:
@@ -48,59 +66,87 @@ def super_or_subscript(text: str, direction: str) -> str:
     return text.replace(core, sign + (core if len(core) == 1 else f"({core})"))
 
 
-def question_text(source: str, markup: str, report: Report) -> str:
-    text, has_media = _render(source, markup, report)
-    if has_media:
-        raise needs_media()
-    return text
+def attributes(tag: str) -> dict[str, str]:
+    return {name.lower(): unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(tag)}
 
 
-def option_text(source: str, markup: str, report: Report) -> str:
-    text, has_media = _render(source, markup, report)
-    if has_media and not text.strip():
-        raise needs_media()
-    if has_media:
+def render(source: str, markup: str, report: Report, files: Files = no_files) -> Styled:
+    """Return the plain text of a source, with its pictures.
+
+    `markup` is `html`, `markdown`, `plain`, or anything else for text that may or may not be HTML.
+    """
+    source = report.inline_pictures.lift(source)
+    if len(source) > MAX_MARKUP_CHARACTERS:
+        raise SkippedItem(
+            "too_long", Message("The question or an option is far too long; shorten it.", reason="markup_too_long")
+        )
+    report.markup_quota.spend(source.count("<") + source.count("&"))
+    source = _in_one_language(source, report.language)
+    if markup == "plain":
+        return Styled(source)
+    if markup == "markdown":
+        found = MARKDOWN_PICTURE.finditer(source)
+        media = tuple(report.inline_pictures.find(each["address"], each["alt"], files) for each in found)
+        return Styled(MARKDOWN_PICTURE.sub("", source), media=media)
+    if markup == "html" or _SURELY_HTML.search(source):
+        return _HtmlToText(report, files).read(source)
+    return Styled(unescape(source))
+
+
+def option_text(option: Styled, report: Report) -> str:
+    """Return an option's text, which must do without its picture."""
+    if pictures.UNREADABLE_FORMULA in option.media:
+        raise SkippedItem("needs_media", pictures.UNREADABLE_FORMULA)
+    if option.media and not option.text.strip():
+        raise SkippedItem(
+            "needs_media",
+            Message(
+                "An option is a picture or a sound. Put the pictures together in the question, each with a "
+                "label, and make the labels the options.",
+                reason="option_is_media",
+            ),
+        )
+    if option.media:
         report.note(
             Message(
                 "An option's picture or sound was dropped and its text kept; check that it is enough.",
                 reason="option_media_dropped",
             )
         )
-    return text
+    return option.text
 
 
-def _render(source: str, markup: str, report: Report) -> tuple[str, bool]:
-    """Return the plain text, and whether the source has a picture, sound or video.
+def feedback_text(source: str, markup: str, report: Report) -> str:
+    """Return the text of feedback, without its pictures. No fault of it costs the question."""
+    return render(report.inline_pictures.lift(source)[:MAX_MARKUP_CHARACTERS], markup, report).text.strip()
 
-    `markup` is `html`, `markdown`, `plain`, or anything else for text that may or may not be HTML.
-    """
-    if len(source) > MAX_MARKUP_CHARACTERS:
-        if "<img" in source:
-            raise needs_media()
-        raise SkippedItem(
-            "too_long", Message("The question or an option is far too long; shorten it.", reason="markup_too_long")
-        )
-    report.markup_quota.spend(source.count("<") + source.count("&"))
-    if markup == "plain":
-        return source, False
-    if markup == "markdown":
-        return source, bool(_MARKDOWN_PICTURE.search(source))
-    if markup == "html" or _SURELY_HTML.search(source):
-        return _HtmlToText(report).read(source)
-    return unescape(source), False
+
+def _in_one_language(source: str, language: str) -> str:
+    """Keep the pack's language of a text in several, or else the first."""
+    for pattern in _TRANSLATIONS if "lang" in source else ():
+        offered = [found["language"] for found in pattern.finditer(source)]
+        own = [each for each in offered if language[:2] in re.findall(r"(?<![\w-])[a-z]{2}(?![a-z])", each)]
+        kept = next(iter(own or ["other"] * ("other" in offered) or offered), "")
+        source = pattern.sub(partial(_if_in, kept), source)
+    return source
+
+
+def _if_in(language: str, translation: re.Match[str]) -> str:
+    return translation["text"] + " " if translation["language"] == language else ""
 
 
 class _HtmlToText:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, files: Files) -> None:
         self._report = report
+        self._files = files
         self._pieces: list[str] = []
-        self._has_media = False
+        self._media: list[Media] = []
         self._preformatted = False
         self._script_starts: list[int] = []
         self._item_number: int | None = None
 
-    def read(self, source: str) -> tuple[str, bool]:
-        source = _HIDDEN.sub("", source)
+    def read(self, source: str) -> Styled:
+        source = _MATHML.sub(self._formula, _HIDDEN.sub("", source))
         position = 0
         for tag in _TAG.finditer(source):
             name = tag.group(2).lower()
@@ -114,7 +160,19 @@ class _HtmlToText:
                     self._open(name, tag.group(3))
         self._write(source[position:])
         lines = (line.rstrip() for line in "".join(self._pieces).split("\n"))
-        return "\n".join(filter(None, lines)), self._has_media
+        return Styled("\n".join(line for line in lines if unstressed(line).strip()), media=tuple(self._media))
+
+    def _formula(self, mathml: re.Match[str]) -> str:
+        latex = formulas.from_mathml(mathml.group())
+        if latex is None:
+            self._media.append(pictures.UNREADABLE_FORMULA)
+        return html.escape(latex or "")
+
+    def _image(self, tag: dict[str, str]) -> None:
+        if equation := tag.get("data-equation-content"):
+            self._pieces.append(f"\\({equation}\\)")
+        else:
+            self._media.append(self._report.inline_pictures.find(tag.get("src", ""), tag.get("alt", ""), self._files))
 
     def _write(self, text: str) -> None:
         if not self._preformatted:
@@ -124,13 +182,15 @@ class _HtmlToText:
         if text:
             self._pieces.append(unescape(text))
 
-    def _open(self, name: str, attributes: str) -> None:
+    def _open(self, name: str, inside: str) -> None:
         if _BLOCKS.fullmatch(name):
             self._pieces.append("\n")
-        if name == "img" and (equation := _EQUATION.search(attributes)):
-            self._write(f"\\({equation.group(1)}\\)")
-        elif name in _MEDIA or (name == "a" and _MEDIA_LINK.search(attributes)):
-            self._has_media = True
+        if name == "img":
+            self._image(attributes(inside))
+        elif name in _MEDIA or (name == "a" and _MEDIA_LINK.search(inside)):
+            self._media.append(pictures.SOUND_OR_VIDEO)
+        elif name in _STRESS_TAGS:
+            self._pieces.append(STRESS_START)
         elif name in _SCRIPTS and len(self._script_starts) < 5:
             self._script_starts.append(len(self._pieces))
         elif name == "pre":
@@ -142,7 +202,7 @@ class _HtmlToText:
             self._write(f"{self._item_number}. ")
         elif name in ("td", "th") and self._pieces and self._pieces[-1] != "\n":
             self._write(" | ")
-        elif name in ("u", "s", "del", "strike") or "text-decoration" in attributes:
+        elif name in ("s", "del", "strike") or "text-decoration" in inside:
             self._report.note(
                 Message(
                     "Underlining or striking out was dropped; check that the question does without.",
@@ -155,6 +215,8 @@ class _HtmlToText:
             self._pieces.append("\n")
         if name == "pre":
             self._preformatted = False
+        elif name in _STRESS_TAGS:
+            self._pieces.append(STRESS_END)
         elif name in _SCRIPTS and self._script_starts:
             start = self._script_starts.pop()
-            self._pieces[start:] = [super_or_subscript("".join(self._pieces[start:])[:3000], name)]
+            self._pieces[start:] = [super_or_subscript(unstressed("".join(self._pieces[start:]))[:3000], name)]

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from app.content.importers.limits import MAX_MARKUP_TOKENS, Quota
-from app.content.importers.result import Skipped, SkippedItem, excerpt
+from app.content.importers.pictures import InlinePictures
+from app.content.importers.result import Column, Skipped, SkippedItem, excerpt
 from app.content.packs import MAX_ITEMS
 from app.engine.messages import Message
 
@@ -17,8 +18,12 @@ class Report:
     def __init__(self, language: str) -> None:
         self.language = language
         self.skipped: list[Skipped] = []
+        self.line = 1
+        """Where the item being read starts."""
         self.part = ""
         """The sheet or archive member being read, where the file has several."""
+        self.columns: list[Column] = []
+        self.inline_pictures = InlinePictures()
         self.markup_quota = Quota(MAX_MARKUP_TOKENS, Message("tags and special characters", reason="counted_markup"))
         self._warned: dict[tuple[str, Message], set[int]] = {}
         self._pending: list[Message] = []
@@ -27,7 +32,7 @@ class Report:
     @contextmanager
     def item(self, line: int) -> Iterator[None]:
         """Read one item. `SkippedItem` ends it with a reason; its notes become warnings only if it is kept."""
-        self._pending = []
+        self.line, self._pending = line, []
         try:
             yield
         except SkippedItem as problem:

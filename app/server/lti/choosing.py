@@ -73,7 +73,7 @@ class ChoiceService:
         """Store a file as a pack if the game can be dealt from it. Gives the pack's id, and what was read."""
         field = f"{game.id}.file"
         try:
-            imported = await self._packs.read_file(data, kind, language)
+            imported = await self._packs.read_file(data, kind, language, owner)
         except UnusableFile as error:
             raise FormError("bad_file", field, cause=error.detail) from None
         except (TooLarge, Unavailable) as error:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Depends, Query, Request, Response
 from pydantic import AfterValidator, StringConstraints
 
-from app.content.importers import Kind, UnusableFile, check_encoding
+from app.content.importers import Kind, UnusableFile, check_encoding, check_roles
 from app.content.languages import DEFAULT_LANGUAGE
 from app.content.template import question_template
 from app.contract.common import GivenLanguage
@@ -32,10 +32,22 @@ router = json_router("Packs")
 Packs = Annotated[PackService, provided(PackService)]
 Pictures = Annotated[MediaService, provided(MediaService)]
 
+
+def _with_known_roles(columns: str) -> str:
+    return ",".join(check_roles(columns))
+
+
 _Language = Annotated[GivenLanguage, Query(description="The language of the file.")]
 _Encoding = Annotated[
     Annotated[str, StringConstraints(max_length=40), AfterValidator(check_encoding)] | None,
     Query(description="A text file's encoding, such as `windows-1252`, where it is detected wrongly."),
+]
+_Columns = Annotated[
+    Annotated[str, StringConstraints(max_length=1000), AfterValidator(_with_known_roles)] | None,
+    Query(
+        description="The role of each column of a table of questions, from the left, as a reply's `columns` has them.",
+        examples=["skip,question,option,option,option,option,answer"],
+    ),
 ]
 _BYTES = {"type": "string", "format": "binary"}
 _FILE_BODY = {
@@ -68,13 +80,16 @@ async def import_pack(
     kind: Annotated[Kind, Query(description="What the file holds.")] = "questions",
     language: _Language = DEFAULT_LANGUAGE,
     title: Annotated[Title | None, Query(description="By default the name of the form's file.")] = None,
-    dry_run: Annotated[bool, Query(description="Give a preview, and store nothing.")] = False,
+    dry_run: Annotated[
+        bool, Query(description="Give a preview, and store no pack. Its pictures are kept for a day.")
+    ] = False,
     encoding: _Encoding = None,
+    columns: _Columns = None,
 ) -> Response:
     """Make a pack from a file, whose format is recognised by its content.
 
     Send the file as the body, or as the field `file` of a form. Where nothing in it can be used, the 422 has the
-    cause in `detail`, and `skipped` as a pack does.
+    cause in `detail`, and `skipped` and `columns` as a pack does.
     """
     upload = await read_upload(request, get_service(request, Settings).max_upload_bytes)
     translator = reply_translator(request)
@@ -84,7 +99,7 @@ async def import_pack(
     if earlier := await get_service(request, Idempotency).earlier_reply(claim):
         return reply(earlier, 201)
     try:
-        imported = await packs.read_file(upload.data, kind, language, encoding)
+        imported = await packs.read_file(upload.data, kind, language, owner, encoding, columns)
     except UnusableFile as error:
         skipped = await packs.report_skipped(error, owner, translator)
         return problem(
@@ -93,6 +108,7 @@ async def import_pack(
             InvalidRequest.code,
             Message.of(error.detail, InvalidRequest.code),
             skipped=skipped,
+            columns=[each.model_dump() for each in error.columns],
         )
     title = title or upload.name or "Untitled"
     if dry_run:

@@ -138,6 +138,7 @@ def _report(imported: Imported, translator: Translator) -> dict[str, Any]:
         "skipped": _describe_skipped(imported.skipped, translator),
         "warnings": [each.detail for each in warnings],
         "warning_details": warnings,
+        "columns": imported.columns,
     }
 
 
@@ -151,6 +152,7 @@ class PackService:
         access: AccessService,
         idempotency: Idempotency,
         content_cache: ContentCache,
+        media: MediaService,
     ) -> None:
         self._database = database
         self._clock = clock
@@ -159,6 +161,7 @@ class PackService:
         self._access = access
         self._idempotency = idempotency
         self._content_cache = content_cache
+        self._media = media
 
     async def create(self, body: PackCreate, size: int, owner: str | None, claim: IdempotencyClaim | None) -> bytes:
         """Store a pack that was sent as `size` bytes of JSON, and give the JSON of `PackCreated`."""
@@ -168,12 +171,26 @@ class PackService:
         created = to_json(PackCreated(**dict(_summary(pack.row)), pack_token=pack.token))
         return _with_items(await self._store(pack, claim, created), pack.snapshot)
 
-    async def read_file(self, data: bytes, kind: Kind, language: str, encoding: str | None = None) -> Imported:
-        """Read a teacher's file in another process. Raises `UnusableFile` or `TooLarge`."""
+    async def read_file(
+        self,
+        data: bytes,
+        kind: Kind,
+        language: str,
+        owner: str | None,
+        encoding: str | None = None,
+        columns: str | None = None,
+    ) -> Imported:
+        """Read a teacher's file in another process, and store its pictures. Raises `UnusableFile` or `TooLarge`."""
+        read = partial(read_file, data, kind=kind, language=language, encoding=encoding, columns=columns)
         try:
-            return await self._processes.run(partial(read_file, data, kind=kind, language=language, encoding=encoding))
+            imported = await self._processes.run(read)
         except FileTooLarge as error:
             raise TooLarge(error.detail) from None
+        if not imported.pictures:
+            return imported
+        stored = await self._media.store([each.data for each in imported.pictures], owner)
+        outcomes = [each if isinstance(each, str) else each.message for each in stored]
+        return await self._budget.run(owner, partial(imported.with_images, outcomes))
 
     async def report_skipped(self, error: UnusableFile, owner: str | None, translator: Translator) -> list[Any]:
         """Give what was left out of a file that cannot be used, as JSON's values. There may be thousands."""
@@ -184,7 +201,7 @@ class PackService:
     async def preview(
         self, imported: Imported, language: str, title: str, owner: str | None, translator: Translator
     ) -> bytes:
-        """Give the JSON of `PackPreview`, and store nothing."""
+        """Give the JSON of `PackPreview`, and store no pack."""
 
         def describe() -> bytes:
             kind, report = imported.content.kind, _report(imported, translator)

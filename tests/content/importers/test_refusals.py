@@ -22,7 +22,8 @@ UNUSABLE = {
     "RTF": b"{\\rtf1 Q}",
     r"\(XLS\).*save it as XLSX": OLD_OFFICE,
     "password": OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"),
-    "DOCX.*plain text": zipped({"word/document.xml": "<document/>"}),
+    "Word or zip file is damaged": zipped({"word/document.xml": "<document/>"}),
+    "H5P.*copy its questions": zipped({"h5p.json": "{}"}),
     "OpenDocument": zipped({"content.xml": "<document/>"}),
     "unpack it": zipped({"quiz.txt": "Q {=a ~b}"}),
     "damaged": WORKBOOK[:-200],
@@ -48,8 +49,8 @@ def test_an_unusable_file_gets_its_cause(cause):
 
 
 def test_the_errors_cross_a_process_boundary():
-    with pytest.raises(UnusableFile, match=r"Line 1: .*true/false") as refusal:
-        read("Q {T}")
+    with pytest.raises(UnusableFile, match=r"Line 1: .*essay") as refusal:
+        read("Q {}")
     copy = pickle.loads(pickle.dumps(refusal.value))
     assert (copy.detail, left_out(copy)) == (refusal.value.detail, [(1, "other_type")])
     assert pickle.loads(pickle.dumps(FileTooLarge("Too much."))).detail == "Too much."
@@ -92,7 +93,7 @@ def test_a_cell_in_the_far_corner_costs_nothing():
 def test_long_number_formats_have_a_limit(monkeypatch):
     book = samples.workbook([samples.HEADER, ["Q", 1, 2, 3, 4, "a"]])
     book.active["B2"].number_format = "0" * 200
-    monkeypatch.setattr("app.content.importers.workbook.MAX_FORMAT_CHARACTERS", 200)
+    monkeypatch.setattr("app.content.importers.sheets.workbook.MAX_FORMAT_CHARACTERS", 200)
     assert samples.triples(read(WORKBOOK)) == QUESTIONS
     with pytest.raises(FileTooLarge, match="number formats"):
         read(samples.saved(book))

@@ -26,7 +26,7 @@ def opened(data):
 def test_every_language_has_its_own_words():
     assert tuple(lexicons()) == LANGUAGES
     for each in lexicons().values():
-        assert each.words.keys() == lexicons()["en"].words.keys()
+        assert each.words.keys() - {"true_letter"} == lexicons()["en"].words.keys()
         assert (len(each.writing.months), len(each.writing.weekdays)) == (12, 7)
     assert question_template("ro", "csv").decode() == "\ufeffîntrebare,a,b,c,d,răspuns\r\n"
 

@@ -86,7 +86,6 @@ def test_gift_as_people_type_it(source, text, options):
 @pytest.mark.parametrize(
     ("source", "code"),
     [
-        ("Q {T}", "other_type"),
         ("Q {}", "other_type"),
         ("Q {#3:1 ~#no}", "other_type"),
         ("Q {=a =b}", "other_type"),
@@ -139,7 +138,7 @@ def test_moodle_xml_reports_each_question_at_its_line():
         samples.moodle_question('<a href="bell.mp3">Listen</a>', [("a", 100), ("b", 0)]),
         samples.moodle_question("Flags", [(picture, 100), ("b", 0)]),
         samples.moodle_question("Partly", [(f"{picture}caf&eacute;", 50), ("<b>b</b>", "100.000")]),
-        '<question type="truefalse"/>',
+        '<question type="essay"/>',
     ]
     imported = read(f"\n\n<?xml version='1.0'?>\n<quiz>\n{''.join(questions)}</quiz>")
     assert triples(imported) == [("Partly", ["café", "b"], 1)]
@@ -177,8 +176,8 @@ def test_open_trivia_db_reports_each_entry_at_its_line():
         '{"type": "boolean", "question": "So?", "correct_answer": "True", "incorrect_answers": ["False"]},\n'
         '{"question": "Alone?"}]'
     )
-    assert meaning(triples(imported)) == [("Half of 3?", ["1.50", "2"], "1.50")]
-    assert left_out(imported) == [(2, "other_type"), (3, "malformed")]
+    assert meaning(triples(imported)) == [("Half of 3?", ["1.50", "2"], "1.50"), ("So?", ["False", "True"], "True")]
+    assert left_out(imported) == [(3, "malformed")]
 
 
 def test_quoted_lines_with_a_line_missing_are_not_shifted():

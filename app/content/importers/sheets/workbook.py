@@ -16,18 +16,20 @@ from xml.etree.ElementTree import Element
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 
-from app.content.importers import cell_format
+from app.content.importers import pictures
 from app.content.importers.archive import Archive
 from app.content.importers.lexicon import lexicon
-from app.content.importers.limits import MAX_FILLED_CELLS, MAX_FORMAT_CHARACTERS, MAX_ROWS, Quota
+from app.content.importers.limits import MAX_CELL, MAX_FILLED_CELLS, MAX_FORMAT_CHARACTERS, MAX_ROWS, Quota
 from app.content.importers.markup import super_or_subscript
+from app.content.importers.pictures import Media, Picture
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile, excerpt
-from app.content.importers.tables import MAX_CELL, Row, Table
+from app.content.importers.sheets import cell_format
+from app.content.importers.sheets.rows import MAX_COLUMNS, Row, Table
+from app.content.importers.styled import colour_name
 from app.engine.messages import Message
 
 WORKBOOK = "xl/workbook.xml"
-_MAX_COLUMNS = 64
 _MAX_SHEETS = 200
 _COLUMN = re.compile(r"[A-Z]{1,3}")
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -61,6 +63,7 @@ class _Workbook:
             _rich_text(item) for path in links["sharedStrings"].values() for _, item in archive.elements(path, {"si"})
         ]
         self._formats = [code for path in links["styles"].values() for code in self._number_formats(path)]
+        self._looks = [look for path in links["styles"].values() for look in self._cell_looks(path)]
 
     def _links(self, part: str) -> defaultdict[str, dict[str, str]]:
         """The paths of the parts that one refers to, by their type and then their id."""
@@ -96,7 +99,7 @@ class _Workbook:
                     )
                 )
             elif rows := list(self._sheet_rows(self._paths[link])):
-                yield Table(rows, name, picture_rows=frozenset(self._picture_lines(self._paths[link])))
+                yield Table(rows, name, media=self._pictures(self._paths[link]))
 
     def _number_formats(self, path: str) -> list[str]:
         codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
@@ -110,6 +113,14 @@ class _Workbook:
                 used = [style.get("numFmtId", "0") for style in element]
         return [codes.get(number, "General") for number in used]
 
+    def _cell_looks(self, path: str) -> list[tuple[str, ...]]:
+        """The bold, colour and fill of each cell style, by which a table may mark its right options."""
+        lists = {element.tag: element for _, element in self._archive.elements(path, {"fonts", "fills", "cellXfs"})}
+        fonts = {str(at): _font_look(font) for at, font in enumerate(lists.get("fonts", []))}
+        fills = {str(at): _colour(fill.find("*/fgColor")) for at, fill in enumerate(lists.get("fills", []))}
+        used = ((each.get("fontId", ""), fills.get(each.get("fillId", ""))) for each in lists.get("cellXfs", []))
+        return [(*fonts.get(font, ()), *([f"{fill} fill"] if fill else [])) for font, fill in used]
+
     def _sheet_rows(self, path: str) -> Iterator[Row]:
         line = 0
         for _, element in self._archive.elements(path, {"row"}):
@@ -119,12 +130,19 @@ class _Workbook:
                 self._rows.spend()
                 yield row
 
-    def _picture_lines(self, sheet: str) -> Iterator[int]:
+    def _pictures(self, sheet: str) -> dict[int, list[Media]]:
+        """The pictures that lie on a sheet, by the line of their top edge."""
+        found: defaultdict[int, list[Media]] = defaultdict(list)
         for path in self._links(sheet)["drawing"].values():
+            images = self._links(path)["image"]
             for _, anchor in self._archive.elements(path, {"oneCellAnchor", "twoCellAnchor"}):
                 top = _whole_number(anchor.findtext("from/row", ""))
-                if top is not None and anchor.find(".//pic") is not None:
-                    yield top + 1
+                for picture in anchor.iter("pic") if top is not None else ():
+                    links = (link for blip in picture.iter("blip") for link in blip.attrib.values() if link in images)
+                    alt = "".join(each.get("descr", "") for each in picture.iter("cNvPr"))
+                    data = next((self._archive.read(images[link]) for link in links), None)
+                    found[(top or 0) + 1].append(Picture(data, alt) if data else pictures.ELSEWHERE)
+        return dict(found)
 
     def _row(self, line: int, element: Element) -> Row:
         row = Row(line, [])
@@ -134,9 +152,9 @@ class _Workbook:
             column = _column_index(letters.group()) if letters else column + 1
             if len(cell) == 0:
                 continue
-            if column >= _MAX_COLUMNS:
+            if column >= MAX_COLUMNS:
                 self._report.warn(
-                    Message("Only the first {limit} columns were read.", reason="columns_cut", limit=_MAX_COLUMNS)
+                    Message("Only the first {limit} columns were read.", reason="columns_cut", limit=MAX_COLUMNS)
                 )
                 continue
             self._cells.spend()
@@ -147,6 +165,9 @@ class _Workbook:
             if text:
                 row.cells.extend([""] * (column + 1 - len(row.cells)))
                 row.cells[column] = text
+                style = _whole_number(cell.get("s", ""))
+                if style and style < len(self._looks):
+                    row.styles[column] = self._looks[style]
         return row
 
     def _text(self, cell: Element, line: int) -> str:
@@ -205,6 +226,20 @@ class _Workbook:
                 ),
                 line,
             )
+
+
+def _font_look(font: Element) -> list[str]:
+    is_on = {each.tag for each in font if each.get("val") not in ("0", "false", "none")}
+    shown = ("bold" if "b" in is_on else None, "underline" if "u" in is_on else None, _colour(font.find("color")))
+    return list(filter(None, shown))
+
+
+def _colour(colour: Element | None) -> str | None:
+    """Name a colour. A theme's first four are its blacks, whites and greys."""
+    if colour is None:
+        return None
+    theme = _whole_number(colour.get("theme", "")) or 0
+    return f"accent {theme}" if theme > 3 else colour_name(colour.get("rgb", "")[-6:])
 
 
 def _serial(moment: str) -> float:

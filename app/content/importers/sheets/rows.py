@@ -6,12 +6,19 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 
-from app.content.importers.limits import MAX_CELLS, MAX_ROWS, Quota
+from openpyxl.utils import get_column_letter
+
+from app.content.importers.decoding import filled_lines
+from app.content.importers.limits import MAX_CELL, MAX_CELLS, MAX_ROWS, Quota
+from app.content.importers.pictures import Media
+from app.content.importers.result import SkippedItem
 from app.engine.messages import Message
 
 SEPARATORS = "\t;,|"
-# Longer than any text that a pack takes, so a cell that is cut here is always refused as too long.
-MAX_CELL = 4000
+MAX_COLUMNS = 64
+_MARKDOWN_RULE = re.compile(r"^ *+\|? *+:?-++:? *+(?:\| *+:?-++:? *+)++\|? *+$", re.MULTILINE)
+_BAR = re.compile(r"(?<!\\)\|")
+_BREAK = re.compile(r"(?<=[^`])<br ?/?>(?=[^`])")
 _SAMPLE_ROWS = 60
 _SAMPLE_CHARACTERS = 100_000
 _DECLARED = re.compile(r'\s*+"?sep=(.)"?[,;\t ]*+$', re.IGNORECASE | re.MULTILINE)
@@ -25,12 +32,28 @@ class Row:
     cells: list[str]
     errors: dict[int, Message] = field(default_factory=dict)
     """By column: why a cell of a workbook has no text to give."""
+    styles: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """By column: a workbook cell's bold, colour and fill."""
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    def check(self, columns: list[int]) -> None:
+        """Raise `SkippedItem` if one of these cells has no text to give."""
+        for column in columns:
+            if column in self.errors:
+                raise SkippedItem(
+                    "bad_cell",
+                    Message(
+                        "Cell {cell} {cause}; format it as text and type its content again.",
+                        reason="cell_unusable",
+                        cell=f"{get_column_letter(column + 1)}{self.line}",
+                        cause=self.errors[column],
+                    ),
+                )
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +62,10 @@ class Table:
     """Without the empty ones."""
     name: str = ""
     is_csv: bool = False
-    picture_rows: frozenset[int] = frozenset()
-    """The rows on which a picture starts."""
+    is_term_list: bool = False
+    """Whether its format says that each row is a term and its definition."""
+    media: dict[int, list[Media]] = field(default_factory=dict)
+    """The pictures that start on each line."""
 
 
 def samples(text: str) -> dict[str, list[Row]]:
@@ -48,13 +73,26 @@ def samples(text: str) -> dict[str, list[Row]]:
     declared = _DECLARED.match(text)
     start = text[:_SAMPLE_CHARACTERS]
     return {
-        separator: list(islice(split_rows(start, separator), _SAMPLE_ROWS))
+        separator: list(islice(_rows(start, separator), _SAMPLE_ROWS))
         for separator in (declared.group(1) if declared else SEPARATORS)
     }
 
 
 def csv_table(text: str, separator: str) -> Table:
-    return Table(list(split_rows(text, separator)), is_csv=True)
+    return Table(list(_rows(text, separator)), is_csv=True)
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    """Split CSV, or the tables in Markdown. Those have no quoting, and the text around them is passed over."""
+    if separator != "|" or not _MARKDOWN_RULE.search(text, 0, _SAMPLE_CHARACTERS):
+        yield from split_rows(text, separator)
+        return
+    quota = Quota(MAX_ROWS, Message("rows", reason="counted_rows"))
+    for number, line in filled_lines(text):
+        if "|" in line and not _MARKDOWN_RULE.fullmatch(line):
+            quota.spend()
+            cells = _BAR.split(line.strip().removeprefix("|").removesuffix("|"), MAX_COLUMNS)
+            yield Row(number, [_BREAK.sub("\n", cell.strip()[:MAX_CELL]).replace("\\|", "|") for cell in cells])
 
 
 @cache

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
-from app.content.importers.bank import Bank
+from app.content.importers.answers import truth
+from app.content.importers.bank import Bank, Extras
 from app.content.importers.lexicon import key
 from app.content.importers.limits import MAX_CELLS, too_many
 from app.content.importers.markup import unescape
-from app.content.importers.result import SkippedItem, UnusableFile, other_type
+from app.content.importers.result import SkippedItem, UnusableFile
 from app.engine.messages import Message
 
 _START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[{"\]])')
@@ -93,10 +94,12 @@ def _add(entry: object, bank: Bank) -> None:
             Message("The question or an option is not text; put it in double quotes.", reason="opentdb_not_text"),
         )
     decode = _decoder(str(kind), str(text))
-    if key(decode(str(kind))) == "boolean":
-        raise other_type("true/false")
     stem, answer, *others = (json.dumps(value) if isinstance(value, bool) else decode(value or "") for value in values)
-    bank.add_unordered(stem, answer, others)
+    extras = Extras(tags=[decode(category)] if isinstance(category := rest.get("category"), str) else [])
+    if key(decode(str(kind))) == "boolean" and (is_true := truth(answer)) is not None:
+        bank.add_statement(stem, is_true, extras)
+    else:
+        bank.add_unordered(stem, answer, others, extras)
 
 
 def _decoder(kind: str, text: str) -> Callable[[str], str]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from app.content.importers import markup
-from app.content.importers.bank import Bank
+from app.content.importers import formulas, markup
+from app.content.importers.bank import Bank, Extras
 from app.content.importers.decoding import filled_lines
+from app.content.importers.exports.moodle_xml import category_tags
 from app.content.importers.limits import MAX_MARKUP_CHARACTERS
-from app.content.importers.result import SkippedItem, needs_media, other_type
+from app.content.importers.result import SkippedItem, other_type
 from app.engine.messages import Message
 
 GAP = "_____"
@@ -26,8 +27,13 @@ _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*+%(-?\d{1,3}(?:[.,]\d{1,20})?)%")
 _MARK = re.compile(r"[=~]")
 _LEADING_MARK = re.compile(r"^[^\S\n]*+([=~])", re.MULTILINE)
+# To the end of the line, unless a further option with feedback of its own stands on it
+_LINE_FEEDBACK = re.compile(r"#[^#\n]*+$", re.MULTILINE)
+_FEEDBACK_WITH_EQUALS = re.compile(r"#(?:[^#=~]++(?<=\s)=(?=\s))++(?![^#=~]*+#)")
 _ANSWERS = re.compile(r"(?<!\\)\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[#}])")
 _SIGNS = re.compile(rf"{_ANSWERS.pattern}|^::|^\$CATEGORY:", re.MULTILINE)
+_TAG = re.compile(r"\[tag:([^\[\]]++)\]")
+_TRUTHS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 _SHARP = re.compile(r"\b[A-G]#\s*+$")
 
 
@@ -38,13 +44,15 @@ def format_score(sample: str) -> int:
 
 def read(text: str, bank: Bank) -> None:
     bank.markup_quota.spend(sum(map(text.count, "~=$`\\&")))
-    for line, block in _blocks(text):
+    for line, block, tags in _blocks(text):
         with bank.item(line):
-            _add(block, bank)
+            _add(block, tags, bank)
 
 
-def _blocks(text: str) -> Iterator[tuple[int, str]]:
-    """Each question's text. Stray blank lines inside one, and missing ones between two, are forgiven."""
+def _blocks(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each question's line, text and tags. Stray blank lines inside one, and none between two, are forgiven."""
+    category: list[str] = []
+    tags: list[str] = []
     lines: list[str] = []
     first = previous = depth = 0
     fenced = answered = False
@@ -61,9 +69,11 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
         else:
             ends = answered and depth <= 0 and bool(_SIGNS.search(start))
         if lines and ends:
-            yield first, "\n".join(lines)
-            lines, depth, fenced, answered = [], 0, False, False
+            yield first, "\n".join(lines), [*category, *tags]
+            lines, tags, depth, fenced, answered = [], [], 0, False, False
         if is_comment:
+            category = category_tags(start.partition(":")[2]) if start[0] == "$" else category
+            tags += _TAG.findall(start[:1000])
             continue
         first = first if lines else number
         lines.append(line)
@@ -73,7 +83,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
             answered |= bool(_ANSWERS.search(masked)) or (depth > 0 and start[0] in "=~#")
             depth += masked.count("{") - masked.count("}")
     if lines:
-        yield first, "\n".join(lines)
+        yield first, "\n".join(lines), [*category, *tags]
 
 
 def _is_literal(found: re.Match[str]) -> bool:
@@ -114,13 +124,10 @@ def _with_format(text: str, inherited: str) -> tuple[str, str]:
     return (_unescaped(text[found.end() :]), found.group(1)) if found else (_unescaped(text), inherited)
 
 
-def _add(block: str, bank: Bank) -> None:
+def _split(block: str) -> tuple[str, str]:
+    """Return a question's text, with a gap where its answers were, and what stands between the braces."""
     if len(block) > MAX_MARKUP_CHARACTERS:
-        raise (
-            needs_media()
-            if "<img" in block
-            else SkippedItem("too_long", Message("The question is too long; shorten it.", reason="question_too_long"))
-        )
+        raise SkippedItem("too_long", Message("The question is too long; shorten it.", reason="question_too_long"))
     block, title = block.strip(), ""
     masked = _masked(block)
     if masked.startswith("::"):
@@ -148,21 +155,47 @@ def _add(block: str, bank: Bank) -> None:
                 reason="gift_braces",
             ),
         )
-    inside = masked[opening + 1 : closing].partition("####")[0]
+    before, after = block[:opening], block[closing + 1 :]
+    has_gap = bool(after.strip()) and not after.lstrip().startswith("//")
+    return (before + GAP + after if has_gap else before).strip() or title, block[opening + 1 : closing]
+
+
+def _add(block: str, tags: list[str], bank: Bank) -> None:
+    text, between = _split(block)
+    inside = _masked(between).partition("####")[0]
+    source, style = _with_format(text, "moodle")
+    stem = markup.render(source, style, bank)
+
+    def extras(feedback: str) -> Extras:
+        general = between[len(inside) + len("####") :].strip()
+        return Extras(stem.media, markup.feedback_text(*_with_format(general or feedback, style), bank), tags)
+
+    if (is_true := _TRUTHS.get(inside.partition("#")[0].strip().upper())) is not None:
+        # The first feedback is for a wrong answer, and the second for a right one.
+        return bank.add_statement(stem.text, is_true, extras("".join(between[: len(inside)].split("#")[2:3])))
     _refuse_other_types(inside.strip())
+    options, right, feedback = _options(between, inside, style, bank)
+    if formulas.has_dollar_formulas([stem.text, *options]):
+        bank.note(
+            Message(
+                "A formula between single $ signs is shown as typed; put it between \\( and \\), or between $$.",
+                reason="single_dollar_formula",
+            )
+        )
+    return bank.add(stem.text, options, right, extras(feedback))
+
+
+def _options(between: str, inside: str, style: str, bank: Bank) -> tuple[list[str], list[int], str]:
+    """Return the options, the right ones' places and their feedback. `inside` is `between`, masked."""
     if inside.count("~") > _ABSURD_OPTIONS:
         raise SkippedItem(
             "too_many_options",
             Message("The question has dozens of options; keep six at most.", reason="dozens_of_options"),
         )
-    before, after = block[:opening], block[closing + 1 :]
-    has_gap = bool(after.strip()) and not after.lstrip().startswith("//")
-    source, style = _with_format(before + GAP + after if has_gap else before, "moodle")
-    text = markup.question_text(source if source.strip() else _unescaped(title), style, bank)
     options: list[str] = []
-    right = []
+    right, feedback = [], ""
     for start, end in pairwise([*_option_starts(inside, bank), len(inside)]):
-        written = block[opening + 1 + start : opening + 1 + end]
+        written = between[start:end]
         if _SHARP.search(written):
             bank.note(
                 Message(
@@ -174,8 +207,9 @@ def _add(block: str, bank: Bank) -> None:
         weight = _WEIGHT.match(written, 1)
         if float(weight.group(1).replace(",", ".")) >= 100 if weight else written[0] == "=":
             right.append(len(options))
+            feedback = between[start + len(written) + 1 : end]
         option = _with_format(written[weight.end() if weight else 1 :], style)
-        options.append(markup.option_text(*option, bank))
+        options.append(markup.option_text(markup.render(*option, bank), bank))
     if len(right) > 1 or (not right and len(re.findall(r"~\s*+%[1-9]", inside)) > 1):
         raise SkippedItem(
             "several_answers",
@@ -184,7 +218,7 @@ def _add(block: str, bank: Bank) -> None:
                 reason="gift_several_right",
             ),
         )
-    bank.add(text, options, right)
+    return options, right, feedback
 
 
 def _refuse_other_types(inside: str) -> None:
@@ -192,8 +226,6 @@ def _refuse_other_types(inside: str) -> None:
         raise other_type("essay")
     if inside.startswith("#"):
         raise other_type("numerical")
-    if inside.partition("#")[0].strip().upper() in ("T", "F", "TRUE", "FALSE"):
-        raise other_type("true/false")
     if inside[0] not in "=~" and "~" in inside:
         raise SkippedItem(
             "malformed",
@@ -208,10 +240,13 @@ def _refuse_other_types(inside: str) -> None:
 def _option_starts(inside: str, bank: Bank) -> list[int]:
     """Return where each option starts.
 
-    Where options stand one on a line, a mark in the middle of one is probably a missed escape.
+    Where options stand one on a line, a mark in the middle of one is probably a missed escape. So is a spaced `=` in
+    feedback.
     """
-    every = [mark.start() for mark in _MARK.finditer(inside)]
     leading = [mark.start(1) for mark in _LEADING_MARK.finditer(inside)]
+    feedback = _LINE_FEEDBACK if len(leading) > 1 else _FEEDBACK_WITH_EQUALS
+    inside = feedback.sub(lambda found: "_" * len(found.group()), inside)
+    every = [mark.start() for mark in _MARK.finditer(inside)]
     if len(leading) < 2 or leading == every:
         return every
     if any(inside[at] == "~" for at in set(every).difference(leading)):

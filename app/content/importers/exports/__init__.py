@@ -1,0 +1,1 @@
+"""Readers of the formats that quiz tools export, in which the right option is never in doubt."""

@@ -1,0 +1,1 @@
+"""Tables, from CSV and workbooks: `rows` and `workbook` give cells, `columns` their roles, `questions` the rest."""

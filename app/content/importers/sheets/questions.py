@@ -1,0 +1,367 @@
+"""Reads questions in rows: our template, those of Kahoot, Blooket, Gimkit and Quizizz, and teachers' own tables."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from app.content.importers import answers, formulas, markup, pictures
+from app.content.importers.answer_key import AnswerKey, Draft
+from app.content.importers.bank import Bank, Extras
+from app.content.importers.lexicon import key, keys
+from app.content.importers.options import Option, own_letters, read_option
+from app.content.importers.pictures import Media
+from app.content.importers.result import Column, Role, SkippedItem, UnusableFile, excerpt, other_type, several_answers
+from app.content.importers.sheets import guessing
+from app.content.importers.sheets.columns import Columns, named_columns
+from app.content.importers.sheets.rows import MAX_COLUMNS, SEPARATORS, Row, Table, samples, split_rows
+from app.content.importers.styled import Styled
+from app.content.importers.text import markdown
+from app.content.importers.text.questions import split_cell
+from app.engine.messages import Message
+
+_NO_HEADER = Message(
+    "No header row was found, and the rows leave in doubt what each column holds. Head the columns question, a, b, "
+    "c, d and answer, or name their roles with columns=.",
+    reason="header_missing",
+)
+_TITLE_ROWS = 10
+_SAMPLES = 3
+# A spreadsheet that has a decimal comma stores 1,3 as the number 1.3.
+_NUMBER_LIST = re.compile(r"[1-5](?:[,.] ?[1-5])++")
+_ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
+_QUIZIZZ_INSTRUCTIONS = "textofthequestion"
+_BLOOKET_TYPED_ANSWER = "typing"
+
+
+@dataclass
+class _Section:
+    """A header, and the rows under it. With no header, its line is 0."""
+
+    line: int
+    columns: Columns
+    rows: list[Row] = field(default_factory=list)
+
+    def has_options(self) -> bool:
+        return bool(self.columns.options())
+
+
+def separator_of(text: str) -> str | None:
+    """The separator under which the text is a table of questions, as its header or its rows show."""
+    fitting: dict[str, tuple[bool, bool, int]] = {}
+    lines = len(text[:20_000].strip().splitlines())
+    for separator, rows in samples(text).items():
+        headed = _headed_sections(rows)
+        sections = headed or _guessed_section(rows)
+        full_rows = [row for section in sections for row in section.rows if len(row.filled()) > 1]
+        # A key or a glossary in a text also has the headings "question" and "answer".
+        is_most_of_text = len(full_rows) * 2 >= len(rows) - 1 and (separator != "|" or len(rows) * 2 > min(lines, 60))
+        if sections and (is_most_of_text or (headed and headed[0].has_options())):
+            splits_header = any(row.line == sections[0].line and len(row.cells) > 1 for row in rows)
+            fitting[separator] = bool(headed), splits_header, sum(len(row.filled()) > 2 for row in full_rows)
+    return max(fitting, key=fitting.__getitem__, default=None)
+
+
+def likely_separator(text: str) -> str | None:
+    """The separator that splits most rows into the same number of cells, for a table of unknown columns."""
+    fitting = {}
+    for separator, rows in samples(text).items():
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+        for width, count in widths.most_common(1):
+            if count * 2 > len(rows) and (count > 1 or width > 2):
+                fitting[separator] = count, width
+    return max(fitting, key=fitting.__getitem__, default=None)
+
+
+def holds_questions(table: Table) -> bool:
+    """Is a table in a document one of questions, and not a key or a piece of layout?"""
+    sections = _headed_sections(table.rows)
+    texts = [row.cell(at) for each in sections for row in each.rows for at in each.columns.having("question")]
+    return any(" " in text for text in texts) and any(
+        each.columns.having("answer") or each.has_options() for each in sections
+    )
+
+
+def read(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None = None) -> str:
+    """Read every sheet that holds questions, and name the tool whose layout the first has."""
+    found = _find_sections(sheets, bank, roles)
+    usable = [(sheet, sections) for sheet, sections in found if sections]
+    if not usable:
+        rows = max((sheet.rows for sheet in sheets), key=len, default=[])
+        raise UnusableFile(_NO_HEADER, columns=_describe(_given_section(rows, [])))
+    bank.columns = _describe(usable[0][1][0])
+    for sheet, sections in found:
+        if not sections and any(len(row.filled()) > 2 for row in sheet.rows):
+            bank.warn(
+                Message(
+                    'The sheet "{sheet}" has no header row and was not read.',
+                    reason="sheet_unread",
+                    sheet=excerpt(sheet.name),
+                )
+            )
+    readers = [(sheet, [_SectionReader(each, bank, sheet) for each in sections]) for sheet, sections in usable]
+    for (sheet, sections), (_, own) in zip(usable, readers, strict=True):
+        bank.part = sheet.name if len(usable) > 1 else ""
+        for row in sheet.rows:
+            if row.line < sections[0].line and _is_whole_question(row):
+                bank.skip(
+                    row.line,
+                    SkippedItem(
+                        "malformed", Message("This row is above the header; move it below.", reason="row_above_header")
+                    ),
+                )
+        for reader in own:
+            reader.read()
+    if not bank.questions and roles is None:
+        _refuse_incomplete(usable[0][1][0], bank)
+    return usable[0][1][0].columns.tool
+
+
+def _find_sections(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None) -> list[tuple[Table, list[_Section]]]:
+    found = [(sheet, _headed_sections(sheet.rows)) for sheet in sheets]
+    if roles is not None:
+        # The roles are for the sheet that a preview describes, and for those that are headed as it is.
+        described = next((sheet for sheet, sections in found if sections), None)
+        described = described or max(sheets, key=lambda sheet: len(sheet.rows), default=Table([]))
+        header = _given_section(described.rows, roles).columns.header
+        given = [(sheet, _given_section(sheet.rows, roles)) for sheet in sheets]
+        return [(sheet, [each] if each.columns.header == header and each.rows else []) for sheet, each in given]
+    if not any(sections for _, sections in found):
+        found = [(sheet, _guessed_section(sheet.rows)) for sheet in sheets]
+        bank.warn(
+            Message(
+                "There is no header row in known words, so the roles of the columns were worked out from the rows; "
+                "check them.",
+                reason="header_assumed",
+            )
+        )
+    return found
+
+
+def _headed_sections(rows: list[Row]) -> list[_Section]:
+    sections: list[_Section] = []
+    for written in rows:
+        row = _split_single_cell(written, len(sections[-1].columns.header) if sections else None)
+        columns = named_columns(row.cells)
+        if columns.is_header() and _starts_section(row, columns, sections):
+            sections.append(_Section(row.line, columns))
+        elif sections:
+            sections[-1].rows.append(row)
+    for section in sections:
+        guessing.complete(section.columns, section.rows)
+    return sections
+
+
+def _starts_section(row: Row, named: Columns, sections: list[_Section]) -> bool:
+    """Further down, "Question 7" with the options 1, 2, 3, 4 must not pass for a header."""
+    if not sections:
+        return not _is_whole_question(row)
+    return bool(named.having("question")) and not _is_answered(row, sections[-1].columns)
+
+
+def _guessed_section(rows: list[Row]) -> list[_Section]:
+    columns = guessing.guess(rows)
+    return [_under_any_header(rows, columns)] if columns else []
+
+
+def _given_section(rows: list[Row], roles: Sequence[Role]) -> _Section:
+    """Read rows by the caller's roles. A header still says which option is A, and which tool wrote the table."""
+    columns = Columns(dict(enumerate(roles)))
+    if sections := _headed_sections(rows):
+        named = sections[0].columns
+        columns.header, columns.places, columns.tool = named.header, named.places, named.tool
+        return _Section(sections[0].line, columns, [row for each in sections for row in each.rows])
+    return _under_any_header(rows, columns)
+
+
+def _under_any_header(rows: list[Row], columns: Columns) -> _Section:
+    """Take the first full row for a header in unknown words, if it does not read as a question."""
+    widest = max((len(row.filled()) for row in rows[:_TITLE_ROWS]), default=0)
+    start = next((at for at, row in enumerate(rows) if len(row.filled()) > 1 or widest < 2), len(rows))
+    first, body = rows[start : start + 1], rows[start + 1 :]
+    if first and body and not _is_answered(first[0], columns) and _has_only_labels(first[0]):
+        columns.header, columns.places = first[0].cells, named_columns(first[0].cells).places
+        return _Section(first[0].line, columns, [row for row in body if row.cells != first[0].cells])
+    return _Section(0, columns, first + body)
+
+
+def _has_only_labels(row: Row) -> bool:
+    return all(len(cell.split()) < 5 and "?" not in cell for cell in row.cells)
+
+
+def _split_single_cell(row: Row, width: int | None) -> Row:
+    """Split a row that sits in one cell. A spreadsheet with another list separator opens a CSV file that way."""
+    if row.cell(0) and len(row.filled()) == 1:
+        for mark in SEPARATORS:
+            if 3 <= row.cells[0].count(mark) < MAX_COLUMNS:
+                cells = next(split_rows(row.cells[0], mark), row).cells
+                if len(cells) == width or named_columns(cells).is_header():
+                    return Row(row.line, cells)
+    return row
+
+
+def _is_answered(row: Row, columns: Columns) -> bool:
+    options = [row.cell(column) for column in columns.options()]
+    written = [row.cell(column) for column in columns.having("answer")]
+    return any(answers.matches(each, options) or answers.truth(each) is not None for each in written)
+
+
+def _is_whole_question(row: Row) -> bool:
+    cells = row.filled()
+    return (
+        4 <= len(cells) <= 8
+        and " " in "".join(cells[:2])
+        and bool(answers.matches(cells[-1], cells[1:-1]))
+        and not _has_only_labels(row)
+    )
+
+
+def _describe(section: _Section) -> list[Column]:
+    header, rows = Row(0, list(section.columns.header)), section.rows
+    width = max(len(header.cells), *(len(row.cells) for row in rows[:100]), 0)
+    return [
+        Column(
+            index=index,
+            header=excerpt(header.cell(index)),
+            samples=[excerpt(cell) for cell in islice(filter(None, (row.cell(index) for row in rows)), _SAMPLES)],
+            role=section.columns.roles.get(index, "skip"),
+        )
+        for index in range(min(width, MAX_COLUMNS))
+    ]
+
+
+def _refuse_incomplete(section: _Section, bank: Bank) -> None:
+    """Blame the header, and not each row, where it lacks a part."""
+    columns = section.columns
+    has_options = section.has_options() or not columns.unknown()
+    parts = {"question": columns.having("question"), "answer": columns.having("answer"), "options": has_options}
+    if missing := next((part for part, is_there in parts.items() if not is_there), None):
+        raise UnusableFile(
+            Message(
+                "The header on line {line} has no column for the {missing}; head the columns question, a, b, "
+                "c, d and answer, or name their roles with columns=.",
+                reason="header_lacks_column",
+                line=section.line,
+                missing=missing,
+            ),
+            bank.skipped,
+            bank.columns,
+        )
+
+
+class _SectionReader:
+    def __init__(self, section: _Section, bank: Bank, sheet: Table) -> None:
+        self._media = sheet.media
+        self._columns = columns = section.columns
+        self._bank = bank
+        self._by_role = {role: columns.having(role) for role in columns.roles.values()}
+        self._options, self._read = columns.options(), columns.read()
+        self._rows = [row for row in section.rows if any(map(row.cell, self._read)) and not self._is_advice(row)]
+        lengths = Counter(len(row.cells) for row in self._rows)
+        # Some programs end every row with a separator. One longer row means a separator inside a text.
+        usual = lengths.most_common(1)[0][0] if lengths else 0
+        self._known_width = max(len(columns.header) or usual, max(columns.roles, default=0) + 1)
+        self._csv_width = max(self._known_width, usual) if sheet.is_csv else None
+
+    def _cells(self, row: Row, role: Role) -> list[str]:
+        return [cell for column in self._by_role.get(role, ()) if (cell := row.cell(column))]
+
+    def _is_advice(self, row: Row) -> bool:
+        question = "".join(self._cells(row, "question"))
+        return self._columns.tool == "quizizz" and key(question).startswith(_QUIZIZZ_INSTRUCTIONS)
+
+    def read(self) -> None:
+        for column in self._columns.unknown():
+            if any(row.cell(column) for row in self._rows):
+                name = excerpt(self._columns.header[column])
+                self._bank.warn(Message('The column "{column}" was not read.', reason="column_unread", column=name))
+        drafts = [self._draft(row) for row in self._rows]
+        answer_key = AnswerKey(drafts, self._bank)
+        for row, draft in zip(self._rows, drafts, strict=True):
+            with self._bank.item(row.line):
+                self._check(row, draft)
+                if "wrong" in self._by_role and not draft.is_statement():
+                    self._add_unordered(draft)
+                else:
+                    answer_key.add(draft)
+
+    def _draft(self, row: Row) -> Draft:
+        question = "".join(self._cells(row, "question"))
+        stem = markdown.with_pictures(question, self._bank)
+        options = [self._option(row, column) for column in self._options]
+        is_lettered = False
+        if len(options) < 2 and "wrong" not in self._by_role:
+            stem, options, is_lettered = self._options_in_one_cell(question, stem, "".join(self._cells(row, "option")))
+        elif letters := own_letters([option.text for option in options if option.text]):
+            is_lettered = True
+            for option, (_, length) in zip([each for each in options if each.text], letters, strict=True):
+                option.content = option.content.cut(length)
+            options = [
+                each
+                for _, each in sorted(
+                    zip(letters, [each for each in options if each.text], strict=True), key=lambda pair: pair[0]
+                )
+            ]
+        media = (*stem.media, *self._media.get(row.line, ()), *self._image_cells(row))
+        return Draft(
+            row.line,
+            Styled(stem.text, stem.spans, media),
+            options,
+            [markdown.emphasised(cell).text for cell in self._cells(row, "answer")],
+            explanation="\n".join(self._cells(row, "explanation")),
+            tags=[tag for cell in self._cells(row, "tags") for tag in re.split("[;|\n]", cell)],
+            labels="number" if self._columns.tool in _ANSWER_BY_NUMBER else "letter" if is_lettered else None,
+        )
+
+    def _option(self, row: Row, column: int | None) -> Option:
+        cell = row.cell(column)
+        content = markdown.emphasised(cell) if cell.startswith("<") else markdown.with_pictures(cell, self._bank)
+        option = read_option(content)
+        option.signs.update(row.styles.get(-1 if column is None else column, ()))
+        return option
+
+    def _options_in_one_cell(self, question: str, stem: Styled, listed: str) -> tuple[Styled, list[Option], bool]:
+        """Split the cell that holds all the options. Returns the text, the options, and whether they have letters."""
+        if split := split_cell(markdown.read_lines(listed or question, self._bank)):
+            return stem if listed else split[0], split[1], True
+        separator = next((mark for mark in "\n|;" if mark in listed), None)
+        parts = listed.split(separator) if separator else []
+        return stem, [read_option(markdown.emphasised(each.strip())) for each in parts], False
+
+    def _image_cells(self, row: Row) -> list[Media]:
+        """An address in the image column names a picture, unless the picture itself lies on the row."""
+        cells = [] if self._media.get(row.line) else self._cells(row, "image")
+        return [pictures.ELSEWHERE for cell in cells if key(cell) not in ("", "no", "none", "null", "na")]
+
+    def _add_unordered(self, draft: Draft) -> None:
+        right = read_option(Styled("".join(draft.answers))).text
+        wrong = [markup.option_text(Styled(each.text, media=each.content.media), self._bank) for each in draft.options]
+        texts = formulas.with_our_delimiters([draft.stem.stressed(), draft.explanation, right, *wrong])
+        self._bank.add_unordered(texts[0], texts[2], texts[3:], Extras(draft.stem.media, texts[1], draft.tags))
+
+    def _check(self, row: Row, draft: Draft) -> None:
+        tool = self._columns.tool
+        kind = "".join(self._cells(row, "type"))
+        if key(kind) in keys("other_types"):
+            raise other_type(kind)
+        if tool == "blooket" and _BLOOKET_TYPED_ANSWER in row.cells[max(self._read) + 1 :]:
+            raise other_type("typed answer")
+        overflows = any(row.cells[self._known_width :])
+        if self._csv_width is not None and (overflows or len(row.cells) > self._csv_width):
+            raise SkippedItem(
+                "malformed",
+                Message(
+                    "The row has more cells than the header; put double quotes around text that holds the separator.",
+                    reason="row_too_wide",
+                ),
+            )
+        if overflows:
+            self._bank.note(Message("Cells to the right of the header were not read.", reason="cells_beyond_header"))
+        row.check(self._read)
+        is_list = any(
+            _NUMBER_LIST.fullmatch(each) and "number" not in answers.matches(each, draft.texts())
+            for each in draft.answers
+        )
+        if (tool in _ANSWER_BY_NUMBER and is_list) or len(set(draft.answers)) > 1:
+            raise several_answers()

@@ -1,0 +1,1 @@
+"""Questions as people and chatbots type them: `markdown` and `word` give lines, which `questions` reads."""

@@ -1,0 +1,176 @@
+"""Corrects the kinds of lines that mean one thing alone and another among their neighbours."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from app.content.importers import answers
+from app.content.importers.lexicon import any_of, flat, key, mentions
+from app.content.importers.styled import Styled
+from app.content.importers.text.lines import Kind, Line
+
+_TRUE, _FALSE = f"(?:{any_of('true')}|a)", any_of("false")
+_TRUTH = rf"(?P<truth>{_TRUE}|{_FALSE})"
+_BOXES = r"[\s☐□☒☑✔✓✅]"
+_BOTH_TRUTHS = re.compile(
+    rf"(?<=[\s.])[(\[]?(?P<true>[☐□☒☑]? ?{_TRUE})(?:{_BOXES}*?[/|-]\s*+|\s{any_of('and_or')}\s|\s++)"
+    rf"(?P<false>[☐□☒☑]? ?{_FALSE})[)\]]?\??$"
+)
+_SET_APART = re.compile(
+    rf"(?:(?<=[.?!])\s*+|\s*+(?:[(\[→]|[-=]>|(?<=\s)[-–—]|:(?=\s)|_{{2,}}+)\s*+|\t\s*+|\s\s++)"
+    rf"[(\[]?{_TRUTH} ?[)\]]?\.?$"
+)
+_AFTER_A_SPACE = re.compile(rf"\s{_TRUTH}\.?$")
+_IN_FRONT = re.compile(rf"(?:[(\[_]++ ?{_TRUTH} ?[)\]_]++)\s*+")
+_WITH_REMARK = re.compile(rf"(?<=[.?!])\s++(?:[(\[→–—-] ?)?{_TRUTH}[)\]]?(?:[.:,]|\s[-–—(])\s?(?=\w)")
+_MOST_OPTIONS = 8
+
+
+def asks(text: str) -> bool:
+    """Does a text ask something, or leave something to be completed?"""
+    return "?" in text or "___" in text or text.endswith((":", "...", "…"))
+
+
+def in_context(lines: list[Line]) -> list[Line]:
+    for correct in (_joined_answers, _false_options, _statements, _numbered_lists):
+        lines = list(correct(lines))
+    return lines
+
+
+def _kind_at(lines: list[Line], index: int) -> Kind | None:
+    return lines[index].kind if 0 <= index < len(lines) else None
+
+
+def _joined_answers(lines: list[Line]) -> Iterator[Line]:
+    """Join a bare `Answer:` to the line below it. Above a list, it is a heading."""
+    taken = -1
+    for index, line in enumerate(lines):
+        below = lines[index + 1 : index + 3]
+        if index == taken:
+            continue
+        if line.kind is not Kind.ANSWER or key(line.body.text) or line.body.text.strip("_. …"):
+            yield line
+        elif line.body.text or not below or below[0].kind in (Kind.ANSWER, Kind.RULE, Kind.CODE):
+            continue  # a blank for the pupil, or a label that is said twice
+        elif below[0].kind is Kind.QUESTION or below[0].text.startswith("|"):
+            if below[0].place == 1 or below[0].kind is not Kind.QUESTION:
+                yield replace(line, kind=Kind.KEY_HEADING)
+        elif not (below[0].kind is below[-1].kind in (Kind.OPTION, Kind.BULLET) and len(below) > 1):
+            start = below[0].start if below[0].kind is Kind.BULLET else 0
+            yield replace(line, content=below[0].content, start=start, is_heading=False)
+            taken = index + 1
+
+
+def _false_options(lines: list[Line]) -> Iterator[Line]:
+    """Undo letters that start no list: the initial of `A. Lincoln was`, or the `A:` that goes with `Q:`."""
+    following: Line | None = None
+    corrected = []
+    for line in reversed(lines):
+        if line.kind is Kind.OPTION and line.place == 0:
+            follows = following is not None and following.kind is Kind.OPTION
+            if line.form == "A:" and not (follows and following and following.form == "A:" and following.place):
+                line = replace(line, kind=Kind.ANSWER)
+            elif follows and following and following.place == 0 and line.form.endswith("."):
+                line = line.as_prose()
+        if line.kind in (Kind.OPTION, Kind.ANSWER, Kind.QUESTION):
+            following = line
+        corrected.append(line)
+    return reversed(corrected)
+
+
+def _statements(lines: list[Line]) -> Iterator[Line]:
+    """Split each statement that ends in true or false from its answer.
+
+    `Charles V` also ends in one, so a mere space before the letter counts only where it is the file's habit.
+    """
+    candidates = {at: flat(line.text) for at, line in enumerate(lines) if _may_be_statement(lines, at)}
+    both = {at: found for at, text in candidates.items() if (found := _BOTH_TRUTHS.search(text))}
+    apart, spaced = {}, {}
+    for at in candidates.keys() - both.keys():
+        text, start = candidates[at], lines[at].start
+        front = _IN_FRONT.match(text, len(text) - len(text[start:].lstrip()))
+        if found := front or _SET_APART.search(text, start + 3) or _WITH_REMARK.search(text, start + 3):
+            apart[at] = found
+        elif found := _AFTER_A_SPACE.search(text, start + 3):
+            spaced[at] = found
+    spaced = {at: found for at, found in spaced.items() if lines[at].text[found.start("truth")].isupper()}
+    values = Counter(answers.truth(found["truth"]) is False for found in spaced.values())
+    ends = apart | (spaced if len(spaced) > max(len(apart), 2) and len(values) == 2 else {})
+    if len(ends) == 1:
+        ends = {at: found for at, found in ends.items() if lines[at].kind is Kind.QUESTION and found["truth"] != "a"}
+    for at, line in enumerate(lines):
+        if at in both and len(line.text[line.start : both[at].start()].split()) > 1:
+            yield from _with_truth_options(line, both[at], _kind_at(lines, at + 1) is Kind.ANSWER)
+        elif at in ends and _kind_at(lines, at + 1) is not Kind.ANSWER:
+            yield from _with_answer(line, ends[at])
+        else:
+            yield line
+
+
+def _may_be_statement(lines: list[Line], index: int) -> bool:
+    line = lines[index]
+    if line.kind in (Kind.OPTION, Kind.BULLET):
+        above = next((each for each in reversed(lines[max(index - 30, 0) : index]) if each.kind is not line.kind), None)
+        return above is not None and mentions(above.text, "true_or_false")
+    is_text = line.kind in (Kind.QUESTION, Kind.PROSE) and line.form != "key" and not line.text.startswith("|")
+    return is_text and _kind_at(lines, index + 1) is not Kind.OPTION and not answers.starts_with_letter(line.body.text)
+
+
+def _as_question(line: Line, content: Styled) -> Line:
+    place = line.place if line.kind is Kind.QUESTION else None
+    return replace(line, content=content, kind=Kind.QUESTION, start=0, place=place, form="statement")
+
+
+def _with_answer(line: Line, found: re.Match[str]) -> Iterator[Line]:
+    end = None if found.re is _WITH_REMARK else found.end("truth")
+    if found.re is _IN_FRONT:
+        yield _as_question(line, line.content.cut(found.end()))
+    else:
+        statement = re.sub(r"[\s_–—:-]++$|[\s.…]{4,}+$", "", line.text[: found.start()])
+        yield _as_question(line, line.content.cut(line.start, len(statement)))
+    yield replace(line.part(found.start("truth"), end), kind=Kind.ANSWER)
+
+
+def _with_truth_options(line: Line, found: re.Match[str], is_answered: bool) -> Iterator[Line]:
+    """Read a statement that ends in `V / F`. Its answer follows it, or one of the two is marked."""
+    yield _as_question(line, line.content.cut(line.start, found.start()))
+    if not is_answered:
+        for place, name in enumerate(("true", "false")):
+            yield replace(line.part(*found.span(name)), kind=Kind.OPTION, place=place, form="truth")
+
+
+def _numbered_lists(lines: list[Line]) -> Iterator[Line]:
+    """Tell a list 1, 2, 3 under a question from further questions. It is the options, or a part of the text."""
+    index, is_open, is_numbered = 0, False, False
+    while index < len(lines):
+        line = lines[index]
+        run = _numbered_run(lines, index) if is_open else []
+        above, below = lines[index - 1], _kind_at(lines, index + len(run))
+        if len(run) > 1 and (is_numbered or asks(above.text)):
+            is_marked = any((option := each.as_option()).verdict or option.signs for each in run)
+            if below is Kind.OPTION or (below is Kind.PROSE and _kind_at(lines, index + len(run) + 1) is Kind.OPTION):
+                yield from (each.as_prose() for each in run)
+            elif below is Kind.ANSWER or is_marked or "?" in above.text or (is_numbered and asks(above.text)):
+                yield from (replace(each, kind=Kind.OPTION, place=at, form="1") for at, each in enumerate(run))
+            else:
+                yield from run
+            index, is_open = index + len(run), False
+            continue
+        if line.kind not in (Kind.PROSE, Kind.CODE) or line.is_heading:
+            is_numbered = line.kind is Kind.QUESTION and (not line.is_heading or line.form == "question")
+        is_open = line.kind in (Kind.PROSE, Kind.CODE, Kind.QUESTION)
+        yield line
+        index += 1
+
+
+def _numbered_run(lines: list[Line], start: int) -> list[Line]:
+    """The lines numbered from 1 that stand together here and ask nothing."""
+    run: list[Line] = []
+    for line in lines[start : start + _MOST_OPTIONS + 1]:
+        is_next = line.kind is Kind.QUESTION and line.place == len(run) + 1 and line.form == lines[start].form
+        spacing_changes = len(run) > 1 and line.after_gap != run[1].after_gap
+        if not is_next or not line.form.startswith("1") or spacing_changes or asks(line.text):
+            break
+        run.append(line)
+    return run if len(run) <= _MOST_OPTIONS else []
