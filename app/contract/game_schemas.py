@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
@@ -56,6 +56,10 @@ def _match_options(name: str, game: AnyGame) -> type[BaseModel]:
         for option, field in game.options_type.model_fields.items()
         if option != "timers" and option not in game.match_options
     }
+    for option in game.match_defaults.keys() & fields.keys():
+        annotation, field = fields[option]
+        fields[option] = annotation, (field := copy(field))
+        field.default, field.default_factory = game.match_defaults[option], None
     return create_model(name, __base__=Input, __doc__=f"The options of `{game.id}` that a match may set.", **fields)
 
 

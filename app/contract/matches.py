@@ -55,6 +55,9 @@ class MatchCreate(Input):
     """The games that agents play at once. A turn may queue behind the others, so it gets this many move limits."""
     start_within: float = Field(default=60, ge=0, le=86_400)
     """The first game starts when every agent has asked for its turns, or after this many seconds."""
+    waits_for_agents: bool = False
+    """Wait for an agent as long as this server keeps a game, so that it can stop and come back. Players then move
+    one at a time, and whoever runs an agent keeps `move_limit`, by skipping with `timed_out`."""
 
 
 class MatchPlayer(Model):
@@ -94,6 +97,7 @@ class Match(Model):
     repeat_deals: bool
     move_limit: float
     parallel: int
+    waits_for_agents: bool = False
     created_at: Timestamp
     ended_at: Timestamp | None
 
@@ -131,7 +135,7 @@ class MatchTurn(Model):
     turn: Turn
 
 
-class MatchTurns(Model):
+class MatchTurns(Sparse):
     """An agent's open turns, the most urgent first. There are none if the wait ran out."""
 
     model_config = example(status="playing")
@@ -140,6 +144,8 @@ class MatchTurns(Model):
     forfeited: bool
     """True once the agent has timed out too often, and is seated in no further game."""
     items: list[MatchTurn]
+    waits_for_agents: bool = False
+    """Present, and true, where the server does not keep the move limit."""
 
 
 class MatchSkip(Input):
@@ -149,6 +155,8 @@ class MatchSkip(Input):
 
     session_id: Id
     step: GivenStep
+    timed_out: bool = False
+    """Count it as a timeout: the agent was stopped at the move limit."""
 
 
 class MatchEstimate(Model):
@@ -172,6 +180,22 @@ class MatchRating(Model):
     """`mu` less three times `sigma`."""
 
 
+class MatchRoleScore(Model):
+    """How a player did in one role, by one of the game's measures. Expect new ones."""
+
+    model_config = example(
+        role="observer", measure="spotted", is_share=True, out_of=12, score={"mean": 0.5, "low": 0.2, "high": 0.8}
+    )
+
+    role: str
+    measure: str
+    is_share: bool
+    """True for a share of its chances, from 0 to 1, and false for a mean."""
+    out_of: float
+    """The chances, or the games, that it rests on."""
+    score: MatchEstimate
+
+
 class MatchStanding(Model):
     """One player's results. Wins, draws, losses and the rating are null where players do not compete."""
 
@@ -186,6 +210,8 @@ class MatchStanding(Model):
     score: MatchEstimate | None
     figures: dict[str, float]
     """The mean of every number in this player's score rows."""
+    roles: list[MatchRoleScore] = Field(default_factory=list)
+    """Without the measures in which this player had no chance."""
     rating: MatchRating | None
     wins: int | None
     draws: int | None
@@ -230,6 +256,45 @@ class MatchStandings(Model):
     """In a cooperative game: the score over the games that the whole line-up finished."""
     players: list[MatchStanding]
     """Highest mean first, and then in the order of the line-up."""
+
+
+class MatchCount(Model):
+    """One game's part in a role's score."""
+
+    model_config = example(amount=1, out_of=2)
+
+    amount: float
+    out_of: float
+
+
+class MatchGamePlayer(Model):
+    """How one player did in one game."""
+
+    model_config = example(name="Ana", score=31, rank=1, roles={"observer.spotted": {"amount": 1, "out_of": 2}})
+
+    name: str
+    score: float | None
+    """The game's `measure`. Null, as is `rank`, where the game does not count for this player."""
+    rank: int | None
+    roles: dict[str, MatchCount]
+    """By `ROLE.MEASURE`."""
+
+
+class MatchGame(Model):
+    """The outcome of one game of a match."""
+
+    model_config = example(finished=True)
+
+    game_number: int
+    deal: int
+    """Games of one deal are not independent. It differs from the number only with `repeat_deals`."""
+    finished: bool
+    players: list[MatchGamePlayer]
+    """In the order of the line-up."""
+
+
+class MatchGamePage(Page[MatchGame]):
+    """A match's games that are done, in order."""
 
 
 class MatchMove(Sparse):

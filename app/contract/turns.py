@@ -1,8 +1,9 @@
 """Turns and moves. In the OpenAPI document `Turn` and `Submission` are unions, with each game's views and actions."""
 
+from operator import not_
 from typing import Annotated, Any
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from app.contract import samples
 from app.contract.times import Timestamp
@@ -63,6 +64,9 @@ class Turn(Model):
     rematch: str | None
     """The session that followed this one, or in a lesson the one to move to now. The same token plays there."""
     view: Any
+    text: str | None = Field(default=None, exclude_if=not_)
+    """Only with `text=true`: the turn as plain text in the session's language, for a language model. Its three
+    paragraphs are the rules, the situation, and the moves on offer."""
 
 
 class Submission(Input):

@@ -9,6 +9,7 @@ from app.engine.errors import Conflict, InvalidMove, InvalidRequest
 from app.engine.examples import example
 from app.engine.game import ERASED, AnyGame, Game, Share, Step
 from app.engine.judge import ClueFault, ClueVerdict, Entry, Judge, Thing, Verdict
+from app.engine.measures import Count, RoleMeasure
 from app.engine.messages import Message
 from app.engine.model import Input, Model, PhaseRecord, Record
 from app.engine.narration import Json, Narrator, Sentence
@@ -29,6 +30,7 @@ from app.engine.shapes import (
     ranked,
 )
 from app.engine.text import MAX_LINE, MAX_PROSE, Id, Line, Prose, Word, fold
+from app.engine.turn_text import TextTurn, TurnWriter, one_among, quoted
 from app.engine.vocabulary import Vocabulary
 
 __all__ = [
@@ -46,6 +48,7 @@ __all__ = [
     "Column",
     "Conflict",
     "Context",
+    "Count",
     "Entry",
     "Event",
     "Game",
@@ -68,6 +71,7 @@ __all__ = [
     "Ready",
     "Record",
     "Results",
+    "RoleMeasure",
     "Roster",
     "Scene",
     "ScoreRow",
@@ -79,11 +83,15 @@ __all__ = [
     "Share",
     "Step",
     "Stream",
+    "TextTurn",
     "Thing",
+    "TurnWriter",
     "Verdict",
     "Vocabulary",
     "Word",
     "example",
     "fold",
+    "one_among",
+    "quoted",
     "ranked",
 ]

@@ -11,10 +11,12 @@ from pydantic import Field, TypeAdapter
 
 from app.engine.bot import Bot
 from app.engine.context import Context, OptionsT, PackRef, Scene
+from app.engine.measures import RoleMeasure
 from app.engine.model import Input, Model, Record
 from app.engine.narration import Narrator
 from app.engine.seats import PlayerId
 from app.engine.shapes import Action, Options, PausedView, Results, Scores
+from app.engine.turn_text import TurnWriter
 from app.engine.vocabulary import Vocabulary
 
 StateT = TypeVar("StateT", bound=Record)
@@ -79,6 +81,10 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     """The players at one table of a lesson, unless the teacher says otherwise. It is kept within the game's range."""
     lesson_options: ClassVar[Mapping[str, Any]] = {}
     """Defaults for lessons, where they differ from the table rules."""
+    match_defaults: ClassVar[Mapping[str, Any]] = {}
+    """Other defaults for the options of a new match. Unlike `match_options`, its creator may change them."""
+    role_measures: ClassVar[Sequence[RoleMeasure]] = ()
+    """What a match reports of each player beside `measure`."""
     cooperative: ClassVar[bool] = False
     has_referee: ClassVar[bool] = False
     seats_late: ClassVar[bool] = False
@@ -93,6 +99,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     """The `phase`, `actions` and `view` of the contract's example of a turn, as `example` takes them."""
     narrator: ClassVar[Narrator] = Narrator()
     """Puts the game into words for `parlour demo`."""
+    turn_writer: ClassVar[TurnWriter] = TurnWriter()
+    """Puts a turn into plain text, for language models."""
 
     @abstractmethod
     def setup(self, ctx: Context[OptionsT]) -> StateT: ...

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from string import Formatter
 from typing import Annotated, Any, get_args
 
+import msgspec
 from jinja2 import Environment
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
 
@@ -12,7 +13,10 @@ from app.content.languages import DEFAULT_LANGUAGE, LANGUAGES
 from app.contract.fill_examples import add_examples
 from app.contract.game_schemas import game_schemas
 from app.engine import Action, AnyGame, Bot, Game, Input, Model, Narrator, Options, Record, ScoreRow, Scores
+from app.engine.measures import RoleMeasure
+from app.engine.turn_text import TurnWriter
 from app.plugins.files import folder_of, game_text, sheet_template
+from app.plugins.turn_text import turn_phrases
 
 _Text = Annotated[str, Field(min_length=1)]
 _Count = Annotated[int, Field(ge=1, strict=True)]
@@ -45,9 +49,12 @@ class _Attributes(BaseModel):
     settings_type: type[Input] | None
     bots: Mapping[str, InstanceOf[Bot]]
     match_options: Mapping[str, Any]
+    match_defaults: Mapping[str, Any]
+    role_measures: Sequence[InstanceOf[RoleMeasure]]
     cooperative: bool
     error_codes: Sequence[_Text]
     narrator: InstanceOf[Narrator]
+    turn_writer: InstanceOf[TurnWriter]
 
 
 def checked(game: object, taken: Collection[str] = ()) -> AnyGame:
@@ -97,6 +104,8 @@ def _check_options(game: AnyGame) -> None:
         raise InvalidGame(f"{game.options_type.__name__} needs a field `timers`, with a model as its default")
     with _blaming("its match_options are wrong"):
         game.options_type.model_validate(dict(game.match_options))
+    with _blaming("its match_defaults are wrong"):
+        game.options_type.model_validate({**game.match_defaults, **game.match_options})
 
 
 def _check_scores(game: AnyGame) -> None:
@@ -120,5 +129,7 @@ def _check_files(game: AnyGame) -> None:
         with _blaming(f"its text/{language}.toml is malformed"):
             for template in game_text(game, language).reasons.values():
                 list(Formatter().parse(template))
+        with _blaming(f"its text/turns/{language}.toml is malformed"):
+            msgspec.convert(turn_phrases(game, language), dict[str, dict[str, str]])
     with _blaming("its sheet.html is malformed"):
         Environment().parse(sheet_template(game) or "")

@@ -248,6 +248,8 @@ export type BowlMemoryTurn = {
   /** The session that followed this one, or in a lesson the one to move to now. The same token plays there. */
   rematch: string | null;
   view: BowlMemoryView;
+  /** Only with `text=true`: the turn as plain text in the session's language, for a language model. Its three paragraphs are the rules, the situation, and the moves on offer. */
+  text?: string | null;
 };
 
 /** What a caller sees of `bowl-memory`. */
@@ -684,6 +686,8 @@ export type OneWordTurn = {
   /** The session that followed this one, or in a lesson the one to move to now. The same token plays there. */
   rematch: string | null;
   view: OneWordView;
+  /** Only with `text=true`: the turn as plain text in the session's language, for a language model. Its three paragraphs are the rules, the situation, and the moves on offer. */
+  text?: string | null;
 };
 
 /** What a caller sees of `one-word`. */
@@ -1101,6 +1105,8 @@ export type SuitQuizTurn = {
   /** The session that followed this one, or in a lesson the one to move to now. The same token plays there. */
   rematch: string | null;
   view: SuitQuizView;
+  /** Only with `text=true`: the turn as plain text in the session's language, for a language model. Its three paragraphs are the rules, the situation, and the moves on offer. */
+  text?: string | null;
 };
 
 /** What a caller sees of `suit-quiz`. */

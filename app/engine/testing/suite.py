@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Callable
+from itertools import cycle
 from random import Random
 
-from app.engine import AnyGame, PlayerId
+from app.content.languages import LANGUAGES
+from app.engine import HOST, AnyGame, PlayerId
+from app.engine.match_rules import role_counts
 from app.engine.shapes import measured
 from app.engine.testing import inputs
 from app.engine.testing.play import Play
 from app.engine.testing.random_play import RandomPlay
 from app.engine.testing.secrets import declared_for
 from app.plugins.checks import InvalidGame, checked
+from app.plugins.turn_text import turn_text
 
 Check = Callable[[AnyGame], None]
 _MONTH_SECONDS = 30 * 24 * 3600
@@ -23,6 +27,14 @@ if not __debug__:
 
 def _one_to_spare(game: AnyGame) -> int:
     return min(game.min_players + 1, game.max_players)
+
+
+def _move_on(play: Play) -> None:
+    actor = play.table.awaited()[0]
+    if play.game.bots:
+        play.bot_move(actor, next(iter(play.game.bots)))
+    else:
+        play.skip(actor)
 
 
 def check_it_loads(game: AnyGame) -> None:
@@ -72,6 +84,22 @@ def check_bots_play_a_match_game(game: AnyGame) -> None:
         scores = first.scores()
         figure = measured(game.measure, scores, scores.rows[0])
         assert isinstance(figure, int | float), f"the measure {game.measure} is not a number"
+        shares = {each.key for each in game.role_measures if each.is_share}
+        for key, (amount, out_of) in role_counts(first.table, scores.rows[0].player_id).items():
+            assert key not in shares or 0 <= amount <= out_of, f"the share {key} is {amount} out of {out_of}"
+
+
+def check_turns_have_text(game: AnyGame) -> None:
+    """Every caller's turn can be put into plain text, in each language, and offers each of its moves."""
+    play = Play(game, _one_to_spare(game))
+    for language in cycle(LANGUAGES):
+        for caller in (HOST, *play.table.roster.players):
+            turn = play.turn(caller)
+            moves = turn_text(play.table, caller, turn, language).split("\n\n")[2]
+            assert all(f'"{each}"' in moves for each in turn.actions), "a turn's text leaves out a move"
+        if play.table.over:
+            return
+        _move_on(play)
 
 
 def check_speed_decides_no_match(game: AnyGame) -> None:
@@ -93,10 +121,7 @@ def check_anyone_may_leave(game: AnyGame) -> None:
             tried.add(phase)
             for leaver in play.table.roster.players:
                 _check_leaving(play, leaver, f"after {leaver} left in the phase {phase}")
-        if game.bots:
-            play.bot_move(actor, next(iter(game.bots)))
-        else:
-            play.skip(actor)
+        _move_on(play)
 
 
 def _check_leaving(play: Play, leaver: PlayerId, when: str) -> None:
@@ -115,6 +140,7 @@ CHECKS: tuple[Check, ...] = (
     check_random_play,
     check_timers_end_the_game,
     check_bots_play_a_match_game,
+    check_turns_have_text,
     check_speed_decides_no_match,
     check_anyone_may_leave,
 )

@@ -8,10 +8,12 @@ from app.engine import ERASED, Game, Model, PackRef, PlayerId, Results, Scene, S
 from app.games.bowl_memory import actions as a
 from app.games.bowl_memory import bots, referee, rules, scores, views
 from app.games.bowl_memory import state as s
+from app.games.bowl_memory.measures import MEASURES
 from app.games.bowl_memory.narration import BowlMemoryNarrator
 from app.games.bowl_memory.options import BowlMemoryOptions
 from app.games.bowl_memory.rules import Ctx
 from app.games.bowl_memory.state import State
+from app.games.bowl_memory.turn_text import BowlMemoryWriter
 
 Look = Scene[BowlMemoryOptions]
 _ACTIONS = {
@@ -44,8 +46,10 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
     view_types = views.VIEWS
     scores_type = scores.BowlMemoryScores
     measure = "total"
+    role_measures = MEASURES
     bots = bots.BOTS
     narrator = BowlMemoryNarrator()
+    turn_writer = BowlMemoryWriter()
     match_options = {"pick": False, "review": False}
     lesson_size = 4
     has_referee = True

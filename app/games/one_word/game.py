@@ -7,6 +7,7 @@ from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, S
 from app.games.one_word import actions as a
 from app.games.one_word import bots, rules, scores, views
 from app.games.one_word.associations import associations
+from app.games.one_word.measures import MEASURES
 from app.games.one_word.narration import OneWordNarrator
 from app.games.one_word.options import PHRASES, OneWordOptions
 from app.games.one_word.rules import Ctx
@@ -20,6 +21,7 @@ from app.games.one_word.state import (
     State,
     Writing,
 )
+from app.games.one_word.turn_text import OneWordWriter
 
 Look = Scene[OneWordOptions]
 
@@ -41,8 +43,10 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     view_types = views.VIEWS
     scores_type = scores.OneWordScores
     measure = "team.score"
+    role_measures = MEASURES
     bots = bots.BOTS
     narrator = OneWordNarrator()
+    turn_writer = OneWordWriter()
     match_options = {"review": False}
     cooperative = True
     turn_example = {"phase": "clues", "actions": ["clues"], "view": views.WriterCluesView}

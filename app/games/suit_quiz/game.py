@@ -8,10 +8,12 @@ from app.games.suit_quiz import actions as a
 from app.games.suit_quiz import bots, dealing, rules, scores, views
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.dealing import Look
+from app.games.suit_quiz.measures import MEASURES
 from app.games.suit_quiz.narration import SuitQuizNarrator
 from app.games.suit_quiz.options import PHRASES, SuitQuizOptions, SuitQuizSettings
 from app.games.suit_quiz.rules import Ctx
 from app.games.suit_quiz.state import State
+from app.games.suit_quiz.turn_text import SuitQuizWriter
 
 _ACTIONS = {"briefing": ("ready",), "question": ("answer",), "cards": ("swap", "stand"), "result": ("ready",)}
 _NOTHING_OPEN = Step("waiting", "idle", 0, (), None)
@@ -35,8 +37,10 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     view_types = views.VIEWS
     scores_type = scores.SuitQuizScores
     measure = "matches"
+    role_measures = MEASURES
     bots = bots.BOTS
     narrator = SuitQuizNarrator()
+    turn_writer = SuitQuizWriter()
     match_options = {"pace": "together"}
     lesson_size = max_players
     lesson_options = {"pace": "together", "scoreboard": "private"}

@@ -13,6 +13,7 @@ from app.engine import codec
 from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, KeyReused, Refusal
 from app.engine.machine import require_not_over
+from app.engine.match_rules import next_mover
 from app.engine.seats import HOST, PlayerId
 from app.server.access.service import IdempotencyClaim
 from app.server.kit.clock import Clock
@@ -20,7 +21,7 @@ from app.server.kit.database import Connection, Database
 from app.server.kit.scheduler import wait_for
 from app.server.matches import queries, records
 from app.server.matches.director import current_games
-from app.server.matches.records import Match
+from app.server.matches.records import Match, Terms
 from app.server.matches.signals import MatchSignals
 from app.server.sessions.service import Caller, ListeningService, SessionCache, SessionEdit, SessionState, Writer
 
@@ -50,7 +51,12 @@ def _is_asked(session: SessionState, player: PlayerId, step: object) -> bool:
     return session.table.awaits(player) and session.table.step(player).key == step
 
 
-def _skip(edit: SessionEdit, player: PlayerId, step: str) -> None:
+def _is_offered(terms: Terms, session: SessionState, player: PlayerId) -> bool:
+    """Where no clock runs, players move in a fixed order, so that the log is the same wherever it was broken off."""
+    return next_mover(session.table) == player if terms.waits_for_agents else session.table.awaits(player)
+
+
+def _skip(edit: SessionEdit, player: PlayerId, step: str, timed_out: bool) -> None:
     require_not_over(edit.session.table)
     if not _is_asked(edit.session, player, step):
         raise Conflict(
@@ -58,7 +64,7 @@ def _skip(edit: SessionEdit, player: PlayerId, step: str) -> None:
             "That step is not waiting for you. Ask the match for your next turns.",
             reason="step_not_yours",
         )
-    edit.apply(c.Skip(edit.session.table.step(HOST).key, player))
+    edit.apply(c.Timeout((player,)) if timed_out else c.Skip(edit.session.table.step(HOST).key, player))
 
 
 class AgentService:
@@ -105,7 +111,7 @@ class AgentService:
                 offers = [
                     Offer(number, session, player)
                     for number, session in games.items()
-                    if (player := session.people.by_token.get(token_hash)) and session.table.awaits(player)
+                    if (player := session.people.by_token.get(token_hash)) and _is_offered(terms, session, player)
                 ]
                 forfeit = match.progress.forfeits.get(entrant)
                 out = forfeit is not None and match.progress.tallied >= min(terms.games, forfeit + terms.window - 1)
@@ -116,7 +122,7 @@ class AgentService:
                         listening.enter_context(rooms.listen(self._cache.cached(session.id) or session, _NOBODY))
                     await wait_for(woken, min(_POLL_SECONDS, until - loop.time()))
 
-    async def next_turns(self, match: Match, entrant: int, lane: int | None, seconds: float) -> bytes:
+    async def next_turns(self, match: Match, entrant: int, lane: int | None, seconds: float, text: bool) -> bytes:
         """Wait for an agent's open turns, and give the JSON of `MatchTurns`."""
         if lane is not None and lane > match.terms.parallel:
             raise InvalidRequest(
@@ -128,13 +134,18 @@ class AgentService:
         await self._arrive(match, entrant)
         match, offers, forfeited = await self._offers(match, entrant, lane, seconds)
         items = [
-            {"game_number": number, "turn": msgspec.Raw(await self._listening.turn(session, player))}
+            {"game_number": number, "turn": msgspec.Raw(await self._listening.turn(session, player, text=text))}
             for number, session, player in offers
         ]
-        return msgspec.json.encode({"status": match.status, "forfeited": forfeited, "items": items})
+        reply = {"status": match.status, "forfeited": forfeited, "items": items}
+        return msgspec.json.encode(reply | {"waits_for_agents": True} if match.terms.waits_for_agents else reply)
 
-    async def skip(self, caller: Caller, step: str, claim: IdempotencyClaim | None) -> SessionState:
-        return (await self._writer.submit_for(caller, partial(_skip, player=caller.viewer, step=step), claim)).session
+    async def skip(self, caller: Caller, step: str, timed_out: bool, claim: IdempotencyClaim | None) -> SessionState:
+        skip = partial(_skip, player=caller.viewer, step=step, timed_out=timed_out)
+        session = (await self._writer.submit_for(caller, skip, claim)).session
+        if timed_out and session.match_id:  # it may have forfeited
+            self._signals.wake_director(session.match_id)
+        return session
 
     async def count_if_invalid(
         self, caller: Caller, step: object, refusal: Refusal, claim: IdempotencyClaim | None

@@ -39,6 +39,7 @@ from app.server.sessions.service import (
 )
 
 Games = Mapping[int, SessionState | None]
+_AT_REST_AFTER_MS = 60_000
 
 
 class _Step(NamedTuple):
@@ -134,11 +135,12 @@ class Director:
         self._factory = factory
         self._signals = signals
 
-    async def advance(self, match_id: str) -> None:
+    async def advance(self, match_id: str) -> bool:
+        """Take a step if one is due. Gives whether the match is at rest: it waits for agents that have gone away."""
         match, session_ids = await self._database.read(partial(records.load_with_open_games, match_id=match_id))
         terms = match.terms
         if match.status == "finished" or (match.status == "waiting" and self._clock.now() < terms.starts_by):
-            return
+            return False
         games = await current_games(self._cache, session_ids)
         over = dict(takewhile(lambda game: game[1] is None or game[1].table.over, games.items()))
         may_open = await self._quotas.has_storage_left(match.owner)
@@ -149,6 +151,8 @@ class Director:
                 match, {n: session for n, session in games.items() if session and not session.table.over}
             )
         self._signals.wake_agents(match_id)  # even if it was another process that opened the next games
+        last_move = max((session.table.head.at for session in games.values() if session), default=self._clock.now())
+        return terms.waits_for_agents and not over and self._clock.now() - last_move > _AT_REST_AFTER_MS
 
     async def _end_stalled(self, match: Match, games: Mapping[int, SessionState]) -> None:
         """Abort the games in which an agent has fallen silent, and finish those that wait for nobody."""

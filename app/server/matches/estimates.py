@@ -1,9 +1,10 @@
-"""Means with confidence intervals."""
+"""Means and shares, with confidence intervals."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from math import fsum, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 from app.contract.matches import MatchEstimate
 
@@ -29,16 +30,46 @@ def student_t(degrees: int) -> float:
     return _Z + fsum(term / degrees**power for power, term in enumerate(terms, start=1))
 
 
-def estimate(scores: Sequence[tuple[int, float]]) -> MatchEstimate | None:
-    """Estimate the mean of (deal, score) pairs. The error is clustered by deal, whose games are not independent."""
-    if not scores:
+class Sample(NamedTuple):
+    """One player's count in one game."""
+
+    deal: int
+    amount: float
+    out_of: float = 1
+
+
+def _wilson(share: float, size: float, quantile: float) -> tuple[float, float]:
+    pull = quantile**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    margin = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return centre - margin, centre + margin
+
+
+def estimate_ratio(samples: Sequence[Sample], *, is_share: bool = False) -> MatchEstimate | None:
+    """Estimate the amounts over the chances. The error is clustered by deal, whose counts are not independent.
+
+    A share gets Wilson's interval, for as many independent chances as would have that error. So it stays within
+    0 and 1, and has a width even where every chance came out the same. Then each deal counts as one chance.
+    """
+    if not (chances := fsum(each.out_of for each in samples)):
         return None
-    mean = fsum(score for _, score in scores) / len(scores)
+    mean = fsum(each.amount for each in samples) / chances
     residuals: dict[int, float] = defaultdict(float)
-    for deal, score in scores:
-        residuals[deal] += score - mean
+    for deal, amount, out_of in samples:
+        residuals[deal] += amount - mean * out_of
     if (deals := len(residuals)) < 2:
         return MatchEstimate(mean=rounded(mean), low=None, high=None)
-    error = sqrt(deals / (deals - 1) * fsum(each * each for each in residuals.values())) / len(scores)
-    margin = student_t(deals - 1) * error
-    return MatchEstimate(mean=rounded(mean), low=rounded(mean - margin), high=rounded(mean + margin))
+    error = sqrt(deals / (deals - 1) * fsum(each * each for each in residuals.values())) / chances
+    quantile = student_t(deals - 1)
+    if not is_share:
+        low, high = mean - quantile * error, mean + quantile * error
+    elif spread := mean * (1 - mean):
+        low, high = _wilson(mean, spread / max(error**2, spread / chances), quantile)
+    else:
+        low, high = _wilson(mean, deals, quantile)
+    return MatchEstimate(mean=rounded(mean), low=rounded(low), high=rounded(high))
+
+
+def estimate(scores: Sequence[tuple[int, float]]) -> MatchEstimate | None:
+    """Estimate the mean of (deal, score) pairs."""
+    return estimate_ratio([Sample(*each) for each in scores])

@@ -10,6 +10,7 @@ from app.contract.matches import TIMEOUTS_TO_FORFEIT
 from app.engine import codec, sight
 from app.engine import commands as c
 from app.engine.context import Event
+from app.engine.match_rules import role_counts
 from app.engine.seats import HOST, PlayerId
 from app.engine.shapes import ScoreRow, measured
 from app.server.kit.database import Connection
@@ -109,5 +110,6 @@ def report(connection: Connection, terms: Terms, number: int, session: SessionSt
             invalid_moves=invalid[player],
             skipped_moves=deeds.count("skip"),
             timeouts=deeds.count("timeout"),
+            roles=role_counts(session.table, player) if row else {},
         )
     return Report(Outcome(finished, tuple(seats[entrant] for entrant in sorted(seats))), conduct)

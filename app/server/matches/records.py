@@ -11,6 +11,7 @@ import msgspec
 from app.contract import matches as contract
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.errors import NotFound
+from app.engine.measures import Count
 from app.engine.model import Record
 from app.server.kit.database import Connection
 from app.server.matches import queries
@@ -41,6 +42,11 @@ class Terms(Record, frozen=True):
     move_limit: float
     parallel: int
     starts_by: int
+    wait_ms: int | None = None  # in place of the move limit, where it waits for its agents
+
+    @property
+    def waits_for_agents(self) -> bool:
+        return self.wait_ms is not None
 
     @property
     def agents(self) -> list[int]:
@@ -54,7 +60,7 @@ class Terms(Record, frozen=True):
     @property
     def move_limit_ms(self) -> int | None:
         """The time for a move, long enough for an agent that takes its open turns one by one, oldest first."""
-        return round(self.move_limit * 1000) * self.parallel if self.agents else None
+        return (self.wait_ms or round(self.move_limit * 1000) * self.parallel) if self.agents else None
 
     def deal(self, number: int) -> int:
         return (number - 1) // len(self.entrants) + 1 if self.repeat_deals else number
@@ -86,6 +92,7 @@ class SeatOutcome(Record, frozen=True):
     invalid_moves: int = 0
     skipped_moves: int = 0
     timeouts: int = 0
+    roles: dict[str, Count] = {}  # version 1.0 stored none
 
 
 class Outcome(Record, frozen=True):
@@ -136,6 +143,7 @@ class Match(NamedTuple):
             repeat_deals=terms.repeat_deals,
             move_limit=terms.move_limit,
             parallel=terms.parallel,
+            waits_for_agents=terms.waits_for_agents,
             created_at=timestamp(self.created_at),
             ended_at=optional_timestamp(self.ended_at),
         )

@@ -6,17 +6,18 @@ from functools import partial
 
 import msgspec
 
-from app.contract.matches import MatchStandings
+from app.contract.matches import MatchGamePage, MatchStandings
 from app.engine.errors import Damaged
 from app.server.kit.budget import TimeBudget
 from app.server.kit.database import Connection, Database
 from app.server.matches import queries, records
 from app.server.matches.export import export_lines
 from app.server.matches.records import Match
-from app.server.matches.standings import Standings
+from app.server.matches.standings import Standings, describe_game
 from app.server.sessions.service import SessionLoader
 
 _SEATS_PER_PAGE = 300
+_SEATS_PER_REPLY = 1000
 _GAMES_PER_READ = 100
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -41,6 +42,14 @@ class MatchReports:
                 raise records.no_such_match()  # it has just been deleted
             await self._budget.run(match.tenant, partial(standings.add, rows))
         return await self._budget.run(match.tenant, standings.describe)
+
+    async def games(self, match: Match, after: int, limit: int) -> MatchGamePage:
+        """Give a page of outcomes. A large line-up gets fewer games than it asks for."""
+        tallied = match.progress.tallied
+        last = min(tallied, after + min(limit, _SEATS_PER_REPLY // len(match.terms.entrants)))
+        rows = await self._database.read(partial(queries.games, match_id=match.id, first=after + 1, last=last))
+        items = await self._budget.run(match.tenant, lambda: [describe_game(match.terms, row) for row in rows])
+        return MatchGamePage(items=items, next=str(last) if last < tallied else None)
 
     async def _export(self, match: Match, numbers: range, views: bool) -> AsyncIterator[bytes]:
         def read(connection: Connection, numbers: range) -> tuple[int, bytes]:

@@ -60,12 +60,13 @@ async def get_match_turns(
         int | None,
         Query(ge=1, le=contract.MAX_PARALLEL, description="Only this game and every `parallel`-th after it."),
     ] = None,
+    text: Annotated[bool, Query(description="Add each turn as plain text.")] = False,
 ) -> Response:
     """An agent's open turns in any of its games. With `wait`, the reply comes as soon as there is one.
 
     Ask until `status` is `finished` or `forfeited` is true. With several workers, give each its own `lane`.
     """
-    return reply(await agents.next_turns(*agent, lane, wait))
+    return reply(await agents.next_turns(*agent, lane, wait, text))
 
 
 @router.post("/matches/{match_id}/skips", response_model=Turn)
@@ -73,7 +74,7 @@ async def skip_match_turn(request: Request, agents: Agents, agent: Agent, body: 
     """An agent that has no move for a turn takes the default move now, without waiting for the move limit."""
     match, entrant = agent
     caller = await get_service(request, Callers).seated(body.session_id, str(match.terms.entrants[entrant].token_hash))
-    session = await agents.skip(caller, body.step, claim_of(request, caller))
+    session = await agents.skip(caller, body.step, body.timed_out, claim_of(request, caller))
     return await turn_after_change(request, session, caller.viewer)
 
 
@@ -101,6 +102,17 @@ async def get_match(match: OwnMatch) -> contract.Match:
 async def get_match_standings(reports: Reports, match: OwnMatch) -> contract.MatchStandings:
     """Means, ratings and faults, over the games that are done."""
     return await reports.standings(match)
+
+
+@router.get("/matches/{match_id}/games")
+async def list_match_games(
+    reports: Reports,
+    match: OwnMatch,
+    after: Annotated[str, Query(pattern="^[0-9]{0,9}$", description="The last game that you have, or a `next`.")] = "",
+    limit: paging.Limit = paging.DEFAULT_LIMIT,
+) -> contract.MatchGamePage:
+    """How each player did in each game that is done, for statistics of your own."""
+    return await reports.games(match, int(after or 0), limit)
 
 
 @router.get(

@@ -20,6 +20,7 @@ _LEASE_MS = 1000
 _BUSY_SECONDS = 0.25
 _IDLE_SECONDS = 1
 _PUT_OFF_SECONDS = 30
+_REST_SECONDS = 10
 
 
 class MatchScheduler:
@@ -37,6 +38,7 @@ class MatchScheduler:
         self._visiting: set[str] = set()
         self._wanted: set[str] = set()
         self._left_to_others: set[str] = set()
+        self._resting: set[str] = set()  # left out of the rounds for a while, since they may wait for months
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as visits:
@@ -56,7 +58,7 @@ class MatchScheduler:
         if time() >= self._next_round:
             running: set[str] = set()
             with suppress(Unavailable):
-                running.update(await self._database.read(queries.running))
+                running = set(await self._database.read(queries.running)) - self._resting
                 due |= await self._leases.claim(running - self._left_to_others, _LEASE_MS)
             self._next_round = time() + (_BUSY_SECONDS if due or running else _IDLE_SECONDS)
         return due
@@ -74,7 +76,9 @@ class MatchScheduler:
         """Move a match on, and give the seconds to wait before the next look."""
         try:
             with suppress(NotFound):  # deleted meanwhile
-                await self._director.advance(match_id)
+                if await self._director.advance(match_id):
+                    self._resting.add(match_id)
+                    asyncio.get_running_loop().call_later(_REST_SECONDS, self._resting.discard, match_id)
         except Unsupported:  # a node that has its game will move it on
             pass
         except Unavailable:

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import msgspec
 
@@ -12,6 +11,7 @@ from app.engine import codec, machine
 from app.engine import commands as c
 from app.engine.errors import InvalidRequest, Refusal
 from app.engine.game import AnyGame
+from app.engine.match_rules import match_options
 from app.engine.messages import Message
 from app.engine.shapes import Options
 from app.engine.table import Rules, Table
@@ -42,6 +42,8 @@ _OWNER_PREFIX = "match_"
 _AGENT_PREFIX = "agent_"
 _SESSIONS_PER_DELETION = 50
 _MATCHES_PER_PURGE = 100
+_DAY_MS = 86_400_000
+_DAYS_FOR_EVER = 36_500
 
 MATCH_POLICY = SessionPolicy(
     # The line-up is fixed at creation, so nobody joins later.
@@ -56,28 +58,6 @@ MATCH_POLICY = SessionPolicy(
     revokes_tokens_elsewhere=False,
     reports_refused_moves=True,
 )
-
-
-def _match_options(game: AnyGame, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Give the caller's options, with no timers and nothing that hangs on who is quicker."""
-    untimed = dict.fromkeys(type(game.options_type().timers).model_fields)
-    fixed = {**game.match_options, "timers": untimed}
-    for name, value in fixed.items():
-        if given.get(name, value) == value:
-            continue
-        if name == "timers":
-            raise InvalidRequest(
-                "cannot be set in a match, where no result may hang on who is quicker. Use move_limit.",
-                field="options.timers",
-                reason="timers_in_match",
-            )
-        raise InvalidRequest(
-            "cannot be set in a match, where no result may hang on who is quicker. It is always {value}.",
-            field=f"options.{name}",
-            reason="option_fixed_in_match",
-            value=codec.to_text(value),
-        )
-    return {**given, **fixed}
 
 
 def _names(players: Sequence[MatchPlayerCreate]) -> list[str]:
@@ -95,6 +75,7 @@ def _insert(
     content: Mapping[str, Snapshot],
     owner: str | None,
     now: int,
+    wait_ms: int | None,
 ) -> MatchCreated:
     """Store a match. Its games are opened by the director."""
     match_token, entrants, agents = new_token(_OWNER_PREFIX), [], []
@@ -116,6 +97,7 @@ def _insert(
         move_limit=request.move_limit,
         parallel=request.parallel,
         starts_by=now + round(request.start_within * 1000),
+        wait_ms=wait_ms,
     )
     match = Match(new_id("mat", now), owner, now, None, terms, Progress())
     row = {**match._asdict(), "terms": codec.to_text(terms), "progress": codec.to_text(match.progress)}
@@ -184,6 +166,11 @@ class MatchService:
                 players=size,
             )
 
+    def _longest_wait_ms(self) -> int:
+        """A match waits for as long as its finished games are kept, so that one which is abandoned does end."""
+        days = self._settings.retention_days
+        return round((_DAYS_FOR_EVER if days == "forever" else days) * _DAY_MS)
+
     async def _prepare(self, request: MatchCreate, plan: SessionPlan) -> dict[str, Snapshot]:
         """Check the request, load its content, and try a deal."""
         self._check(plan.game, request)
@@ -218,14 +205,15 @@ class MatchService:
     async def create(self, body: MatchCreate, owner: str | None, claim: IdempotencyClaim | None) -> bytes:
         """Store a match, and give the JSON of `MatchCreated`."""
         game = self._factory.game_named(body.game)
-        options = validated(game.options_type, _match_options(game, body.options), "options", game.package)
+        options = validated(game.options_type, match_options(game, body.options), "options", game.package)
         try:
             content = await self._prepare(body, SessionPlan(game, body.language, options, owner))
         except Refusal as refusal:  # its pack may have been deleted since
             return await self._idempotency.earlier_reply_or_raise(claim, refusal)
 
         def create(connection: Connection) -> CreatedReply:
-            return CreatedReply(to_json(_insert(connection, body, options, content, owner, self._clock.now())))
+            wait_ms = self._longest_wait_ms() if body.waits_for_agents else None
+            return CreatedReply(to_json(_insert(connection, body, options, content, owner, self._clock.now(), wait_ms)))
 
         reply = await self._idempotency.create_within_quota(owner, Usage(running_matches=1), claim, create)
         self._signals.wake_director(msgspec.json.decode(reply)["match"]["id"])

@@ -1,17 +1,19 @@
 """A match's standings: a function of its stored outcomes, taken in the order of the games."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
 from openskill.models import PlackettLuce, PlackettLuceRating
 
+from app.contract import matches as contract
 from app.contract.matches import MatchRating, MatchStanding, MatchStandings
 from app.engine.game import AnyGame
-from app.server.matches.estimates import estimate, rounded
+from app.engine.measures import RoleMeasure
+from app.server.matches.estimates import Sample, estimate, estimate_ratio, rounded
 from app.server.matches.queries import MatchGame
-from app.server.matches.records import Entrant, Match, Outcome, SeatOutcome
+from app.server.matches.records import Entrant, Match, Outcome, SeatOutcome, Terms
 
 _OUTCOME = msgspec.json.Decoder(Outcome)
 _RATINGS = PlackettLuce(tau=0)  # no drift: a program is as good in its last game as in its first
@@ -23,6 +25,7 @@ class _Tally:
     rating: PlackettLuceRating = field(default_factory=_RATINGS.rating)
     scores: list[tuple[int, float]] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
+    roles: dict[str, list[Sample]] = field(default_factory=lambda: defaultdict(list))
     counts: Counter[str] = field(default_factory=Counter)
 
     def add(self, deal: int, seat: SeatOutcome) -> None:
@@ -33,8 +36,25 @@ class _Tally:
         self.scores.append((deal, seat.score))
         for name, value in seat.figures.items():
             self.figures[name] = self.figures.get(name, 0) + value
+        for key, count in seat.roles.items():
+            self.roles[key].append(Sample(deal, *count))
 
-    def standing(self, competitive: bool, forfeited_in_game: int | None) -> MatchStanding:
+    def _role_scores(self, measures: Sequence[RoleMeasure]) -> list[contract.MatchRoleScore]:
+        return [
+            contract.MatchRoleScore(
+                role=each.role,
+                measure=each.name,
+                is_share=each.is_share,
+                out_of=sum(sample.out_of for sample in self.roles[each.key]),
+                score=score,
+            )
+            for each in measures
+            if (score := estimate_ratio(self.roles[each.key], is_share=each.is_share))
+        ]
+
+    def standing(
+        self, measures: Sequence[RoleMeasure], competitive: bool, forfeited_in_game: int | None
+    ) -> MatchStanding:
         counts, mu, sigma = self.counts, self.rating.mu, self.rating.sigma
         rating = MatchRating(mu=rounded(mu), sigma=rounded(sigma), ordinal=rounded(self.rating.ordinal()))
         return MatchStanding(
@@ -43,6 +63,7 @@ class _Tally:
             played=len(self.scores),
             score=estimate(self.scores),
             figures={name: rounded(total / len(self.scores)) for name, total in self.figures.items()},
+            roles=self._role_scores(measures),
             rating=rating if counts["wins"] + counts["draws"] + counts["losses"] else None,
             wins=counts["wins"] if competitive else None,
             draws=counts["draws"] if competitive else None,
@@ -63,6 +84,22 @@ def _compete(rivals: list[tuple[_Tally, int]]) -> None:
     for (tally, rank), (rating,) in zip(rivals, rated, strict=True):
         tally.rating = rating
         tally.counts["losses" if rank > first else "wins" if ranks.count(first) == 1 else "draws"] += 1
+
+
+def describe_game(terms: Terms, row: MatchGame) -> contract.MatchGame:
+    outcome = _OUTCOME.decode(str(row.outcome))
+    players = [
+        contract.MatchGamePlayer(
+            name=entrant.name,
+            score=seat.score,
+            rank=None if seat.score is None else seat.rank,
+            roles={key: contract.MatchCount(**count._asdict()) for key, count in seat.roles.items()},
+        )
+        for entrant, seat in zip(terms.entrants, outcome.entrants, strict=True)
+    ]
+    return contract.MatchGame(
+        game_number=row.number, deal=terms.deal(row.number), finished=outcome.finished, players=players
+    )
 
 
 class Standings:
@@ -92,7 +129,10 @@ class Standings:
 
     def describe(self) -> MatchStandings:
         match, terms, forfeits = self._match, self._match.terms, self._match.progress.forfeits
-        players = [tally.standing(self._competitive, forfeits.get(index)) for index, tally in enumerate(self._tallies)]
+        players = [
+            tally.standing(self._game.role_measures, self._competitive, forfeits.get(index))
+            for index, tally in enumerate(self._tallies)
+        ]
         return MatchStandings(
             game=terms.game,
             language=terms.language,

@@ -127,7 +127,8 @@ class SessionState(Struct, frozen=True):
         if self.config.closes_at is not None:
             return max(self.config.closes_at, idle.not_before)
         changed_at = max(self.created_at, self.config.reopened_at, self.table.head.at)
-        return max(changed_at + idle.milliseconds, idle.not_before)
+        # A match's game is not idle while an agent may still move.
+        return max(changed_at + idle.milliseconds + (self.config.move_limit_ms or 0), idle.not_before)
 
     def clock_due_at(self, idle: IdleLimit) -> int | None:
         """When time alone will next change this session."""

@@ -56,9 +56,14 @@ class BaseAsyncSeat(Generic[TurnT, ScoresT, SessionT, EventT]):
         """It changes only when a lobby sends this seat on to its table."""
         return self._caller.session_id
 
-    async def play(self, agent: Callable[[TurnT], Move | Awaitable[Move | None] | None]) -> ScoresT:
-        """Ask the agent whenever this seat can move, until the game is over. After a lost race it is asked again."""
-        return await _run(self._http, self._caller.play(agent))
+    async def play(
+        self, agent: Callable[[TurnT], Move | Awaitable[Move | None] | None], *, text: bool = False
+    ) -> ScoresT:
+        """Ask the agent whenever this seat can move, until the game is over. After a lost race it is asked again.
+
+        With `text`, each turn that the agent gets has its plain text.
+        """
+        return await _run(self._http, self._caller.play(agent, text))
 
     async def turn(self, after: TurnT | None = None) -> TurnT:
         """The turn now or, with `after`, as soon as it differs from that one."""

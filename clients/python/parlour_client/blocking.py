@@ -52,9 +52,12 @@ class BaseSeat(Generic[TurnT, ScoresT, SessionT, EventT]):
         """It changes only when a lobby sends this seat on to its table."""
         return self._caller.session_id
 
-    def play(self, agent: Callable[[TurnT], Move | None]) -> ScoresT:
-        """Ask the agent whenever this seat can move, until the game is over. After a lost race it is asked again."""
-        return _run(self._http, self._caller.play(agent))
+    def play(self, agent: Callable[[TurnT], Move | None], *, text: bool = False) -> ScoresT:
+        """Ask the agent whenever this seat can move, until the game is over. After a lost race it is asked again.
+
+        With `text`, each turn that the agent gets has its plain text.
+        """
+        return _run(self._http, self._caller.play(agent, text))
 
     def turn(self, after: TurnT | None = None) -> TurnT:
         """The turn now or, with `after`, as soon as it differs from that one."""

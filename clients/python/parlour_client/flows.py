@@ -199,6 +199,9 @@ class Caller(Generic[TurnT, ScoresT, SessionT, EventT]):
             yield Pause(0.1)  # whatever is behind would answer each poll at once
         return turn
 
+    def turn_with_text(self) -> Flow[TurnT]:
+        return self._read_turn((yield from self.call("GET", "turn", params={"text": True})))
+
     def next_turn(self, after: TurnT | None) -> Flow[TurnT]:
         while True:
             turn = yield from self.turn(after, POLL_SECONDS)
@@ -243,9 +246,11 @@ class Caller(Generic[TurnT, ScoresT, SessionT, EventT]):
             following = page.next
         return events
 
-    def play(self, agent: Callable[[TurnT], Any]) -> Flow[ScoresT]:
+    def play(self, agent: Callable[[TurnT], Any], text: bool = False) -> Flow[ScoresT]:
         turn = yield from self.turn()
         while not turn.over:
+            if text and turn.actions and (turn := (yield from self.turn_with_text())).over:
+                break
             if turn.actions and (action := (yield Ask(agent, turn))) is not None:
                 turn = yield from self._try(turn, action)
             else:

@@ -5,7 +5,9 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from functools import partial
+from hashlib import sha256
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 from urllib.parse import quote
 
 from parlour_client import envelopes
@@ -28,7 +30,7 @@ _TOO_LATE = ("step_closed", "game_over", "paused")
 
 
 class OutOfTime(AgentError):
-    """Raised by an agent that has been stopped at the move limit. The server then counts a timeout."""
+    """Raised by an agent that has been stopped at the move limit. It is counted as a timeout."""
 
 
 class NotAnAction(AgentError):
@@ -45,6 +47,12 @@ class Fault(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.agent}, in game {self.game_number} ({self.phase}): {self.what}"
+
+
+class _Failure(NamedTuple):
+    kind: Literal["refused", "crash", "timeout", "missed"]
+    what: str
+    refusal: str = ""
 
 
 def sendable(action: object) -> dict[str, Any]:
@@ -78,16 +86,21 @@ class BaseMatchAgent(Generic[TurnT]):
 
     def play(
         self,
-        agent: Callable[[TurnT], Move | None],
+        agent: Callable[..., Move | None],
         *,
         lane: int | None = None,
         on_fault: Callable[[Fault], object] = _warn,
+        text: bool = False,
+        tries: int = 1,
+        on_turn: Callable[[int], object] | None = None,
     ) -> None:
         """Ask the agent for each of its moves, until the match is over or it has forfeited.
 
-        A crash or a refused move costs that move alone. In a `parallel` match, each worker plays one `lane`.
+        A crash or a refused move costs that move alone. With more `tries`, a refused agent is first asked again,
+        as `agent(turn, refusal="why")`. With `text`, each turn has its plain text. `on_turn` is told each turn's
+        game number beforehand. In a `parallel` match, each worker plays one `lane`.
         """
-        params, beaten = {"wait": POLL_SECONDS, "lane": lane}, set[tuple[str, str]]()
+        params, beaten = {"wait": POLL_SECONDS, "lane": lane, "text": text or None}, set[tuple[str, str]]()
         while True:
             reply = self._request("GET", f"{_path(self.match_id)}/turns", params=params, wait=POLL_SECONDS)
             if reply["status"] == "finished" or reply["forfeited"]:
@@ -96,40 +109,57 @@ class BaseMatchAgent(Generic[TurnT]):
                 continue
             # The others will come again, as they stand once this one has been answered.
             number, turn = reply["items"][0]["game_number"], self._readers.turn(reply["items"][0]["turn"])
-            what, then = self._try(agent, turn, beaten)
-            if what:
-                on_fault(Fault(self.name, number, turn.phase, what))
-            if then:
-                with suppress(_Missed):
-                    then(turn)
+            if on_turn:
+                on_turn(number)
+            if (failure := self._answer(agent, turn, tries, beaten)) is None:
+                continue
+            on_fault(Fault(self.name, number, turn.phase, failure.what))
+            with suppress(_Missed):
+                if failure.kind == "timeout" and reply.get("waits_for_agents"):
+                    self._skip(turn, timed_out=True)
+                elif failure.kind == "timeout":
+                    self._sit_out(turn)
+                elif failure.kind != "missed":
+                    self._skip(turn)
+
+    def _answer(
+        self, agent: Callable[..., Move | None], turn: TurnT, tries: int, beaten: set[tuple[str, str]]
+    ) -> _Failure | None:
+        failure = self._try(agent, turn, 0, beaten)
+        for attempt in range(1, tries):
+            if failure is None or failure.kind != "refused":
+                break
+            failure = self._try(partial(agent, refusal=failure.refusal), turn, attempt, beaten)
+        return failure
 
     def _try(
-        self, agent: Callable[[TurnT], Move | None], turn: TurnT, beaten: set[tuple[str, str]]
-    ) -> tuple[str | None, Callable[[TurnT], None] | None]:
-        """Gives what went wrong, if anything did, and how to get past this turn."""
+        self, agent: Callable[[TurnT], Move | None], turn: TurnT, attempt: int, beaten: set[tuple[str, str]]
+    ) -> _Failure | None:
+        """Ask for a move and submit it. Gives what went wrong, if anything did."""
         try:
             action = sendable(agent(turn))
         except OutOfTime as error:
-            return str(error), self._sit_out
+            return _Failure("timeout", str(error))
         except NotAnAction as error:
             with suppress(ApiError, _Missed):
-                self._submit(turn, None)  # to have it counted
-            return str(error), self._skip
+                self._submit(turn, None, attempt)  # to have it counted
+            return _Failure("refused", str(error), f"It {error}.")
         except Exception as error:
-            return str(error) if isinstance(error, AgentError) else f"crashed with {error!r:.200}", self._skip
+            return _Failure("crash", str(error) if isinstance(error, AgentError) else f"crashed with {error!r:.200}")
         try:
-            self._submit(turn, action)
+            self._submit(turn, action, attempt)
         except _Missed:
-            return "answered after the turn had closed", None
+            return _Failure("missed", "answered after the turn had closed")
         except ApiError as error:
             if error.status not in (409, 413, 422):
                 raise
             seen = (turn.session_id, turn.cursor)
             if error.status == 409 and error.code != "not_your_move" and seen not in beaten:
                 beaten.add(seen)  # another player may have been quicker, and then the turn has changed
-                return None, None
-            return f"played {json.dumps(action, ensure_ascii=False):.80}, which was refused: {error.detail}", self._skip
-        return None, None
+                return None
+            what = f"played {json.dumps(action, ensure_ascii=False):.80}, which was refused: {error.detail}"
+            return _Failure("refused", what, error.detail)
+        return None
 
     def _request(self, method: str, path: str, **given: Any) -> Any:
         return self._client.request(method, path, token=self.token, **given)
@@ -142,11 +172,15 @@ class BaseMatchAgent(Generic[TurnT]):
                 raise _Missed from error
             raise
 
-    def _submit(self, turn: TurnT, action: object) -> None:
-        self._in_game("POST", f"/v1/sessions/{turn.session_id}/submissions", json={"step": turn.step, "action": action})
+    def _submit(self, turn: TurnT, action: object, attempt: int) -> None:
+        """Submit under a key made of the move, so that a program which starts again has no mistake counted twice."""
+        body = {"step": turn.step, "action": action}
+        headers = {"Idempotency-Key": sha256(json.dumps([turn.version, attempt, body]).encode()).hexdigest()}
+        self._in_game("POST", f"/v1/sessions/{turn.session_id}/submissions", json=body, headers=headers)
 
-    def _skip(self, turn: TurnT) -> None:
-        self._in_game("POST", f"{_path(self.match_id)}/skips", json={"session_id": turn.session_id, "step": turn.step})
+    def _skip(self, turn: TurnT, **fields: bool) -> None:
+        body = {"session_id": turn.session_id, "step": turn.step, **fields}
+        self._in_game("POST", f"{_path(self.match_id)}/skips", json=body)
 
     def _sit_out(self, turn: TurnT) -> None:
         now = turn
@@ -212,10 +246,14 @@ class BaseMatch(Generic[AgentT, DescriptionT, StandingsT]):
             pass
         return self.standings()
 
-    def export(self, *, views: bool = False) -> Iterator[bytes]:
-        """Every move as JSON Lines, in chunks of whole games. A chunk that is cut off is asked for again."""
-        for after in range(0, self.describe().games_done, _GAMES_A_PAGE):
-            params = {"after": after, "limit": _GAMES_A_PAGE, "views": views}
+    def export(self, *, views: bool = False, after: int = 0, up_to: int | None = None) -> Iterator[bytes]:
+        """Every move as JSON Lines, in chunks of whole games. A chunk that is cut off is asked for again.
+
+        `after` and `up_to` are game numbers. By default it gives all the games that are done.
+        """
+        last = self.describe().games_done if up_to is None else up_to
+        for done in range(after, last, _GAMES_A_PAGE):
+            params = {"after": done, "limit": min(_GAMES_A_PAGE, last - done), "views": views}
             yield self._client.send("GET", f"{_path(self.id)}/moves", token=self.token, params=params).content
 
     def delete(self) -> None:

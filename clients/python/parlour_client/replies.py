@@ -39,6 +39,7 @@ class Turn(Record):
     actions: list[str]
     rematch: str | None
     view: View
+    text: str | None = None
 
     @property
     def over(self) -> bool:
@@ -196,6 +197,7 @@ class MatchDescription(Record):
     repeat_deals: bool
     move_limit: float
     parallel: int
+    waits_for_agents: bool = False
     created_at: str
     ended_at: str | None
 
@@ -216,6 +218,16 @@ class MatchRating(Record):
     ordinal: float
 
 
+class MatchRoleScore(Record):
+    """How a player did in one role, by one of the game's measures."""
+
+    role: str
+    measure: str
+    is_share: bool
+    out_of: float
+    score: MatchEstimate
+
+
 class MatchStanding(Record):
     """One player's results in a match."""
 
@@ -224,6 +236,7 @@ class MatchStanding(Record):
     played: int
     score: MatchEstimate | None
     figures: dict[str, float]
+    roles: list[MatchRoleScore] = []
     rating: MatchRating | None
     wins: int | None
     draws: int | None

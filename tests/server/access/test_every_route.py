@@ -58,6 +58,7 @@ EXPECTED = {
         ("add_lesson_player replace_lesson_token erase_lesson_player", only(TEACHERS, CLASS)),
         ("get_pack update_pack delete_pack", only({"pack owner", "key"})),
         ("get_match get_match_standings export_match_moves delete_match", only({"match owner", "key"}, {"agent"})),
+        ("list_match_games", only({"match owner", "key"}, {"agent"})),
         ("get_match_turns skip_match_turn", only({"agent"}, {"match owner", "key"})),
         ("get_webhook update_webhook delete_webhook list_deliveries retry_delivery", only({"key"}, LIVE - KEYS)),
     ]

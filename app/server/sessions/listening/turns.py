@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from app.contract.times import timestamp
 from app.engine.seats import HOST, PlayerId
 from app.engine.sight import TurnView, turn_view
+from app.plugins.turn_text import turn_text
 from app.server.sessions.listening.rooms import Rooms
 from app.server.sessions.state import SessionState
 
@@ -68,3 +69,10 @@ def render_turn(rooms: Rooms, session: SessionState, viewer: PlayerId) -> Render
     )
     turn = rendered[viewer] = RenderedTurn(blake2b(fields, digest_size=8).hexdigest(), fields[1:])
     return turn
+
+
+def render_turn_with_text(rooms: Rooms, session: SessionState, viewer: PlayerId) -> RenderedTurn:
+    turn = render_turn(rooms, session, viewer)
+    seen = turn_view(session.table, viewer, session.people.names)
+    text = turn_text(session.table, viewer, seen, session.config.language)
+    return RenderedTurn(turn.cursor, b'"text":%b,%b' % (_encode(text), turn.fields))

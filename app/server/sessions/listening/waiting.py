@@ -30,9 +30,9 @@ class ListeningService:
         self._rooms = cache.rooms
         self._dead_secrets = 0
 
-    async def turn(self, session: SessionState, viewer: PlayerId) -> bytes:
-        """Give the JSON of someone's turn."""
-        return (await self._cache.turn(session, viewer)).json(session.version, self._clock.now())
+    async def turn(self, session: SessionState, viewer: PlayerId, *, text: bool = False) -> bytes:
+        """Give the JSON of someone's turn. Its plain text, where that is wanted, has no part in its cursor."""
+        return (await self._cache.turn(session, viewer, text=text)).json(session.version, self._clock.now())
 
     def listen(self, caller: Caller) -> AbstractContextManager[Listener]:
         """Enter the session's room, unless the caller has too many listeners there."""

@@ -73,6 +73,7 @@ async def _report_refusal(request: Request, refusal: Refusal) -> None:
 
 
 class _Waiting(BaseModel):
+    text: bool = Field(False, description="Add the turn as plain text.")
     after: str | None = Field(None, max_length=200, description="The cursor of the turn that you have.")
     wait: float = Field(0, ge=0, le=MAX_WAIT_SECONDS, description="With `after`: seconds to wait.")
 
@@ -93,7 +94,7 @@ async def get_turn(request: Request) -> Response:
         with listening.listen(caller) as listener:
             request.scope[ON_HANG_UP] = listener.hang_up  # or an abandoned poll would count against its token
             session = await listening.long_poll(caller, listener, query.after, query.wait)
-    return reply(await listening.turn(session, caller.viewer))
+    return reply(await listening.turn(session, caller.viewer, text=query.text))
 
 
 @router.get(

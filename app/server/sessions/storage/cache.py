@@ -14,7 +14,7 @@ from app.server.kit.database import Database
 from app.server.kit.single_flight import SingleFlight
 from app.server.packs.service import ContentCache, LanguageCache, NotLoaded
 from app.server.sessions.listening.rooms import Rooms
-from app.server.sessions.listening.turns import RenderedTurn, render_turn
+from app.server.sessions.listening.turns import RenderedTurn, render_turn, render_turn_with_text
 from app.server.sessions.queries.fast_store import FastStore
 from app.server.sessions.state import SessionState
 from app.server.sessions.storage.loader import SessionLoader
@@ -145,13 +145,14 @@ class SessionCache:
         for content_hash in session.config.content.values():
             await self._content_cache.load(content_hash, session.tenant)
 
-    async def turn(self, session: SessionState, viewer: PlayerId) -> RenderedTurn:
+    async def turn(self, session: SessionState, viewer: PlayerId, *, text: bool = False) -> RenderedTurn:
         """A caller's turn. Its content is loaded again if it was evicted while they waited."""
+        render = render_turn_with_text if text else render_turn
         try:
-            return render_turn(self.rooms, session, viewer)
+            return render(self.rooms, session, viewer)
         except NotLoaded:
             await self._load_content(session)
-            return render_turn(self.rooms, session, viewer)
+            return render(self.rooms, session, viewer)
 
     @contextmanager
     def committing(self, session_ids: Collection[str]) -> Iterator[None]:
