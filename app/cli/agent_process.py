@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any
@@ -15,6 +16,12 @@ from app.client.reading import Turn
 
 _GRACE_SECONDS = 1
 _MAX_DEATHS = 3  # in a row: starting a process for every move would take all day
+# Ctrl-C reaches the whole process group. It is the command that ends a worker, even one that is still importing.
+_WORKER = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); from app.cli.agent_worker import main; main()"
+
+
+class Stopped(BaseException):
+    """The command is ending. It is no `Exception`, so the turn is left open and no fault is counted."""
 
 
 def _pass_on(lines: IO[str], answers: SimpleQueue[tuple[str, Any]]) -> None:
@@ -28,9 +35,12 @@ def _pass_on(lines: IO[str], answers: SimpleQueue[tuple[str, Any]]) -> None:
 class AgentProcess:
     """An agent in a process of its own. Call it as the agent itself; `ready` waits until it has loaded."""
 
-    def __init__(self, spec: str, seed: str, move_limit: float) -> None:
+    def __init__(self, spec: str, seed: str, move_limit: float, is_stopping: Callable[[], bool]) -> None:
         self.spec = spec
-        self._command = [sys.executable, "-P", "-m", "app.cli.agent_worker", spec, seed, str(move_limit)]
+        self.takes_refusal = False
+        self._is_stopping = is_stopping
+        self._game_number = 0
+        self._command = [sys.executable, "-P", "-c", _WORKER, spec, seed, str(move_limit)]
         self._move_limit = move_limit
         self._deaths = 0
         self._closed = False
@@ -49,14 +59,26 @@ class AgentProcess:
         kind, value = self._answers.get()
         if kind != "ready":
             raise AgentError(value or f"its process ended with status {self._process.wait()}")
+        self.takes_refusal = value
 
-    def __call__(self, turn: Turn) -> dict[str, Any]:
+    def enter_game(self, number: int) -> None:
+        self._game_number = number
+
+    def _require_running(self) -> None:
+        if self._closed or self._is_stopping():
+            raise Stopped
+
+    def __call__(self, turn: Turn, refusal: str | None = None) -> dict[str, Any]:
+        self._require_running()
         if self._deaths >= _MAX_DEATHS:
             raise AgentError("keeps losing its process, and is not started again")
-        kind, value = self._ask(turn)
+        kind, value = self._ask(turn, refusal)
         late = f"gave no move within {self._move_limit:g} s"
         if kind in ("died", "stuck"):
+            self._require_running()
             status = self._restart()
+            if self._is_stopping():  # a signal to the process group may have reached the agent first
+                raise Stopped
             if kind == "stuck":
                 raise OutOfTime(f"{late} and could not be interrupted, so its process was ended")
             raise AgentError(f"crashed: its process ended with status {status}")
@@ -69,9 +91,10 @@ class AgentProcess:
             raise AgentError(f"crashed with {value}")
         return dict(value)
 
-    def _ask(self, turn: Turn) -> tuple[str, Any]:
+    def _ask(self, turn: Turn, refusal: str | None) -> tuple[str, Any]:
+        request = [self._game_number, turn.model_dump(mode="json", by_alias=True), refusal]
         with suppress(OSError, ValueError):  # it has died, and its last answer says so
-            print(json.dumps(turn.model_dump(mode="json", by_alias=True)), file=self._process.stdin, flush=True)
+            print(json.dumps(request), file=self._process.stdin, flush=True)
         try:
             return self._answers.get(timeout=self._move_limit + _GRACE_SECONDS)
         except Empty:

@@ -14,8 +14,8 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import reduce
+from contextlib import contextmanager, suppress
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ class _Interrupted(BaseException):
     """Ends an agent's move. It is no `Exception`, which the agent's own retry loop would swallow."""
 
 
-def _load(spec: str) -> Callable[[Turn], Any]:
+def _load(spec: str) -> Callable[..., Any]:
     source, _, name = spec.rpartition(":")
     if source.endswith(".py"):
         path = Path(source).resolve()
@@ -95,28 +95,38 @@ def _answer(
         return "crash", _described(error)
 
 
-def main(spec: str, seed: str, move_limit: str) -> None:
+def _takes_refusal(agent: Callable[..., Any]) -> bool:
+    with suppress(ValueError):  # a built-in function may have no signature
+        return "refusal" in inspect.signature(agent).parameters
+    return False
+
+
+def main() -> None:
+    spec, seed, move_limit = sys.argv[1:]
     # The agent may print, or read its input, without touching our lines or the command's output.
     turns, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout, sys.argv = sys.stderr, [spec]
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command ends this process
     random.seed(seed)
 
     def send(kind: str, value: Any) -> None:
-        print(json.dumps([kind, value]), file=answers, flush=True)
+        with suppress(BrokenPipeError):  # the command has been killed, so no further turn comes
+            print(json.dumps([kind, value]), file=answers, flush=True)
 
     try:
         agent = _load(spec)
     except BaseException as error:
         return send("crash", _described(error))
-    send("ready", None)
-    loop = asyncio.new_event_loop()
+    send("ready", _takes_refusal(agent))
+    loop, own_seed = asyncio.new_event_loop(), random.getrandbits(64)  # the agent may have seeded `random` itself
+    last_step, repeats = "", 0
     for line in turns:
-        send(*_answer(agent, read_turn(json.loads(line)), float(move_limit), loop))
+        game_number, data, refusal = json.loads(line)
+        # Seeded for each turn, an agent draws the same wherever its match was interrupted.
+        step = f"{game_number} {data['step']}"
+        last_step, repeats = step, repeats + 1 if step == last_step else 0
+        random.seed(f"{own_seed} {step} {repeats}")
+        ask = agent if refusal is None else partial(agent, refusal=refusal)
+        send(*_answer(ask, read_turn(data), float(move_limit), loop))
     return None
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

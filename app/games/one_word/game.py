@@ -48,6 +48,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     narrator = OneWordNarrator()
     turn_writer = OneWordWriter()
     match_options = {"review": False}
+    match_defaults = {"strict_clues": True}  # nobody is there to strike an invented clue out
     cooperative = True
     turn_example = {"phase": "clues", "actions": ["clues"], "view": views.WriterCluesView}
 

@@ -32,6 +32,7 @@ class OneWordWriter(TurnWriter):
             "one_word": True,
             "same": True,
             "invalid": True,
+            "strict_clues": options.strict_clues,
             "ask_another": options.ask_another,
             "review": options.review,
             "points": True,

@@ -120,7 +120,7 @@ def test_every_turn_of_a_whole_game_fits_the_contract(sqlite_server, game, playe
     def check_all():
         for who in table.tokens:
             turns.validate(turn := table.turn(who))
-            assert set(turn) == set(SCHEMAS["OneWordTurn"]["properties"])
+            assert {*turn, "text"} == set(SCHEMAS["OneWordTurn"]["properties"])
 
     def checked_move(turn):
         check_all()
