@@ -32,6 +32,7 @@ LONG_FILES = (
     "server/sessions/nodes/test_processes.py",
     "cli/test_serve.py",
     "bench/test_smoke.py",
+    "cli/test_match_store.py",
     "cli/test_match.py",
     "server/lti/test_in_chromium.py",
     "engine/testing/test_every_game.py",

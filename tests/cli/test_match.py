@@ -38,6 +38,13 @@ async def unlucky(turn):
         os._exit(7)
     return play(turn)
 
+def learns(turn, refusal=None):
+    if "Question 1 of 5" in turn.text and "action.option" not in (refusal or ""):
+        return {"type": "stand"} if refusal is None else {"type": "answer", "option": 7}
+    if "Question 2 of 5" in turn.text:
+        return {"type": "stand"}
+    return play(turn)
+
 def stuck(turn):
     signal.signal(signal.SIGALRM, signal.SIG_IGN)
     time.sleep(600)
@@ -98,6 +105,21 @@ def test_an_agent_that_crashes_babbles_hangs_and_dies_is_named_and_the_game_fini
     assert (standings["finished"], counts["invalid_moves"]) == (1, 1)
     assert counts["timeouts"] >= 1  # on a busy machine, a new process can take longer than the limit to start
     assert counts["skipped_moves"] >= 2
+
+
+def test_an_agent_that_takes_a_refusal_gets_three_tries(match):
+    standings = json.loads(match("suit-quiz --games 1 --player Bo=agents.py:learns --json").out)
+    assert faults(standings, "Bo") == {"invalid_moves": 2 + 3, "skipped_moves": 1}
+
+
+def test_the_table_shows_each_role_and_the_doubt_in_a_rating(match):
+    arguments = "suit-quiz --games 8 --seed 1 --player skilled --player random"
+    skilled = row(json.loads(match(f"{arguments} --json").out), "skilled")
+    overall, roles = (line for line in match(arguments).out.splitlines() if line.startswith("skilled"))
+    assert f"{skilled['rating']['mu']:.1f} ± {2 * skilled['rating']['sigma']:.1f}" in overall
+    correct, accuracy = (each["score"] for each in skilled["roles"])
+    assert f"{correct['mean']:.2f} ± {correct['high'] - correct['mean']:.2f}" in roles
+    assert f"{accuracy['mean']:.0%} ({accuracy['low'] * 100:.0f}-{accuracy['high'] * 100:.0f})" in roles
 
 
 def test_the_table_says_who_forfeited(match):

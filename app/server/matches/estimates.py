@@ -49,7 +49,7 @@ def estimate_ratio(samples: Sequence[Sample], *, is_share: bool = False) -> Matc
     """Estimate the amounts over the chances. The error is clustered by deal, whose counts are not independent.
 
     A share gets Wilson's interval, for as many independent chances as would have that error. So it stays within
-    0 and 1, and has a width even where every chance came out the same. Then each deal counts as one chance.
+    0 and 1, and has a width even where every chance came out the same.
     """
     if not (chances := fsum(each.out_of for each in samples)):
         return None
@@ -61,12 +61,11 @@ def estimate_ratio(samples: Sequence[Sample], *, is_share: bool = False) -> Matc
         return MatchEstimate(mean=rounded(mean), low=None, high=None)
     error = sqrt(deals / (deals - 1) * fsum(each * each for each in residuals.values())) / chances
     quantile = student_t(deals - 1)
-    if not is_share:
-        low, high = mean - quantile * error, mean + quantile * error
-    elif spread := mean * (1 - mean):
-        low, high = _wilson(mean, spread / max(error**2, spread / chances), quantile)
+    if is_share:
+        spread = mean * (1 - mean)
+        low, high = _wilson(mean, min(chances, spread / error**2) if spread and error else chances, quantile)
     else:
-        low, high = _wilson(mean, deals, quantile)
+        low, high = mean - quantile * error, mean + quantile * error
     return MatchEstimate(mean=rounded(mean), low=rounded(low), high=rounded(high))
 
 
