@@ -85,7 +85,7 @@ def start_playing(seats: Sequence[MatchAgent], agents: Sequence[Lanes], complain
         tries = _TRIES if process.takes_refusal else 1
         try:
             with suppress(Stopped):
-                seat.play(process, lane=lane, on_fault=complain, text=True, tries=tries, on_turn=process.enter_game)
+                seat.play(process, lane=lane, on_fault=complain, tries=tries, on_turn=process.enter_game)
         except Exception as error:
             failures.append(error)
 

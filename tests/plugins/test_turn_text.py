@@ -103,6 +103,21 @@ def test_a_pack_s_text_cannot_pass_for_the_turn_s_own_and_its_id_stays_secret():
     assert '"variant": "questions"' in text(play, "p1") and "secret" not in text(play, "p1")
 
 
+def test_the_text_follows_the_options_and_a_question_s_picture_and_explanation():
+    assert "Cards in this game: 4." in text(play := Play(WORD, 3, cards=4), "p1")
+    assert "after this one: 3." in text(play, "p1")
+
+    about = {"image": "/v1/media/m", "image_alt": "A map", "explanation": "Because", "tags": ["maps"]}
+    pack = Questions(questions=[Question(text="Where?", options=["a", "b"], answer=0, **about)] * 2)
+    play = Play(QUIZ, 1, packs={"own": pack}, questions="own", questions_per_turn=2, swaps_per_correct=3)
+    play.move("p1", "ready")
+    asked = text(play, "p1")
+    assert all(each in asked for each in ("Questions: 2.", "answer: 3,", "Question 1 of 2", "described as “A map”"))
+    assert "Because" not in asked and "maps" not in asked
+    play.skip_to("result", "p1")
+    assert "Explanation: “Because”" in text(play, "p1")
+
+
 def test_a_plug_in_gets_a_text_with_no_code_of_its_own():
     play = Play(LowestNumber(), 2, rounds=2)
     for player, number in (("p1", 1), ("p2", 5)):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from app.engine import TextTurn, TurnWriter, one_among, quoted
 from app.games.one_word import views as v
 from app.games.one_word.options import OneWordOptions
-from app.games.one_word.state import CARDS
 
 
 def _clues(clues: Iterable[v.Clue], turn: TextTurn) -> str:
@@ -38,7 +37,7 @@ class OneWordWriter(TurnWriter):
             "points": True,
             "last_card_penalty": options.last_card_penalty,
         }
-        return (turn.say(f"rules.{topic}", cards=CARDS) for topic, applies in topics.items() if applies)
+        return (turn.say(f"rules.{topic}", cards=options.cards) for topic, applies in topics.items() if applies)
 
     def situation(self, turn: TextTurn) -> Iterator[str]:
         view = turn.view

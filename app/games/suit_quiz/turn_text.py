@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from app.engine import TextTurn, TurnWriter, one_among, quoted
 from app.games.suit_quiz import views as v
-from app.games.suit_quiz.options import QUESTIONS_A_TURN, SuitQuizOptions
+from app.games.suit_quiz.options import SuitQuizOptions
 
 
 def _options_of(turn: TextTurn) -> SuitQuizOptions:
@@ -12,8 +12,17 @@ def _options_of(turn: TextTurn) -> SuitQuizOptions:
     return turn.options
 
 
+def _picture(question: v.AskedQuestion | v.AnsweredQuestion, turn: TextTurn) -> Iterator[str]:
+    if question.image and question.image_alt:
+        yield turn.say("now.picture", description=quoted(question.image_alt))
+    elif question.image:
+        yield turn.say("now.undescribed_picture")
+
+
 def _question(question: v.AskedQuestion, turn: TextTurn) -> Iterator[str]:
-    yield turn.say("now.question", number=question.number, of=QUESTIONS_A_TURN, text=quoted(question.text))
+    count = _options_of(turn).questions_per_turn
+    yield turn.say("now.question", number=question.number, of=count, text=quoted(question.text))
+    yield from _picture(question, turn)
     yield from (f"{index}: {quoted(option)}" for index, option in enumerate(question.options))
 
 
@@ -29,12 +38,15 @@ def _answers(answers: Sequence[v.AnsweredQuestion], turn: TextTurn) -> Iterator[
     for each in answers:
         chosen = turn.say("now.unanswered") if each.chosen is None else quoted(each.options[each.chosen])
         yield turn.say("now.answered", text=quoted(each.text), chosen=chosen, right=quoted(each.options[each.answer]))
+        yield from _picture(each, turn)
+        if each.explanation:
+            yield turn.say("now.explanation", text=quoted(each.explanation))
 
 
 class SuitQuizWriter(TurnWriter):
     def rules(self, turn: TextTurn) -> Iterator[str]:
         options = _options_of(turn)
-        counts = {"questions": QUESTIONS_A_TURN, "rate": options.swaps_per_correct, "swaps": options.swaps}
+        counts = {"questions": options.questions_per_turn, "rate": options.swaps_per_correct, "swaps": options.swaps}
         yield turn.say(f"variant.{options.variant}", **counts)
         yield turn.say("rules.cards")
         yield turn.say("rules.winner" if options.timers.question is None else "rules.timed_winner")

@@ -90,15 +90,15 @@ class BaseMatchAgent(Generic[TurnT]):
         *,
         lane: int | None = None,
         on_fault: Callable[[Fault], object] = _warn,
-        text: bool = False,
+        text: bool = True,
         tries: int = 1,
         on_turn: Callable[[int], object] | None = None,
     ) -> None:
         """Ask the agent for each of its moves, until the match is over or it has forfeited.
 
         A crash or a refused move costs that move alone. With more `tries`, a refused agent is first asked again,
-        as `agent(turn, refusal="why")`. With `text`, each turn has its plain text. `on_turn` is told each turn's
-        game number beforehand. In a `parallel` match, each worker plays one `lane`.
+        as `agent(turn, refusal="why")`. Each turn has its plain `text`, unless that is false. `on_turn` is told each
+        turn's game number beforehand. In a `parallel` match, each worker plays one `lane`.
         """
         params, beaten = {"wait": POLL_SECONDS, "lane": lane, "text": text or None}, set[tuple[str, str]]()
         while True:

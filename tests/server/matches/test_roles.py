@@ -118,7 +118,7 @@ def test_clues_are_strict_unless_that_is_turned_off(sqlite_server, clue, options
 
 
 def test_the_contract_gives_a_match_s_own_default():
-    assert SCHEMAS["OneWordMatchOptions"]["properties"]["strict_clues"]["default"] is True
+    assert SCHEMAS["OneWordMatchOptions"]["properties"]["strict_clues"]["description"].endswith("Default: `true`.")
 
 
 def test_a_match_stored_before_strict_clues_plays_on_without_them(sqlite_server):
