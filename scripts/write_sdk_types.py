@@ -12,8 +12,12 @@ Schema = dict[str, Any]
 
 ROOT = Path(__file__).parents[1]
 TARGET = ROOT / "clients" / "javascript" / "contract.d.ts"
-_WANTED = ("Session", "SessionCreate", "SessionCreated", "Scores", "JoinPreview", "JoinRequest", "Seat", "Problem")
-_RENAMED = {"Seat": "SeatGrant"}  # the SDK has a class of that name
+_WANTED = (
+    *("Session", "SessionCreate", "SessionCreated", "Scores", "JoinPreview", "JoinRequest", "Seat", "Me", "Problem"),
+    *("LessonCreate", "LessonCreated", "LessonUpdate", "LessonStart", "RoundCreate", "LessonResults"),
+    *("LessonPlayerCreate", "LessonPlayerUpdate", "AttemptCreate"),
+)
+_RENAMED = {"Seat": "SeatGrant", "Lesson": "LessonRecord"}  # the SDK has classes of those names
 _PRIMITIVES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null"}
 _HEAD = """\
 // Written by `make openapi`, from openapi/openapi.json.

@@ -47,6 +47,15 @@ export type AmendGuess = {
   right: boolean;
 };
 
+/** What one player gave for one column. */
+export type Answer = {
+  column: string;
+  /** Null where the time ran out. */
+  given: string | null;
+  right: boolean | null;
+  points: number | null;
+};
+
 /** Choose an option of the question in view. */
 export type AnswerQuestion = {
   type: "answer";
@@ -84,6 +93,12 @@ export type AskedQuestion = {
   number: number;
 };
 
+/** Another attempt for one pupil. */
+export type AttemptCreate = {
+  /** Host only: this pupil's own deadline. By default the lesson's, if that is still ahead. */
+  closes_at?: string | null;
+};
+
 /** One player's bowl, uncovered. */
 export type Bowl = {
   owner: string;
@@ -92,6 +107,76 @@ export type Bowl = {
 
 /** A move of `bowl-memory`. */
 export type BowlMemoryAction = Amend | AmendGuess | Bring | GuessObject | Hide | WriteNote | Ready | Take;
+
+/** A lesson. A pupil is shown only their own row and their own tables, for `bowl-memory`. */
+export type BowlMemoryLesson = {
+  id: string;
+  game: "bowl-memory";
+  title: string | null;
+  language: string;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`. */
+  status: "lobby" | "playing" | "paused" | "finished";
+  /** 0 until the start. */
+  round: number;
+  /** What pupils type to join. Null once the host has finished the lesson, or it has closed. */
+  code: string | null;
+  join_url: string | null;
+  /** The session in which pupils wait for a table. Its status is always `lobby`. */
+  waiting_room_id: string;
+  options: BowlMemoryOptions;
+  table_size: number;
+  /** Known values: `open`, `closed`. */
+  joining: "open" | "closed";
+  /** Known values: `anyone`, `host`. */
+  naming: "anyone" | "host";
+  opens_at: string | null;
+  closes_at: string | null;
+  attempts: number;
+  /** Known values: `best`, `last`, `first`, `mean`. */
+  grading: "best" | "last" | "first" | "mean";
+  /** In order of joining. */
+  players: Array<LessonPlayer>;
+  /** Of every round, oldest first. */
+  tables: Array<LessonTable>;
+  /** Sentences for the host, in the language of `Accept-Language`. */
+  warnings: Array<string>;
+  warning_details: Array<Explanation>;
+  created_at: string;
+  /** When its settings, pupils, tables or grades last changed. */
+  changed_at: string;
+  /** When the round's last table ended, once the lesson is finished. */
+  ended_at: string | null;
+  /** For the host alone. */
+  metadata?: Record<string, unknown> | null;
+};
+
+/** A new lesson, for `bowl-memory`. */
+export type BowlMemoryLessonCreate = {
+  game: "bowl-memory";
+  title?: string | null;
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  /** Those of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
+  options?: BowlMemoryOptions;
+  /** The pupils at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
+  table_size?: number | null;
+  /** Whether the code admits pupils. By default `closed` when `players` is given, and otherwise `open`. */
+  joining?: "open" | "closed" | null;
+  /** With `host`, only the host names pupils. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** The lesson starts by itself then. */
+  opens_at?: string | null;
+  /** The round closes then. A lesson that has one is homework. */
+  closes_at?: string | null;
+  /** How often a pupil may play in one round without asking, in a game that one can play alone. Default: `1`. */
+  attempts?: number;
+  /** Which of a pupil's attempts, over all rounds, gives their `percent`. Default: `"best"`. */
+  grading?: "best" | "last" | "first" | "mean";
+  /** Any JSON of your own, up to 4 KB. Only the host sees it. */
+  metadata?: Record<string, unknown>;
+  /** The roster. Namesakes are told apart by a number. */
+  players?: Array<LessonPlayerCreate> | null;
+};
 
 /** The options of the memory game. The defaults are its table rules. */
 export type BowlMemoryOptions = {
@@ -375,6 +460,21 @@ export type GatherView = {
   needed: number;
 };
 
+/** One pupil's grade, and the attempts that led to it. */
+export type GradebookRow = {
+  player_id: string;
+  name: string;
+  external_id: string | null;
+  group: string | null;
+  /** Over all rounds. Known values: `waiting`, `playing`, `watching`, `completed`, `absent`, `left`. */
+  status: "waiting" | "playing" | "watching" | "completed" | "absent" | "left";
+  /** From 0 to 100, by the lesson's `grading`, or the override. Null without either: an absence is not a 0. */
+  percent: number | null;
+  percent_override: number | null;
+  /** Oldest first. */
+  attempts: Array<LessonAttempt>;
+};
+
 /** The bowl is covered again, and the others name what is missing. */
 export type GuessMissingView = {
   round: number;
@@ -473,6 +573,141 @@ export type JudgedClue = {
   locked: boolean;
 };
 
+/** One pupil's part at one table. */
+export type LessonAttempt = {
+  /** The session itself may have been deleted since. */
+  session_id: string;
+  round: number;
+  /** Known values: `playing`, `completed`, `absent`, `left`. */
+  status: "playing" | "completed" | "absent" | "left";
+  /** As in the session's results. */
+  grade: number | null;
+  out_of: number | null;
+  /** What `percent` is of: `out_of`, or the part of it that had been played when the game was ended. */
+  offered: number | null;
+  percent: number | null;
+  answers: Array<Answer>;
+};
+
+/** A new lesson of any game. */
+export type LessonCreate = BowlMemoryLessonCreate | OneWordLessonCreate | SuitQuizLessonCreate;
+
+/** A new lesson, with its tokens. They are shown only here. */
+export type LessonCreated = {
+  lesson: LessonRecord;
+  /** It hosts this lesson and each of its tables, and nothing else. */
+  host_token: string;
+  host_url: string;
+  /** One for each of `players`, in their order. */
+  seats: Array<SeatGrant>;
+};
+
+/** A pupil. */
+export type LessonPlayer = {
+  /** The same at every table. */
+  player_id: string;
+  name: string;
+  /** In this round. Known values: `waiting`, `playing`, `watching`, `completed`, `absent`, `left`. */
+  status: "waiting" | "playing" | "watching" | "completed" | "absent" | "left";
+  /** The session that they should be in: their table, or else the waiting room. Null once they are removed. */
+  session_id: string | null;
+  percent: number | null;
+  attempts_left: number;
+  /** For the host alone, as are the fields that follow. */
+  external_id?: string | null;
+  group?: string | null;
+  /** Right to about 15 seconds. Null if they have never come. */
+  last_seen_at?: string | null;
+  percent_override?: number | null;
+  time_factor?: number | null;
+  name_locked?: boolean | null;
+  settings?: Record<string, unknown> | null;
+};
+
+/** A pupil for the host to enrol. */
+export type LessonPlayerCreate = {
+  name: string;
+  /** Their id in your own system. Only the host sees it. */
+  external_id?: string | null;
+  /** Pupils with the same group sit together. */
+  group?: string | null;
+};
+
+/** Changes to a pupil, at every table. What is left out stays as it is. All but `name` are the host's to change. */
+export type LessonPlayerUpdate = {
+  /** A name that the host changes becomes locked. */
+  name?: string | null;
+  /** Host only. False lets the player change their name again. */
+  name_locked?: boolean | null;
+  /** Host only. It multiplies this player's time in every phase, and classmates are not told. */
+  time_factor?: number | null;
+  /** Host only. The game's own settings for this seat. */
+  settings?: SeatSettings | null;
+  /** From the next round on. Null takes them out of their group. */
+  group?: string | null;
+  /** It stands in place of the grade that they earned. Null takes it back. */
+  percent_override?: number | null;
+  /** A table to place them at: to play if its game seats latecomers, and otherwise to watch. Null is no table. */
+  session_id?: string | null;
+};
+
+/** A lesson of any game. */
+export type LessonRecord = BowlMemoryLesson | OneWordLesson | SuitQuizLesson;
+
+/** A lesson's gradebook. It outlives the sessions that it was made from. */
+export type LessonResults = {
+  lesson_id: string;
+  game: string;
+  title: string | null;
+  language: string;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`. */
+  status: "lobby" | "playing" | "paused" | "finished";
+  /** The lesson is finished, and no retake or extension is still being played. */
+  final: boolean;
+  /** Known values: `best`, `last`, `first`, `mean`. */
+  grading: "best" | "last" | "first" | "mean";
+  created_at: string;
+  ended_at: string | null;
+  metadata: Record<string, unknown>;
+  /** Each question, bowl or card, over all tables and attempts. House bots count in no figure. */
+  columns: Array<ResultColumn>;
+  /** In order of joining. */
+  rows: Array<GradebookRow>;
+};
+
+/** Whom to seat. */
+export type LessonStart = {
+  /** By default those who are `present`, and in homework `all`. */
+  seat?: "present" | "all" | null;
+};
+
+/** One session of a lesson. */
+export type LessonTable = {
+  session_id: string;
+  round: number;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
+  status: "lobby" | "playing" | "paused" | "finished" | "aborted";
+  /** As in the host's turn. */
+  phase: string | null;
+  /** House bots, who are `b1`, `b2` and so on, come last. */
+  players: Array<string>;
+};
+
+/** Changes to a lesson. What is left out stays as it is, and null removes a title or a time. */
+export type LessonUpdate = {
+  title?: string | null;
+  /** From the next round on. */
+  table_size?: number | null;
+  joining?: "open" | "closed" | null;
+  naming?: "anyone" | "host" | null;
+  opens_at?: string | null;
+  /** No grade or deal changes with it. Homework that has closed by its date opens again. */
+  closes_at?: string | null;
+  attempts?: number | null;
+  grading?: "best" | "last" | "first" | "mean" | null;
+  metadata?: Record<string, unknown> | null;
+};
+
 /** A player who is waiting for the start. */
 export type LobbyPlayer = {
   player_id: string;
@@ -512,8 +747,92 @@ export type MarkedNote = {
   entries: Array<MarkedEntry>;
 };
 
+/** Whose token this is. After a rematch, it names the newest session, and in a lesson the one to be in now. */
+export type Me = {
+  session_id: string;
+  /** Null for the host. */
+  player_id: string | null;
+  /** Known values: `host`, `player`, `spectator`. */
+  role: "host" | "player" | "spectator";
+  lesson_id: string | null;
+  /** For a lesson's pupil: how many more they may start by themselves. */
+  attempts_left: number | null;
+  /** For a lesson's pupil: whether they play at that session, watch it, or wait there for a table. */
+  placement: "play" | "watch" | "wait" | null;
+};
+
 /** A move of `one-word`. */
 export type OneWordAction = Accept | AskAnother | Choose | Clues | GuessWord | Pass | Ready | Rule;
+
+/** A lesson. A pupil is shown only their own row and their own tables, for `one-word`. */
+export type OneWordLesson = {
+  id: string;
+  game: "one-word";
+  title: string | null;
+  language: string;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`. */
+  status: "lobby" | "playing" | "paused" | "finished";
+  /** 0 until the start. */
+  round: number;
+  /** What pupils type to join. Null once the host has finished the lesson, or it has closed. */
+  code: string | null;
+  join_url: string | null;
+  /** The session in which pupils wait for a table. Its status is always `lobby`. */
+  waiting_room_id: string;
+  options: OneWordOptions;
+  table_size: number;
+  /** Known values: `open`, `closed`. */
+  joining: "open" | "closed";
+  /** Known values: `anyone`, `host`. */
+  naming: "anyone" | "host";
+  opens_at: string | null;
+  closes_at: string | null;
+  attempts: number;
+  /** Known values: `best`, `last`, `first`, `mean`. */
+  grading: "best" | "last" | "first" | "mean";
+  /** In order of joining. */
+  players: Array<LessonPlayer>;
+  /** Of every round, oldest first. */
+  tables: Array<LessonTable>;
+  /** Sentences for the host, in the language of `Accept-Language`. */
+  warnings: Array<string>;
+  warning_details: Array<Explanation>;
+  created_at: string;
+  /** When its settings, pupils, tables or grades last changed. */
+  changed_at: string;
+  /** When the round's last table ended, once the lesson is finished. */
+  ended_at: string | null;
+  /** For the host alone. */
+  metadata?: Record<string, unknown> | null;
+};
+
+/** A new lesson, for `one-word`. */
+export type OneWordLessonCreate = {
+  game: "one-word";
+  title?: string | null;
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  /** Those of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
+  options?: OneWordOptions;
+  /** The pupils at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
+  table_size?: number | null;
+  /** Whether the code admits pupils. By default `closed` when `players` is given, and otherwise `open`. */
+  joining?: "open" | "closed" | null;
+  /** With `host`, only the host names pupils. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** The lesson starts by itself then. */
+  opens_at?: string | null;
+  /** The round closes then. A lesson that has one is homework. */
+  closes_at?: string | null;
+  /** How often a pupil may play in one round without asking, in a game that one can play alone. Default: `1`. */
+  attempts?: number;
+  /** Which of a pupil's attempts, over all rounds, gives their `percent`. Default: `"best"`. */
+  grading?: "best" | "last" | "first" | "mean";
+  /** Any JSON of your own, up to 4 KB. Only the host sees it. */
+  metadata?: Record<string, unknown>;
+  /** The roster. Namesakes are told apart by a number. */
+  players?: Array<LessonPlayerCreate> | null;
+};
 
 /** The options of the word game. The defaults are its table rules. */
 export type OneWordOptions = {
@@ -824,6 +1143,28 @@ export type RecallView = {
   revision: number | null;
 };
 
+/** A question, a bowl or a card, and how the players did on it. */
+export type ResultColumn = {
+  key: string;
+  title: string;
+  right_answer: string | null;
+  /** For a question: its `id` in its pack, which is the same in every session, while `key` is not. */
+  question_id: string | null;
+  explanation: string | null;
+  image: string | null;
+  image_alt: string | null;
+  tags: Array<string>;
+  /** How many were asked. Where answers are right or wrong, how many were marked so. */
+  asked: number;
+  /** How many were right. Null where answers only earn points. */
+  right: number | null;
+  unanswered: number;
+  mean_points: number | null;
+  /** The wrong answer that drew most, or several in a tie. Empty where nobody gave a wrong one. */
+  top_wrong: Array<string>;
+  top_wrong_count: number;
+};
+
 /** The player's turn is over, and the right answers are shown. It is also their view after the end. */
 export type ResultView = {
   sample: Card;
@@ -859,6 +1200,14 @@ export type ReviewView = {
   winners: Array<string>;
 };
 
+/** Another round. */
+export type RoundCreate = {
+  /** By default those who are `present`, and in homework `all`. */
+  seat?: "present" | "all" | null;
+  /** If left out, the lesson keeps one that is still ahead. */
+  closes_at?: string | null;
+};
+
 /** A writer overrules the judge on one clue. */
 export type Rule = {
   type: "rule";
@@ -882,6 +1231,9 @@ export type SeatGrant = {
   /** In a lesson: whether they play now, watch a table, or wait for one. Otherwise null. */
   placement: "play" | "watch" | "wait" | null;
 };
+
+/** A seat's settings, in a game that has any. Null takes one back to the session's. */
+export type SeatSettings = unknown;
 
 /** A session of any game. Expect new games. */
 export type Session = BowlMemorySession | OneWordSession | SuitQuizSession;
@@ -922,6 +1274,76 @@ export type Stand = {
 
 /** A move of `suit-quiz`. */
 export type SuitQuizAction = AnswerQuestion | Ready | Stand | Swap;
+
+/** A lesson. A pupil is shown only their own row and their own tables, for `suit-quiz`. */
+export type SuitQuizLesson = {
+  id: string;
+  game: "suit-quiz";
+  title: string | null;
+  language: string;
+  /** Known values: `lobby`, `playing`, `paused`, `finished`. */
+  status: "lobby" | "playing" | "paused" | "finished";
+  /** 0 until the start. */
+  round: number;
+  /** What pupils type to join. Null once the host has finished the lesson, or it has closed. */
+  code: string | null;
+  join_url: string | null;
+  /** The session in which pupils wait for a table. Its status is always `lobby`. */
+  waiting_room_id: string;
+  options: SuitQuizOptionsOutput;
+  table_size: number;
+  /** Known values: `open`, `closed`. */
+  joining: "open" | "closed";
+  /** Known values: `anyone`, `host`. */
+  naming: "anyone" | "host";
+  opens_at: string | null;
+  closes_at: string | null;
+  attempts: number;
+  /** Known values: `best`, `last`, `first`, `mean`. */
+  grading: "best" | "last" | "first" | "mean";
+  /** In order of joining. */
+  players: Array<LessonPlayer>;
+  /** Of every round, oldest first. */
+  tables: Array<LessonTable>;
+  /** Sentences for the host, in the language of `Accept-Language`. */
+  warnings: Array<string>;
+  warning_details: Array<Explanation>;
+  created_at: string;
+  /** When its settings, pupils, tables or grades last changed. */
+  changed_at: string;
+  /** When the round's last table ended, once the lesson is finished. */
+  ended_at: string | null;
+  /** For the host alone. */
+  metadata?: Record<string, unknown> | null;
+};
+
+/** A new lesson, for `suit-quiz`. */
+export type SuitQuizLessonCreate = {
+  game: "suit-quiz";
+  title?: string | null;
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  /** Those of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
+  options?: SuitQuizOptions;
+  /** The pupils at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
+  table_size?: number | null;
+  /** Whether the code admits pupils. By default `closed` when `players` is given, and otherwise `open`. */
+  joining?: "open" | "closed" | null;
+  /** With `host`, only the host names pupils. Default: `"anyone"`. */
+  naming?: "anyone" | "host";
+  /** The lesson starts by itself then. */
+  opens_at?: string | null;
+  /** The round closes then. A lesson that has one is homework. */
+  closes_at?: string | null;
+  /** How often a pupil may play in one round without asking, in a game that one can play alone. Default: `1`. */
+  attempts?: number;
+  /** Which of a pupil's attempts, over all rounds, gives their `percent`. Default: `"best"`. */
+  grading?: "best" | "last" | "first" | "mean";
+  /** Any JSON of your own, up to 4 KB. Only the host sees it. */
+  metadata?: Record<string, unknown>;
+  /** The roster. Namesakes are told apart by a number. */
+  players?: Array<LessonPlayerCreate> | null;
+};
 
 /** The options of the quiz. The defaults are its table rules. */
 export type SuitQuizOptions = {

@@ -24,6 +24,12 @@ def run(*command, cwd, **variables):
     return done.stdout
 
 
+def run_program(page, index, project, server):
+    program = re.findall(r"```js\n(.*?)```", page.read_text("utf-8"), re.DOTALL)[index]
+    (project / "manual.js").write_text(program.replace("http://127.0.0.1:8000", server.url))
+    return run("node", "manual.js", cwd=project)
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     if not shutil.which("npm"):
@@ -52,9 +58,11 @@ def test_the_scenarios_pass(project, server_hours_ahead, flags):
 
 @pytest.mark.parametrize("page", ["clients/javascript/README.md", "docs/clients.md"])
 def test_the_manuals_program_plays_a_game(project, server_hours_ahead, page):
-    [program] = re.findall(r"```js\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    (project / "manual.js").write_text(program.replace("http://127.0.0.1:8000", server_hours_ahead.url))
-    assert 0 <= int(run("node", "manual.js", cwd=project)) <= 13
+    assert 0 <= int(run_program(ROOT / page, 0, project, server_hours_ahead)) <= 13
+
+
+def test_the_manuals_second_program_hosts_a_lesson(project, server_hours_ahead):
+    assert run_program(SDK / "README.md", 1, project, server_hours_ahead) == "6 tables\nPupil 1 has 80\n"
 
 
 def test_turns_narrow_and_actions_are_typed(project):
@@ -69,7 +77,7 @@ def test_it_installs_from_a_path_and_brings_nothing_else(project):
     run(*INSTALL, "--install-links", SDK, cwd=other)
     assert [each.name for each in other.glob("node_modules/[!.]*")] == ["parlour-client"]
     names = run("node", "-e", "import('parlour-client').then((sdk) => console.log(...Object.keys(sdk)))", cwd=other)
-    assert names.split() == ["Client", "ParlourError", "Seat"]
+    assert names.split() == ["Client", "Lesson", "ParlourError", "Seat"]
 
 
 def test_the_committed_types_are_those_of_the_contract():

@@ -1,8 +1,11 @@
 import { Http } from "./http.js";
+import { Lesson } from "./lesson.js";
 import { Seat } from "./seat.js";
 
 /** @import { JoinPreview, JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
+/** @import { LessonCreate, LessonCreated, Me } from "../contract.js" */
 /** @import { ClientOptions, RequestOptions } from "./http.js" */
+/** @import { LessonOptions } from "./lesson.js" */
 /** @import { SeatOptions } from "./seat.js" */
 
 /** One Parlour server. */
@@ -51,7 +54,7 @@ export class Client {
   }
 
   /**
-   * Take a seat by the session's code. Keep the `token`, which is shown only here, and give it to `seat`.
+   * Take a seat by the code of a session or a lesson. Keep the `token`, which is shown only here, and give it to `seat`.
    * @param {string} code
    * @param {string} name
    * @param {Omit<JoinRequest, "code" | "name">} [more]
@@ -80,6 +83,33 @@ export class Client {
    */
   createSession(body) {
     return this.request("POST", "/v1/sessions", { token: this.#key, body });
+  }
+
+  /**
+   * @param {LessonCreate} body
+   * @returns {Promise<LessonCreated>}
+   */
+  createLesson(body) {
+    return this.request("POST", "/v1/lessons", { token: this.#key, body });
+  }
+
+  /**
+   * Follow a lesson with its host's token, until `close` is called. A pupil's token goes to `seat`.
+   * @param {string} token
+   * @param {LessonOptions} [options]
+   */
+  lesson(token, options = {}) {
+    return new Lesson(this.#http, token, { ...options, storage: this.#storage });
+  }
+
+  /**
+   * Whose token this is. One whose `role` is `host` and that has a `lesson_id` is for `lesson`.
+   * @param {string} token
+   * @param {RequestOptions} [options]
+   * @returns {Promise<Me>}
+   */
+  me(token, options) {
+    return this.request("GET", "/v1/me", { ...options, token });
   }
 
   /**

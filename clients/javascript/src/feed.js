@@ -1,4 +1,4 @@
-// Follows a document that the server gives at PATH and streams at PATH/stream, such as a caller's turn.
+// Follows a document that the server gives at PATH and streams at PATH/stream: a caller's turn, or a lesson.
 
 import { ParlourError, isGone } from "./errors.js";
 import { eventReader } from "./events.js";
@@ -24,7 +24,7 @@ const MAX_WAIT_MS = 25_000;
 /**
  * It reads the document, and then streams it. Where a stream cannot be had or falls silent, it long-polls for a while.
  * After any fault it begins again with a plain read, which tells a dead token from a lost network.
- * @template {{cursor?: string}} T
+ * @template {object} T
  */
 export class Feed {
   #http;
@@ -32,7 +32,7 @@ export class Feed {
   #token;
   #listener;
   #running = new AbortController();
-  /** @type {T | null} */
+  /** @type {(T & {cursor?: string}) | null} */
   #latest = null;
   #asleep = false;
   #stopped = false;

@@ -9,7 +9,7 @@ import { Watchdog, backoffMs, pause } from "./timing.js";
  * @typedef {object} ClientOptions
  * @property {string} [language] Sent as `Accept-Language`, for the `detail` of errors.
  * @property {KeyValueStorage} [storage] Keeps a move that is under way across a reload.
- * @property {string} [key] An API key, for `createSession`. Never ship one in an app.
+ * @property {string} [key] An API key, for `createSession` and `createLesson`. Never ship one in an app.
  * @property {number} [timeoutMs] How long one attempt waits for its reply. By default 15 s.
  * @property {number} [silenceMs] How long a connection that waits for a turn may be silent. By default 25 s.
  * @property {typeof fetch} [fetch] In place of the global one.

@@ -1,14 +1,15 @@
-// What a turn does not hold: the session, with its names, and the scores. They are read again when they may differ.
+// What a turn does not hold: the session with its names, the scores and a pupil's lesson, read when they may differ.
 
 import { ParlourError } from "./errors.js";
 import { pause } from "./timing.js";
 
-/** @import { Scores, Session, Turn } from "../contract.js" */
+/** @import { LessonRecord, Scores, Session, Turn } from "../contract.js" */
 
 const REREAD_GAP_MS = 400;
 const SMALL_TABLE = 12;
 const IDLE_REREAD_MS = 15_000;
 const IDLE_REREAD_MS_A_PLAYER = 500; // so a class of any size makes two such reads a second between them
+const OUT_OF_PLAY = ["lobby", "done", "absent"]; // views in which a pupil waits while the session goes on
 
 /**
  * Runs `read` now, or once more after the run under way, however often it is asked meanwhile.
@@ -39,6 +40,10 @@ export class Records {
   session = null;
   /** @type {Scores | null} */
   scores = null;
+  /** @type {LessonRecord | null} */
+  lesson = null;
+  /** @type {Turn | null} */
+  #turn = null;
   /** @type {Map<string, string | undefined>} */
   #names = new Map();
   #stopped = new AbortController();
@@ -48,23 +53,32 @@ export class Records {
   #asleep = false;
 
   /**
-   * @param {(route: string, signal: AbortSignal) => Promise<any>} read
+   * @param {string} path The session's.
+   * @param {(path: string, signal: AbortSignal) => Promise<any>} read
    * @param {(turn: Turn) => unknown} scoresKey
    * @param {() => void} onChange
    */
-  constructor(read, scoresKey, onChange) {
+  constructor(path, read, scoresKey, onChange) {
     const { signal } = this.#stopped;
     this.#scoresKey = scoresKey;
     this.readSession = coalesced(async () => {
       /** @type {Session} */
-      const session = await read("", signal);
+      const session = await read(path, signal);
+      const isFirst = !this.session;
       this.session = session;
       this.#learnNames([...session.players, ...session.spectators]);
       this.#rereadWhenIdle();
+      if (isFirst) void this.readLesson();
       onChange();
     }, signal);
     this.readScores = coalesced(async () => {
-      this.scores = await read("/scores", signal);
+      this.scores = await read(`${path}/scores`, signal);
+      onChange();
+    }, signal);
+    this.readLesson = coalesced(async () => {
+      if (!this.#lessonId()) return;
+      this.lesson = await read(`/v1/lessons/${this.#lessonId()}`, signal);
+      this.#rereadWhenIdle();
       onChange();
     }, signal);
   }
@@ -83,12 +97,15 @@ export class Records {
    * @param {Turn | null} before
    */
   follow(turn, before) {
+    this.#turn = turn;
     if (turn.view.kind === "lobby") this.#learnNames(turn.view.players);
     if (turn.you.player_id && turn.you.name) this.#names.set(turn.you.player_id, turn.you.name);
     const newStatus = !before || turn.status !== before.status;
     if (newStatus || this.#rosterMayDiffer(turn, before)) void this.readSession();
     const key = this.#scoresKey(turn);
     if (newStatus || (key !== null && key !== this.#scoresKey(before))) void this.readScores();
+    const newView = turn.view.kind !== before?.view.kind;
+    if (this.session && (newStatus || (newView && this.#isOutOfPlay()))) void this.readLesson();
   }
 
   sleep() {
@@ -99,6 +116,7 @@ export class Records {
   wake() {
     this.#asleep = false;
     this.#rereadWhenIdle();
+    if (this.lesson && this.#isOutOfPlay()) void this.readLesson();
   }
 
   stop() {
@@ -116,11 +134,26 @@ export class Records {
     return turn.step !== before.step && (this.session?.players.length ?? 0) <= SMALL_TABLE;
   }
 
+  /** The host has a `Lesson` for this. */
+  #lessonId() {
+    return this.#turn && this.#turn.you.role !== "host" ? this.session?.lesson_id : null;
+  }
+
+  #isOutOfPlay() {
+    return Boolean(this.session?.ended_at) || OUT_OF_PLAY.includes(this.#turn?.view.kind ?? "");
+  }
+
+  /** No turn tells a pupil who is waiting that a date was moved, or their grade corrected. */
+  #reread = () => {
+    if (!this.session?.ended_at) void this.readSession();
+    if (this.#isOutOfPlay()) void this.readLesson();
+  };
+
   #rereadWhenIdle() {
     clearTimeout(this.#idleTimer);
-    if (this.#asleep || !this.session || this.session.ended_at) return;
+    if (this.#asleep || !this.session || (this.session.ended_at && !this.#lessonId())) return;
     const ms = Math.max(IDLE_REREAD_MS, this.session.players.length * IDLE_REREAD_MS_A_PLAYER);
-    this.#idleTimer = setTimeout(this.readSession, ms * (0.5 + Math.random()));
+    this.#idleTimer = setTimeout(this.#reread, ms * (0.5 + Math.random()));
   }
 
   /** @param {{player_id: string, name: string}[]} people */

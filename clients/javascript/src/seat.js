@@ -1,13 +1,14 @@
 // All that one token knows and does: its turn, its session, the scores, and its moves.
 
-import { ParlourError, closed, isGone, throwLater } from "./errors.js";
+import { closed, throwLater } from "./errors.js";
 import { Feed } from "./feed.js";
+import { Follower, tell } from "./follower.js";
 import { newIdempotencyKey } from "./http.js";
 import { PendingMoves } from "./pending.js";
 import { Records } from "./records.js";
-import { backoffMs, pause } from "./timing.js";
+import { pause } from "./timing.js";
 
-/** @import { Action, Scores, Session, Turn } from "../contract.js" */
+/** @import { Action, LessonRecord, Scores, Session, Turn } from "../contract.js" */
 /** @import { Http, RequestOptions } from "./http.js" */
 /** @import { KeyValueStorage, PendingMove } from "./pending.js" */
 
@@ -17,6 +18,7 @@ import { backoffMs, pause } from "./timing.js";
  *   does and is not null.
  * @property {boolean} [sleepWhenHidden] By default a hidden page lets go of its connection, since a browser has six
  *   to a server for all of its tabs.
+ * @property {string} [sessionId] Stay at this session, in place of going where the server says.
  */
 
 /**
@@ -24,6 +26,7 @@ import { backoffMs, pause } from "./timing.js";
  * @property {Turn | null} turn Null until the first has come, and again on the way to a rematch.
  * @property {Session | null} session
  * @property {Scores | null} scores
+ * @property {LessonRecord | null} lesson For a lesson's pupil: its dates, and their own row in `players`.
  * @property {readonly PendingMove[]} pending The moves that the server has not answered yet.
  * @property {boolean} online False while the server cannot be reached.
  * @property {boolean} gone The token is dead, or its session was deleted. Nothing more will come.
@@ -32,38 +35,23 @@ import { backoffMs, pause } from "./timing.js";
 // Restored moves go before the first turn is read, so that it does not ask for them again.
 const HEAD_START_MS = 2000;
 
-/**
- * @template T
- * @param {Set<(value: T) => void>} listeners
- * @param {() => T} latest It is asked for each listener, since the one before may have changed it.
- */
-function tell(listeners, latest) {
-  for (const listener of [...listeners]) {
-    try {
-      if (listeners.has(listener)) listener(latest());
-    } catch (error) {
-      throwLater(error);
-    }
-  }
-}
-
 export class Seat {
-  /** @type {SeatState} */
-  #state = { turn: null, session: null, scores: null, pending: [], online: true, gone: false };
+  /** @type {Follower<SeatState>} */
+  #follower;
   #http;
   #scoresKey;
+  #onlySession;
   #pending;
   /** @type {{id: string, feed: Feed<Turn>, records: Records} | null} */
   #following = null;
-  /** @type {Set<string>} The sessions that turned this token away. */
+  /** @type {Set<string>} The sessions that turned this token away since it last found its place. */
   #lost = new Set();
   /** @type {Map<string, Promise<Turn>>} */
   #sending = new Map();
-  /** @type {Set<(state: SeatState) => void>} */
-  #subscribers = new Set();
   /** @type {Set<(error: unknown) => void>} */
   #errorListeners = new Set();
-  #closing = new AbortController();
+  /** @type {Promise<Session> | null} */
+  #attempt = null;
   #clockOffsetMs = Date.now() - performance.now();
   #asleep = false;
 
@@ -73,31 +61,30 @@ export class Seat {
    * @param {string} token
    * @param {SeatOptions & {storage?: KeyValueStorage}} options
    */
-  constructor(http, token, { storage, scoresKey = () => null, sleepWhenHidden = true }) {
-    if (typeof token !== "string" || !token) throw new TypeError(`A seat needs its token, and got "${token}".`);
+  constructor(http, token, { storage, sessionId, scoresKey = () => null, sleepWhenHidden = true }) {
+    /** @type {SeatState} */
+    const state = { turn: null, session: null, scores: null, lesson: null, pending: [], online: true, gone: false };
+    this.#follower = new Follower(http, token, state);
     /** @readonly */
     this.token = token;
     this.#http = http;
     this.#scoresKey = scoresKey;
+    this.#onlySession = sessionId;
     this.#pending = new PendingMoves(storage, token, (error) => tell(this.#errorListeners, () => error));
-    if (typeof document !== "undefined") this.#watchPage(sleepWhenHidden);
+    this.#follower.watchPage(this, sleepWhenHidden);
     this.#start().catch(throwLater);
   }
 
   /** A new object after each change, and the same one until then. */
   get state() {
-    return this.#state;
+    return this.#follower.state;
   }
 
   /**
    * Call `listener` now, and after each change. The function that is returned stops that.
    * @type {(listener: (state: SeatState) => void) => () => void}
    */
-  subscribe = (listener) => {
-    listener(this.#state);
-    this.#subscribers.add(listener);
-    return () => void this.#subscribers.delete(listener);
-  };
+  subscribe = (listener) => this.#follower.subscribe(listener);
 
   /**
    * Hear of faults that no call of yours can throw: a restored move that was refused, or storage that failed.
@@ -114,22 +101,7 @@ export class Seat {
    * @returns {Promise<Turn>}
    */
   until(test = () => true) {
-    return new Promise((resolve, reject) => {
-      const look = () => {
-        try {
-          const { turn, gone } = this.#state;
-          if (gone) throw new ParlourError(0, { code: "closed", detail: "The token is dead, or its session deleted." });
-          if (this.#closing.signal.aborted) throw closed();
-          if (!turn || !test(turn)) return;
-          resolve(turn);
-        } catch (error) {
-          reject(error);
-        }
-        this.#subscribers.delete(look);
-      };
-      this.#subscribers.add(look);
-      look();
-    });
+    return this.#follower.until(({ turn }) => turn, test);
   }
 
   /**
@@ -147,7 +119,7 @@ export class Seat {
 
   /** The time until the turn's deadline, or null where it has none. */
   timeLeftMs() {
-    const deadline = this.#state.turn?.deadline;
+    const deadline = this.state.turn?.deadline;
     return deadline ? Math.max(Date.parse(deadline) - this.now(), 0) : null;
   }
 
@@ -162,7 +134,7 @@ export class Seat {
    */
   async submit({ session_id: sessionId, step }, action, options = {}) {
     if (!step) throw new TypeError("This turn has no step to answer: the game has not started, or is over.");
-    if (this.#closing.signal.aborted) throw closed();
+    if (this.#follower.signal.aborted) throw closed();
     const move = { sessionId, step, action: JSON.parse(JSON.stringify(action)) }; // the caller may reuse its object
     const underWay = this.#sending.get(identity(move));
     if (underWay) return underWay;
@@ -192,12 +164,23 @@ export class Seat {
    */
   async request(method, route, options = {}) {
     const id = this.#following?.id ?? (await this.until()).session_id;
-    return this.#call(method, `/v1/sessions/${id}${route}`, options);
+    return this.#follower.call(method, `/v1/sessions/${id}${route}`, options);
   }
 
-  /** Read the session again, as after a change to it that no turn shows. */
+  /**
+   * As a lesson's pupil, play once more while `attempts_left` allows. The seat then moves to the new table by itself.
+   * A second tap joins the first.
+   * @returns {Promise<Session>}
+   */
+  startAttempt() {
+    this.#attempt ??= this.#requestAttempt().finally(() => (this.#attempt = null));
+    return this.#attempt;
+  }
+
+  /** Read the session and the lesson again, as after a change to them that no turn shows. */
   refresh() {
     void this.#following?.records.readSession();
+    void this.#following?.records.readLesson();
   }
 
   /** Let go of the connection, as when an app goes to the background. Moves that are under way go on. */
@@ -209,7 +192,7 @@ export class Seat {
 
   /** Connect again, and catch up at once. */
   wake() {
-    if (this.#closing.signal.aborted || this.#state.gone) return;
+    if (this.#follower.signal.aborted || this.state.gone) return;
     this.#asleep = false;
     this.#following?.feed.wake();
     this.#following?.records.wake();
@@ -217,18 +200,8 @@ export class Seat {
 
   /** End every request and timer. The seat stays taken, and a pending move stays in storage for the next time. */
   close() {
-    this.#closing.abort();
     this.#leave();
-    tell(this.#subscribers, () => this.#state);
-    this.#subscribers.clear();
-  }
-
-  /** @param {boolean} sleepWhenHidden */
-  #watchPage(sleepWhenHidden) {
-    const adapt = () => (sleepWhenHidden && document.hidden ? this.sleep() : this.wake());
-    document.addEventListener("visibilitychange", adapt, { signal: this.#closing.signal });
-    addEventListener("online", adapt, { signal: this.#closing.signal });
-    adapt();
+    this.#follower.close();
   }
 
   async #start() {
@@ -243,41 +216,40 @@ export class Seat {
     if (restored.length > 0) this.#update();
     for (const move of restored) {
       await this.#send(move, {}).catch((error) => {
-        if (!this.#closing.signal.aborted) tell(this.#errorListeners, () => error);
+        if (!this.#follower.signal.aborted) tell(this.#errorListeners, () => error);
       });
     }
   }
 
+  async #requestAttempt() {
+    const me = await this.#follower.call("GET", "/v1/me");
+    if (!me.lesson_id || !me.player_id) throw new TypeError("Only a lesson's pupil has attempts.");
+    return this.#follower.call("POST", `/v1/lessons/${me.lesson_id}/players/${me.player_id}/attempts`);
+  }
+
   /** Go where the server says that this token plays. */
   async #findSession() {
-    for (let failures = 1; !this.#closing.signal.aborted; failures++) {
-      try {
-        const { session_id: id } = await this.#call("GET", "/v1/me", {});
-        return this.#enter(id);
-      } catch (error) {
-        if (!(error instanceof ParlourError)) throw error;
-        if (isGone(error) || error.code === "forbidden") return this.#giveUp();
-        this.#update({ online: false }); // a fault of the server or of a proxy says nothing about the token
-        await pause(backoffMs(failures), this.#closing.signal);
-      }
-    }
+    const id = this.#onlySession ?? (await this.#follower.identify())?.session_id;
+    if (id) this.#enter(id);
+    else this.#giveUp();
   }
 
   /** @param {string} id */
   #enter(id) {
-    if (this.#closing.signal.aborted) return;
+    if (this.#follower.signal.aborted) return;
     if (this.#lost.has(id)) return this.#giveUp();
     this.#leave();
     const path = `/v1/sessions/${id}`;
     const records = new Records(
-      (route, signal) => this.#call("GET", path + route, { signal }),
+      path,
+      (address, signal) => this.#follower.call("GET", address, { signal }),
       this.#scoresKey,
       () => this.#update(),
     );
     /** @type {Feed<Turn>} */
     const feed = new Feed(this.#http, `${path}/turn`, this.token, {
       onValue: (turn) => this.#take(turn),
-      onOffline: () => this.#setOnline(false),
+      onOffline: () => this.#follower.setOnline(false),
       onGone: () => {
         this.#lost.add(id);
         this.#findSession().catch(throwLater);
@@ -304,7 +276,7 @@ export class Seat {
    * @param {Turn} turn
    */
   #takeReply(turn) {
-    if (turn.version !== this.#state.turn?.version) this.#take(turn);
+    if (turn.version !== this.state.turn?.version) this.#take(turn);
     return turn;
   }
 
@@ -312,13 +284,17 @@ export class Seat {
   #take(turn) {
     const following = this.#following;
     if (!following || turn?.session_id !== following.id) return;
-    const before = this.#state.turn;
-    if (before && turn.version < before.version) return this.#setOnline(true); // another copy has overtaken it
+    const before = this.state.turn;
+    if (before && turn.version < before.version) return this.#follower.setOnline(true); // another copy has overtaken it
     this.#clockOffsetMs = Date.parse(turn.server_time) - performance.now();
-    if (turn.version === before?.version && turn.cursor === before.cursor) return this.#setOnline(true);
-    if (!turn.rematch) following.records.follow(turn, before);
+    if (turn.version === before?.version && turn.cursor === before.cursor) return this.#follower.setOnline(true);
+    const next = this.#onlySession ? null : turn.rematch;
+    if (!next) {
+      this.#lost.clear();
+      following.records.follow(turn, before);
+    }
     this.#update({ turn, online: true });
-    if (turn.rematch) this.#enter(turn.rematch);
+    if (next) this.#enter(next);
   }
 
   /**
@@ -333,14 +309,14 @@ export class Seat {
       this.#pending.remove(move);
       this.#update();
     };
-    const sent = this.#call("POST", path, { ...options, body: { step, action }, idempotencyKey }).then(
+    const sent = this.#follower.call("POST", path, { ...options, body: { step, action }, idempotencyKey }).then(
       (turn) => {
         this.#takeReply(turn);
         settle();
         return turn;
       },
       (error) => {
-        if (!this.#closing.signal.aborted) settle();
+        if (!this.#follower.signal.aborted) settle();
         throw error;
       },
     );
@@ -348,37 +324,10 @@ export class Seat {
     return sent;
   }
 
-  /**
-   * @param {string} method
-   * @param {string} path
-   * @param {RequestOptions} options
-   */
-  async #call(method, path, { again = () => true, ...options }) {
-    const reply = await this.#http.request(method, path, {
-      token: this.token,
-      signal: this.#closing.signal,
-      ...options,
-      again: (failures, error) => {
-        const goesOn = !this.#closing.signal.aborted && again(failures, error);
-        if (goesOn && error.status !== 429) this.#setOnline(false);
-        return goesOn;
-      },
-    });
-    this.#setOnline(true);
-    return reply;
-  }
-
-  /** @param {boolean} online */
-  #setOnline(online) {
-    if (online !== this.#state.online) this.#update({ online });
-  }
-
   /** @param {Partial<SeatState>} changes */
   #update(changes = {}) {
-    if (this.#closing.signal.aborted) return;
-    const { session = null, scores = null } = this.#following?.records ?? {};
-    this.#state = { ...this.#state, session, scores, pending: this.#pending.moves, ...changes };
-    tell(this.#subscribers, () => this.#state);
+    const { session = null, scores = null, lesson = null } = this.#following?.records ?? {};
+    this.#follower.update({ session, scores, lesson, pending: this.#pending.moves, ...changes });
   }
 }
 

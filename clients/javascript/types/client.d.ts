@@ -1,5 +1,7 @@
 /** @import { JoinPreview, JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
+/** @import { LessonCreate, LessonCreated, Me } from "../contract.js" */
 /** @import { ClientOptions, RequestOptions } from "./http.js" */
+/** @import { LessonOptions } from "./lesson.js" */
 /** @import { SeatOptions } from "./seat.js" */
 /** One Parlour server. */
 export class Client {
@@ -26,7 +28,7 @@ export class Client {
         invite?: string | null;
     }): Promise<JoinPreview>;
     /**
-     * Take a seat by the session's code. Keep the `token`, which is shown only here, and give it to `seat`.
+     * Take a seat by the code of a session or a lesson. Keep the `token`, which is shown only here, and give it to `seat`.
      * @param {string} code
      * @param {string} name
      * @param {Omit<JoinRequest, "code" | "name">} [more]
@@ -47,6 +49,24 @@ export class Client {
      */
     createSession(body: SessionCreate): Promise<SessionCreated>;
     /**
+     * @param {LessonCreate} body
+     * @returns {Promise<LessonCreated>}
+     */
+    createLesson(body: LessonCreate): Promise<LessonCreated>;
+    /**
+     * Follow a lesson with its host's token, until `close` is called. A pupil's token goes to `seat`.
+     * @param {string} token
+     * @param {LessonOptions} [options]
+     */
+    lesson(token: string, options?: LessonOptions): Lesson;
+    /**
+     * Whose token this is. One whose `role` is `host` and that has a `lesson_id` is for `lesson`.
+     * @param {string} token
+     * @param {RequestOptions} [options]
+     * @returns {Promise<Me>}
+     */
+    me(token: string, options?: RequestOptions): Promise<Me>;
+    /**
      * The JSON of any route, such as `/v1/games`. By default it is tried five times.
      * @param {string} method
      * @param {string} path
@@ -62,5 +82,10 @@ import type { SeatOptions } from "./seat.js";
 import { Seat } from "./seat.js";
 import type { SessionCreate } from "../contract.js";
 import type { SessionCreated } from "../contract.js";
+import type { LessonCreate } from "../contract.js";
+import type { LessonCreated } from "../contract.js";
+import type { LessonOptions } from "./lesson.js";
+import { Lesson } from "./lesson.js";
 import type { RequestOptions } from "./http.js";
+import type { Me } from "../contract.js";
 import type { ClientOptions } from "./http.js";

@@ -1,11 +1,9 @@
 /**
  * It reads the document, and then streams it. Where a stream cannot be had or falls silent, it long-polls for a while.
  * After any fault it begins again with a plain read, which tells a dead token from a lost network.
- * @template {{cursor?: string}} T
+ * @template {object} T
  */
-export class Feed<T extends {
-    cursor?: string;
-}> {
+export class Feed<T extends object> {
     /**
      * @param {Http} http
      * @param {string} path

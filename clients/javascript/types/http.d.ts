@@ -39,7 +39,7 @@ export type ClientOptions = {
      */
     storage?: KeyValueStorage | undefined;
     /**
-     * An API key, for `createSession`. Never ship one in an app.
+     * An API key, for `createSession` and `createLesson`. Never ship one in an app.
      */
     key?: string | undefined;
     /**

@@ -1,17 +1,21 @@
 /** The records of one session. */
 export class Records {
     /**
-     * @param {(route: string, signal: AbortSignal) => Promise<any>} read
+     * @param {string} path The session's.
+     * @param {(path: string, signal: AbortSignal) => Promise<any>} read
      * @param {(turn: Turn) => unknown} scoresKey
      * @param {() => void} onChange
      */
-    constructor(read: (route: string, signal: AbortSignal) => Promise<any>, scoresKey: (turn: Turn) => unknown, onChange: () => void);
+    constructor(path: string, read: (path: string, signal: AbortSignal) => Promise<any>, scoresKey: (turn: Turn) => unknown, onChange: () => void);
     /** @type {Session | null} */
     session: Session | null;
     /** @type {Scores | null} */
     scores: Scores | null;
+    /** @type {LessonRecord | null} */
+    lesson: LessonRecord | null;
     readSession: () => Promise<void>;
     readScores: () => Promise<void>;
+    readLesson: () => Promise<void>;
     /** @param {string} playerId */
     name(playerId: string): string | undefined;
     /**
@@ -26,4 +30,5 @@ export class Records {
 }
 import type { Session } from "../contract.js";
 import type { Scores } from "../contract.js";
+import type { LessonRecord } from "../contract.js";
 import type { Turn } from "../contract.js";

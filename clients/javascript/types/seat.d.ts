@@ -5,7 +5,7 @@ export class Seat {
      * @param {string} token
      * @param {SeatOptions & {storage?: KeyValueStorage}} options
      */
-    constructor(http: Http, token: string, { storage, scoresKey, sleepWhenHidden }: SeatOptions & {
+    constructor(http: Http, token: string, { storage, sessionId, scoresKey, sleepWhenHidden }: SeatOptions & {
         storage?: KeyValueStorage;
     });
     /** @readonly */
@@ -65,7 +65,13 @@ export class Seat {
      * @returns {Promise<any>}
      */
     request(method: string, route: string, options?: RequestOptions): Promise<any>;
-    /** Read the session again, as after a change to it that no turn shows. */
+    /**
+     * As a lesson's pupil, play once more while `attempts_left` allows. The seat then moves to the new table by itself.
+     * A second tap joins the first.
+     * @returns {Promise<Session>}
+     */
+    startAttempt(): Promise<Session>;
+    /** Read the session and the lesson again, as after a change to them that no turn shows. */
     refresh(): void;
     /** Let go of the connection, as when an app goes to the background. Moves that are under way go on. */
     sleep(): void;
@@ -86,6 +92,10 @@ export type SeatOptions = {
      * to a server for all of its tabs.
      */
     sleepWhenHidden?: boolean | undefined;
+    /**
+     * Stay at this session, in place of going where the server says.
+     */
+    sessionId?: string | undefined;
 };
 export type SeatState = {
     /**
@@ -94,6 +104,10 @@ export type SeatState = {
     turn: Turn | null;
     session: Session | null;
     scores: Scores | null;
+    /**
+     * For a lesson's pupil: its dates, and their own row in `players`.
+     */
+    lesson: LessonRecord | null;
     /**
      * The moves that the server has not answered yet.
      */
@@ -110,8 +124,9 @@ export type SeatState = {
 import type { Turn } from "../contract.js";
 import type { Action } from "../contract.js";
 import type { RequestOptions } from "./http.js";
+import type { Session } from "../contract.js";
 import type { Http } from "./http.js";
 import type { KeyValueStorage } from "./pending.js";
-import type { Session } from "../contract.js";
 import type { Scores } from "../contract.js";
+import type { LessonRecord } from "../contract.js";
 import type { PendingMove } from "./pending.js";

@@ -2,3 +2,4 @@
 
 import "./playing.js";
 import "./faults.js";
+import "./lessons.js";

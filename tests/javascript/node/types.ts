@@ -38,3 +38,12 @@ await client.createSession({ game: "suit-quiz", options: { pace: "together" } })
 await client.createSession({ game: "one-word", options: { pace: "together" } });
 // @ts-expect-error The turn is null until it has come.
 void seat.state.turn.step;
+
+const lesson = client.lesson((await client.createLesson({ game: "one-word", players: [{ name: "Ana" }] })).host_token);
+lesson.subscribe((state) => state.lesson?.players.map((pupil) => pupil.status === "absent"));
+export const percents: Array<number | null> = (await lesson.results()).rows.map((row) => row.percent);
+export const attemptsLeft: number | undefined = seat.state.lesson?.players[0].attempts_left;
+// @ts-expect-error A lesson is finished, and never aborted.
+await lesson.control("abort");
+// @ts-expect-error There is no such way of grading.
+await lesson.update({ grading: "worst" });
