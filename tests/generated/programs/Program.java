@@ -37,7 +37,8 @@ public class Program {
     var bytes = BodyPublishers.ofFile(file);
     var uploader = connect(url, key);
     uploader.setRequestInterceptor(uploader.getRequestInterceptor().andThen(request -> request.POST(bytes)));
-    var pack = new PacksApi(uploader).importPack(file.toFile(), null, null, null, null, null, null);
+    var upload = PacksApi.APIImportPackRequest.newBuilder().body(file.toFile()).build();
+    var pack = new PacksApi(uploader).importPack(upload);
     Files.delete(file);
 
     var picture = new PicturesApi(connect(url, key)).getCardPicture("oros-1");
@@ -78,16 +79,19 @@ public class Program {
   }
 
   static void play(String url, String key, SessionCreate request) throws ApiException {
-    var seat = new SessionsApi(connect(url, key)).createSession(request, null).getSeats().get(0);
+    var creation = SessionsApi.APICreateSessionRequest.newBuilder().sessionCreate(request).build();
+    var seat = new SessionsApi(connect(url, key)).createSession(creation).getSeats().get(0);
     var id = seat.getSessionId();
-    new HostApi(connect(url, key)).startSession(id, null);
+    new HostApi(connect(url, key)).startSession(HostApi.APIStartSessionRequest.newBuilder().sessionId(id).build());
     var me = new PlayApi(connect(url, seat.getToken()));
-    var now = Position.of(me.getTurn(id, null, null));
+    var reading = PlayApi.APIGetTurnRequest.newBuilder().sessionId(id);
+    var now = Position.of(me.getTurn(reading.build()));
     while (now.status().equals("playing")) {
       if (!now.actions().isEmpty()) {
         try {
           var submission = new Submission().step(now.step()).action(answer(now.view()));
-          now = Position.of(me.submit(id, submission, UUID.randomUUID().toString()));
+          var move = PlayApi.APISubmitRequest.newBuilder().sessionId(id).submission(submission);
+          now = Position.of(me.submit(move.idempotencyKey(UUID.randomUUID().toString()).build()));
           continue;
         } catch (ApiException refusal) {
           if (refusal.getCode() != 409) { // a conflict is a lost race
@@ -95,7 +99,7 @@ public class Program {
           }
         }
       }
-      now = Position.of(me.getTurn(id, now.cursor(), BigDecimal.valueOf(25)));
+      now = Position.of(me.getTurn(reading.after(now.cursor()).waitSeconds(BigDecimal.valueOf(25)).build()));
     }
   }
 
