@@ -16,6 +16,7 @@ _WANTED = (
     *("Session", "SessionCreate", "SessionCreated", "Scores", "JoinPreview", "JoinRequest", "Seat", "Me", "Problem"),
     *("LessonCreate", "LessonCreated", "LessonUpdate", "LessonStart", "RoundCreate", "LessonResults"),
     *("LessonPlayerCreate", "LessonPlayerUpdate", "AttemptCreate"),
+    *("Pack", "PackCreate", "PackCreated"),
 )
 _RENAMED = {"Seat": "SeatGrant", "Lesson": "LessonRecord"}  # the SDK has classes of those names
 _PRIMITIVES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null"}

@@ -761,6 +761,16 @@ export type Me = {
   placement: "play" | "watch" | "wait" | null;
 };
 
+/** A new pack of objects. By default a session needs twelve for each player. */
+export type ObjectsPackCreate = {
+  kind: "objects";
+  objects: Array<PackObject>;
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  /** Default: `"Untitled"`. */
+  title?: string;
+};
+
 /** A move of `one-word`. */
 export type OneWordAction = Accept | AskAnother | Choose | Clues | GuessWord | Pass | Ready | Rule;
 
@@ -1020,6 +1030,46 @@ export type OwnerHideView = {
   bowl: Array<TableObject>;
 };
 
+/** A pack. Its content is in the field that `kind` names. */
+export type Pack = {
+  /** Whoever knows it can deal from the pack, unless the pack is a key's. Keep it from players. */
+  id: string;
+  /** Known values: `words`, `questions`, `objects`. */
+  kind: "words" | "questions" | "objects";
+  language: string;
+  title: string;
+  /** The number of its words, questions or objects. */
+  size: number;
+  created_at: string;
+  /** It rises with each edit. Send it back with the next. Default: `1`. */
+  version?: number;
+  words?: Array<string> | null;
+  questions?: Array<Question> | null;
+  objects?: Array<PackObject> | null;
+};
+
+/** A new pack. */
+export type PackCreate = ObjectsPackCreate | QuestionsPackCreate | WordsPackCreate;
+
+/** A new pack, with the token that reads, edits and deletes it. The token is shown only here. */
+export type PackCreated = {
+  /** Whoever knows it can deal from the pack, unless the pack is a key's. Keep it from players. */
+  id: string;
+  /** Known values: `words`, `questions`, `objects`. */
+  kind: "words" | "questions" | "objects";
+  language: string;
+  title: string;
+  /** The number of its words, questions or objects. */
+  size: number;
+  created_at: string;
+  /** It rises with each edit. Send it back with the next. Default: `1`. */
+  version?: number;
+  words?: Array<string> | null;
+  questions?: Array<Question> | null;
+  objects?: Array<PackObject> | null;
+  pack_token: string;
+};
+
 /** An object for the memory game. */
 export type PackObject = {
   name: string;
@@ -1122,10 +1172,41 @@ export type Progress = {
   absent: number;
 };
 
+/** A multiple-choice question with one right option. Formulas are LaTeX, between `\(` and `\)` or two `$$`. */
+export type Question = {
+  text: string;
+  /** Four is the rule. With more, the right one and three others are dealt. */
+  options: Array<string>;
+  /** The index of the right option, from 0. */
+  answer: number;
+  /** Never shuffle the options, as for "all of the above". Default: `false`. */
+  keep_order?: boolean;
+  /** Names the question in results. The server gives one where there is none. Send it back with an edit. */
+  id?: string | null;
+  /** Why the answer is right. It is shown only where the answer is. */
+  explanation?: string | null;
+  /** The `url` that `POST /v1/media` gave. */
+  image?: string | null;
+  /** What the picture shows, for those who cannot see it. It must not give the answer away. */
+  image_alt?: string | null;
+  /** Topics, by which the option `tags` picks questions. Case does not count. No turn shows them. */
+  tags?: Array<string>;
+};
+
 /** One of the player's questions. */
 export type QuestionView = {
   kind: "question";
   question: AskedQuestion;
+};
+
+/** A new pack of questions. By default a session needs five or more. */
+export type QuestionsPackCreate = {
+  kind: "questions";
+  questions: Array<Question>;
+  /** Any language, as a tag such as `fr` or `pt-BR`. A session in any of the server's languages can use it. Default: `"en"`. */
+  language?: string;
+  /** Default: `"Untitled"`. */
+  title?: string;
 };
 
 /** I am done here. The phase ends once all whom it waits for have said so. */
@@ -1579,6 +1660,16 @@ export type WaitingView = {
   hand: Array<HandCard> | null;
   swaps_left: number | null;
   answers: Array<AnsweredQuestion> | null;
+};
+
+/** A new pack of 13 or more words. */
+export type WordsPackCreate = {
+  kind: "words";
+  words: Array<string>;
+  /** Default: `"en"`. */
+  language?: "en" | "es" | "it" | "ro";
+  /** Default: `"Untitled"`. */
+  title?: string;
 };
 
 /** What you remember of the bowl, as free text. */

@@ -15,7 +15,8 @@ SHAPE_NAMES = {"MatchDescription": "Match", "LessonDescription": "Lesson"}
 JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", NoneType: "null"}
 ROOTS = [replies.Turn, replies.Scores, replies.Session, replies.Event, replies.MatchDescription, replies.MatchStandings]
 NEWER_ROOTS = [replies.JoinPreview, replies.LessonDescription, replies.LessonResults, envelopes.LessonCreated]
-ROOTS += NEWER_ROOTS
+NEWER_ROOTS += [envelopes.Media]
+ROOTS += [replies.Pack, *NEWER_ROOTS]
 ROOTS += [envelopes.Me, envelopes.SessionCreated, envelopes.EventPage, envelopes.MatchCreated]
 
 

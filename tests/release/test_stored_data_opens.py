@@ -72,3 +72,14 @@ def test_everything_reads_as_it_did_and_every_game_plays_to_a_replay_that_verifi
             ok(table.post(command))
         assert table.play()["status"] in ("finished", "aborted")
         assert verify(ok(table.get("replay"))).replay.session_id == table.id
+
+
+def test_every_pack_can_be_edited_and_keeps_its_ids(kept, upgraded):
+    """It comes last, since it changes what was stored."""
+    packs = [(path, bearer(token)) for token, path, _ in kept["readings"] if path.startswith("/v1/packs/")]
+    assert len(packs) == 3
+    for path, headers in packs:
+        pack = ok(upgraded.http.get(path, headers=headers))
+        assert all(each["id"] for each in pack.get("questions", ()))
+        pack[pack["kind"]].reverse()
+        assert ok(upgraded.http.put(path, json=pack, headers=headers)) == pack | {"version": 2}

@@ -27,7 +27,8 @@ _MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
 _SESSIONS = "/v1/sessions/"
 _tries_a_code = re.compile(r"/v1/join(/[^/]+)?").fullmatch  # a join, or a look-up
 _FREE = ("/healthz", "/readyz", "/play")  # answered from memory, at no more cost than a refusal
-_PICTURES = "/v1/pictures/"
+_PICTURES = ("/v1/pictures/", "/v1/media/")
+_FORMULAS = "/play/formulas"  # unlike the files of /play, they take work
 _PICTURE_COST = 0.1  # a page's pictures are many requests, and cheap ones
 _LTI = "/lti/"
 _READS_PER_MOVE = 2
@@ -65,7 +66,10 @@ class LeakyBuckets:
 
 def _source(scope: Scope) -> tuple[str, str]:
     """Name an address's bucket. It has three, for pictures, LTI and the rest, so a flood of one spares the others."""
-    return address_of(scope), next((each for each in (_PICTURES, _LTI) if scope["path"].startswith(each)), "")
+    path = scope["path"]
+    return address_of(scope), "pictures" if path.startswith((*_PICTURES, _FORMULAS)) else "lti" if path.startswith(
+        _LTI
+    ) else ""
 
 
 def _session_in(path: str) -> str:
@@ -103,7 +107,8 @@ class RateLimiter:
             self._spend_token(holder, now)
             return True
         cost = _PICTURE_COST if path.startswith(_PICTURES) else 1
-        if path in _FREE or path.startswith("/play/") or not (wait := self._addresses.spend(_source(scope), cost, now)):
+        is_free = path in _FREE or (path.startswith("/play/") and path != _FORMULAS)
+        if is_free or not (wait := self._addresses.spend(_source(scope), cost, now)):
             return False
         refusal = RateLimited(
             "Too many requests from this address. Retry in {seconds} s.",

@@ -9,10 +9,13 @@ import hashlib
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from app.content.formulas import Node, with_mathml
+from app.content.packs import MEDIA_PATH
 from app.content.wording import wording
 from app.contract.lessons import LessonResults
 from app.contract.results import SessionResults
@@ -25,8 +28,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _STYLE = (_TEMPLATES / "print.css").read_text(encoding="utf-8")
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 # The page carries its policy too, since it is often saved and opened from the disk.
-_PAGE_POLICY = f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"
-SECURITY_POLICY = f"{_PAGE_POLICY}; frame-ancestors 'none'"
+_POLICY = f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"
 _BLANKS_WITHOUT_PLAYERS = 6
 _NOBODY = ""
 
@@ -37,7 +39,29 @@ _pages = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_pages.globals.update(style=Markup(_STYLE), policy=_PAGE_POLICY)
+_pages.globals.update(plain=escape, style=Markup(_STYLE), policy=_POLICY)
+
+
+def _markup(node: Node) -> Markup:
+    if isinstance(node, str):
+        return escape(node)
+    tag, attributes, *children = node
+    # The page's policy allows no `style`.
+    written = Markup().join(Markup(' {}="{}"').format(*each) for each in attributes.items() if each[0] != "style")
+    return Markup("<{0}{1}>{2}</{0}>").format(tag, written, Markup().join(map(_markup, children)))
+
+
+def _with_formulas(text: str) -> Markup:
+    return Markup().join(map(_markup, with_mathml(text)))
+
+
+def security_policy(base_url: str) -> str:
+    """Give a page's policy. Its pictures have whole addresses, so that they also show in a copy that was saved."""
+    return f"{_page_policy(base_url)}; frame-ancestors 'none'"
+
+
+def _page_policy(base_url: str) -> str:
+    return f"{_POLICY}; img-src {quote(base_url, safe=':/[]')}{MEDIA_PATH}" if base_url else _POLICY
 
 
 def _number(language: str, value: object) -> str:
@@ -64,17 +88,18 @@ def _render(template: Template, game: AnyGame, language: str, **values: object) 
     )
 
 
-def evaluation_sheet(game: AnyGame, results: SessionResults | LessonResults) -> str:
+def evaluation_sheet(game: AnyGame, results: SessionResults | LessonResults, base_url: str) -> str:
+    shared = {"results": results, "base_url": base_url, "policy": _page_policy(base_url), "formulas": _with_formulas}
     if isinstance(results, LessonResults):
         percents = [row.percent for row in results.rows if row.percent is not None]
         mean = fmean(percents) if percents else None
-        return _render(_pages.get_template("gradebook.html"), game, results.language, results=results, mean_grade=mean)
+        return _render(_pages.get_template("gradebook.html"), game, results.language, mean_grade=mean, **shared)
     grades = [row.grade for row in results.rows if row.grade is not None and not row.bot]
     return _render(
         _pages.get_template("evaluation.html"),
         game,
         results.language,
-        results=results,
+        **shared,
         numbers={column.key: number for number, column in enumerate(results.columns, start=1)},
         mean_grade=fmean(grades) if grades else None,
     )

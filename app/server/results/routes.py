@@ -9,6 +9,7 @@ from app.contract.results import ResultsPage, SessionResults
 from app.contract.times import timestamp
 from app.server.access.routes import Key
 from app.server.kit.http import paging
+from app.server.kit.http.addresses import base_url
 from app.server.kit.http.downloads import SPREADSHEET_CONTENT, download_headers
 from app.server.kit.http.routing import json_router, reply
 from app.server.kit.http.services import get_service, provided
@@ -28,8 +29,8 @@ Format = Annotated[
 Table = Annotated[TableName, Query(description="For `csv`. A workbook has all three.")]
 
 
-def _printable(page: str) -> Response:
-    return HTMLResponse(page, headers={"Content-Security-Policy": forms.SECURITY_POLICY})
+def _printable(page: str, pictures_from: str = "") -> Response:
+    return HTMLResponse(page, headers={"Content-Security-Policy": forms.security_policy(pictures_from)})
 
 
 async def results_response(
@@ -40,7 +41,8 @@ async def results_response(
     if format == "json":
         return reply(await service.json(session, results))
     if format == "html":
-        return _printable(await service.evaluation_sheet(session, results))
+        base = base_url(request) if any(column.image for column in results.columns) else ""
+        return _printable(await service.evaluation_sheet(session, results, base), base)
     file = await (service.csv(session, results, table) if format == "csv" else service.workbook(session, results))
     name = f"{session.config.game}-{timestamp(session.created_at)[:10]}-{session.id[-6:]}"
     return Response(file, headers=download_headers(name, format))

@@ -38,9 +38,9 @@ class ResultService:
             return await self._budget.run(session.tenant, partial(write_xlsx, sheets))
         return await self._processes.run(partial(write_xlsx, sheets))
 
-    async def evaluation_sheet(self, session: SessionState, results: AnyResults) -> str:
+    async def evaluation_sheet(self, session: SessionState, results: AnyResults, base_url: str) -> str:
         return await self._budget.run(
-            session.tenant, partial(forms.evaluation_sheet, session.table.rules.game, results)
+            session.tenant, partial(forms.evaluation_sheet, session.table.rules.game, results, base_url)
         )
 
     async def answer_sheets(self, session: SessionState, blanks: int | None) -> str:

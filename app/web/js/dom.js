@@ -2,6 +2,7 @@
 // so nothing that a user wrote can become markup.
 
 const SVG_TAGS = new Set(["svg", "path", "circle", "ellipse", "g"]);
+const MATHML_TAG = /^m(?!ain$|ap$|ark$|enu$|eta$|eter$)[a-z]+$/; // all that start so, but for those of HTML
 const LIVE_PROPERTIES = new Set(["value", "checked"]);
 const drawn = new WeakMap();
 
@@ -49,9 +50,8 @@ export function render(parent, children, afterwards = null) {
 function create(child, hooks) {
   if (!(child instanceof Tree)) return document.createTextNode("");
   const [tag] = child.selector.split(".");
-  const element = SVG_TAGS.has(tag)
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
-    : document.createElement(tag);
+  const namespace = SVG_TAGS.has(tag) ? "2000/svg" : MATHML_TAG.test(tag) ? "1998/Math/MathML" : "1999/xhtml";
+  const element = document.createElementNS(`http://www.w3.org/${namespace}`, tag);
   if (child.props.mounted) hooks.push(() => child.props.mounted(element));
   return element;
 }

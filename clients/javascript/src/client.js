@@ -4,6 +4,7 @@ import { Seat } from "./seat.js";
 
 /** @import { JoinPreview, JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
 /** @import { LessonCreate, LessonCreated, Me } from "../contract.js" */
+/** @import { Pack, PackCreate, PackCreated } from "../contract.js" */
 /** @import { ClientOptions, RequestOptions } from "./http.js" */
 /** @import { LessonOptions } from "./lesson.js" */
 /** @import { SeatOptions } from "./seat.js" */
@@ -110,6 +111,46 @@ export class Client {
    */
   me(token, options) {
     return this.request("GET", "/v1/me", { ...options, token });
+  }
+
+  /**
+   * Store words, questions or objects. Keep the `pack_token`, which is shown only here.
+   * @param {PackCreate} body
+   * @returns {Promise<PackCreated>}
+   */
+  createPack(body) {
+    return this.request("POST", "/v1/packs", { token: this.#key, body });
+  }
+
+  /**
+   * @param {string} id
+   * @param {string} [token] Its `pack_token`. By default the client's key.
+   * @returns {Promise<Pack>}
+   */
+  getPack(id, token = this.#key) {
+    return this.request("GET", `/v1/packs/${encodeURIComponent(id)}`, { token });
+  }
+
+  /**
+   * Store a changed copy of a pack that was read. An edit made since is refused as `version_conflict`.
+   * @param {Pack & {pack_token?: string}} pack
+   * @param {string} [token] By default the pack's own `pack_token`, or else the client's key.
+   * @returns {Promise<Pack>}
+   */
+  updatePack(pack, token = pack.pack_token ?? this.#key) {
+    const { id, kind, version, title, language } = pack;
+    const body = { kind, version, title, language, [kind]: pack[kind] };
+    return this.request("PUT", `/v1/packs/${encodeURIComponent(id)}`, { token, body });
+  }
+
+  /**
+   * Store a PNG, JPEG, GIF or WebP.
+   * @param {Blob | Uint8Array} picture
+   * @returns {Promise<string>} The address for an `image`.
+   */
+  async uploadPicture(picture) {
+    const { url } = await this.request("POST", "/v1/media", { token: this.#key, body: picture });
+    return url;
   }
 
   /**

@@ -9,7 +9,7 @@ import { Watchdog, backoffMs, pause } from "./timing.js";
  * @typedef {object} ClientOptions
  * @property {string} [language] Sent as `Accept-Language`, for the `detail` of errors.
  * @property {KeyValueStorage} [storage] Keeps a move that is under way across a reload.
- * @property {string} [key] An API key, for `createSession` and `createLesson`. Never ship one in an app.
+ * @property {string} [key] An API key, for making sessions, lessons and packs. Never ship one in an app.
  * @property {number} [timeoutMs] How long one attempt waits for its reply. By default 15 s.
  * @property {number} [silenceMs] How long a connection that waits for a turn may be silent. By default 25 s.
  * @property {typeof fetch} [fetch] In place of the global one.
@@ -23,7 +23,7 @@ import { Watchdog, backoffMs, pause } from "./timing.js";
  * @property {(failures: number, error: ParlourError) => boolean} [again] Whether to retry a fault that may pass.
  * @property {AbortSignal} [signal]
  * @property {boolean} [keepalive] Let the request outlive its page.
- * @property {string} [idempotencyKey] By default each POST gets a new one.
+ * @property {string} [idempotencyKey] By default each POST and PUT gets a new one.
  * @property {number} [timeoutMs]
  */
 
@@ -79,7 +79,7 @@ export class Http {
    */
   async request(method, path, { again = briefly, ...options } = {}) {
     if (!path.startsWith("/")) throw new TypeError(`The path "${path}" must start with a slash.`);
-    if (method.toUpperCase() === "POST") options.idempotencyKey ??= newIdempotencyKey();
+    if (["POST", "PUT"].includes(method.toUpperCase())) options.idempotencyKey ??= newIdempotencyKey();
     const { file, body, signal } = options;
     const timeoutMs = options.timeoutMs ?? (file || isUpload(body) ? FILE_TIMEOUT_MS : this.timeoutMs);
     const init = this.#describe(method, options);

@@ -1,5 +1,6 @@
 /** @import { JoinPreview, JoinRequest, SeatGrant, SessionCreate, SessionCreated } from "../contract.js" */
 /** @import { LessonCreate, LessonCreated, Me } from "../contract.js" */
+/** @import { Pack, PackCreate, PackCreated } from "../contract.js" */
 /** @import { ClientOptions, RequestOptions } from "./http.js" */
 /** @import { LessonOptions } from "./lesson.js" */
 /** @import { SeatOptions } from "./seat.js" */
@@ -67,6 +68,33 @@ export class Client {
      */
     me(token: string, options?: RequestOptions): Promise<Me>;
     /**
+     * Store words, questions or objects. Keep the `pack_token`, which is shown only here.
+     * @param {PackCreate} body
+     * @returns {Promise<PackCreated>}
+     */
+    createPack(body: PackCreate): Promise<PackCreated>;
+    /**
+     * @param {string} id
+     * @param {string} [token] Its `pack_token`. By default the client's key.
+     * @returns {Promise<Pack>}
+     */
+    getPack(id: string, token?: string): Promise<Pack>;
+    /**
+     * Store a changed copy of a pack that was read. An edit made since is refused as `version_conflict`.
+     * @param {Pack & {pack_token?: string}} pack
+     * @param {string} [token] By default the pack's own `pack_token`, or else the client's key.
+     * @returns {Promise<Pack>}
+     */
+    updatePack(pack: Pack & {
+        pack_token?: string;
+    }, token?: string): Promise<Pack>;
+    /**
+     * Store a PNG, JPEG, GIF or WebP.
+     * @param {Blob | Uint8Array} picture
+     * @returns {Promise<string>} The address for an `image`.
+     */
+    uploadPicture(picture: Blob | Uint8Array): Promise<string>;
+    /**
      * The JSON of any route, such as `/v1/games`. By default it is tried five times.
      * @param {string} method
      * @param {string} path
@@ -88,4 +116,7 @@ import type { LessonOptions } from "./lesson.js";
 import { Lesson } from "./lesson.js";
 import type { RequestOptions } from "./http.js";
 import type { Me } from "../contract.js";
+import type { PackCreate } from "../contract.js";
+import type { PackCreated } from "../contract.js";
+import type { Pack } from "../contract.js";
 import type { ClientOptions } from "./http.js";

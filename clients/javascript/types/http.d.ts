@@ -39,7 +39,7 @@ export type ClientOptions = {
      */
     storage?: KeyValueStorage | undefined;
     /**
-     * An API key, for `createSession` and `createLesson`. Never ship one in an app.
+     * An API key, for making sessions, lessons and packs. Never ship one in an app.
      */
     key?: string | undefined;
     /**
@@ -75,7 +75,7 @@ export type RequestOptions = {
      */
     keepalive?: boolean | undefined;
     /**
-     * By default each POST gets a new one.
+     * By default each POST and PUT gets a new one.
      */
     idempotencyKey?: string | undefined;
     timeoutMs?: number | undefined;

@@ -12,7 +12,7 @@ from parlour_client.actions import Move
 from parlour_client.errors import ApiError
 from parlour_client.flows import Flow, NewSession, NewSessionT, SeatT
 from parlour_client.readers import EventT, JoinPreviewT, ScoresT, SessionT, TurnT
-from parlour_client.replies import Event, JoinPreview, Scores, Session, Turn
+from parlour_client.replies import Event, JoinPreview, Pack, Scores, Session, Turn
 from parlour_client.streaming import Follower
 
 T = TypeVar("T")
@@ -178,8 +178,24 @@ class BaseClient(Generic[SeatT, NewSessionT, JoinPreviewT]):
         """Take up a seat from its token. An API key hosts many sessions, so it needs the id too."""
         return self._seat_type(self._http, _run(self._http, self._server.identify(token, session_id)))
 
+    def create_pack(self, kind: str, items: Iterable[Any], **fields: Any) -> Pack:
+        """Store `words`, `questions` or `objects`. `fields` are the request's, such as `title` and `language`."""
+        return _run(self._http, self._server.create_pack(self._key, kind, items, fields))
+
+    def pack(self, pack_id: str, token: str | None = None) -> Pack:
+        """A pack, for its `pack_token` or for the key that owns it."""
+        return _run(self._http, self._server.pack(token or self._key, pack_id))
+
+    def update_pack(self, pack: Mapping[str, Any], token: str | None = None) -> Pack:
+        """Store a changed copy of a pack that was read. An edit made since gives the error `version_conflict`."""
+        return _run(self._http, self._server.update_pack(token or pack.get("pack_token") or self._key, pack))
+
+    def upload_picture(self, picture: bytes) -> str:
+        """Store a PNG, JPEG, GIF or WebP, and give the address for an `image`."""
+        return _run(self._http, self._server.upload_picture(self._key, picture))
+
     def request(self, method: str, path: str, *, token: str | None = None, **given: Any) -> Any:
-        """The JSON of any route, with retries and, for a POST, an idempotency key.
+        """The JSON of any route, with retries and, for a POST or a PUT, an idempotency key.
 
         It takes httpx's `json`, `params`, `content`, `files` and `headers`, and `wait`: the seconds for which the
         server may hold the request, which are added to the timeout.

@@ -42,3 +42,7 @@ class LessonCreated(Record):
     lesson: dict[str, Any]
     host_token: str
     seats: list[Seat]
+
+
+class Media(Record):
+    url: str

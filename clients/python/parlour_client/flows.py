@@ -15,7 +15,7 @@ from parlour_client.actions import Move, action_json
 from parlour_client.errors import ApiError, BadReply, ParlourError, Unreachable
 from parlour_client.readers import RECORDS, AnyTurn, EventT, Readers, ScoresT, SessionT, TurnT
 from parlour_client.records import read
-from parlour_client.replies import Session
+from parlour_client.replies import Pack, Session
 from parlour_client.version import __version__
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -82,7 +82,7 @@ class Server:
             headers["Authorization"] = f"Bearer {token}"
         if self.language:
             headers["Accept-Language"] = self.language
-        if method.upper() == "POST":
+        if method.upper() in ("POST", "PUT"):
             headers["Idempotency-Key"] = str(uuid.uuid4())
         headers.update(given.pop("headers", None))
         params = {name: value for name, value in (given.pop("params", None) or {}).items() if value is not None}
@@ -136,6 +136,21 @@ class Server:
         ]
         session = self.readers.session(made.session)
         return session, Caller(self, session.id, made.host_token, None), callers
+
+    def create_pack(self, key: str | None, kind: str, items: Iterable[Any], fields: Mapping[str, Any]) -> Flow[Pack]:
+        body = {"kind": kind, kind: [*items], **fields}
+        return read(Pack, (yield from self.call("POST", "/v1/packs", key, json=body)))
+
+    def pack(self, token: str | None, pack_id: str) -> Flow[Pack]:
+        return read(Pack, (yield from self.call("GET", f"/v1/packs/{quote(pack_id, safe='')}", token)))
+
+    def update_pack(self, token: str | None, pack: Mapping[str, Any]) -> Flow[Pack]:
+        given = Pack(**pack).to_dict()
+        body = {name: given[name] for name in ("kind", "version", "title", "language", given["kind"]) if name in given}
+        return read(Pack, (yield from self.call("PUT", f"/v1/packs/{quote(given['id'], safe='')}", token, json=body)))
+
+    def upload_picture(self, key: str | None, picture: bytes) -> Flow[str]:
+        return read(envelopes.Media, (yield from self.call("POST", "/v1/media", key, content=picture))).url
 
     def look_up(self, code: str) -> Flow[Any]:
         return self.readers.join_preview((yield from self.call("GET", f"/v1/join/{quote(code, safe='')}", None)))

@@ -321,3 +321,15 @@ class LessonResults(OpenRecord):
 
     final: bool
     rows: list[GradebookRow]
+
+
+class Pack(OpenRecord):
+    """A pack. Its items are in the field that `kind` names, and a new one also has its `pack_token`."""
+
+    id: str
+    kind: str
+    language: str
+    title: str
+    size: int
+    created_at: str
+    version: int = 1

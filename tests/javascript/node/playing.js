@@ -165,6 +165,24 @@ describe("playing", SIDE_BY_SIDE, () => {
     assert.equal((await client.lookUp([...session.code].join("./?#"))).game, "suit-quiz"); // as a join reads it
   });
 
+  test("a pack gains a picture, though the first reply to its edit is lost", async (t) => {
+    let lost = 0;
+    const forgetful = async (url, init) => {
+      const response = await fetch(url, init);
+      if (init.method === "PUT" && lost++ === 0) throw new TypeError("the network dropped");
+      return response;
+    };
+    const { client } = await table(t, { start: false, client: { fetch: forgetful } });
+    const question = { text: "What colour?", options: ["white", "green"], answer: 0 };
+    const made = await client.createPack({ kind: "questions", questions: [question] });
+    const gif = "47494638396101000100800000ffffff0000002c00000000010001000002024401003b";
+    const image = await client.uploadPicture(Uint8Array.from(gif.match(/../g), (byte) => parseInt(byte, 16)));
+    const edited = await client.updatePack({ ...made, questions: [{ ...made.questions[0], image }] });
+    assert.deepEqual([lost, edited.version, edited.questions[0].image], [2, 2, image]);
+    assert.deepEqual(await client.getPack(made.id, made.pack_token), edited);
+    await assert.rejects(client.updatePack(made), { code: "version_conflict" });
+  });
+
   test("a caller's mistakes are named at once", async (t) => {
     const { sit, client, network } = await table(t, { start: false });
     for (const url of ["", undefined, "localhost:8000", `${network.url}/play#code=A`]) {

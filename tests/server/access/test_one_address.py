@@ -45,6 +45,7 @@ def test_a_valid_token_gets_in_for_the_first_time_during_a_flood(tmp_path):
             assert stream.status_code == 200
         for path in ("/play", "/play/js/main.js", "/v1/pictures/cards/oros-1.svg", "/lti/jwks"):
             assert get(path).status_code == 200
+        refused(get("/v1/media/med_none"), 404, "not_found")
         assert table.get("qr.svg").headers["content-type"] == "image/svg+xml"
 
         for token in ("seat_made-up", "key_made-up"):

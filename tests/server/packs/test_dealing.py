@@ -7,7 +7,9 @@ import json
 import pytest
 
 from app.server.replays.verifying import verify
+from tests.support.lesson import Lesson
 from tests.support.pictures import drawing, upload
+from tests.support.servers import eventually
 from tests.support.table import Table, bearer, legal_move, new_pack, ok, questions, refused
 
 
@@ -50,6 +52,24 @@ def test_a_picture_comes_with_its_question_and_the_explanation_with_the_answer(s
         (row,) = csv.DictReader(io.StringIO(table.get("results", format="csv", table=name).text))
         assert row["question_id"] == question_id
     assert ok(table.get("replay"))["content"][0]["pack"]["questions"] == pack["questions"]
+
+
+def test_a_lesson_tells_like_questions_apart_by_id_and_holds_explanations_back(sqlite_server):
+    alike = questions(1)[0] | {"explanation": "Because.", "tags": ["shapes"]}
+    pictured = [alike | {"image": upload(sqlite_server, drawing(colour))} for colour in ("red", "green", "blue")]
+    pack = new_pack(sqlite_server, "questions", [*pictured, *questions(9)[1:]])
+    options = {"questions": pack["id"], "questions_per_turn": 3, "tags": ["shapes"]}
+    lesson = Lesson(sqlite_server, "suit-quiz", 2, options=options)
+    lesson.answer("p1", right=2)
+    table = lesson.table_of("p1")
+    assert "Because" not in json.dumps(table.turn("p1"))
+    lesson.answer("p2", right=3)
+    ok(lesson.post("finish"))
+    eventually(lambda: lesson.results()["final"] and "Because" in json.dumps(table.turn("p1")))
+    assert lesson.percents() == pytest.approx([66.67, 100], abs=0.01)
+    columns = {(each["question_id"], each["image"], each["asked"]) for each in lesson.results()["columns"]}
+    assert columns == {(each["id"], each["image"], 2) for each in pack["questions"][:3]}
+    assert lesson.get("results", format="html").text.count("<img") == 3
 
 
 def test_a_built_in_question_has_the_same_id_in_every_session(sqlite_server):

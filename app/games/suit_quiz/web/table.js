@@ -1,5 +1,6 @@
 import { address } from "../../js/api.js";
 import { h } from "../../js/dom.js";
+import { withFormulas } from "../../js/formulas.js";
 import { icon } from "../../js/icons.js";
 import { contest } from "../../js/screens/ending.js";
 import { scoreboard } from "../../js/screens/scores.js";
@@ -28,24 +29,34 @@ function closing({ session: { closes_at } }) {
   return closes_at && t("quiz.closes", { when: new Date(closes_at).toLocaleString(language, style) });
 }
 
-function question({ question: { number, text, options } }, seat, prefix = []) {
+function picture({ image, image_alt }) {
+  return image && h("img.question-picture", { key: image, src: address(image), alt: image_alt ?? t("quiz.picture") });
+}
+
+function question({ question: asked }, seat, prefix = []) {
+  const { number, text, options } = asked;
   const option = (label, index) => {
-    const content = [h("span.letter", "ABCDEF"[index]), h("span", { dir: "auto" }, label)];
+    const content = [h("span.letter", "ABCDEF"[index]), h("span", { dir: "auto" }, withFormulas(label))];
     const onclick = singleClick(() => seat.move("answer", { option: index }));
     return h("li", seat.can("answer") ? h("button.option", { onclick }, content) : h("div.option", content));
   };
   return {
     key: `${prefix} ${number}`,
     eyebrow: [...prefix, t("quiz.question", { n: number, of: seat.session.options.questions_per_turn })].join(" · "),
-    title: h("span.question", { class: { long: text.length > 140 }, lang: seat.session.language }, text),
-    body: h("ol.answers", { lang: seat.session.language }, options.map(option)),
+    title: h("span.question", { class: { long: text.length > 140 }, lang: seat.session.language }, withFormulas(text)),
+    body: h(
+      "div.asking",
+      { class: { pictured: Boolean(asked.image) } },
+      picture(asked),
+      h("ol.answers", { lang: seat.session.language }, options.map(option)),
+    ),
   };
 }
 
 function cards({ sample, hand }, seat, { small = false } = {}) {
-  const picture = ({ image, name }) => h("img", { key: image, src: address(image), alt: name, draggable: "false" });
+  const face = ({ image, name }) => h("img", { key: image, src: address(image), alt: name, draggable: "false" });
   const held = (card, position) => {
-    const content = [picture(card), card.matches && h("span.match", icon("check", t("quiz.match")))];
+    const content = [face(card), card.matches && h("span.match", icon("check", t("quiz.match")))];
     const look = { class: { matches: card.matches } };
     const onclick = singleClick(() => seat.move("swap", { position }));
     const swap = h("span.swap", icon("swap"), t("quiz.swap"));
@@ -55,7 +66,7 @@ function cards({ sample, hand }, seat, { small = false } = {}) {
   return h(
     "div.deal",
     { class: { small } },
-    h("figure.sample", h("div.card", picture(sample)), h("figcaption", h("small", t("quiz.sample")), sample.name)),
+    h("figure.sample", h("div.card", face(sample)), h("figcaption", h("small", t("quiz.sample")), sample.name)),
     h("ul.hand", { "aria-label": t("quiz.hand") }, hand.map(held)),
   );
 }
@@ -66,18 +77,23 @@ function swapping(view) {
 }
 
 function answerKey(answers) {
-  const line = ({ text, options, chosen, answer }) =>
+  const line = ({ text, options, chosen, answer, explanation, ...rest }) =>
     h(
       "li.entry",
       mark(chosen === answer),
       h(
         "span.grow",
-        h("span.asked", text),
+        h("span.asked", { dir: "auto" }, withFormulas(text)),
+        picture(rest),
         h(
           "span",
-          chosen !== answer && [chosen === null ? h("em", t("quiz.no_answer")) : h("s", options[chosen]), " → "],
-          h("strong", options[answer]),
+          chosen !== answer && [
+            chosen === null ? h("em", t("quiz.no_answer")) : h("s", withFormulas(options[chosen])),
+            " → ",
+          ],
+          h("strong", withFormulas(options[answer])),
         ),
+        explanation && h("span.explanation", { dir: "auto" }, withFormulas(explanation)),
       ),
     );
   return answers?.length > 0 && h("ol.paper.answer-key", answers.map(line));

@@ -1,18 +1,24 @@
-"""The web client's files, and the QR codes that open it."""
+"""The web client's files and formulas, and the QR codes that open it."""
 
 import io
 from typing import Annotated, Any
 
+import msgspec
 import segno
 from fastapi import APIRouter, Request, Response
 from fastapi import Path as InPath
 from fastapi.responses import RedirectResponse
+from pydantic import Field
 
+from app.content.formulas import with_mathml
 from app.engine.errors import NotFound
+from app.engine.model import Input
+from app.engine.text import Prose
 from app.server.access.routes import Token
 from app.server.access.service import required_token
-from app.server.kit.http.addresses import base_url
-from app.server.kit.http.routing import json_router
+from app.server.kit.budget import TimeBudget
+from app.server.kit.http.addresses import address_of, base_url
+from app.server.kit.http.routing import json_router, reply
 from app.server.kit.http.services import get_service
 from app.server.sessions.routes.dependencies import Member
 from app.server.sessions.service import Callers, join_url, play_url, read_code
@@ -24,12 +30,14 @@ _POLICY = (
     "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
 _HEADERS = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer", "Cache-Control": "no-cache"}
+_MATHML_GROWTH = 15  # about so many bytes for a character of LaTeX
 _SVG: dict[int | str, dict[str, Any]] = {
     200: {"content": {"image/svg+xml": {"schema": {"type": "string", "format": "binary"}}}}
 }
 
 _pages = APIRouter(include_in_schema=False)
 _codes = json_router("Pictures")
+_formulas = json_router("Pictures", "/play")
 
 
 def _serve(request: Request, name: str) -> Response:
@@ -61,6 +69,21 @@ async def get_page_file(request: Request, name: str) -> Response:
     if name in ("", "index.html"):
         return _to_page(request, "../play")
     return _serve(request, name)
+
+
+class _Texts(Input):
+    texts: list[Prose] = Field(max_length=40)
+
+
+@_formulas.post("/formulas", include_in_schema=False)
+async def convert_formulas(request: Request, body: _Texts) -> Response:
+    """Each text, with its formulas as MathML. It is the page's own, and no part of the API."""
+
+    def convert() -> bytes:
+        return msgspec.json.encode([with_mathml(text) for text in body.texts])
+
+    size = _MATHML_GROWTH * sum(map(len, body.texts))
+    return reply(await get_service(request, TimeBudget).run(address_of(request.scope), convert, size=size))
 
 
 def _qr_code(link: str) -> Response:
@@ -97,4 +120,5 @@ async def get_seat_qr_code(request: Request, token: Token) -> Response:
 
 router = APIRouter()
 router.include_router(_codes)
+router.include_router(_formulas)
 router.include_router(_pages)
