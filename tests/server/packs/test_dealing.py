@@ -156,7 +156,7 @@ def test_a_memory_game_s_rematch_has_other_objects_and_room_for_newcomers(sqlite
     [("questions", 14, 2), ("questions", 4, 0), ("objects", 40, 3), ("objects", 20, 0), ("words", 13, 12)],
 )
 def test_a_preview_says_for_how_many_players_a_pack_is_enough(sqlite_server, kind, lines, players):
-    line = "Sum {n}?\nA. yes\nB. no\nANSWER: A\n" if kind == "questions" else "thing{n}"
+    line = "Sum {n}?\nA. yes\nB. no\nANSWER: A\n" if kind == "questions" else "marble{n}"
     file = "\n".join(line.format(n=n) for n in range(lines))
     preview = ok(sqlite_server.http.post("/v1/packs/import", content=file, params={"kind": kind, "dry_run": True}))
     assert (preview["size"], preview["enough_for_players"]) == (lines, players)
