@@ -224,7 +224,9 @@ def _having(style: str, options: Sequence[Option]) -> list[int]:
     filled = {at: option for at, option in enumerate(options) if option.text}
     having = [at for at, option in filled.items() if style in _signs(option)]
     others = [option for at, option in filled.items() if at not in having]
-    is_on_others = any(style in each.content.styles() or (style == STAR and "*" in each.text) for each in others)
+    is_on_others = any(
+        style in each.content.styles() or (style == STAR and set("*<") & set(each.text)) for each in others
+    )
     return having if others and not is_on_others else []
 
 

@@ -21,7 +21,8 @@ _LETTER_AND_MORE = re.compile(rf"{_LEAD}[(\[]?([a-j])(?:([)\]]|\.-|[.:,](?=\s)|\
 _NUMBER_AND_TEXT = re.compile(r"\(?([1-9])[.)]\s++")
 _TEXT_AND_LETTER = re.compile(r"\s\(([a-j])\)\.?$")
 _REMARK = re.compile(r"[.!]\s|\s[-–—→(]\s?|\n")
-_FURTHER_LETTER = re.compile(rf"(?:[,;/&+]|\b{any_of('and_or')})\s*+\(?[a-j](?:\)|\.\s|\s\()")
+_FURTHER_LETTER = re.compile(rf"(?:[,;/&+]|\b{any_of('and_or')}|^)\s*+\(?[a-j](?:\)|\.\s|\s\()")
+_SECOND_THOUGHT = re.compile(rf"\b{any_of('answer', 'right')}(?: {any_of('is')}:?|:) {_LEAD}\(?([a-j])(?:[).,]|$)")
 _ALIKE = 80
 
 
@@ -43,6 +44,8 @@ def matches(answer: str, options: Sequence[str]) -> dict[MatchKind, int]:
 
 def remark(answer: str, options: Sequence[str]) -> str:
     """What an answer says beyond naming its option, as in `B) Mars. Its dust is red.`"""
+    if is_true_or_false(options) and truth(answer) is not None:
+        return truth_remark(answer)
     named = _with_text(answer, options) is None and _with_remark(answer, options)
     text = named[2].lstrip(" .,:;!-–—→)") if named else ""
     return text[1:].rstrip(".").removesuffix(")") if text.startswith("(") else text
@@ -115,7 +118,8 @@ def _with_remark(answer: str, options: Sequence[str]) -> tuple[MatchKind, int, s
         return None
     if found := _LETTER_AND_MORE.match(written):
         index, rest = LETTERS.index(found[1]), answer[found.end() :]
-        if index < len(options) and options[index]:
+        is_taken_back = any(letter != found[1] for letter in _SECOND_THOUGHT.findall(written))
+        if index < len(options) and options[index] and not is_taken_back:
             after = _after_text(rest.removeprefix("("), options, index)
             if after is not None:
                 return None if _adds_another(after, options) else ("letter", index, after)

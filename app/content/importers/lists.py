@@ -73,7 +73,7 @@ def _described_table(text: str, kind: Kind) -> Table | None:
     """Read a glossary, or objects with their traits after a colon, a dash or a bracket, if most lines are so."""
     lines = [(number, _plain(line.strip()[:MAX_CELL])) for number, line in filled_lines(text)]
     found = [_DESCRIBED.fullmatch(line) for _, line in lines]
-    if sum(map(bool, found)) * 2 <= len(lines):
+    if not any(found) or sum(map(bool, found)) * 2 < len(lines):
         return None
     rows = []
     for (number, line), parts in zip(lines, found, strict=True):

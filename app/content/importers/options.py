@@ -26,6 +26,7 @@ _TRAILING = [
 ]
 _SHOUTED = re.compile(rf"(?<=\s){_VERDICT}[.!]?$")
 _STARRED = re.compile(r"^(?:\*{1,3}|[⭐★]) ?(?=[^*]+$)|\s?(?:\*{1,3}|\(\*\)|[⭐★]|(?<=\s)(?:\([xX]\)|\[[xX]\]|X))$")
+_TAGGED = re.compile(r"<(b|strong|u|mark)>([^<>]++)</\1>")
 _LETTERED = re.compile(r"\(?([A-Ja-j])(\)|\.-?(?=\s)|:(?=\s))\s*+(?=\S)")
 
 
@@ -43,6 +44,9 @@ class Option:
         return self.content.text
 
     def without_star(self) -> Styled:
+        """Its content without a star or an HTML tag, either of which may also be a part of its text."""
+        if tagged := _TAGGED.fullmatch(self.text):
+            return self.content.cut(*tagged.span(2))
         found = _STARRED.search(self.text)
         if not found:
             return self.content
@@ -64,7 +68,7 @@ def read_option(content: Styled) -> Option:
     found = _SHOUTED.search(flat(option.text))
     if found and option.text[found.start() :].isupper() and not option.text[: found.start()].isupper():
         option.content, option.verdict = option.content.cut(0, found.start()), bool(found["right"])
-    if _STARRED.search(option.text) and option.without_star().text:
+    if option.without_star().text not in ("", option.text):
         option.signs.add(STAR)
     return option
 

@@ -7,6 +7,7 @@ import json
 import zipfile
 
 import openpyxl
+from PIL import Image
 
 from app.content.importers import read_file
 
@@ -17,8 +18,8 @@ QUESTIONS = [
 ]
 
 
-def read(data, language="en", kind="questions", encoding=None):
-    return read_file(data.encode() if isinstance(data, str) else data, kind=kind, language=language, encoding=encoding)
+def read(data, language="en", kind="questions", **more):
+    return read_file(data.encode() if isinstance(data, str) else data, kind=kind, language=language, **more)
 
 
 def triples(imported):
@@ -227,3 +228,15 @@ ZIP_FORMATS = {
     "quizizz_xlsx": lambda questions: as_xlsx(quizizz_rows(questions)),
     "qti12": lambda questions: zipped({"imsmanifest.xml": "<manifest/>", "quiz/quiz.xml": qti(questions)}),
 }
+
+
+def outcome(data, language="en", columns=None):
+    """Each question with its right option's text, and the reason of each that was left out."""
+    imported = read(data, language, columns=columns)
+    questions = [(text, options, options[right]) for text, options, right in triples(imported)]
+    return questions, [each.reason.reason for each in imported.skipped]
+
+
+def png(colour="red"):
+    Image.new("RGB", (8, 8), colour).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()

@@ -20,8 +20,16 @@ LINES = "\n".join(WORDS)
         ("csv", as_csv(enumerate(WORDS, 1), ";")),
         ("csv", as_csv([["Meaning", "Cuvânt"], *(["x, y", word] for word in WORDS)], ";")),
         ("xlsx", as_xlsx([["Unit 3"], [], [None, "Words"], *([None, word] for word in WORDS)])),
+        ("text", "# Unidad 3\n\n## Cosas\n" + "\n".join(f"- **{word}**" for word in WORDS) + "\n\n---"),
+        ("csv", "\n".join(f"{word}\tthing" for word in WORDS)),
+        ("csv", "\n".join(f"{word},a thing, or two" for word in WORDS)),
+        ("csv", "\n".join(f"{n}. **{word}**: a thing, or two" for n, word in enumerate(WORDS, 1))),
+        ("csv", "\n".join(f"{word} – cosa" for word in WORDS)),
+        ("csv", "#separator:tab\n#deck column:1\n" + "\n".join(f"Mazo\t<b>{word}</b>\tx\t" for word in WORDS)),
+        ("csv", "| Término | Definición |\n|---|---|\n" + "\n".join(f"| {word} | una cosa |" for word in WORDS)),
+        ("xlsx", as_xlsx([[word, "una cosa"] for word in WORDS])),
     ],
-    ids=range(8),
+    ids=range(16),
 )
 def test_word_lists_as_people_keep_them(name, data):
     imported = read(data, "es", "words")
@@ -35,7 +43,7 @@ def test_words_that_are_left_out_are_reported():
 
 
 def test_too_few_words():
-    with pytest.raises(UnusableFile, match="2 usable words and a pack needs 65") as refusal:
+    with pytest.raises(UnusableFile, match="2 usable words and a pack needs 13") as refusal:
         read("sun\nmoon\nSun", kind="words")
     assert left_out(refusal.value) == [(3, "duplicate")]
 
@@ -47,8 +55,10 @@ def test_too_few_words():
         "- cup; red, small\n- old key",
         "Objeto;Rasgo 1;Rasgo 2\ncup;red;small\nold key;;",
         as_xlsx([["My table"], ["Colour", "Size", "Name"], ["red", "small", "cup"], [None, None, "old key"]]),
+        "1. **cup** (red, small)\n2. old key",
+        "Ce;Descriere\ncup;red, small\nold key",
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_object_lists_as_people_keep_them(data):
     objects = read(data, kind="objects").content.objects

@@ -1,6 +1,7 @@
 """Any bytes give a result or one of the two errors, and any text survives a table."""
 
 import os
+from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,8 +17,29 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=E
 
 TEXTS = [write(QUESTIONS).encode() for write in samples.TEXT_FORMATS.values()]
 TEXTS += [b"name,traits,image\ncup,red,/cup.png\n", "\n".join(f"w{n}" for n in range(70)).encode()]
+CASES = sorted((Path(__file__).parent / "cases").iterdir())
+TEXTS += [path.read_bytes() for path in CASES if path.suffix in (".txt", ".md", ".csv", ".gift", ".xml")]
 ARCHIVES = [write(QUESTIONS) for write in samples.ZIP_FORMATS.values()]
-SYNTAX = [*"{}~=#\\:$`%<>&\"',;|\t\n\r[]-09\0²\ufeff", "\n\n", "::", "A) ", "ANSWER:", "sep=", "\\ud800", "1e999"]
+ARCHIVES += [path.read_bytes() for path in CASES if path.suffix == ".docx"]
+SYNTAX = [
+    *"{}~=#\\:$`%<>&\"',;|\t\n\r[]-09\0²\ufeff",
+    "\n\n",
+    "::",
+    "A) ",
+    "ANSWER:",
+    "sep=",
+    "\\ud800",
+    "1e999",
+    "**",
+    "✅",
+    "\n1. ",
+    "\n- ",
+    "Key\n",
+    " V\n",
+    "```\n",
+    "![](",
+    "<details>",
+]
 pieces = st.sampled_from([b"", *(each.encode() for each in SYNTAX)]) | st.binary(max_size=4)
 edits = st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 12), pieces), min_size=1, max_size=5)
 kinds = st.sampled_from(["questions", "questions", "questions", "words", "objects"])
@@ -54,7 +76,9 @@ def test_a_damaged_file(data, changes, kind):
 
 
 @seeded
-@given(st.sampled_from(ARCHIVES), st.sampled_from(["sheet1", "styles", "workbook", "Strings", "quiz"]), edits)
+@given(
+    st.sampled_from(ARCHIVES), st.sampled_from(["sheet1", "styles", "workbook", "Strings", "quiz", "document"]), edits
+)
 def test_a_damaged_part_of_a_sound_archive(data, part, changes):
     parts = unzipped(data).items()
     assert_answered(zipped({name: mutated(each, changes) if part in name else each for name, each in parts}))

@@ -1,12 +1,13 @@
 """Importing files over HTTP. The formats themselves are tested with the importers."""
 
+import base64
 import io
 
 import openpyxl
 import pytest
 
 from app.content.languages import LANGUAGES
-from tests.content.importers.samples import saved
+from tests.content.importers.samples import png, saved
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, fresh_key, ok, refused
 
@@ -75,6 +76,30 @@ def test_a_file_with_nothing_usable_gets_the_cause_and_each_line(sqlite_server):
     assert [each["line"] for each in problem["skipped"]] == [2, 3]
 
 
+def test_a_refusal_describes_the_columns_and_the_caller_names_their_roles(sqlite_server):
+    table = b"B;Which is red?;Venus;Mars\nA;Which is wet?;Earth;Mercury\n"
+    problem = refused(send(sqlite_server, table), 422, "invalid_request")
+    assert problem["columns"][0] == {"index": 0, "header": "", "samples": ["B", "A"], "role": "skip"}
+    preview = ok(send(sqlite_server, table, columns="answer,question,option,option", dry_run=True))
+    assert [each["answer"] for each in preview["questions"]] == [1, 0]
+    assert [each["role"] for each in preview["columns"]] == ["answer", "question", "option", "option"]
+
+
+def test_a_files_pictures_are_stored_and_a_broken_one_costs_only_its_question(server):
+    files = [png("red"), b"not a picture" * 9, png("blue"), png("red")]
+    entry = "![](data:image/png;base64,{}) Which colour?\nA) red\nB) blue\nAnswer: A\n"
+    text = "".join(entry.format(base64.b64encode(file).decode()) for file in files).encode()
+    key = bearer(server.new_key())
+    preview, pack = ok(send(server, text, key, dry_run=True)), ok(send(server, text, key), 201)
+    red, blue, again = (each["image"] for each in pack["questions"])
+    assert red == again != blue
+    assert preview["questions"] == pack["questions"]
+    assert server.http.get(blue).headers["content-type"] == "image/png"
+    assert [(each["line"], each["explanation"]["reason"]) for each in pack["skipped"]] == [(5, "not_a_picture")]
+    only_broken = entry.format(base64.b64encode(files[1]).decode()).encode()
+    assert refused(send(server, only_broken, key), 422, "invalid_request")["skipped"][0]["code"] == "needs_media"
+
+
 @pytest.mark.parametrize(
     ("request_", "cause"),
     [
@@ -84,6 +109,7 @@ def test_a_file_with_nothing_usable_gets_the_cause_and_each_line(sqlite_server):
         ({"content": GIFT, "language": "xx"}, "language"),
         ({"content": GIFT, "title": " "}, "title"),
         ({"content": GIFT, "encoding": "zlib"}, "encoding: "),
+        ({"content": GIFT, "columns": "question,key"}, "not a role"),
         ({"content": GIFT, "encoding": "ascii"}, "line 1"),
         ({"files": {"upload": GIFT}}, "only field"),
         ({"files": {"file": GIFT}, "data": {"language": "es"}}, "in the query"),

@@ -27,9 +27,9 @@ _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*+%(-?\d{1,3}(?:[.,]\d{1,20})?)%")
 _MARK = re.compile(r"[=~]")
 _LEADING_MARK = re.compile(r"^[^\S\n]*+([=~])", re.MULTILINE)
-# To the end of the line, unless a further option with feedback of its own stands on it
-_LINE_FEEDBACK = re.compile(r"#[^#\n]*+$", re.MULTILINE)
-_FEEDBACK_WITH_EQUALS = re.compile(r"#(?:[^#=~]++(?<=\s)=(?=\s))++(?![^#=~]*+#)")
+_FEEDBACK = re.compile(r"#[^#\n]*+")
+_TEXT_ON_OWN_LINE = re.compile(r"(?<=\s)=(?=\s)|(?<=\S)=|~(?= ?\d)")
+_TEXT_AMONG_OPTIONS = re.compile(r"(?<=\s)=(?=\s)")
 _ANSWERS = re.compile(r"(?<!\\)\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[#}])")
 _SIGNS = re.compile(rf"{_ANSWERS.pattern}|^::|^\$CATEGORY:", re.MULTILINE)
 _TAG = re.compile(r"\[tag:([^\[\]]++)\]")
@@ -240,12 +240,13 @@ def _refuse_other_types(inside: str) -> None:
 def _option_starts(inside: str, bank: Bank) -> list[int]:
     """Return where each option starts.
 
-    Where options stand one on a line, a mark in the middle of one is probably a missed escape. So is a spaced `=` in
-    feedback.
+    Where options stand one on a line, a mark in the middle of one is probably a missed escape. So is the `=` of an
+    equation in feedback.
     """
     leading = [mark.start(1) for mark in _LEADING_MARK.finditer(inside)]
-    feedback = _LINE_FEEDBACK if len(leading) > 1 else _FEEDBACK_WITH_EQUALS
-    inside = feedback.sub(lambda found: "_" * len(found.group()), inside)
+    if len(leading) > 1 or not re.search(r"~\s", inside):
+        as_text = _TEXT_ON_OWN_LINE if len(leading) > 1 else _TEXT_AMONG_OPTIONS
+        inside = _FEEDBACK.sub(lambda feedback: as_text.sub("_", feedback.group()), inside)
     every = [mark.start() for mark in _MARK.finditer(inside)]
     if len(leading) < 2 or leading == every:
         return every

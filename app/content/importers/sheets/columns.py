@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from typing import get_args
 
 from app.content.importers.lexicon import key, keys
@@ -41,6 +42,8 @@ class Columns:
     places: dict[int, int] = field(default_factory=dict)
     """By column: the place, from 0, of the option that its heading labels."""
     tool: str = "template"
+    is_truth_grid: bool = False
+    """Whether the options are the columns True and False, and a cross in one is the answer."""
 
     def having(self, role: Role) -> list[int]:
         return sorted(column for column, each in self.roles.items() if each == role)
@@ -125,6 +128,11 @@ def named_columns(cells: Sequence[str]) -> Columns:
                 columns.places[column] = place
     if not columns.roles:
         return columns
+    if truths := _truth_columns(headings):
+        by_topic["option"], columns.places = truths, {}
+        columns.roles = {at: role for at, role in columns.roles.items() if role != "option"}
+        columns.roles |= dict.fromkeys(truths, "option")
+        columns.is_truth_grid = True
     answers = by_topic["right"] + by_topic["answer"]
     options = [column for column in by_topic["option"] if column in columns.places] or by_topic["option"]
     if by_topic["wrong"] and len(options) < 2:
@@ -137,6 +145,13 @@ def named_columns(cells: Sequence[str]) -> Columns:
     columns.roles |= dict.fromkeys(options, "option")
     columns.tool = _tool(columns, headings)
     return columns
+
+
+def _truth_columns(headings: list[str]) -> list[int]:
+    for at, (first, second) in enumerate(pairwise(headings)):
+        if first in {*keys("true"), "a"} and second in keys("false"):
+            return [at, at + 1]
+    return []
 
 
 def _tool(columns: Columns, headings: list[str]) -> str:

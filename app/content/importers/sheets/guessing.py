@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
 from statistics import fmean
 
 from app.content.importers import answers
@@ -14,12 +15,22 @@ from app.content.importers.styled import Styled
 from app.content.importers.text.context import asks
 
 _MOST = 0.7
+_SOME = 0.2
 _SAMPLE_ROWS = 200
 _MOST_OPTIONS = 7
 _OPTIONS_INSIDE = re.compile(r"(?:^|\s)\(?[aA][).].++(?:\n|$)", re.MULTILINE)
 _SECOND_OPTION = re.compile(r"\s\(?[bB][).]")
 _LETTER = re.compile(r"[A-Fa-f][).]?")
 _IDENTIFIER = re.compile(r"[^\W\d]{0,8}[ _.-]?\d[\d._/-]*+\w?\)?")
+
+
+class _Support(IntEnum):
+    """How firmly a table's rows bear out an arrangement of its columns: by what their answers name the options."""
+
+    NONE = 0
+    NUMBER = 1
+    LETTER = 2
+    TEXT = 3
 
 
 def complete(columns: Columns, rows: Sequence[Row]) -> None:
@@ -38,25 +49,33 @@ def complete(columns: Columns, rows: Sequence[Row]) -> None:
 def guess(rows: Sequence[Row]) -> Columns | None:
     """Find the question, options and answer of a table with no header that is known."""
     rows = _sample(rows)
-    width = max((len(row.cells[:MAX_COLUMNS]) for row in rows), default=0)
-    question = _question_column(rows, range(width))
+    width = _width(rows)
+    question = _question_column(rows, range(_first_repeated_column(rows) or width))
     if question is None:
         return None
-    if _has_options_inside(rows, [question]) or width < 4:
-        after = [at for at in range(question + 1, width) if _are_short(rows, at)]
-        is_clear = len(after) == 1 and (_has_options_inside(rows, [question]) or _are_truths(rows, after[0]))
-        if is_clear:
-            return Columns({question: "question", after[0]: "answer"})
-    fitting = [
-        (rank, answer, options)
-        for answer, options in _arrangements(rows, question, width)
-        if (rank := _support(rows, answer, options))
-    ]
-    best = [each for each in fitting if each[0] == max(rank for rank, _, _ in fitting)]
-    if len(best) != 1:
+    short = [at for at in range(question + 1, width) if _are_short(rows, at)]
+    if len(short) == 1 and (_has_options_inside(rows, [question]) or _are_statements(rows, question, short[0])):
+        return Columns({question: "question", short[0]: "answer"})
+    supports = {each: _support(rows, *each) for each in _arrangements(rows, question)}
+    best = [each for each, support in supports.items() if support and support == max(supports.values())]
+    # Where the right option always comes first and is repeated last, either may be called the answer.
+    if not best or (len(best) > 1 and supports[best[0]] < _Support.TEXT):
         return None
-    _, answer, options = best[0]
+    answer, options = best[0]
     return Columns({question: "question", answer: "answer", **dict.fromkeys(options, "option")})
+
+
+def _width(rows: Sequence[Row]) -> int:
+    return min(max((len(row.cells) for row in rows), default=0), MAX_COLUMNS)
+
+
+def _first_repeated_column(rows: Sequence[Row]) -> int | None:
+    """Where most rows repeat an option as their answer, the first column that takes part. The question is before it."""
+    firsts = []
+    for row in rows:
+        counts = Counter(cell for cell in row.cells[:MAX_COLUMNS] if len(cell) > 2)
+        firsts += [at for at, cell in enumerate(row.cells[:MAX_COLUMNS]) if counts[cell] > 1][:1]
+    return min(firsts) if len(firsts) * 2 > len(rows) else None
 
 
 def _sample(rows: Sequence[Row]) -> list[Row]:
@@ -85,17 +104,19 @@ def _question_column(rows: Sequence[Row], candidates: Iterable[int]) -> int | No
     """The one column that asks. If none does, the first with text, provided that none after it has longer texts."""
     filled = [at for at in candidates if len(_cells(rows, at)) >= _MOST * len(rows) > 0]
     texts = [at for at in filled if not all(map(_IDENTIFIER.fullmatch, _cells(rows, at)[len(rows) > 2 :]))]
-    asking = [at for at in texts if fmean(map(asks, _cells(rows, at))) >= 0.4]
-    if asking:
+    shares = {at: fmean(map(asks, _cells(rows, at))) for at in texts}
+    if (most := max(shares.values(), default=0)) >= _SOME:
+        asking = [at for at, share in shares.items() if share * 3 > most]
         return asking[0] if len(asking) == 1 else None
-    lengths = {at: fmean(map(len, _cells(rows, at))) for at in texts if not _is_label_column(rows, at)}
-    longest = max(lengths, key=lengths.__getitem__, default=None)
-    is_clear = all(at >= (longest or 0) or length * 2 < max(lengths.values()) for at, length in lengths.items())
+    lengths = {at: _length(rows, at) for at in texts if not _is_label_column(rows, at)}
+    long = [at for at, length in lengths.items() if length * 2 > max(lengths.values())]
     # Were the question short, the longest column could be an option.
-    is_first_or_plain = (
-        longest == next(iter(lengths), None) or sum(2 * each > max(lengths.values()) for each in lengths.values()) == 1
-    )
-    return longest if is_clear and is_first_or_plain else None
+    is_first_and_longest = bool(long) and long[0] == min(lengths) and lengths[long[0]] == max(lengths.values())
+    return long[0] if len(long) == 1 or is_first_and_longest else None
+
+
+def _length(rows: Sequence[Row], column: int) -> float:
+    return fmean(map(len, _cells(rows, column) or [""]))
 
 
 def _has_options_inside(rows: Sequence[Row], columns: list[int]) -> bool:
@@ -108,40 +129,53 @@ def _are_short(rows: Sequence[Row], column: int) -> bool:
     return _most(rows, lambda row: answers.is_short(row.cell(column)))
 
 
-def _are_truths(rows: Sequence[Row], column: int) -> bool:
-    return _most(rows, lambda row: answers.truth(row.cell(column)) is not None or row.cell(column) == "A")
+def _are_statements(rows: Sequence[Row], question: int, answer: int) -> bool:
+    truths = _most(rows, lambda row: answers.truth(row.cell(answer)) is not None or row.cell(answer) == "A")
+    return truths and answer == question + 1 and _width(rows) <= answer + 2
 
 
-def _arrangements(rows: Sequence[Row], question: int, width: int) -> Iterable[tuple[int, range]]:
+def _arrangements(rows: Sequence[Row], question: int) -> Iterable[tuple[int, range]]:
     """The places that the answer and the options can have: the options follow the question, before or after it."""
-    for answer in range(question + 3, min(width, question + _MOST_OPTIONS + 2)):
+    last = max((at for at in range(_width(rows)) if _cells(rows, at)), default=0)
+    for answer in range(question + 3, min(last, question + _MOST_OPTIONS + 1) + 1):
         yield answer, range(question + 1, answer)
-    last = max((at for at in range(width) if _cells(rows, at)), default=0)
     if 2 <= last - question - 1 <= _MOST_OPTIONS:
         yield question + 1, range(question + 2, last + 1)
 
 
-def _support(rows: Sequence[Row], answer: int, options: range) -> int:
-    """How firmly the rows bear out an arrangement: 3 by the answers' texts, 2 by letters, 1 by numbers, or else 0."""
+def _support(every_row: Sequence[Row], answer: int, options: range) -> _Support:
+    rows = [row for row in every_row if sum(bool(row.cell(at)) for at in options) > 1]
     texts = [[row.cell(at) for at in options] for row in rows]
     found = {row.line: answers.matches(row.cell(answer), each) for row, each in zip(rows, texts, strict=True)}
-    named = {place for each in found.values() for place in each.values()}
-    # An option's column that is really a topic or a time would move every letter after it.
-    labels = [at for at in options if _is_label_column(rows, at) and len(_cells(rows, at)) * 2 > len(rows)]
-    if 0 < len(labels) < len(options) and any(options.index(at) not in named or at == options[0] for at in labels):
-        is_truth = all(answers.truth(cell) is not None for at in labels for cell in _cells(rows, at)[1:2])
-        if not is_truth:
-            return 0
-    if sum(_repeats(each) for each in texts) > len(rows) / 2:
-        return 0
-    is_lettered = all(own_letters([text for text in each if text]) for each in texts[1:])
-    is_full = len(options) - 1 in named
+    named = {options[place] for each in found.values() for place in each.values()}
+    if len(rows) * 4 < len(every_row) or sum(map(_repeats, texts)) * 2 > len(rows) or _has_stray(rows, options, named):
+        return _Support.NONE
+    # With more than four columns, the last of which is never right, one may be something else.
+    is_full = options[-1] in named
+    is_whole = is_full or len(options) <= 4
     if _most(rows, lambda row: "text" in found[row.line]):
-        return 3 if is_full or len(options) <= 4 or answer > options[-1] else 0
+        return _Support.TEXT if is_whole or answer > options[-1] else _Support.NONE
     if _most(rows, lambda row: "letter" in found[row.line]):
-        return 2 if is_full or is_lettered or len(options) <= 4 else 0
+        is_lettered = all(own_letters([text for text in each if text]) for each in texts[1:])
+        is_sparse = len(_cells(rows, options[-1])) * 2 < len(rows)
+        return _Support.LETTER if is_whole or is_lettered or is_sparse else _Support.NONE
     is_last = answer > options[-1] and not any(_is_number(rows, at) for at in range(answer + 1, answer + 3))
-    return int(_most(rows, lambda row: "number" in found[row.line]) and is_full and is_last)
+    return (
+        _Support.NUMBER
+        if is_full and is_last and _most(rows, lambda row: "number" in found[row.line])
+        else _Support.NONE
+    )
+
+
+def _has_stray(rows: Sequence[Row], options: range, named: set[int]) -> bool:
+    """Is one of these columns no option, but a topic, a time, a remark or the question? It would move the letters."""
+    labels = [at for at in options if _is_label_column(rows, at) and len(_cells(rows, at)) * 2 > len(rows)]
+    labels = [at for at in labels if not any(answers.truth(cell) is not None for cell in _cells(rows, at))]
+    if len(labels) < len(options) and any(at not in named or at == options[0] for at in labels):
+        return True
+    lengths = {at: _length(rows, at) for at in options}
+    ends = [options[0], *{options[-1]} - named]
+    return any(lengths[end] > 2 * max(lengths[at] for at in options if at != end) + 2 for end in ends)
 
 
 def _repeats(options: list[str]) -> bool:
@@ -155,10 +189,8 @@ def _is_number(rows: Sequence[Row], column: int) -> bool:
 
 def _add_options(columns: Columns, rows: Sequence[Row]) -> None:
     """Take for the options the unknown columns that stand together, if the answers name them."""
-    unknown = [at for at in range(max((len(row.cells) for row in rows), default=0)) if at not in columns.roles]
-    unknown = [
-        at for at in unknown[:MAX_COLUMNS] if at > max(columns.having("question"), default=0) and _cells(rows, at)
-    ]
+    unknown = [at for at in range(_width(rows)) if at not in columns.roles]
+    unknown = [at for at in unknown if at > max(columns.having("question"), default=0) and _cells(rows, at)]
     together = range(unknown[0], unknown[0]) if unknown else range(0)
     while together.stop in unknown:
         together = range(together.start, together.stop + 1)
@@ -168,19 +200,21 @@ def _add_options(columns: Columns, rows: Sequence[Row]) -> None:
 
 def _add_answers(columns: Columns, rows: Sequence[Row]) -> None:
     """Find the answers in a column with no known heading. Letters under `Level` or `Group` are not answers."""
-    width = max((len(row.cells[:MAX_COLUMNS]) for row in rows), default=0)
+    width = _width(rows)
     header, options = Row(0, list(columns.header)), columns.options()
 
     def kinds(column: int) -> Counter[str]:
         found = (answers.matches(row.cell(column), [row.cell(at) for at in options]) for row in rows)
-        return Counter(kind for each in found for kind in each)
+        places = [(kind, place) for each in found for kind, place in each.items()]
+        # Numbers under a heading such as "index" may count from 0, unless one of them names the last option.
+        return Counter([kind for kind, _ in places] + ["last"] * (("number", len(options) - 1) in places))
 
     choices = sum(any(map(row.cell, options)) for row in rows)
     fitting = []
     for column in (at for at in range(width) if at not in columns.roles):
         counts, name = kinds(column), header.cell(column)
         says_so = mentions(name.replace("_", " "), "right", "answer")
-        by_label = counts["letter"] + counts["number"] * says_so if says_so or not name else 0
+        by_label = counts["letter"] + counts["number"] * (says_so and counts["last"] > 0) if says_so or not name else 0
         if max(counts["text"], by_label) >= _MOST * choices > 0:
             fitting.append(column)
     if len(fitting) == 1:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from app.content.importers import answers, formulas, markup, pictures
@@ -30,6 +30,7 @@ _TITLE_ROWS = 10
 _SAMPLES = 3
 # A spreadsheet that has a decimal comma stores 1,3 as the number 1.3.
 _NUMBER_LIST = re.compile(r"[1-5](?:[,.] ?[1-5])++")
+_QUOTED = re.compile(r"""'([^']*+)'|"([^"]*+)\"""")
 _ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
 _QUIZIZZ_INSTRUCTIONS = "textofthequestion"
 _BLOOKET_TYPED_ANSWER = "typing"
@@ -57,7 +58,9 @@ def separator_of(text: str) -> str | None:
         full_rows = [row for section in sections for row in section.rows if len(row.filled()) > 1]
         # A key or a glossary in a text also has the headings "question" and "answer".
         is_most_of_text = len(full_rows) * 2 >= len(rows) - 1 and (separator != "|" or len(rows) * 2 > min(lines, 60))
-        if sections and (is_most_of_text or (headed and headed[0].has_options())):
+        if sections and (
+            is_most_of_text or (headed and headed[0].has_options() and headed[0].columns.having("answer"))
+        ):
             splits_header = any(row.line == sections[0].line and len(row.cells) > 1 for row in rows)
             fitting[separator] = bool(headed), splits_header, sum(len(row.filled()) > 2 for row in full_rows)
     return max(fitting, key=fitting.__getitem__, default=None)
@@ -141,10 +144,11 @@ def _find_sections(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None
 
 def _headed_sections(rows: list[Row]) -> list[_Section]:
     sections: list[_Section] = []
+    first = next((row for row in rows if len(row.filled()) > 2), None)
     for written in rows:
         row = _split_single_cell(written, len(sections[-1].columns.header) if sections else None)
         columns = named_columns(row.cells)
-        if columns.is_header() and _starts_section(row, columns, sections):
+        if columns.is_header() and _starts_section(row, columns, sections, written is first):
             sections.append(_Section(row.line, columns))
         elif sections:
             sections[-1].rows.append(row)
@@ -153,11 +157,14 @@ def _headed_sections(rows: list[Row]) -> list[_Section]:
     return sections
 
 
-def _starts_section(row: Row, named: Columns, sections: list[_Section]) -> bool:
-    """Further down, "Question 7" with the options 1, 2, 3, 4 must not pass for a header."""
-    if not sections:
+def _starts_section(row: Row, named: Columns, sections: list[_Section], is_first_row: bool) -> bool:
+    """Tell a header from a question whose cells look like headings: "Question 7" with the options 1, 2, 3."""
+    if sections:
+        is_new = named.having("question") and _has_only_labels(row) and not _is_answered(row, sections[-1].columns)
+        return bool(is_new) or row.cells == sections[-1].columns.header
+    if named.having("question"):
         return not _is_whole_question(row)
-    return bool(named.having("question")) and not _is_answered(row, sections[-1].columns)
+    return is_first_row and _has_only_labels(row) and sum(cell.isdecimal() for cell in row.cells[:2]) == 0
 
 
 def _guessed_section(rows: list[Row]) -> list[_Section]:
@@ -171,6 +178,7 @@ def _given_section(rows: list[Row], roles: Sequence[Role]) -> _Section:
     if sections := _headed_sections(rows):
         named = sections[0].columns
         columns.header, columns.places, columns.tool = named.header, named.places, named.tool
+        columns.is_truth_grid = named.is_truth_grid
         return _Section(sections[0].line, columns, [row for each in sections for row in each.rows])
     return _under_any_header(rows, columns)
 
@@ -250,6 +258,21 @@ def _refuse_incomplete(section: _Section, bank: Bank) -> None:
         )
 
 
+def _is_crossed(cell: str) -> bool:
+    return cell.strip("()[] \ufe0f").lower() in ("x", "✓", "✔", "✅", "☒", "☑", "✗", "•", "*", "+")
+
+
+def _follow_own_letters(draft: Draft) -> None:
+    """Where the options carry letters, as in `B) Mars`, take those off and put the options in their order."""
+    filled = [option for option in draft.options if option.text]
+    if letters := own_letters([option.text for option in filled]):
+        by_place = {
+            place: replace(each, content=each.content.cut(length))
+            for each, (place, length) in zip(filled, letters, strict=True)
+        }
+        draft.options, draft.labels = [by_place[place] for place in sorted(by_place)], "letter"
+
+
 class _SectionReader:
     def __init__(self, section: _Section, bank: Bank, sheet: Table) -> None:
         self._media = sheet.media
@@ -287,32 +310,30 @@ class _SectionReader:
                     answer_key.add(draft)
 
     def _draft(self, row: Row) -> Draft:
-        question = "".join(self._cells(row, "question"))
-        stem = markdown.with_pictures(question, self._bank)
-        options = [self._option(row, column) for column in self._options]
-        is_lettered = False
-        if len(options) < 2 and "wrong" not in self._by_role:
-            stem, options, is_lettered = self._options_in_one_cell(question, stem, "".join(self._cells(row, "option")))
-        elif letters := own_letters([option.text for option in options if option.text]):
-            is_lettered = True
-            for option, (_, length) in zip([each for each in options if each.text], letters, strict=True):
-                option.content = option.content.cut(length)
-            options = [
-                each
-                for _, each in sorted(
-                    zip(letters, [each for each in options if each.text], strict=True), key=lambda pair: pair[0]
-                )
-            ]
-        media = (*stem.media, *self._media.get(row.line, ()), *self._image_cells(row))
-        return Draft(
+        draft = Draft(
             row.line,
-            Styled(stem.text, stem.spans, media),
-            options,
+            markdown.with_pictures("".join(self._cells(row, "question")), self._bank),
+            [self._option(row, column) for column in self._options],
             [markdown.emphasised(cell).text for cell in self._cells(row, "answer")],
             explanation="\n".join(self._cells(row, "explanation")),
             tags=[tag for cell in self._cells(row, "tags") for tag in re.split("[;|\n]", cell)],
-            labels="number" if self._columns.tool in _ANSWER_BY_NUMBER else "letter" if is_lettered else None,
+            labels="number" if self._columns.tool in _ANSWER_BY_NUMBER else None,
         )
+        if self._columns.is_truth_grid:
+            draft.answers += [
+                name
+                for name, column in zip(("true", "false"), self._options, strict=False)
+                if _is_crossed(row.cell(column))
+            ]
+            draft.options = []
+        elif len(draft.options) < 2 and "wrong" not in self._by_role:
+            self._split_options(draft, row)
+        elif "wrong" not in self._by_role:
+            _follow_own_letters(draft)
+        draft.stem = replace(
+            draft.stem, media=(*draft.stem.media, *self._media.get(row.line, ()), *self._image_cells(row))
+        )
+        return draft
 
     def _option(self, row: Row, column: int | None) -> Option:
         cell = row.cell(column)
@@ -321,13 +342,18 @@ class _SectionReader:
         option.signs.update(row.styles.get(-1 if column is None else column, ()))
         return option
 
-    def _options_in_one_cell(self, question: str, stem: Styled, listed: str) -> tuple[Styled, list[Option], bool]:
-        """Split the cell that holds all the options. Returns the text, the options, and whether they have letters."""
-        if split := split_cell(markdown.read_lines(listed or question, self._bank)):
-            return stem if listed else split[0], split[1], True
-        separator = next((mark for mark in "\n|;" if mark in listed), None)
-        parts = listed.split(separator) if separator else []
-        return stem, [read_option(markdown.emphasised(each.strip())) for each in parts], False
+    def _split_options(self, draft: Draft, row: Row) -> None:
+        """Find the options in one cell: their own, or the question's."""
+        listed = "".join(self._cells(row, "option"))
+        if split := split_cell(markdown.read_lines(listed or "".join(self._cells(row, "question")), self._bank)):
+            draft.stem, draft.options, draft.labels = draft.stem if listed else split[0], split[1], "letter"
+            return
+        parts = ["".join(each) for each in _QUOTED.findall(listed)] if listed.startswith("[") else []
+        parts = parts or next((listed.split(mark) for mark in "\n|;" if mark in listed), [])
+        # A comma may also be inside an option, which would move every letter after it.
+        if not parts and not set(draft.answers).isdisjoint(map(str.strip, listed.split(","))):
+            parts = listed.split(",")
+        draft.options = [read_option(markdown.emphasised(each.strip())) for each in parts]
 
     def _image_cells(self, row: Row) -> list[Media]:
         """An address in the image column names a picture, unless the picture itself lies on the row."""

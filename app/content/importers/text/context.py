@@ -18,12 +18,13 @@ _BOTH_TRUTHS = re.compile(
     rf"(?P<false>[☐□☒☑]? ?{_FALSE})[)\]]?\??$"
 )
 _SET_APART = re.compile(
-    rf"(?:(?<=[.?!])\s*+|\s*+(?:[(\[→]|[-=]>|(?<=\s)[-–—]|:(?=\s)|_{{2,}}+)\s*+|\t\s*+|\s\s++)"
+    rf"(?:(?<=[.?!])\s++|(?<=\w\w[.?!])|\s*+(?:[(\[→]|[-=]>|(?<=\s)[-–—]|:(?=\s)|_{{2,}}+)\s*+|\t\s*+|\s\s++)"
     rf"[(\[]?{_TRUTH} ?[)\]]?\.?$"
 )
 _AFTER_A_SPACE = re.compile(rf"\s{_TRUTH}\.?$")
 _IN_FRONT = re.compile(rf"(?:[(\[_]++ ?{_TRUTH} ?[)\]_]++)\s*+")
-_WITH_REMARK = re.compile(rf"(?<=[.?!])\s++(?:[(\[→–—-] ?)?{_TRUTH}[)\]]?(?:[.:,]|\s[-–—(])\s?(?=\w)")
+_WITH_REMARK = re.compile(rf"(?<=\w\w[.?!])\s++(?:[(\[→–—-] ?)?{_TRUTH}[)\]]?(?:(?<=\w\w)[.:,]|\s[-–—(])\s?(?=\w)")
+_BARE_NUMBER = re.compile(r"(\d{1,4}) ++(\w)")
 _MOST_OPTIONS = 8
 
 
@@ -33,7 +34,7 @@ def asks(text: str) -> bool:
 
 
 def in_context(lines: list[Line]) -> list[Line]:
-    for correct in (_joined_answers, _false_options, _statements, _numbered_lists):
+    for correct in (_joined_answers, _false_options, _bare_numbers, _statements, _numbered_lists):
         lines = list(correct(lines))
     return lines
 
@@ -79,26 +80,40 @@ def _false_options(lines: list[Line]) -> Iterator[Line]:
     return reversed(corrected)
 
 
+def _bare_numbers(lines: list[Line]) -> Iterator[Line]:
+    """Settle numbers by their sequence: `2 Which…` after question 1 starts one, and a wrapped `1492. Who…` does not."""
+    last = 0
+    for index, line in enumerate(lines):
+        found = _BARE_NUMBER.match(line.text) if line.kind is Kind.PROSE else None
+        if found and int(found[1]) == last + 1 and found[2].isupper() and _kind_at(lines, index + 1) is Kind.OPTION:
+            line = replace(line, kind=Kind.QUESTION, start=found.end(1), place=last + 1, form="1")
+        elif line.form == "1." and last and (line.place or 0) > last + 100 and not line.after_gap:
+            line = line.as_prose() if _kind_at(lines, index - 1) in (Kind.QUESTION, Kind.PROSE) else line
+        last = line.place or last if line.kind is Kind.QUESTION else last
+        yield line
+
+
 def _statements(lines: list[Line]) -> Iterator[Line]:
     """Split each statement that ends in true or false from its answer.
 
-    `Charles V` also ends in one, so a mere space before the letter counts only where it is the file's habit.
+    `Charles V` and `Give the force (F)` also end so. A lone letter therefore counts only beside another statement, and
+    one after a mere space only where that is the file's habit.
     """
     candidates = {at: flat(line.text) for at, line in enumerate(lines) if _may_be_statement(lines, at)}
     both = {at: found for at, text in candidates.items() if (found := _BOTH_TRUTHS.search(text))}
-    apart, spaced = {}, {}
-    for at in candidates.keys() - both.keys():
-        text, start = candidates[at], lines[at].start
-        front = _IN_FRONT.match(text, len(text) - len(text[start:].lstrip()))
-        if found := front or _SET_APART.search(text, start + 3) or _WITH_REMARK.search(text, start + 3):
-            apart[at] = found
-        elif found := _AFTER_A_SPACE.search(text, start + 3):
-            spaced[at] = found
-    spaced = {at: found for at, found in spaced.items() if lines[at].text[found.start("truth")].isupper()}
-    values = Counter(answers.truth(found["truth"]) is False for found in spaced.values())
-    ends = apart | (spaced if len(spaced) > max(len(apart), 2) and len(values) == 2 else {})
-    if len(ends) == 1:
-        ends = {at: found for at, found in ends.items() if lines[at].kind is Kind.QUESTION and found["truth"] != "a"}
+    truths = {at: found for at, text in candidates.items() if at not in both and (found := _truth_in(lines[at], text))}
+    habits = Counter(found.re for found in truths.values())
+    values = {(found.re, found["truth"]) for found in truths.values()}
+    if habits[_AFTER_A_SPACE] <= max(habits[_SET_APART], 2) or sum(each is _AFTER_A_SPACE for each, _ in values) < 2:
+        truths = {at: found for at, found in truths.items() if found.re is not _AFTER_A_SPACE}
+    if any(line.kind is Kind.OPTION for line in lines) and not {(_IN_FRONT, "t"), (_IN_FRONT, "v")} & values:
+        truths = {at: found for at, found in truths.items() if found.re is not _IN_FRONT}  # `1. (A) Mars` in a key
+    ends = {
+        at: found
+        for at, found in truths.items()
+        if any(at + step in truths for step in (-3, -2, -1, 1, 2, 3))
+        or (len(found["truth"]) > 1 and lines[at].kind is Kind.QUESTION)
+    }
     for at, line in enumerate(lines):
         if at in both and len(line.text[line.start : both[at].start()].split()) > 1:
             yield from _with_truth_options(line, both[at], _kind_at(lines, at + 1) is Kind.ANSWER)
@@ -108,13 +123,25 @@ def _statements(lines: list[Line]) -> Iterator[Line]:
             yield line
 
 
+def _truth_in(line: Line, text: str) -> re.Match[str] | None:
+    """Find where a line says true or false. `text` is its own, flat."""
+    if found := _IN_FRONT.match(text, len(text) - len(text[line.start :].lstrip())):
+        return found if found.end() < len(text) else None
+    if answers.is_short(line.body.text):
+        return None  # an entry of a key
+    searches = (pattern.search(text, line.start + 3) for pattern in (_SET_APART, _WITH_REMARK, _AFTER_A_SPACE))
+    found = next(filter(None, searches), None)
+    needs_capital = found and (found.re is _AFTER_A_SPACE or found["truth"] == "a")
+    return None if found and needs_capital and line.text[found.start("truth")].islower() else found
+
+
 def _may_be_statement(lines: list[Line], index: int) -> bool:
     line = lines[index]
     if line.kind in (Kind.OPTION, Kind.BULLET):
         above = next((each for each in reversed(lines[max(index - 30, 0) : index]) if each.kind is not line.kind), None)
         return above is not None and mentions(above.text, "true_or_false")
     is_text = line.kind in (Kind.QUESTION, Kind.PROSE) and line.form != "key" and not line.text.startswith("|")
-    return is_text and _kind_at(lines, index + 1) is not Kind.OPTION and not answers.starts_with_letter(line.body.text)
+    return is_text and _kind_at(lines, index + 1) is not Kind.OPTION
 
 
 def _as_question(line: Line, content: Styled) -> Line:

@@ -89,6 +89,8 @@ _ANSWER = re.compile(
     rf"\W{{0,8}}?{_ANSWER_WORDS}(?:\(s\))?(?![\w'’])\.?\s*+"
     rf"(?:(?P<sure>(?:{any_of('is')} ?)?[:=]|$)|{any_of('is')}\s|/|[-–—→]>?)?[\s:]*+"
 )
+# `Your answer: A`, which is no key and no part of an option either
+_OTHER_LABEL = re.compile(rf"\W{{0,8}}+(?:\w++ ){{0,2}}?{any_of('answer', 'right')}(?: \w++){{0,3}}: *+")
 _POINTED_ANSWER = re.compile(r"(?:[-=]>|[→⇒➡👉✅✔✓]\ufe0f?)\s*+")
 _LATE_ANSWER = re.compile(rf"(?<=\s)[(\[]?(?:[✅✔→]\ufe0f? ?)?{_ANSWER_WORDS} ?:\s*+(?=\S)")
 _LABELS = {
@@ -96,12 +98,12 @@ _LABELS = {
     for kind, topic in ((Kind.EXPLANATION, "explanation"), (Kind.TOPIC, "tags"), (Kind.ASIDE, "aside"))
 }
 _KEY_HEADING = re.compile(rf"(?:\W*+\w++\W++){{0,3}}?\W*+{any_of('key_heading')}\b(?:[^\w?:]++\w++){{0,4}}[^\w?]*+")
-_KEY_LEAD = re.compile(rf"\W{{0,8}}{any_of('key_heading', 'answer', 'right')}[^:\d]{{0,20}}:\s*+")
+_KEY_LEAD = re.compile(r"[^\d:][^:]{1,40}:\s*+(?=\D{0,10}\d)")
 _VALUE = rf"(?:{any_of('true', 'false')}|[a-j])"
 _PAIR = re.compile(
     rf"(?:[qp]|{any_of('question')} )?(\d{{1,4}})[\s.):|=→>–—-]{{0,6}}\(?({_VALUE})\b\)?[\s.,;|/·•–—-]*+"
 )
-_CELLS = re.compile(r"\s*+[|\t]\s*+")
+_CELLS = re.compile(r" *+[|\t] *+")
 _INNER_LETTER = re.compile(r"(?<=[\s;,?:])[*✅]?\(?([A-Ha-h])(\)|\.(?=\s))")
 
 
@@ -143,6 +145,8 @@ def _labelled(line: Line) -> Line:
             return replace(line, kind=kind, start=found.end())
     if (found := _POINTED_ANSWER.match(text)) and answers.is_short(line.text[found.end() :]):
         return replace(line, kind=Kind.ANSWER, start=found.end())
+    if (found := _OTHER_LABEL.match(text)) and answers.is_short(line.text[found.end() :]):
+        return replace(line, kind=Kind.ASIDE)
     if found := _BULLETED.match(text):
         return replace(line, kind=Kind.BULLET, start=found.end())
     if len(text) < 80 and _KEY_HEADING.fullmatch(text):
@@ -156,6 +160,8 @@ def _split(line: Line, below: Line | None) -> Iterator[Line]:
         yield line
         return
     late = _LATE_ANSWER.search(flat(line.text), line.start)
+    if late and line.kind is Kind.PROSE and not re.search(r"[.?!)]", line.text[: late.start()]):
+        late = None  # `Wrong answer: A`, or `Your answer: A`
     end = late.start() if late and answers.is_short(line.text[late.end() :].rstrip(")]")) else len(line.text)
     cuts = _option_starts(line, end, below)
     if not cuts and end == len(line.text):
@@ -195,14 +201,10 @@ def _option_starts(line: Line, end: int, below: Line | None) -> list[int]:
 def _key_entries(line: Line, above: Line | None, found: list[Line]) -> list[Line] | None:
     """Read a line of a key that is not simply `1. B`: a run such as `1-B, 2-C`, or a row of a table."""
     text = flat(line.text)
-    lead = _KEY_LEAD.match(text)
-    position = lead.end() if lead else len(text) - len(text.lstrip("|-*• "))
-    pairs = []
-    while pair := _PAIR.match(text, position):
-        pairs.append((pair[1], line.text[pair.start(2) : pair.end(2)]))
-        position = pair.end()
-    if pairs and position == len(text) and not (lead and len(pairs) == 1 and pairs[0][0] != "1"):
-        return [_entry(line, *pair) for pair in pairs]
+    if pairs := _pairs(line, len(text) - len(text.lstrip("|-*• "))):
+        return pairs
+    if (lead := _KEY_LEAD.match(text)) and len(pairs := _pairs(line, lead.end())) > 1:
+        return pairs
     if "|" not in text and "\t" not in text:
         return None
     cells = _cells(line)
@@ -219,6 +221,15 @@ def _key_entries(line: Line, above: Line | None, found: list[Line]) -> list[Line
     if len(heads) == len(cells) and len(across) > 1 and all(answers.is_short(cell) for _, cell in across):
         return [_entry(line, head.rstrip(".")[:4], cell) for head, cell in across]
     return None
+
+
+def _pairs(line: Line, position: int) -> list[Line]:
+    """The entries of a key, if the rest of the line is nothing but numbers and their letters."""
+    text, entries = flat(line.text), []
+    while pair := _PAIR.match(text, position):
+        entries.append(_entry(line, pair[1], line.text[pair.start(2) : pair.end(2)]))
+        position = pair.end()
+    return entries if position == len(text) else []
 
 
 def _cells(line: Line) -> list[str]:

@@ -27,7 +27,7 @@ _HEADING = re.compile(r"#{1,6}\s++(?!\S+$(?<=#))")
 _RULE = re.compile(r"([-*_=─━—⸻])(?: ?\1){2,}+|⸻")
 _QUOTE = re.compile(r"(?:>\s++|>$)++")
 _ESCAPED_LABEL = re.compile(r"^(\W{0,3}\w{1,3})\\([.)])")
-_LINE_END = re.compile(r"(?<=\S) ?(?:<br ?/?>|(?<=[^\\:] )\\)$")
+_LINE_END = re.compile(r"(?<=\S)<br ?/?>$")
 _SUMMARY = re.compile(r"<summary\b[^<>]*+>(.*?)</summary>")
 _FOLDING_TAGS = re.compile(r"</?(?:details|summary|p|b|strong|em|i|blockquote|br)\b[^<>]*+>")
 _COMMENT = re.compile(r"^ *+<!--(?:[^-]++|-(?!->))*+-->[^\S\n]*+$", re.MULTILINE)
@@ -78,7 +78,7 @@ def _styled_line(line: Line, text: str, report: Report) -> Line | None:
         text = text[quote.end() :]
     heading = _HEADING.match(text)
     text = _ESCAPED_LABEL.sub(r"\1\2", text[heading.end() if heading else 0 :])
-    content = with_pictures(_LINE_END.sub("", text) if text.count("<") < 2 and " " in text[3:-6] else text, report)
+    content = with_pictures(_LINE_END.sub("", text), report)
     return replace(line, content=content, is_heading=bool(heading)) if content.text or content.media else None
 
 

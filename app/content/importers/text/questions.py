@@ -1,5 +1,6 @@
 """Reads the questions in a text, of which Aiken is the plainest form: a question, lettered options, `ANSWER: B`."""
 
+import re
 from collections.abc import Iterable
 
 from app.content.importers import answers
@@ -84,7 +85,7 @@ def _may_be_question(block: Block) -> bool:
         return False
     text = block.text().text
     options = _options(block)
-    has_boxes = all(len(line.text[: line.start].split()) > 1 or line.text[0] in "([☐☒☑" for line in block.options)
+    has_boxes = all(re.search(r"[(\[☐☒☑]", line.text[: line.start]) for line in block.options)
     is_ticked = sum(option.verdict is True for option in options) == 1
     if has_boxes:
         return "?" in text or (is_ticked and (block.label is not None or text.endswith((".", ":"))))
@@ -100,8 +101,8 @@ def _find_bare_options(block: Block) -> None:
     if not 2 <= len(rest) <= 6 or any(line.text.startswith(("```", "|")) or not line.text for line in rest):
         return
     options = list(map(read_option, rest))
-    found = [answers.matches(answer, [option.text for option in options]) for answer in block.answers]
-    is_marked = sum(bool(option.verdict or option.content.whole_styles()) for option in options) == 1
+    found = [answers.matches(answer, [each.without_star().text for each in options]) for answer in block.answers]
+    is_marked = sum(bool(option.verdict or option.signs or option.content.whole_styles()) for option in options) == 1
     is_unlabelled = all(line.kind is Kind.PROSE for line in classify(Line(0, each) for each in rest))
     by_letter = len(rest) == 4 and is_unlabelled and any("letter" in each for each in found)
     if by_letter or any("text" in each for each in found) or (is_marked and len(rest) > 2 and not block.answers):
