@@ -26,6 +26,8 @@ _TRAILING = [
 ]
 _SHOUTED = re.compile(rf"(?<=\s){_VERDICT}[.!]?$")
 _STARRED = re.compile(r"^(?:\*{1,3}|[⭐★]) ?(?=[^*]+$)|\s?(?:\*{1,3}|\(\*\)|[⭐★]|(?<=\s)(?:\([xX]\)|\[[xX]\]|X))$")
+_PLAIN = re.compile(r"[\w ,.'’]*+(?<![A-ZĂ])(?<![A-ZĂ]\.)")
+"""Most options, which can have no mark."""
 _TAGGED = re.compile(r"<(b|strong|u|mark)>([^<>]++)</\1>")
 _LETTERED = re.compile(r"\(?([A-Ja-j])(\)|\.-?(?=\s)|:(?=\s))\s*+(?=\S)")
 
@@ -56,6 +58,8 @@ class Option:
 def read_option(content: Styled) -> Option:
     """Take an option's marks off it. A mark with no other text is the option itself."""
     option = Option(content.cut(0))
+    if _PLAIN.fullmatch(option.text):
+        return option
     for pattern in _LEADING:
         found = pattern.match(flat(option.text))
         if found and (rest := option.content.cut(found.end())).text:

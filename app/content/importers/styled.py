@@ -30,6 +30,8 @@ class Styled:
     def cut(self, start: int, end: int | None = None) -> "Styled":
         """Return a part, without the spaces around it. Each part keeps the pictures."""
         part = self.text[start:end]
+        if not self.spans:
+            return Styled(part.strip(), (), self.media)
         start += len(part) - len(part.lstrip())
         end = start + len(part.strip())
         spans = (Span(max(a, start) - start, min(b, end) - start, style) for a, b, style in self.spans)
@@ -41,6 +43,8 @@ class Styled:
 
     def whole_styles(self) -> set[str]:
         """The styles of all its letters, or nearly: people miss one when they select."""
+        if not self.spans:
+            return set()
         covered = dict.fromkeys(self.styles(), 0)
         for start, end, style in self.spans:
             if style in covered:

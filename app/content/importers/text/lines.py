@@ -8,8 +8,11 @@ from itertools import pairwise
 
 from app.content.importers import answers
 from app.content.importers.lexicon import any_of, flat
+from app.content.importers.limits import too_many
 from app.content.importers.options import BOX, LETTERS, Option, read_option
 from app.content.importers.styled import Styled
+from app.content.packs import MAX_ITEMS
+from app.engine.messages import Message
 
 
 class Kind(Enum):
@@ -75,6 +78,7 @@ _OPTION = re.compile(
     rf"(?:{_BULLET}|[*+=>→➡]\ufe0f? ?|x )?(?:{BOX}\s*+)?(?:(?P<word>{any_of('option')}) )?[(\[]?(?P<letter>[a-j])"
     r"(?P<mark> ?\)\.?-?|\]|\.-|\.\)|\.(?![a-z]\.)|:(?=\s)|\s?[-–—](?=\s)|\t)"
 )
+_FIRST_OPTION = re.compile(r"\W{0,4}[aA][.)]")
 _NUMBERED_OPTION = re.compile(rf"{_BULLET}?{any_of('option')} ?(?P<number>[1-9]) ?[:.)]")
 _BULLETED = re.compile(rf"(?:{_BULLET})?{BOX}|{_BULLET}")
 _NUMBER = re.compile(
@@ -111,6 +115,9 @@ def classify(lines: Iterable[Line]) -> list[Line]:
     """Give each line its kind. A line with several options, or several entries of a key, becomes several."""
     found: list[Line] = []
     written = list(lines)
+    # No more questions can be kept and left out together, and this refuses a larger file before the slow part.
+    if sum(bool(_FIRST_OPTION.match(line.text)) for line in written) > 2 * MAX_ITEMS:
+        raise too_many(MAX_ITEMS, Message("questions", reason="counted_questions"))
     for above, line, below in zip([None, *written], written, [*written[1:], None], strict=False):
         if line.kind is not Kind.PROSE:
             found.append(line)

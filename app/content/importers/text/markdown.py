@@ -30,7 +30,7 @@ _ESCAPED_LABEL = re.compile(r"^(\W{0,3}\w{1,3})\\([.)])")
 _LINE_END = re.compile(r"(?<=\S)<br ?/?>$")
 _SUMMARY = re.compile(r"<summary\b[^<>]*+>(.*?)</summary>")
 _FOLDING_TAGS = re.compile(r"</?(?:details|summary|p|b|strong|em|i|blockquote|br)\b[^<>]*+>")
-_COMMENT = re.compile(r"^ *+<!--(?:[^-]++|-(?!->))*+-->[^\S\n]*+$", re.MULTILINE)
+_COMMENT = re.compile(r"^ *+<!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->[^\S\n]*+$", re.MULTILINE)
 
 
 def read_lines(text: str, report: Report) -> Iterator[Line]:
