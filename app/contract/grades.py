@@ -10,7 +10,7 @@ from app.engine.seats import PlayerId
 
 
 class GradeDelivery(Model):
-    """One pupil's grade, and what became of it. Whoever has no grade, as an absent pupil, has no delivery."""
+    """One pupil's newest grade, and what became of it. Whoever has no grade, as an absent pupil, has no delivery."""
 
     model_config = example(
         player_id="p2",
@@ -25,8 +25,9 @@ class GradeDelivery(Model):
     name: str
     grade: float
     out_of: float
+    """100 in a lesson, whose `grade` is the pupil's `percent`. Both are 0 where a grade has been taken back."""
     status: Literal["pending", "delivered", "failed"]
-    """A pending one is tried again for about three days, and a failed one when a teacher next opens the link."""
+    """A pending one is tried again for about three days. Any but a delivered one is when a teacher opens the link."""
     detail: str | None
     """How the last try ended. Null before the first has."""
     attempts: int

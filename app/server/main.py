@@ -36,14 +36,19 @@ from app.server.lessons.writer import LessonWriter
 from app.server.lti import grades as lti_grades
 from app.server.lti.arrival import ArrivalService
 from app.server.lti.choosing import ChoiceService
+from app.server.lti.classroom import LessonClassroom
+from app.server.lti.columns import Columns
+from app.server.lti.enrolment import EnrolmentService
 from app.server.lti.grades import GradeService
 from app.server.lti.links import LinkService
 from app.server.lti.login import LoginService
 from app.server.lti.platform_api import PlatformApi
 from app.server.lti.platform_keys import KeySets
+from app.server.lti.preview import Previews
 from app.server.lti.purge import purge_expired
 from app.server.lti.registration import Registrar
 from app.server.lti.signing import MessageSigner
+from app.server.lti.single_session import SessionGrades
 from app.server.lti.tickets import TicketStore
 from app.server.matches.agents import AgentService
 from app.server.matches.director import Director
@@ -179,13 +184,17 @@ async def running_services(
         platforms = PlatformApi(clock, outgoing, signer)
         registrar = Registrar(settings, clock, database, outgoing, tickets)
         logins = LoginService(clock, database, tickets, KeySets(outgoing))
-        links = LinkService(games, clock, database, quotas, cache, writer, factory)
-        arrivals = ArrivalService(clock, database, cache, writer, platforms, links)
-        choices = ChoiceService(games, clock, database, packs, factory, signer, links)
-        grades = GradeService(clock, database, leases, loader, cache, platforms)
+        lesson_classroom = partial(LessonClassroom, runner, rounds)
+        links = LinkService(games, clock, database, quotas, cache, writer, lesson_factory, lesson_classroom)
+        enrolment, previews = EnrolmentService(database, platforms), Previews(games, database, quotas, factory, writer)
+        arrivals = ArrivalService(clock, database, cache, links, enrolment, previews)
+        choices = ChoiceService(games, clock, database, packs, lesson_factory, signer, links)
+        grades = GradeService(clock, database, cache, platforms, Columns(database, leases, platforms))
+        gradebook.consumers.append(lti_grades.queue_changes)
+        queue_grade = SessionGrades(clock, loader, cache).queue_grade
 
         # deliveries and retention, which run what the features above hand them
-        consumers: list[outbox.Consumer] = [lesson_upkeep.count_notice, webhook_sender.queue_calls, grades.queue_grade]
+        consumers: list[outbox.Consumer] = [lesson_upkeep.count_notice, webhook_sender.queue_calls, queue_grade]
         notices = Outbox(clock, budget, database, leases, fast_store, cache, consumers)
         senders = {webhook_sending.KIND: webhook_sender.send, lti_grades.KIND: grades.send_grade}
         courier = Courier(clock, database, fast_store, senders)

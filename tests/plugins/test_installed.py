@@ -125,10 +125,10 @@ def test_a_teacher_chooses_it_in_a_course_and_its_grades_go_back(server):
         assert "The grade is the rounds won." in form and 'value="old-style"' in form
         link = school.add({"game": "lowest-number", "lowest-number.rounds": "1", "seat_class": None})
         teacher, pupils = school.teacher(link), [school.pupil(name, link) for name in ("Ana", "Bo")]
-        ok(teacher.post("start"))
+        teacher.command("start")
         for pupil, number in zip(pupils, (1, 2), strict=True):
-            pupil.move("host", "bid", number=number)
-        assert [teacher.delivery(name, "delivered")["grade"] for name in ("Ana", "Bo")] == [1, 0]
+            pupil.follow().move("host", "bid", number=number)
+        assert [teacher.delivery(name, "delivered")["grade"] for name in ("Ana", "Bo")] == [100, 0]
 
 
 @pytest.mark.parametrize("game", PLUGINS)

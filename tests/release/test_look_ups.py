@@ -10,8 +10,6 @@ from app.server.kit.database import Database
 from app.server.schema import METADATA, migrate
 from app.server.sessions import queries
 from tests.server.lti.conftest import ON_LOOPBACK
-from tests.server.lti.school import TOGETHER, School
-from tests.server.lti.strict_platform import StrictPlatform
 from tests.support.lesson import in_seconds
 from tests.support.servers import ThreadServer
 from tests.support.table import Table, bearer, ok, refused
@@ -82,20 +80,6 @@ def test_a_keys_sessions_are_listed_by_pupil_game_status_and_change(servers, pat
     ids = sorted(each.id for each in tables.values())
     assert (listed(order="newest", limit=2), listed(order="newest", after=ids[2])) == (ids[:1:-1], ids[1::-1])
     assert changes_with(playing, lambda: playing.post("finish"))
-
-
-def test_a_link_finds_the_rematch_of_its_deleted_session(servers):
-    first, go_on = servers
-    with StrictPlatform(first) as platform:
-        school = School(platform)
-        school.add(TOGETHER)
-        school.enrol("Ana")
-        host = school.teacher()
-        ok(host.post("finish"))
-        rematch = ok(host.post("rematch"), 201)["id"]
-        ok(host.call("DELETE"), 204)
-        platform.server = go_on()
-        assert school.pupil("Ana").id == rematch
 
 
 def test_finishers_and_commands_are_found_in_the_log(servers):

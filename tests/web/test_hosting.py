@@ -138,7 +138,7 @@ def test_the_teacher_sees_what_became_of_each_grade(devices, tmp_path):
         teacher = school.teacher()
         teacher.delivery("Ana", "delivered")
         host = Room(devices, server).seat(teacher, "host")
-        expect(host(".deliveries tr")).to_contain_text(["AnaDelivered"])
+        expect(host(".deliveries tr")).to_contain_text(["AnaSent"])
 
 
 def test_a_game_of_the_hosts_own_words_with_a_spectator_who_leaves(room):

@@ -9,7 +9,7 @@ import itertools
 import secrets
 
 from app.server.deliveries import queries
-from app.server.deliveries.courier import DeliveryOutcome, delivered, failed, try_again
+from app.server.deliveries.courier import LEASE_SECONDS, DeliveryOutcome, delivered, failed, try_again
 from app.server.deliveries.outbox import PLAYER_FINISHED
 from app.server.deliveries.queries import (
     delete_deliveries,
@@ -22,6 +22,7 @@ from app.server.deliveries.tables import DeliveryRow
 from app.server.kit.database import Connection
 
 __all__ = [
+    "LEASE_SECONDS",
     "PLAYER_FINISHED",
     "DeliveryOutcome",
     "DeliveryRow",

@@ -13,7 +13,7 @@ from app.engine.game import ERASED
 from app.engine.model import Record
 from app.engine.seats import PlayerId
 from app.engine.shapes import Answer, Column, SeatResult, SeatStatus
-from app.server.lessons.state import Attempt
+from app.server.lessons.state import Attempt, LessonState
 from app.server.packs.service import item_key
 from app.server.results.service import headed_column
 from app.server.sessions.service import SessionState
@@ -71,6 +71,17 @@ def without_words(text: str) -> str:
 def seen_keys(session: SessionState, player: PlayerId) -> list[str]:
     table = session.table
     return [*map(item_key, table.rules.game.seen(table.state, player, table.scene()))] if table.state else []
+
+
+def has_been_played(lesson: LessonState) -> bool:
+    """Say whether any pupil has a result, or has met an item at a table that is still open."""
+    return any(
+        each.status == "completed"
+        or each.grade is not None
+        or (each.session_id in lesson.live and bool(seen_keys(lesson.live[each.session_id], each.player_id)))
+        for attempts in lesson.attempts.values()
+        for each in attempts
+    )
 
 
 def _offered(session: SessionState, player: PlayerId, result: SeatResult) -> float | None:

@@ -23,11 +23,24 @@ def _set_paused(edit: LessonEdit, paused: bool) -> None:
     edit.command_all(c.Pause() if paused else c.Resume())
 
 
-def _move_closing(table: SessionEdit, old: int | None, new: int | None) -> None:
+def _move_table_closing(table: SessionEdit, old: int | None, new: int | None) -> None:
     """Move a table's closing time with its lesson's. An extension stays, unless the lesson now closes later still."""
     own = table.session.config.closes_at
     if own == old or (own is not None and new is not None and own < new):
         table.configure(closes_at=new, reopened_at=table.at)
+
+
+async def move_closing(edit: LessonEdit, rounds: Rounds, closes_at: int | None) -> None:
+    """Move the closing time. A round that it had closed is open again, for those who have an attempt left."""
+    old = edit.head.config.closes_at
+    if edit.head.status == "finished":
+        if closes_at is None or not edit.head.config.closed_by_time:
+            raise lesson_over()
+        edit.update(status="playing", round=edit.lesson.round, ended_at=None)
+        await rounds.restore_code(edit)
+    edit.configure(closes_at=closes_at)
+    for table in edit.lesson.open_tables:
+        edit.at_open_table(table, partial(_move_table_closing, old=old, new=closes_at))
 
 
 class HostingService:
@@ -69,7 +82,7 @@ class HostingService:
                 warnings=tuple(each for each in edit.head.config.warnings if each != schedule.MISSED_OPENING)
             )
         if "closes_at" in given and (body.closes_at and milliseconds(body.closes_at)) != lesson.head.config.closes_at:
-            await self._set_closing(edit, future_closing_time(body.closes_at, edit.now))
+            await move_closing(edit, self._rounds, future_closing_time(body.closes_at, edit.now))
         check_times(edit.head.config)
         if body.grading not in (None, lesson.head.config.grading):
             edit.to_regrade.update(lesson.attempts)
@@ -77,15 +90,3 @@ class HostingService:
             edit.room_work.append(lambda room: room.configure(**of_room))
         for table in lesson.open_tables if body.metadata is not None else ():
             edit.at_open_table(table, lambda opened: opened.configure(metadata=body.metadata))
-
-    async def _set_closing(self, edit: LessonEdit, closes_at: int | None) -> None:
-        """Move the closing time. A round that it had closed is open again, for those who have an attempt left."""
-        old = edit.head.config.closes_at
-        if edit.head.status == "finished":
-            if closes_at is None or not edit.head.config.closed_by_time:
-                raise lesson_over()
-            edit.update(status="playing", round=edit.lesson.round, ended_at=None)
-            await self._rounds.restore_code(edit)
-        edit.configure(closes_at=closes_at)
-        for table in edit.lesson.open_tables:
-            edit.at_open_table(table, partial(_move_closing, old=old, new=closes_at))

@@ -1,10 +1,12 @@
 """A lesson's pupils: enrolling, changing, placing and removing them, and their attempts."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
 from app.contract.lessons import AttemptCreate, LessonPlayerCreate, LessonPlayerUpdate
 from app.contract.sessions import PlayerCreate, PlayerUpdate, Seat
+from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden, NotFound
 from app.engine.machine import present_seat
 from app.engine.seats import PlayerId
@@ -57,6 +59,25 @@ def remove(edit: LessonEdit, player: PlayerId) -> None:
     edit.leave_table(player)
     edit.room_work.append(partial(unseat, player=player))
     spread_seat(edit, player)
+
+
+def readmit(edit: LessonEdit, player: PlayerId) -> None:
+    """Give a pupil who was removed their seat again, with the attempts, the time and the settings that they had."""
+    seat = edit.lesson.room.table.roster.seats[player]
+
+    def rejoin(room: SessionEdit) -> None:
+        room.apply(c.Join(player, "player"))
+        if seat.time_factor != 1:
+            room.apply(c.SetTimeFactor(player, seat.time_factor))
+        if seat.settings:
+            room.apply(c.SetSettings(player, seat.settings))
+
+    edit.room_work.append(rejoin)
+
+
+def set_groups(edit: LessonEdit, groups: Mapping[PlayerId, str | None]) -> None:
+    if values := {player: {"group_name": group} for player, group in groups.items()}:
+        edit.writes.append(partial(queries.update_pupils, lesson_id=edit.head.id, values=values))
 
 
 def _part(body: PlayerUpdate, fields: set[str]) -> PlayerUpdate:

@@ -69,7 +69,7 @@ def seat_pupil(table: SessionEdit, room: SessionState, player: PlayerId, content
         table.apply(c.SetSettings(player, seat.settings))
 
 
-def _seat_bots(table: SessionEdit, count: int) -> None:
+def seat_bots(table: SessionEdit, count: int) -> None:
     bots = table.session.table.rules.game.bots
     for number in range(1, count + 1):
         name = numbered_name(
@@ -201,7 +201,7 @@ class Seater:
                 seat_pupil(table, room, player, content)
                 edit.add_attempt(player, table.session.id, by_host=terms.by_host)
                 yield
-            _seat_bots(table, bots)
+            seat_bots(table, bots)
             table.apply(c.Start())
             if edit.head.status == "paused":
                 table.apply(c.Pause())

@@ -15,11 +15,15 @@ DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 LINE_ITEM_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem"
 LINE_ITEM_READ_SCOPE = LINE_ITEM_SCOPE + ".readonly"
+RESULT_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
 ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 VERSION = "1.3.0"
 ACTIVITY_PARAMETER = "parlour_activity"
+GROUPS_PARAMETER = "parlour_groups"
+CANVAS, MOODLE = "canvas", "moodle"
 
-Role = Literal["teacher", "pupil", "visitor"]
+Role = Literal["teacher", "pupil", "previewer", "visitor"]
+_TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"  # Canvas's Student View
 _LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
 _COURSE_ROLE = re.compile(rf"(?:{re.escape(_LIS)}membership[#/]|urn:lti:role:ims/lis/)?(\w+)(?:[#/]\w+)?")
 _ADMINISTRATORS = {f"{_LIS}{kind}person#Administrator" for kind in ("", "institution/", "system/")}
@@ -33,7 +37,7 @@ def role_of(roles: Iterable[str]) -> Role:
     if here & {"Instructor", "TeachingAssistant", "ContentDeveloper", "Administrator"}:
         return "teacher"
     if "Learner" in here:
-        return "pupil"
+        return "previewer" if _TEST_USER in roles else "pupil"
     return "teacher" if roles & _ADMINISTRATORS else "visitor"
 
 
@@ -44,6 +48,12 @@ def one_line(text: str | None, longest: int) -> str | None:
         return clean_name(clean_name(kept)[:longest])
     except ValueError:
         return None
+
+
+def _first_group(custom: dict[str, Any]) -> str | None:
+    """Give the lowest id among someone's groups. A platform that knows no such variable sends back its name."""
+    ids = [each for part in str(custom.get(GROUPS_PARAMETER) or "").split(",") if (each := one_line(part, 64))]
+    return min((each for each in ids if not each.startswith("$")), key=lambda each: (len(each), each), default=None)
 
 
 def _web_address(text: str) -> str:
@@ -80,10 +90,29 @@ class Named(PlatformModel):
         return one_line(self.name, _MAX_NAME) or one_line(parts, _MAX_NAME)
 
 
+class _Customised(PlatformModel):
+    custom: Annotated[dict[str, Any], _Object] = Field({}, alias=LTI + "custom")
+
+
+class _GroupEnrolment(PlatformModel):
+    group_id: str
+
+
 class Member(Named):
     user_id: ExternalId
     roles: list[str] = []
     status: str | None = None
+    group_enrollments: list[_GroupEnrolment] = []
+    message: list[_Customised] = []  # what their launch of the link would say
+
+    @property
+    def role(self) -> Role:
+        return role_of(self.roles)
+
+    @property
+    def group(self) -> str | None:
+        listed = {GROUPS_PARAMETER: ",".join(each.group_id for each in self.group_enrollments)}
+        return next(filter(None, map(_first_group, [*(each.custom for each in self.message), listed])), None)
 
 
 class Envelope(PlatformModel):
@@ -128,11 +157,25 @@ class DeepLinkingSettings(PlatformModel):
     data: Any = None
 
 
-class Message(Named):
+class Message(Named, _Customised):
     version: Literal["1.3.0"] = Field(alias=LTI + "version")
     deployment_id: ExternalId = Field(alias=LTI + "deployment_id")
     locale: str | None = None
     presentation: Annotated[Presentation, _Object] = Field(Presentation(), alias=LTI + "launch_presentation")
+    context: Annotated[Titled | None, BeforeValidator(_or_none)] = Field(None, alias=LTI + "context")
+    product: Annotated[Product, _Object] = Field(Product(), alias=LTI + "tool_platform")
+
+    @property
+    def context_id(self) -> str:
+        return self.context.id if self.context else ""
+
+    @property
+    def activity_id(self) -> str | None:
+        return one_line(str(self.custom.get(ACTIVITY_PARAMETER) or ""), 64)
+
+    @property
+    def group(self) -> str | None:
+        return _first_group(self.custom)
 
 
 class ResourceLaunch(Message):
@@ -140,8 +183,6 @@ class ResourceLaunch(Message):
     roles: list[str] = Field(alias=LTI + "roles")
     target_link_uri: str = Field(alias=LTI + "target_link_uri")
     resource_link: Titled = Field(alias=LTI + "resource_link")
-    context: Annotated[Titled | None, BeforeValidator(_or_none)] = Field(None, alias=LTI + "context")
-    custom: Annotated[dict[str, Any], _Object] = Field({}, alias=LTI + "custom")
     grades: Annotated[GradeEndpoint, _Object] = Field(
         GradeEndpoint(), alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
     )
@@ -153,4 +194,3 @@ class ResourceLaunch(Message):
 class DeepLinkingLaunch(Message):
     roles: list[str] = Field([], alias=LTI + "roles")
     settings: DeepLinkingSettings = Field(alias=DEEP_LINKING + "deep_linking_settings")
-    product: Annotated[Product, _Object] = Field(Product(), alias=LTI + "tool_platform")

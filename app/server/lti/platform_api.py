@@ -18,6 +18,7 @@ from app.server.lti.tables import PlatformRow
 T = TypeVar("T")
 _MARGIN_SECONDS = 60
 _MAX_PAGES = 200
+_COMPLAINT_KEYS = ("message", "errorMessage", "errors", "error_description", "error", "reason")
 
 
 class NotGranted(CallFailed):
@@ -65,7 +66,7 @@ def complaint(reply: httpx.Response) -> str:
         if isinstance(said, list) and said:
             said = said[0]
         elif isinstance(said, dict):
-            said = next(filter(None, map(said.get, ("message", "errors", "error_description", "error", "reason"))), "")
+            said = next(filter(None, map(said.get, _COMPLAINT_KEYS)), "")
     return (one_line(said, 200) or "") if isinstance(said, str) else ""
 
 

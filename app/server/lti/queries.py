@@ -1,12 +1,13 @@
 """The SQL of LTI: platforms, signing keys, tickets, activities, links and grades."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, delete, exists, func, insert, or_, select, update
 
-from app.server.deliveries.tables import DELIVERIES
+from app.server.deliveries.tables import DELIVERIES, DeliveryRow
 from app.server.kit.database.statements import fetch_all, fetch_one, insert_new
+from app.server.lessons.tables import PUPILS
 from app.server.lti.tables import (
     ACTIVITIES,
     LINKS,
@@ -103,6 +104,15 @@ def read_activity(connection: Connection, activity_id: str, owner: str) -> str |
     return body
 
 
+def awaited_activities(connection: Connection, course: str, limit: int) -> Sequence[str]:
+    query = select(ACTIVITIES.c.id).where(ACTIVITIES.c.awaited_in == course)
+    return connection.scalars(query.order_by(ACTIVITIES.c.id.desc()).limit(limit)).all()
+
+
+def note_activity_linked(connection: Connection, activity_id: str) -> None:
+    connection.execute(update(ACTIVITIES).where(ACTIVITIES.c.id == activity_id).values(awaited_in=None))
+
+
 def lock_or_add(connection: Connection, new: LinkRow) -> LinkRow:
     """Give the link at the same place as `new`, locked until the transaction ends."""
     connection.execute(insert_new(connection, LINKS), new.model_dump())
@@ -113,6 +123,24 @@ def lock_or_add(connection: Connection, new: LinkRow) -> LinkRow:
 def read_link(connection: Connection, link_id: str, *, lock: bool = False) -> LinkRow | None:
     query = select(LINKS).where(LINKS.c.id == link_id)
     return fetch_one(connection, LinkRow, query.with_for_update() if lock else query)
+
+
+def link_to(connection: Connection, session_id: str) -> LinkRow | None:
+    return fetch_one(connection, LinkRow, select(LINKS).where(LINKS.c.session_id == session_id))
+
+
+def origin_of(connection: Connection, session_id: str) -> LinkRow | None:
+    """Find the link that a single session or its rematch was made for, unless that now leads to a lesson."""
+    room = SESSIONS.alias()
+    has_lesson = exists().where(room.c.id == LINKS.c.session_id, room.c.lesson_id.is_not(None))
+    query = select(LINKS).join(SESSIONS, SESSIONS.c.origin_id == LINKS.c.id).where(SESSIONS.c.id == session_id)
+    return fetch_one(connection, LinkRow, query.where(~has_lesson))
+
+
+def links_of_context(connection: Connection, platform_id: str, context_id: str, limit: int) -> list[LinkRow]:
+    """List the links that have a game, the last chosen first."""
+    its = (LINKS.c.platform_id == platform_id, LINKS.c.context_id == context_id, LINKS.c.activity_id.is_not(None))
+    return fetch_all(connection, LinkRow, select(LINKS).where(*its).order_by(LINKS.c.activity_id.desc()).limit(limit))
 
 
 def update_link(connection: Connection, link_id: str, **values: Any) -> None:
@@ -127,9 +155,9 @@ def forget_host_seeds_before(connection: Connection, moment: int) -> None:
     connection.execute(update(LINKS).where(LINKS.c.hosted_at < moment).values(host_seed=None, hosted_at=None))
 
 
-def move_on(connection: Connection, link_id: str, old_session: str | None, new_session: str) -> None:
-    still_there = (LINKS.c.id == link_id, LINKS.c.session_id == old_session)
-    connection.execute(update(LINKS).where(*still_there).values(session_id=new_session))
+def update_unless_moved(connection: Connection, link: LinkRow, **values: Any) -> None:
+    """Change a link, unless it has been led to another session since it was read."""
+    connection.execute(update(LINKS).where(LINKS.c.id == link.id, LINKS.c.session_id == link.session_id).values(values))
 
 
 def later_session(connection: Connection, link: LinkRow, owner: str) -> str | None:
@@ -146,15 +174,30 @@ def events_before_move(connection: Connection, session_id: str, move: int) -> in
     return int(connection.scalar(query) or 0)
 
 
-def later_payloads(connection: Connection, kind: str, session_id: str, external_id: str) -> Sequence[str]:
-    """List the payloads of the deliveries about one person, from the sessions made after one."""
+def percents(connection: Connection, lesson_id: str) -> dict[str, float]:
+    graded = select(PUPILS.c.id, PUPILS.c.percent).where(PUPILS.c.lesson_id == lesson_id, PUPILS.c.percent.is_not(None))
+    return {row.id: row.percent for row in connection.execute(graded)}
+
+
+def with_external_id(connection: Connection, session_id: str, players: Collection[str]) -> Sequence[str]:
+    its = (PLAYERS.c.session_id == session_id, PLAYERS.c.id.in_(players), PLAYERS.c.external_id.is_not(None))
+    return connection.scalars(select(PLAYERS.c.id).where(*its).order_by(PLAYERS.c.position)).all()
+
+
+def deliveries_about(connection: Connection, kind: str, target: str, external_id: str) -> list[DeliveryRow]:
+    """List a target's deliveries about one person, oldest first."""
     seat = (DELIVERIES.c.session_id == PLAYERS.c.session_id) & (DELIVERIES.c.player_id == PLAYERS.c.id)
-    query = select(DELIVERIES.c.payload).join(PLAYERS, seat)
-    return connection.scalars(
-        query.where(PLAYERS.c.external_id == external_id, PLAYERS.c.session_id > session_id, DELIVERIES.c.kind == kind)
-    ).all()
+    theirs = (PLAYERS.c.external_id == external_id, DELIVERIES.c.kind == kind, DELIVERIES.c.target == target)
+    query = select(DELIVERIES).join(PLAYERS, seat).where(*theirs).order_by(DELIVERIES.c.id)
+    return fetch_all(connection, DeliveryRow, query)
 
 
-def reopen_failed(connection: Connection, kind: str, session_id: str, now: int) -> None:
-    failed = (DELIVERIES.c.session_id == session_id, DELIVERIES.c.kind == kind, DELIVERIES.c.status == "failed")
-    connection.execute(update(DELIVERIES).where(*failed).values(status="pending", due_at=now))
+def make_due(connection: Connection, kind: str, link: LinkRow, now: int, lease_ms: int) -> None:
+    """Make due the newest delivery of each seat in a link's sessions, unless it has arrived or is under way."""
+    single_sessions = connection.scalars(select(SESSIONS.c.id).where(SESSIONS.c.origin_id == link.id)).all()
+    own = DELIVERIES.alias()
+    newest = select(func.max(own.c.id)).where(own.c.session_id.in_([link.session_id, *single_sessions]))
+    newest = newest.where(own.c.kind == kind).group_by(own.c.session_id, own.c.player_id)
+    waits = (DELIVERIES.c.status == "pending") & (DELIVERIES.c.due_at != DELIVERIES.c.attempted_at + lease_ms)
+    stalled = (DELIVERIES.c.id.in_(newest), or_(DELIVERIES.c.status == "failed", waits))
+    connection.execute(update(DELIVERIES).where(*stalled).values(status="pending", due_at=now))

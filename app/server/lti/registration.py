@@ -21,6 +21,7 @@ from app.settings import Settings
 NAME = "Parlour"
 DESCRIPTION = "Table games and quizzes for a class, with grades sent back."
 SCOPES = (claims.SCORE_SCOPE, claims.LINE_ITEM_SCOPE, claims.LINE_ITEM_READ_SCOPE, claims.ROSTER_SCOPE)
+_CANVAS_SCOPES = (*SCOPES, claims.RESULT_SCOPE)  # its results tell a teacher's grade from ours
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 _CANVAS_PLACEMENTS = ("assignment_selection", "link_selection")
@@ -120,7 +121,7 @@ def canvas_configuration(base: str) -> dict[str, Any]:
         "oidc_initiation_url": ours["login"],
         "target_link_uri": ours["launch"],
         "public_jwk_url": ours["jwks"],
-        "scopes": SCOPES,
+        "scopes": _CANVAS_SCOPES,
         "extensions": [{**extension, "settings": settings}],
     }
 
@@ -140,9 +141,10 @@ def _request(base: str, platform: _Configuration) -> dict[str, Any]:
         "claims": ["iss", "sub", "name", "given_name", "family_name"],
         "messages": [choosing],
     }
-    if platform.product.product_family_code == "canvas":
+    if is_canvas := platform.product.product_family_code == claims.CANVAS:
         choosing["placements"] = _CANVAS_PLACEMENTS
         tool["https://canvas.instructure.com/lti/privacy_level"] = "name_only"
+    scopes = _CANVAS_SCOPES if is_canvas else SCOPES
     return {
         "application_type": "web",
         "response_types": ["id_token"],
@@ -152,7 +154,7 @@ def _request(base: str, platform: _Configuration) -> dict[str, Any]:
         "initiate_login_uri": ours["login"],
         "redirect_uris": [ours["launch"]],
         "jwks_uri": ours["jwks"],
-        "scope": " ".join(scope for scope in SCOPES if scope in platform.scopes_supported),
+        "scope": " ".join(scope for scope in scopes if scope in platform.scopes_supported),
         _TOOL: tool,
     }
 
@@ -202,7 +204,7 @@ class Registrar:
             auth_url=platform.authorization_endpoint,
             token_url=platform.token_endpoint,
             # Canvas names a bare host here, while every version of it takes the token URL.
-            audience=None if platform.product.product_family_code == "canvas" else platform.authorization_server,
+            audience=None if platform.product.product_family_code == claims.CANVAS else platform.authorization_server,
             jwks_url=platform.jwks_uri,
         )
 

@@ -3,7 +3,7 @@
 from sqlalchemy import Index
 from sqlmodel import SQLModel
 
-from app.server.kit.database.columns import id_column, number_column, table_of, text_column
+from app.server.kit.database.columns import flag_column, id_column, index_where, number_column, table_of, text_column
 
 
 class SigningKeyRow(SQLModel, table=True):
@@ -51,18 +51,27 @@ class ActivityRow(SQLModel, table=True):
     """What a teacher chose. It never changes, so the links of a copied course can share it."""
 
     __tablename__ = "lti_activities"
+    __table_args__ = (index_where("ix_lti_activities_awaited_in", "awaited_in", where="awaited_in IS NOT NULL"),)
 
     id: str = id_column(primary=True)
     owner: str = id_column(to="api_keys.id")
     body: str = text_column()
     created_at: int = number_column()
+    awaited_in: str | None = id_column(nullable=True)  # a hash of the course it was chosen for, until a link names it
 
 
 class LinkRow(SQLModel, table=True):
-    """A link in a course. `session_id` is the last session that a launch met, which may have been deleted since."""
+    """A link in a course. `session_id` is its lesson's waiting room, or the last single session that a launch met.
+
+    Either may have been deleted since.
+    """
 
     __tablename__ = "lti_links"
-    __table_args__ = (Index(None, "platform_id", "place", unique=True),)
+    __table_args__ = (
+        Index(None, "platform_id", "place", unique=True),
+        Index(None, "platform_id", "context_id"),
+        Index(None, "session_id"),
+    )
 
     id: str = id_column(primary=True)
     platform_id: str = id_column(to="lti_platforms.id")
@@ -77,6 +86,10 @@ class LinkRow(SQLModel, table=True):
     roster_url: str | None = text_column(nullable=True)
     host_seed: str | None = text_column(nullable=True)
     hosted_at: int | None = number_column(nullable=True)
+    applied_activity_id: str | None = id_column(nullable=True)  # the choice that its lesson or session follows
+    has_new_class: bool = flag_column()  # most of its pupils have left, and no teacher has yet said what to do
+    title: str | None = text_column(nullable=True)  # in the course
+    family: str | None = text_column(nullable=True)  # the platform's product, such as `canvas`
 
 
 SIGNING_KEYS = table_of(SigningKeyRow)

@@ -43,6 +43,8 @@ class Return(Record, frozen=True):
     data: Any
     takes_line_item: bool
     wants_url: bool
+    family: str | None = None
+    context_id: str = ""
 
 
 class Choosing(Ticket, frozen=True, tag="choosing"):

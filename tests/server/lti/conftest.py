@@ -5,6 +5,7 @@ from tests.server.lti.strict_platform import StrictPlatform
 from tests.support.servers import ThreadServer
 
 ON_LOOPBACK = {"rate_limits": "off", "allow_private_targets": True}
+both_families = pytest.mark.parametrize("school", ["moodle", "canvas"], indirect=True)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """A course on a platform, as people meet it, with HTTP in place of a browser."""
 
 import re
+from datetime import UTC, datetime
 from html import unescape
 
 from sqlalchemy import text
@@ -13,7 +14,8 @@ from tests.support.transport import Client
 
 QUESTIONS = "".join(f"Question {n}?\nA) right {n}\nB) no {n}a\nC) no {n}b\nD) no {n}c\nANSWER: A\n\n" for n in range(5))
 HOMEWORK = {"suit-quiz.mode": "homework"}
-TOGETHER = {"suit-quiz.pace": "together"}
+ONE_WORD = {"game": "one-word"}
+DAY = 86_400
 
 
 def browser():
@@ -32,6 +34,10 @@ def fields_of(page):
         if selected := re.search(r'value="([^"]*)"[^>]* selected', options):
             fields[name] = selected[1]
     return fields
+
+
+def earlier_choices(form):
+    return {title: key for key, title in re.findall(r'name="show" value="(\w+)">([^<]*)', form.text)}
 
 
 def refusal(page):
@@ -59,12 +65,30 @@ def everything_in(server, *tables):
 
 
 class Seat(Table):
-    """One token's view of its session. It is the `host` of `Table`'s methods, whatever its role."""
+    """One token's view of the session that it is in. It is the `host` of `Table`'s methods, whatever its role."""
 
     def __init__(self, server, token):
-        me = ok(server.http.get("/v1/me", headers=bearer(token)))
         self.server, self.token, self.tokens = server, token, {"host": token}
+        self.follow()
+
+    def follow(self):
+        """Go to where the lesson has put this token."""
+        me = ok(self.server.http.get("/v1/me", headers=bearer(self.token)))
         self.id, self.player_id, self.role = me["session_id"], me["player_id"], me["role"]
+        self.lesson_id = me.get("lesson_id")
+        return self
+
+    def to_lesson(self, method, path="", **body):
+        url = f"/v1/lessons/{self.lesson_id}/{path}".rstrip("/")
+        return self.server.http.request(method, url, headers=bearer(self.token), json=body or None)
+
+    def command(self, name, **body):
+        reply = self.to_lesson("POST", name, **body)
+        assert reply.is_success, reply.text
+
+    @property
+    def lesson(self):
+        return ok(self.to_lesson("GET"))
 
     @property
     def session(self):
@@ -75,22 +99,29 @@ class Seat(Table):
         return [player["name"] for player in self.session["players"] if not player["left"]]
 
     def take_quiz(self, right, questions=5):
-        self.move("host", "ready")
+        """With fewer than five `questions` it is left unfinished."""
+        self.follow().move("host", "ready")
         for number in range(questions):
             options = self.turn()["view"]["question"]["options"]
             marks = [option.startswith("right") for option in options]
             self.move("host", "answer", option=marks.index(number < right))
         while actions := [each for each in self.turn()["actions"] if each in ("stand", "ready")]:
             self.move("host", actions[0])
+        return self
+
+    def retake_quiz(self, right):
+        self.command(f"players/{self.player_id}/attempts")
+        self.take_quiz(right)
 
     def deliveries(self):
         return {each["name"]: each for each in ok(self.get("grade-deliveries"))["items"]}
 
-    def delivery(self, name, status, attempts=1):
+    def delivery(self, name, status, attempts=1, grade=None):
         """Waits for a try to end that way."""
 
         def settled():
             found = self.deliveries().get(name)
+            found = found if found and grade in (None, found["grade"]) else None
             return found and found["detail"] and found["attempts"] >= attempts and found["status"] == status and found
 
         return eventually(settled)
@@ -123,7 +154,7 @@ class School:
             return client.post(f"{self.server.url}/lti/launch", data=self.begin(client, user, link, **tampering))
 
     def seat_from(self, response):
-        assert response.status_code == 303, response.text
+        assert response.status_code == 303, response.text.partition("<main>")[2][:600]
         page, _, token = response.headers["location"].partition("#token=")
         assert page == f"{self.server.url}/play"
         return Seat(self.server, token)
@@ -151,6 +182,25 @@ class School:
         """Add a link by Deep Linking, and give its id."""
         self.hand_back(self.submit(self.launch("teacher", None), changes, file))
         return str(len(self.platform.links))
+
+    def reselect(self, link="1"):
+        """The form that a teacher gets by selecting a link's content again."""
+        self.platform.editing = link
+        self.server.clock.advance(1)  # choices are told apart by their times
+        form = self.launch("teacher", None)
+        if self.platform.family == "canvas":  # which does not say what is being changed
+            return self.submit(form, {"show": earlier_choices(form)[self.platform.links[link]["title"]]})
+        return form
+
+    def change(self, changes, link="1", file=None):
+        self.hand_back(self.submit(self.reselect(link), changes, file))
+
+    def closing_in(self, seconds):
+        moment = datetime.fromtimestamp(self.platform.now + seconds, UTC)
+        return HOMEWORK | {"suit-quiz.closes": moment.strftime("%Y-%m-%dT%H:%M")}
+
+    def lessons(self):
+        return ok(self.server.http.get("/v1/lessons", headers=bearer(self.key)))["items"]
 
     def add_quiz(self, changes=HOMEWORK):
         return self.add(changes, QUESTIONS)

@@ -1,6 +1,7 @@
 """A learning platform that is as strict as Moodle and Canvas are, and asserts whatever they would refuse."""
 
 import secrets
+from collections import Counter
 from datetime import datetime
 from functools import cache
 from urllib.parse import urlencode, urlsplit
@@ -19,6 +20,10 @@ TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 SCORE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 LINE_ITEM = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem"
 READ_LINE_ITEM = LINE_ITEM + ".readonly"
+RESULT = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
+CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+GROUPS = {"moodle": "$Moodle.Person.userGroupIds", "canvas": "$Canvas.group.contextIds"}
 ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
 _STORAGE = """<script>
@@ -35,6 +40,10 @@ def rsa_key(name):
     return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 
+def _percent(score):
+    return round(100 * score["scoreGiven"] / score["scoreMaximum"], 2)
+
+
 class StrictPlatform(Site):
     """`family` is `moodle` or `canvas`. It keeps the server's time."""
 
@@ -42,11 +51,18 @@ class StrictPlatform(Site):
         super().__init__()
         self.server, self.family, self.tool_url = server, family, server.url
         self.client_id, self.deployment, self.kid = secrets.token_hex(6), "7", "first"
-        self.scopes = {SCORE, LINE_ITEM, READ_LINE_ITEM, ROSTER}
+        self.scopes = {SCORE, LINE_ITEM, READ_LINE_ITEM, RESULT, ROSTER}
         self.members = {}  # user id: what the roster says of them
+        self.groups = {}  # user id: the ids of their groups, between commas
+        self.audiences = {}  # resource link id: the only learners who may open it
+        self.page_size = 3 if family == "moodle" else 50
         self.links = {}  # resource link id: its content item
+        self.editing = None  # the link that Deep Linking is to change
         self.columns = {}  # column id: resource link id
         self.gradebook = {}  # (column id, user id): the score, and when it was changed
+        self.results = {}  # (column id, user id): the score that the results service gives
+        self.teachers_grades = {}  # (column id, user id): a grade out of 100 that a teacher typed
+        self.submissions, self.allowed_attempts = Counter(), None  # Canvas's, by (column id, user id)
         self.score_replies = []  # given in place of the next answers
         self.calls = {"jwks": 0, "token": 0, "scores": 0, "members": 0}
         self.registration_token, self.registered = "once", None
@@ -65,8 +81,17 @@ class StrictPlatform(Site):
         self.members[user] |= {"name": name} if name else {}
 
     def grades(self, link="1"):
-        kept = {user: score for (column, user), (score, _) in self.gradebook.items() if self.columns[column] == link}
-        return {user: (score["scoreGiven"], score["scoreMaximum"]) for user, score in kept.items()}
+        """What the gradebook shows, out of 100."""
+        sent = {cell: _percent(score) for cell, (score, _) in self.gradebook.items() if "scoreGiven" in score}
+        return {
+            user: each for (column, user), each in (sent | self.teachers_grades).items() if self.columns[column] == link
+        }
+
+    def grade_by_hand(self, user, percent, column="c0"):
+        """Canvas also writes it in the result, if a tool has made one."""
+        self.teachers_grades[column, user] = percent
+        if self.family == "canvas" and (held := self.results.get((column, user))):
+            self.results[column, user] = {**held, "scoreGiven": percent, "scoreMaximum": 100}
 
     # Registration
 
@@ -94,7 +119,8 @@ class StrictPlatform(Site):
 
     def on_register(self, call):
         if call.headers["Authorization"] != f"Bearer {self.registration_token}":
-            return answer(401, "token_already_used")
+            spent = {"errorMessage": "JWT did not include expected contents"}
+            return answer(401, "token_already_used" if self.family == "moodle" else spent)
         asked, tool = call.json, call.json[TOOL]
         assert call.headers["Content-Type"] == "application/json"
         assert (asked["application_type"], asked["response_types"]) == ("web", ["id_token"])
@@ -105,6 +131,7 @@ class StrictPlatform(Site):
         assert [each["type"] for each in tool["messages"]] == ["LtiDeepLinkingRequest"]
         assert self.family == "moodle" or "assignment_selection" in tool["messages"][0]["placements"]
         self.registration_token, self.registered = None, asked
+        self.scopes = set(asked["scope"].split())
         deployed = {"deployment_id": self.deployment} if self.family == "moodle" else {}
         return answer(body={**asked, "client_id": self.client_id, TOOL: tool | deployed})
 
@@ -121,7 +148,7 @@ class StrictPlatform(Site):
         common = {
             "sub": user,
             **({"name": member["name"]} if "name" in member else {}),
-            LTI + "roles": [ROLE + role.removeprefix(ROLE) for role in member["roles"]],
+            LTI + "roles": [role if "#" in role else ROLE + role for role in member["roles"]],
             LTI + "version": "1.3.0",
             LTI + "deployment_id": self.deployment,
             LTI + "target_link_uri": f"{self.tool_url}/lti/launch",
@@ -131,14 +158,22 @@ class StrictPlatform(Site):
         if link is None:
             settings = {"deep_link_return_url": f"{self.url}/chosen?id=7", "accept_types": ["ltiResourceLink"]}
             settings["data"] = "opaque <&> data"
+            if self.family == "moodle":  # which tells the name of the link that is being changed, and nothing else
+                settings["title"] = self.links[self.editing]["title"] if self.editing else "Parlour"
             return common | {LTI + "message_type": "LtiDeepLinkingRequest", DL + "deep_linking_settings": settings}
         own = [self._column_url(column) for column, owner in self.columns.items() if owner == link]
         return common | {
             LTI + "message_type": "LtiResourceLinkRequest",
-            LTI + "resource_link": {"id": link, "title": "Week 1"},
-            LTI + "custom": self.links.get(link, {}).get("custom", []),  # PHP's empty object
+            LTI + "resource_link": {"id": link, "title": self.links.get(link, {}).get("title", "Week 1")},
+            LTI + "custom": self._custom(link, user) or [],  # PHP's empty object
             AGS: {"lineitems": f"{self.url}/columns?type_id=7", **({"lineitem": own[0]} if own else {})},
             NRPS: {"context_memberships_url": f"{self.url}/members?type_id=7"},
+        }
+
+    def _custom(self, link, user):
+        given = self.links.get(link, {}).get("custom", {})
+        return {
+            name: self.groups.get(user, "") if each == GROUPS[self.family] else each for name, each in given.items()
         }
 
     def login_fields(self, user, link, change=None, sign=None):
@@ -207,7 +242,13 @@ class StrictPlatform(Site):
         for item in claims[DL + "content_items"]:
             assert item["type"] == "ltiResourceLink"
             assert all(isinstance(value, str) and name.islower() for name, value in item["custom"].items())
-            self.add_link(item)
+            if due := item.get("submission"):
+                assert datetime.fromisoformat(due["endDateTime"]).tzinfo
+            if self.editing:
+                self.links[self.editing] = item
+            else:
+                self.add_link(item)
+        self.editing = None
         return answer(body="<h1>Back in the course</h1>")
 
     def add_link(self, item):
@@ -248,19 +289,30 @@ class StrictPlatform(Site):
         assert call.headers["Accept"] == "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
         if not self._allows(call, ROSTER):
             return answer(401)
-        if "rlid" in call.query and self.family == "canvas":
-            return answer(400, {"errors": {"message": "Requested ResourceLink was not found"}})
-        start, members = int(call.query.get("from", 0)), list(self.members.values())
-        relations = {"first": 0, **({"next": start + 3} if start + 3 < len(members) else {}), "current": start}
-        links = (f'<{self.url}/members?type_id=7&from={at}>; rel="{name}"' for name, at in relations.items())
-        return answer(body={"members": members[start : start + 3]}, Link=",".join(links))
+        link, members = (
+            call.query.get("rlid"),
+            [each for each in self.members.values() if TEST_USER not in each["roles"]],
+        )
+        if link and self.family == "canvas":
+            if link not in self.columns.values():  # it is no assignment
+                return answer(400, {"errors": {"message": "Requested ResourceLink was not found"}})
+            members = [each | {"message": [{LTI + "custom": self._custom(link, each["user_id"])}]} for each in members]
+        if link in self.audiences:
+            teachers = [each["user_id"] for each in members if not each["roles"][0].endswith("Learner")]
+            members = [each for each in members if each["user_id"] in (*self.audiences[link], *teachers)]
+        start = int(call.query.get("from", 0))
+        end = start + self.page_size
+        relations = {"first": 0, **({"next": end} if end < len(members) else {}), "current": start}
+        pages = {name: urlencode(call.query | {"from": at}) for name, at in relations.items()}
+        links = (f'<{self.url}/members?{query}>; rel="{name}"' for name, query in pages.items())
+        return answer(body={"members": members[start:end]}, Link=",".join(links))
 
     def _column_url(self, column):
         return f"{self.url}/columns/{column}/lineitem?type_id=7"
 
     def on_columns(self, call):
         if call.path != "/columns":
-            return self._score(call)
+            return self._results(call) if call.path.endswith("/results") else self._score(call)
         if not self._allows(call, LINE_ITEM, *[READ_LINE_ITEM] * (call.method == "GET")):
             return answer(401)
         if call.method == "GET":
@@ -272,14 +324,28 @@ class StrictPlatform(Site):
         self.columns[column := f"c{len(self.columns)}"] = call.json["resourceLinkId"]
         return answer(201, {**call.json, "id": self._column_url(column)})
 
+    def _results(self, call):
+        assert call.headers["Accept"] == "application/vnd.ims.lis.v2.resultcontainer+json"
+        column, user = call.path.split("/")[2], call.query["user_id"]
+        if not self._allows(call, RESULT):
+            return answer(401)
+        if column not in self.columns:
+            return answer(404)
+        held = self.results.get((column, user))
+        names = {"userId": "userId", "scoreGiven": "resultScore", "scoreMaximum": "resultMaximum"}
+        return answer(body=[{theirs: held[ours] for ours, theirs in names.items() if ours in held}] if held else [])
+
     def _score(self, call):
         self.calls["scores"] += 1
         column, score = call.path.split("/")[2], call.json
         assert (call.method, call.path) == ("POST", f"/columns/{column}/lineitem/scores")
         assert call.headers["Content-Type"] == "application/vnd.ims.lis.v1.score+json"
-        assert (score["activityProgress"], score["gradingProgress"]) == ("Completed", "FullyGraded")
         assert isinstance(score["userId"], str)
-        assert 0 <= score["scoreGiven"] <= score["scoreMaximum"] > 0
+        if "scoreGiven" in score:
+            assert (score["activityProgress"], score["gradingProgress"]) == ("Completed", "FullyGraded")
+            assert 0 <= score["scoreGiven"] <= score["scoreMaximum"] > 0
+        else:
+            assert (score["activityProgress"], score["gradingProgress"]) == ("Initialized", "NotReady")
         if self.score_replies:
             return self.score_replies.pop(0)
         if not self._allows(call, SCORE):
@@ -294,5 +360,23 @@ class StrictPlatform(Site):
             return answer(409)
         if stamp.timestamp() < changed:
             return answer(400, {"errors": {"message": "Provided timestamp is before last updated timestamp"}})
-        self.gradebook[column, user] = (score, self.now if moodle else stamp.timestamp())
-        return answer(200 if moodle else 201)
+        if not moodle:
+            return self._score_as_canvas((column, user), score, stamp.timestamp())
+        self.gradebook[column, user] = (score, self.now)  # a teacher's override stays on top of it
+        return answer(200)
+
+    def _score_as_canvas(self, cell, score, stamp):
+        flags = score.get(CANVAS_SUBMISSION, {})
+        if flags.get("new_submission", True):
+            if self.submissions[cell] == self.allowed_attempts:
+                said = "The maximum number of allowed attempts has been reached for this submission"
+                return answer(422, {"errors": {"message": said}})
+            self.submissions[cell] += 1
+        self.results[cell] = score
+        # The flag keeps any grade that is there, whoever gave it.
+        is_graded = cell[1] in self.grades(self.columns[cell[0]])
+        keeps = flags.get("prioritize_non_tool_grade") and is_graded and "scoreGiven" in score
+        if not keeps and not flags.get("preserve_score"):
+            self.gradebook[cell] = (score, stamp)
+            self.teachers_grades.pop(cell, None)
+        return answer(200)

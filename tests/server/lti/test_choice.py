@@ -7,30 +7,35 @@ from tests.server.lti.school import HOMEWORK, QUESTIONS, School, fields_of, refu
 from tests.server.lti.strict_platform import DL, StrictPlatform
 from tests.support.table import bearer, ok
 
+OBJECTS = "name,traits\n" + "".join(f"thing{n},red\n" for n in range(36))
+
 
 def packs(school):
     return ok(school.server.http.get("/v1/packs", headers=bearer(school.key)))["items"]
 
 
 @pytest.mark.parametrize("game", BUILT_IN, ids=lambda game: game.id)
-def test_an_untouched_form_gives_the_table_rules(school, game):
-    options = school.teacher(school.add({"game": game.id})).session["options"]
-    assert options == game.options_type().model_dump(mode="json")
+def test_an_untouched_form_gives_a_lessons_defaults(school, game):
+    lesson = school.teacher(school.add({"game": game.id})).lesson
+    plain = ok(school.server.http.post("/v1/lessons", json={"game": game.id}), 201)["lesson"]
+    for name in ("options", "table_size", "attempts", "grading"):
+        assert lesson[name] == plain[name]
 
 
-def test_the_choice_reaches_the_session(school):
+def test_the_choice_reaches_the_lesson(school):
     changes = {
         "title": "<i>Mars</i> & co",
         "language": "it",
         "suit-quiz.closes": "2999-01-31T09:00",
         "utc_offset": "-60",
     }
-    changes |= {"suit-quiz.shuffle_options": None, "suit-quiz.timers.question": "", "suit-quiz.scoreboard": "private"}
+    changes |= {"suit-quiz.shuffle_options": None, "suit-quiz.timers.question": "", "suit-quiz.scoreboard": "public"}
     link = school.add_quiz(HOMEWORK | changes)
-    item, session = school.platform.links[link], school.teacher(link).session
+    item, session = school.platform.links[link], school.teacher(link).lesson
+    assert item["submission"] == {"endDateTime": "2999-01-31T08:00:00.000Z"}
     assert (item["title"], item["lineItem"]["label"], "url" in item) == ("<i>Mars</i> & co", "<i>Mars</i> & co", False)
     assert (session["language"], session["closes_at"]) == ("it", "2999-01-31T08:00:00.000Z")
-    expected = {"pace": "together", "keep_open": True, "shuffle_options": False, "scoreboard": "private"}
+    expected = {"pace": "together", "shuffle_options": False, "scoreboard": "public"}
     assert session["options"].items() >= (expected | {"questions": packs(school)[0]["id"]}).items()
     assert session["options"]["timers"]["question"] is None
 
@@ -56,6 +61,10 @@ def test_a_mistake_is_named_and_loses_nothing(school):
         ({}, QUESTIONS.partition("Question 3")[0], "suit-quiz.file", "needs 5, and 3 could be read"),
         ({"suit-quiz.swaps_per_correct": "7"}, None, "suit-quiz.swaps_per_correct", "cannot be used"),
         ({"suit-quiz.timers.cards": "nan"}, None, "suit-quiz.timers.cards", "cannot be used"),
+        ({"suit-quiz.attempts": "0"}, None, "suit-quiz.attempts", "cannot be used"),
+        ({"game": "one-word", "one-word.table_size": "13"}, None, "one-word.table_size", "cannot be used"),
+        ({"game": "bowl-memory"}, OBJECTS, "bowl-memory.table_size", "set table_size to 3"),
+        ({"grading": "worst"}, None, "grading", "cannot be used"),
         ({"language": "../en"}, None, "language", "cannot be used"),
         (HOMEWORK | {"suit-quiz.closes": "2999-13-01T10:00"}, None, "suit-quiz.closes", "cannot be used"),
         (HOMEWORK | {"suit-quiz.closes": "2001-01-01T10:00"}, QUESTIONS, "suit-quiz.closes", "in the future"),
@@ -66,7 +75,8 @@ def test_a_mistake_is_named_and_loses_nothing(school):
         assert f'name="{field}" aria-invalid' in page.text
         assert sentence in page.text
     school.hand_back(school.submit(page, {"suit-quiz.closes": ""}))
-    assert [each["id"] for each in packs(school)] == [school.teacher().session["options"]["questions"]]
+    kept = [each["id"] for each in packs(school) if each["kind"] == "questions"]
+    assert kept == [school.teacher().session["options"]["questions"]]
 
 
 def test_cancelling_hands_back_no_item(school):

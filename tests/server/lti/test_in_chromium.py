@@ -79,8 +79,8 @@ def test_from_choice_to_gradebook_with_an_independent_platform(parlour, open_too
         expect(keep.or_(done).first).to_be_visible()  # a hand that is dealt five matches needs no move
         if keep.is_visible():
             keep.click()
-        eventually(lambda: platform.scores == {"u1": (3, 5)})
-        expect(teacher.get_by_role("row", name="Ana Delivered")).to_be_visible()
+        eventually(lambda: platform.scores == {"u1": (60, 100)})
+        expect(teacher.get_by_role("row", name="Ana Sent")).to_be_visible()
 
 
 def test_a_platform_registers_in_a_frame_and_the_date_is_the_teachers_own(parlour, open_tool):
@@ -94,7 +94,21 @@ def test_a_platform_registers_in_a_frame_and_the_date_is_the_teachers_own(parlou
         tool.get_by_label("Closes at").fill("2099-07-01T18:00")
         tool.get_by_role("button", name="Add to the course").click()
         expect(tool.get_by_text("Back in the course")).to_be_visible()
-        assert school.teacher().session["closes_at"] == "2099-07-01T15:00:00.000Z"
+        assert school.teacher().lesson["closes_at"] == "2099-07-01T15:00:00.000Z"
+        platform.editing = "1"
+        page.reload()
+        expect(tool.get_by_label("Closes at")).to_have_value("2099-07-01T18:00")
+        tool.get_by_label("Closes at").fill("2099-01-01T10:00")
+        tool.get_by_text("Change a game").click()
+        tool.get_by_role("button", name="Suit Quiz").click()  # the same choice again, from the course's list
+        expect(tool.get_by_label("Closes at")).to_have_value("2099-07-01T18:00")
+        tool.get_by_label("Title").fill("Moons")
+        tool.get_by_role("button", name="Add to the course").click()
+        expect(tool.get_by_text("Back in the course")).to_be_visible()
+        assert [school.teacher().lesson[name] for name in ("title", "closes_at")] == [
+            "Moons",
+            "2099-07-01T15:00:00.000Z",
+        ]
         assert {cookie.get("partitionKey") for cookie in page.context.cookies()} == {"http://localhost"}
 
 

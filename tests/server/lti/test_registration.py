@@ -66,6 +66,13 @@ def test_a_link_registers_one_platform_and_a_failure_does_not_use_it_up(unregist
     assert school.teacher(school.add()).role == "host"
 
 
+def test_the_reason_that_canvas_gives_for_a_refusal_is_shown(sqlite_server):
+    with StrictPlatform(sqlite_server, "canvas") as platform:
+        platform.registration_token = "another"
+        page = sqlite_server.http.get(platform.registration_url(invitation(sqlite_server)[1]))
+    assert (refusal(page), "JWT did not include expected contents" in page.text) == ("registration_failed", True)
+
+
 def test_a_private_platform_is_not_called_unless_that_is_allowed(tmp_path):
     with ThreadServer(f"sqlite:///{tmp_path}/parlour.db") as server, StrictPlatform(server) as platform:
         platform.on_configuration = lambda call: platform.faults.append("it was called")

@@ -1,5 +1,6 @@
 const STORAGE_PATIENCE_MS = 2500;
 const OPENER_PATIENCE_MS = 1500;
+const MINUTE_MS = 60_000;
 const byId = (id) => document.getElementById(id);
 const form = document.forms[0];
 
@@ -71,6 +72,11 @@ const pages = {
   choose() {
     const inputs = (type) => [...form.querySelectorAll(`[type=${type}]`)];
     const chosen = (input) => input.name.startsWith(`${form.elements.game.value}.`);
+    // A date comes with how many minutes it is behind UTC, and is shown in this browser's own time.
+    for (const input of inputs("datetime-local").filter((each) => each.value && form.elements.utc_offset.value)) {
+      const moment = Date.parse(`${input.value}Z`) + form.elements.utc_offset.value * MINUTE_MS;
+      input.value = new Date(moment - new Date(moment).getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
+    }
     form.addEventListener("change", () => {
       for (const input of inputs("file")) {
         const tooLarge = chosen(input) && input.files[0]?.size > Number(form.dataset.mostBytes);

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Request, Response
+from msgspec.structs import replace
 
 from app.content.importers import Skipped
 from app.content.languages import LANGUAGES
@@ -14,12 +15,12 @@ from app.plugins.files import game_text
 from app.server.kit.clock import Clock
 from app.server.kit.http.addresses import base_url
 from app.server.kit.http.services import get_service, provided
-from app.server.lti import activities, choice_form, choosing, tickets
+from app.server.lti import activities, choice_form, choosing, registration, tickets
 from app.server.lti.activities import Activity
 from app.server.lti.arrival import ArrivalService
 from app.server.lti.choice_form import FormError, Values
-from app.server.lti.choosing import ChoiceService
-from app.server.lti.claims import one_line
+from app.server.lti.choosing import ChoiceService, EarlierChoice
+from app.server.lti.claims import DeepLinkingLaunch, one_line
 from app.server.lti.errors import LaunchError
 from app.server.lti.links import NeedsChoice
 from app.server.lti.routes.pages import FORM_BYTES, Form, page, page_router, read_form, redirect, speak
@@ -39,6 +40,7 @@ def _form_page(
     values: Values,
     *,
     notice: str | None = None,
+    others: Sequence[EarlierChoice] = (),
     mistake: FormError | None = None,
     usable: int = 0,
     skipped: Sequence[Skipped] = (),
@@ -62,6 +64,9 @@ def _form_page(
         most_bytes=get_service(request, Settings).max_upload_bytes,
         values=values,
         notice=notice,
+        others=others,
+        gradings=choice_form.GRADINGS,
+        most_attempts=choice_form.MAX_ATTEMPTS,
         mistake=mistake,
         usable=usable,
         skipped=mistake.facts.get("skipped", ()) if mistake else skipped,
@@ -69,14 +74,49 @@ def _form_page(
     )
 
 
-async def offer_choice(
-    request: Request, ticket: tickets.Choosing, title: str | None, why: NeedsChoice | None = None
+async def offer_choice(request: Request, ticket: tickets.Choosing, title: str | None, why: NeedsChoice) -> Response:
+    """Ask a teacher what a link is to play. Where there was a game before, starting afresh is suggested."""
+    games, earlier = get_service(request, ChoiceService).games, why.earlier
+    if earlier is None or earlier.game not in games:
+        values = choice_form.first_values(games, ticket.language, one_line(title, MAX_LINE), None)
+    else:
+        has_passed = (earlier.closes_at or 0) <= get_service(request, Clock).now()
+        earlier = activities.with_lesson_defaults(earlier, games[earlier.game])
+        earlier = replace(earlier, closes_at=None if has_passed else earlier.closes_at)
+        values = choice_form.first_values(games, ticket.language, None, earlier)
+    if why.reason != "unchosen":
+        values |= {"afresh": choice_form.TICKED, "changes": choice_form.TICKED}
+    return _form_page(request, await get_service(request, TicketStore).issue(ticket), ticket, values, notice=why.reason)
+
+
+async def offer_deep_link(
+    request: Request, platform: PlatformRow, launch: DeepLinkingLaunch, language: str
+) -> Response:
+    """Show the form. If the platform names an earlier choice, by its id or its title, the form shows that."""
+    ticket = tickets.Choosing(platform.id, language, back=choosing.return_of(launch))
+    others = await get_service(request, ChoiceService).earlier_choices(ticket, platform.owner)
+    title = one_line(launch.settings.title, MAX_LINE)
+    title = None if title == registration.NAME else title  # which Moodle sends for a link that has no name yet
+    named = [each for each in others if each.activity_id == launch.activity_id]
+    named += [each for each in others if title in (each.title, each.activity.title)]
+    token = await get_service(request, TicketStore).issue(ticket)
+    return await _deep_link_page(request, platform, token, ticket, others, next(iter(named), None), title)
+
+
+async def _deep_link_page(
+    request: Request,
+    platform: PlatformRow,
+    token: str,
+    ticket: tickets.Choosing,
+    others: Sequence[EarlierChoice],
+    shown: EarlierChoice | None,
+    title: str | None = None,
 ) -> Response:
     choices = get_service(request, ChoiceService)
-    token = await get_service(request, TicketStore).issue(ticket)
-    earlier = why.earlier if why and why.earlier and why.earlier.game in choices.games else None
-    values = choice_form.first_values(choices.games, ticket.language, one_line(title, MAX_LINE), earlier)
-    return _form_page(request, token, ticket, values, notice=why.reason if why else None)
+    earlier = shown and replace(await choices.as_it_stands(shown, platform.owner), title=title or shown.title)
+    values = choice_form.first_values(choices.games, ticket.language, title, earlier)
+    values["changes"] = choice_form.TICKED if others else ""
+    return _form_page(request, token, ticket, values, notice="as_chosen" if shown else None, others=others)
 
 
 @router.post("/choice")
@@ -87,10 +127,15 @@ async def choose(request: Request, choices: Choices) -> Response:
         raise LaunchError("choice_spent", 403)
     speak(request, ticket.language)
     platform = await choices.platform_of(ticket)
-    if ticket.back and form.values.get("cancel"):
+    if "show" in form.values:
+        others = await choices.earlier_choices(ticket, platform.owner)
+        shown = next((each for each in others if each.key == form.values["show"]), None)
+        return await _deep_link_page(request, platform, token, ticket, others, shown)
+    if form.values.get("cancel"):
         await get_service(request, TicketStore).take(token)
-        response = await choices.response(platform, ticket.back, [])
-        return page(request, "going_back", posts_away=True, url=ticket.back.url, response=response)
+        if ticket.link_id:
+            await choices.keep_as_it_is(ticket.link_id)
+        return await _go_on(request, platform, ticket, [])
     try:
         if report := await _take_file(request, platform, token, ticket, form):
             return report
@@ -99,15 +144,22 @@ async def choose(request: Request, choices: Choices) -> Response:
     except FormError as mistake:
         form.values.pop(mistake.field if mistake.field.endswith(".pack") else "", None)
         return _form_page(request, token, ticket, form.values, mistake=mistake)
-    if ticket.back is None:
-        try:
-            host_token = await get_service(request, ArrivalService).as_teacher(platform, str(ticket.link_id))
-            return redirect(play_url(base_url(request), host_token))
-        except NeedsChoice as why:
-            return await offer_choice(request, ticket, activity.title, why)
-    item = choosing.content_item(base_url(request), ticket.back, activity, activity_id)
-    response = await choices.response(platform, ticket.back, [item])
-    return page(request, "going_back", posts_away=True, url=ticket.back.url, response=response)
+    items = [choosing.content_item(base_url(request), ticket.back, activity, activity_id)] if ticket.back else []
+    return await _go_on(request, platform, ticket, items)
+
+
+async def _go_on(
+    request: Request, platform: PlatformRow, ticket: tickets.Choosing, items: list[dict[str, Any]]
+) -> Response:
+    """Leave the form: back to the platform with its items, or into the link that asked for it."""
+    if ticket.back:
+        response = await get_service(request, ChoiceService).response(platform, ticket.back, items)
+        return page(request, "going_back", posts_away=True, url=ticket.back.url, response=response)
+    try:
+        host_token = await get_service(request, ArrivalService).as_teacher(platform, str(ticket.link_id))
+    except NeedsChoice as why:
+        return await offer_choice(request, ticket, None, why)
+    return redirect(play_url(base_url(request), host_token))
 
 
 def _activity(request: Request, values: Values) -> Activity:

@@ -12,13 +12,14 @@ from fastapi import Request, Response
 
 from app.server.kit.http.addresses import base_url
 from app.server.kit.http.services import get_service, provided
-from app.server.lti import choosing, links, login, platform_api, tickets
+from app.server.lti import links, login, platform_api, tickets
 from app.server.lti.arrival import ArrivalService
 from app.server.lti.claims import DeepLinkingLaunch, ResourceLaunch, role_of
+from app.server.lti.classroom import Entrant
 from app.server.lti.errors import LaunchError
 from app.server.lti.links import LinkService
 from app.server.lti.login import LoginService
-from app.server.lti.routes.choice import offer_choice
+from app.server.lti.routes.choice import offer_choice, offer_deep_link
 from app.server.lti.routes.pages import page, page_router, read_form, redirect, speak
 from app.server.lti.tables import PlatformRow
 from app.server.sessions.service import play_url
@@ -27,6 +28,7 @@ router = page_router()
 Logins = Annotated[LoginService, provided(LoginService)]
 _PROBE = "probe"
 _PROBED = "probed"
+_TOLD_TO_PUPILS = {"date_passed": "closed", "deleted": "not_open", "class_changed": "not_open"}
 
 
 def _key(name: str) -> str:
@@ -98,8 +100,7 @@ async def launch(request: Request, logins: Logins) -> Response:
     message = await logins.complete(platform, pending, state, secret, id_token)
     language = speak(request, message.presentation.locale, message.locale)
     if isinstance(message, DeepLinkingLaunch):
-        ticket = tickets.Choosing(platform.id, language, back=choosing.return_of(message))
-        response = await offer_choice(request, ticket, message.settings.title)
+        response = await offer_deep_link(request, platform, message, language)
     else:
         response = await _enter(request, platform, message, language)
     _set_cookie(request, response, state, "", 0)
@@ -123,10 +124,12 @@ async def _enter(request: Request, platform: PlatformRow, message: ResourceLaunc
         if role == "teacher":
             token = await arrivals.as_teacher(platform, link.id, message.sub)
         else:
-            token = await arrivals.as_member(platform, link.id, message.sub, message.shown_name, role)
+            token = await arrivals.as_member(
+                platform, link.id, Entrant(message.sub, message.shown_name, role, message.group)
+            )
     except links.NeedsChoice as why:
         if role != "teacher":
-            raise LaunchError("closed" if why.reason == "date_passed" else "not_ready", 409) from None
+            raise LaunchError(_TOLD_TO_PUPILS.get(why.reason, "not_ready"), 409) from None
         ticket = tickets.Choosing(platform.id, language, link_id=link.id)
         return await offer_choice(request, ticket, message.resource_link.title, why)
     return redirect(play_url(base_url(request), token))
