@@ -1,8 +1,10 @@
 """Users' pictures: storing, serving and purging them. Content holds its pictures for as long as it is stored itself."""
 
+import asyncio
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 
 from app.content.packs import MEDIA_PATH
 from app.contract.packs import Media
@@ -10,7 +12,7 @@ from app.engine.errors import NotFound, Refusal, TooLarge
 from app.server.access.service import CreatedReply, Idempotency, IdempotencyClaim, Quotas, Usage
 from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database
-from app.server.kit.processes import ProcessPool
+from app.server.kit.processes import PROCESSES, ProcessPool
 from app.server.kit.replies import to_json
 from app.server.packs import queries
 from app.server.packs.pictures import Picture, rewrite, rewrite_all
@@ -65,8 +67,10 @@ class MediaService:
         It raises only what stops them all, such as a full quota. What no pack takes up within a day is purged.
         """
         outcomes: dict[bytes, str | Refusal] = {}
-        for batch in _batches(file for file in dict.fromkeys(files) if len(file) <= self._max_bytes):
-            outcomes.update(zip(batch, await self._store_batch(batch, owner), strict=True))
+        batches = _batches(file for file in dict.fromkeys(files) if len(file) <= self._max_bytes)
+        while some := list(islice(batches, PROCESSES)):
+            stored = await asyncio.gather(*(self._store_batch(batch, owner) for batch in some))
+            outcomes.update(zip(chain(*some), chain(*stored), strict=True))
         too_large = TooLarge(
             "A picture may have {limit} bytes. Make it smaller.", reason="picture_too_large", limit=self._max_bytes
         )

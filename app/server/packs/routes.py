@@ -7,9 +7,9 @@ from fastapi import Depends, Query, Request, Response
 from pydantic import AfterValidator, StringConstraints
 
 from app.content.importers import Kind, UnusableFile, check_encoding, check_roles
-from app.content.languages import DEFAULT_LANGUAGE
+from app.content.languages import DEFAULT_LANGUAGE, LANGUAGES
 from app.content.template import question_template
-from app.contract.common import GivenLanguage
+from app.contract.common import AnyLanguage, GivenLanguage
 from app.contract.imports import PackImported, PackPreview
 from app.contract.packs import Media, Pack, PackCreate, PackCreated, PackPage, PackUpdate
 from app.engine.errors import InvalidRequest
@@ -78,7 +78,9 @@ async def import_pack(
     packs: Packs,
     owner: Creator,
     kind: Annotated[Kind, Query(description="What the file holds.")] = "questions",
-    language: _Language = DEFAULT_LANGUAGE,
+    language: Annotated[
+        AnyLanguage, Query(description="The language of the file: for questions any, such as `fr` or `pt-BR`.")
+    ] = DEFAULT_LANGUAGE,
     title: Annotated[Title | None, Query(description="By default the name of the form's file.")] = None,
     dry_run: Annotated[
         bool, Query(description="Give a preview, and store no pack. Its pictures are kept for a day.")
@@ -91,6 +93,8 @@ async def import_pack(
     Send the file as the body, or as the field `file` of a form. Where nothing in it can be used, the 422 has the
     cause in `detail`, and `skipped` and `columns` as a pack does.
     """
+    if kind != "questions" and language not in LANGUAGES:  # the judge must know it
+        raise InvalidRequest("must be one of {choices}", field="language", reason="not_one_of", choices=list(LANGUAGES))
     upload = await read_upload(request, get_service(request, Settings).max_upload_bytes)
     translator = reply_translator(request)
     claim = idempotency_claim(
@@ -99,7 +103,7 @@ async def import_pack(
     if earlier := await get_service(request, Idempotency).earlier_reply(claim):
         return reply(earlier, 201)
     try:
-        imported = await packs.read_file(upload.data, kind, language, owner, encoding, columns)
+        imported = await packs.read_file(upload.data, kind, language.partition("-")[0], owner, encoding, columns)
     except UnusableFile as error:
         skipped = await packs.report_skipped(error, owner, translator)
         return problem(

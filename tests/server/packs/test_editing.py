@@ -107,3 +107,13 @@ def test_the_largest_pack_with_every_field_can_be_edited(sqlite_server):
 def test_a_page_on_another_origin_may_edit(sqlite_server):
     asked = {"Origin": "https://school.example", "Access-Control-Request-Method": "PUT"}
     assert sqlite_server.http.options("/v1/packs/any", headers=asked).status_code == 200
+
+
+def test_a_file_of_questions_may_be_in_any_language_and_one_of_words_may_not(sqlite_server):
+    def preview(file, **params):
+        return sqlite_server.http.post("/v1/packs/import", content=file, params={"dry_run": True, **params})
+
+    assert ok(preview("Où ?\nA. Ici\nB. Là\nANSWER: A\n", language="fr"))["language"] == "fr"
+    assert ok(preview("El sol es una estrella. {T}", language="es-MX"))["questions"][0]["options"][0] == "Verdadero"
+    words = "\n".join(f"mot{n}" for n in range(13))
+    assert refused(preview(words, kind="words", language="fr"), 422, "invalid_request")["reason"] == "not_one_of"

@@ -106,7 +106,7 @@ def test_a_files_pictures_are_stored_and_a_broken_one_costs_only_its_question(se
         ({"content": b""}, "empty"),
         ({"content": b"%PDF-1.7\n\0\0"}, "PDF"),
         ({"content": GIFT, "kind": "poems"}, "kind"),
-        ({"content": GIFT, "language": "xx"}, "language"),
+        ({"content": GIFT, "language": "Spanish"}, "language"),
         ({"content": GIFT, "title": " "}, "title"),
         ({"content": GIFT, "encoding": "zlib"}, "encoding: "),
         ({"content": GIFT, "columns": "question,key"}, "not a role"),
