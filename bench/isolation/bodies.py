@@ -1,5 +1,6 @@
 """Requests that are costly to answer, sent back to back by one caller."""
 
+import asyncio
 import time
 from collections.abc import Callable, Collection
 from random import Random
@@ -59,3 +60,13 @@ async def packs(trial: Trial) -> Outcome:
     pack, outcome = await _repeat(trial, "/v1/packs", trial.keys.load, lambda n: inputs.question_pack(count, n))
     require(pack and pack["size"] == count, "No pack was stored.")
     return outcome
+
+
+async def imports(trial: Trial) -> Outcome:
+    """The first import also starts the process that reads files, as a teacher's would."""
+    count = trial.sizes.imported_questions
+    file = await asyncio.to_thread(inputs.moodle_bank, count)
+    pack, outcome = await _repeat(trial, "/v1/packs/import", trial.keys.load, lambda _: file)
+    pictures = {question["image"] for question in pack["questions"] if "image" in question} if pack else ()
+    require(len(pictures) == count // inputs.QUESTIONS_PER_PICTURE and pack["size"] == count, "The bank is not whole.")
+    return outcome | {"pictures": len(pictures), "file_mb": len(file) / 1e6}

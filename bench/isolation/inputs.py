@@ -1,14 +1,19 @@
 """Inputs that are within the limits and costly to read. Most differ each time, so that no cache answers them."""
 
+import base64
+import io
 from collections.abc import Sequence
 from functools import cache
 from random import Random
 from typing import Any
 
+from PIL import Image
+
 from app.content import builtin
 from bench.wire import encode
 
 NOTE_CHARACTERS = 2000
+QUESTIONS_PER_PICTURE = 5
 _SERIAL = "#serial#"
 
 
@@ -68,3 +73,28 @@ def question_pack(questions: int, serial: int) -> bytes:
 
 def junk_fields(count: int) -> bytes:
     return encode({f"{number:x}": 0 for number in range(count)})
+
+
+def moodle_bank(count: int) -> bytes:
+    """Moodle XML in which every fifth question has a picture of its own, of 800 by 600 pixels and about 30 kB."""
+    chance, questions = Random(0), []
+    for number in range(count):
+        text, *options = (" ".join(chance.choices(_words(9), k=length)) for length in (14, 4, 4, 4, 4))
+        tag = file = ""
+        if number % QUESTIONS_PER_PICTURE == 0:
+            tag = '<img src="@@PLUGINFILE@@/a">'
+            file = f'<file name="a" encoding="base64">{_picture(chance, is_photograph=number % 2 == 0)}</file>'
+        answers = "".join(
+            f'<answer fraction="{0 if at else 100}"><text>{option}</text></answer>' for at, option in enumerate(options)
+        )
+        stem = f'<questiontext format="html"><text><![CDATA[<p>{text}?</p>{tag}]]></text>{file}</questiontext>'
+        questions.append(f'<question type="multichoice">{stem}{answers}</question>\n')
+    return f"<quiz>{''.join(questions)}</quiz>".encode()
+
+
+def _picture(chance: Random, *, is_photograph: bool) -> str:
+    """Smooth colours as a JPEG, or flat ones as a PNG, in Base64."""
+    size, resampling = ((20, 15), Image.Resampling.BICUBIC) if is_photograph else ((100, 75), Image.Resampling.NEAREST)
+    image = Image.frombytes("RGB", size, chance.randbytes(3 * size[0] * size[1])).resize((800, 600), resampling)
+    image.save(file := io.BytesIO(), "JPEG" if is_photograph else "PNG", quality=60)
+    return base64.b64encode(file.getvalue()).decode()

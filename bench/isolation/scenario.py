@@ -33,6 +33,7 @@ LOADS: dict[str, Callable[[Trial], Awaitable[Outcome]]] = {load.__name__: load f
     matches.word_match, matches.memory_match, matches.quiz_match,
     webhooks.webhooks,
     bodies.names, notes.sealed_drafts, notes.final_notes, bodies.pairs, bodies.junk, bodies.packs,
+    bodies.imports,
     lobbies.lobbies, lobbies.big_lobby, lessons.lessons,
     admission.wrong_codes, admission.no_token,
 )}

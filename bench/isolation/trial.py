@@ -42,6 +42,7 @@ class LoadSizes:
     pairs: int = 1000
     junk_fields: int = 100_000
     questions: int = 5000
+    imported_questions: int = 1000
     lobbies: int = 150
     flood_requests: int = 50_000
     arrivals: int = 20
@@ -51,7 +52,7 @@ class LoadSizes:
 SMALL_LOADS = LoadSizes(
     server_per_load=False, seconds=0.05, tail_seconds=0, most_repeats=2, drafts=5, joins=3, replays=2, memory_players=2,
     class_size=4, parallel_games=2, webhook_sessions=1, pairs=5, junk_fields=10, questions=5, lobbies=2,
-    flood_requests=8, arrivals=2,
+    imported_questions=5, flood_requests=8, arrivals=2,
 )
 # fmt: on
 

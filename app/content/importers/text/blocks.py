@@ -263,11 +263,19 @@ class Grouper:
         is_apart = any(
             each.kind is Kind.PROSE and each.text and (each.after_gap or "?" in each.text) for each in waiting
         )
-        if not block or (waiting and (block.answers or (block.options and is_apart))):
+        if not block and all(each.is_heading for each in waiting) and self._awaits_answer():
+            block = self._open = self.blocks[-1]
+            self._waiting = []
+        elif not block or (waiting and (block.answers or (block.options and is_apart))):
             block = self._start_from_prose(line)
         self._settle(is_followed=True)
         block.answers.append(value)
         block.has_all_options = bool(block.options)
+
+    def _awaits_answer(self) -> bool:
+        """Is the last question the only one with no answer? Then one under a heading of its own can only be for it."""
+        recent = [block for block in self.blocks[-_LOOK_AHEAD:] if block.options]
+        return [block for block in recent if not block.answers] == self.blocks[-1:] != []
 
 
 def _paragraph_starts(lines: list[Line]) -> list[int]:

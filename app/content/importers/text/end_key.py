@@ -79,7 +79,8 @@ def _runs(blocks: list[Block]) -> list[Run]:
 
 def _apply(entries: list[Block], blocks: list[Block]) -> list[Block]:
     """Pair each run of entries with a run of questions, and return the blocks that a later key may be for."""
-    keys = _runs(entries)
+    # A numbered list inside an entry's explanation has another look than the entries.
+    keys = _runs([each for each in entries if _look(each) == _look(entries[0]) or answers.is_short(_answer_of(each))])
     runs = [run for run in _runs(blocks) if any(_takes(key, run) for key in keys)]
     choices = [block for block in blocks if len(block.options) > 1]
     if len({block.number for block in choices}) == 1 and len(keys) == 1 and len(keys[0]) == len(choices) > 1:
@@ -99,6 +100,10 @@ def _apply(entries: list[Block], blocks: list[Block]) -> list[Block]:
     answered = {id(block) for _, block in pairs}
     last = max((at for at, block in enumerate(blocks) if id(block) in answered), default=len(blocks))
     return blocks[last + 1 :]
+
+
+def _look(block: Block) -> tuple[str, bool] | None:
+    return block.label and (block.label.form, block.label.is_heading)
 
 
 def _takes(key: Run, run: Run) -> bool:

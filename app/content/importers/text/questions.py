@@ -16,6 +16,8 @@ from app.content.importers.text.end_key import apply_keys
 from app.content.importers.text.lines import Kind, Line, classify
 from app.engine.messages import Message
 
+_TITLE_WORDS = 6
+
 
 class Text:
     """A text, split into its questions."""
@@ -120,8 +122,17 @@ def _misplaced_option(block: Block) -> Line | None:
     return next((line for place, line in enumerate(ordered) if line.place != place), None)
 
 
+def _without_title(block: Block) -> Styled:
+    """A question's text. In `### Question 3: Mars`, above a paragraph that asks, the title could give it away."""
+    title, rest = block.stem[0] if block.stem else Styled(""), join(block.stem[1:], "\n").cut(0)
+    is_set_apart = block.label is not None and (block.label.is_heading or bool(title.whole_styles()))
+    is_title = len(title.text.split()) <= _TITLE_WORDS and not asks(title.text) and not title.text.endswith(".")
+    is_named = block.label is not None and block.label.form == "question"
+    return rest if is_set_apart and is_named and is_title and asks(rest.text) and not title.media else block.text()
+
+
 def _draft(block: Block, language: str) -> Draft:
-    options, stem = _options(block), block.text()
+    options, stem = _options(block), _without_title(block)
     form = block.options[0].form if block.options else ""
     if form == "truth":
         for option, topic in zip(options, ("true", "false"), strict=False):
