@@ -17,7 +17,9 @@ MatchKind = Literal["letter", "number", "text"]
 NUMERAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2})?")
 _LEAD = rf"(?:(?:la|the) )?(?:{any_of('option', 'answer', 'letter')}[ _]?)?"
 _LABEL = re.compile(rf"{_LEAD}[(\[\"'«“]?(?:([a-j])|([0-9]{{1,2}})(?:[.,]0++)?)[)\]\"'»”]?[.:]?")
-_LETTER_AND_MORE = re.compile(rf"{_LEAD}[(\[]?([a-j])(?:([)\]]|\.-|[.:,](?=\s)|\s++[-–—→=]>?|\s*+(?=\())|\s)\s*+(?=\S)")
+_LETTER_AND_MORE = re.compile(
+    rf"{_LEAD}[(\[]?([a-j])(?:([)\]]|\.-|[.:,](?=\s)|\s++[-–—→=]>?|\s*+(?=\()|\s++(?=pts:))|\s)\s*+(?=\S)"
+)
 _NUMBER_AND_TEXT = re.compile(r"\(?([1-9])[.)]\s++")
 _TEXT_AND_LETTER = re.compile(r"\s\(([a-j])\)\.?$")
 _REMARK = re.compile(r"[.!]\s|\s[-–—→(]\s?|\n")

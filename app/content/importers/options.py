@@ -45,6 +45,10 @@ class Option:
     def text(self) -> str:
         return self.content.text
 
+    def is_marked(self) -> bool:
+        """Has it any sign that could make it the right one?"""
+        return bool(self.verdict or self.signs or self.content.whole_styles())
+
     def without_star(self) -> Styled:
         """Its content without a star or an HTML tag, either of which may also be a part of its text."""
         if tagged := _TAGGED.fullmatch(self.text):

@@ -143,6 +143,11 @@ def test_a_bank_of_mixed_kinds_with_no_header_and_few_question_marks():
     )
 
 
+def test_a_star_is_the_key_of_a_table_with_no_header():
+    table = [[text, *("*" * (each == right) + each for each in options)] for text, options, right in QUESTIONS]
+    assert outcome(as_csv(table)) == (QUESTIONS, [])
+
+
 def test_a_long_topic_is_not_taken_for_a_short_question():
     with pytest.raises(UnusableFile, match="columns="):
         read(

@@ -109,6 +109,8 @@ def test_options_are_labelled_in_any_way(option):
         "\n#### Answer\n\n{L}",
         "\n---\n## For the teacher\n\nAnswer: {L}",
         "→ {L}",
+        "ANS: {L} PTS: 1",
+        "> [!note]- Soluzione\n> **{l}**. È così.",
         "✅ {L}) {text}",
         "<details>\n<summary>Show answer</summary>\n\n**{L}) {text}**\n\n</details>",
         "<details><summary><b>Respuesta</b></summary><p>Respuesta: {L}</p></details>",
@@ -132,6 +134,7 @@ def test_the_answer_is_written_in_any_way(under):
         ("{L}) {text}", "{L}) ✅ {text}"),
         ("{L}) {text}", "**{L}) {text}**"),
         ("{L}) {text}", "**{L})** {text}"),
+        ("&nbsp; {L}) {text}", "<mark>{L})</mark> {text}"),
         ("{L}) {text}", "{L}) *{text}*"),
         ("{L}) {text}", "{L}) <b>{text}</b>"),
         ("**{L})** {text}", "**{L}) {text}**"),
@@ -184,6 +187,15 @@ def test_all_on_one_line_or_with_a_blank_line_between_all():
     assert_both(quiz(between="\n\n", under="Answer: {L}"))
     assert_both(quiz("{text}", end="Answers\n1. B\n2. C"))
     assert_both(quiz("{n}. {text} (Answer: X)").replace("X", "B", 1).replace("X", "C"))
+
+
+def test_a_letter_after_each_question_is_its_key():
+    assert_both(quiz().replace("red?", "red? (B)").replace("drink?", "drink? (C)"))
+
+
+def test_no_numbers_and_no_labels():
+    questions, skipped = outcome(quiz("{text}", "{text}", "**{text}**", end=quiz("{text}", "{text}", "**{text}**")))
+    assert (questions, skipped) == ([RED, COWS] * 2, [])
 
 
 def test_each_part_takes_its_own_key():

@@ -58,6 +58,9 @@ def guess(rows: Sequence[Row]) -> Columns | None:
         return Columns({question: "question", short[0]: "answer"})
     supports = {each: _support(rows, *each) for each in _arrangements(rows, question)}
     best = [each for each, support in supports.items() if support and support == max(supports.values())]
+    after = range(question + 1, width)
+    if not best and _are_marked(rows, after):
+        return Columns({question: "question", **dict.fromkeys(after, "option")})
     # Where the right option always comes first and is repeated last, either may be called the answer.
     if not best or (len(best) > 1 and supports[best[0]] < _Support.TEXT):
         return None
@@ -127,6 +130,22 @@ def _has_options_inside(rows: Sequence[Row], columns: list[int]) -> bool:
 
 def _are_short(rows: Sequence[Row], column: int) -> bool:
     return _most(rows, lambda row: answers.is_short(row.cell(column)))
+
+
+def _are_marked(rows: Sequence[Row], options: range) -> bool:
+    """Do most rows mark one of these cells, with a tick, a star or a style?"""
+
+    def marks(row: Row) -> int:
+        return sum(bool(row.styles.get(at)) or read_option(Styled(row.cell(at))).is_marked() for at in options)
+
+    # A column that is bold from top to bottom may be an answer, or anything.
+    varies = len({tuple(filter(row.styles.get, options)) for row in rows} - {()}) != 1
+    return (
+        2 <= len(options) <= 4
+        and varies
+        and _most(rows, lambda row: marks(row) == 1)
+        and not _has_stray(rows, options, set())
+    )
 
 
 def _are_statements(rows: Sequence[Row], question: int, answer: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from app.content.importers import answers
 from app.content.importers.lexicon import any_of, flat, key, mentions
@@ -34,7 +35,7 @@ def asks(text: str) -> bool:
 
 
 def in_context(lines: list[Line]) -> list[Line]:
-    for correct in (_joined_answers, _false_options, _bare_numbers, _statements, _numbered_lists):
+    for correct in (_joined_answers, _false_options, _bare_numbers, _statements, _numbered_lists, _unlabelled_options):
         lines = list(correct(lines))
     return lines
 
@@ -175,7 +176,7 @@ def _numbered_lists(lines: list[Line]) -> Iterator[Line]:
         run = _numbered_run(lines, index) if is_open else []
         above, below = lines[index - 1], _kind_at(lines, index + len(run))
         if len(run) > 1 and (is_numbered or asks(above.text)):
-            is_marked = any((option := each.as_option()).verdict or option.signs for each in run)
+            is_marked = any(each.as_option().is_marked() for each in run)
             if below is Kind.OPTION or (below is Kind.PROSE and _kind_at(lines, index + len(run) + 1) is Kind.OPTION):
                 yield from (each.as_prose() for each in run)
             elif below is Kind.ANSWER or is_marked or "?" in above.text or (is_numbered and asks(above.text)):
@@ -189,6 +190,24 @@ def _numbered_lists(lines: list[Line]) -> Iterator[Line]:
         is_open = line.kind in (Kind.PROSE, Kind.CODE, Kind.QUESTION)
         yield line
         index += 1
+
+
+def _unlabelled_options(lines: list[Line]) -> Iterator[Line]:
+    """Make bullets of the plain lines under a question that has no number, where just one of them is marked."""
+    until = 0
+    for index, line in enumerate(lines):
+        if index < until:
+            line = replace(line, kind=Kind.BULLET)
+        elif line.kind is Kind.PROSE and asks(line.text):
+            run = list(takewhile(_may_be_option, lines[index + 1 : index + _MOST_OPTIONS]))
+            is_whole = _kind_at(lines, index + len(run) + 1) not in (Kind.OPTION, Kind.BULLET)
+            if 3 <= len(run) <= 6 and is_whole and sum(each.as_option().is_marked() for each in run) == 1:
+                until = index + len(run) + 1
+        yield line
+
+
+def _may_be_option(line: Line) -> bool:
+    return line.kind is Kind.PROSE and bool(line.text) and not (line.after_gap or line.is_heading or asks(line.text))
 
 
 def _numbered_run(lines: list[Line], start: int) -> list[Line]:

@@ -103,7 +103,7 @@ def _apply(entries: list[Block], blocks: list[Block]) -> list[Block]:
 
 
 def _look(block: Block) -> tuple[str, bool] | None:
-    return block.label and (block.label.form, block.label.is_heading)
+    return (block.label.form, block.label.is_heading) if block.label else None
 
 
 def _takes(key: Run, run: Run) -> bool:

@@ -147,6 +147,8 @@ def _labelled(line: Line) -> Line:
         is_sentence = text[: found.end()].count(" ") > 3
         if found["sure"] is not None or is_sentence or answers.is_short(value):
             return replace(line, kind=Kind.ANSWER, start=found.end())
+    if text.startswith("@ "):  # as Respondus writes feedback
+        return replace(line, kind=Kind.EXPLANATION, start=1)
     for kind, pattern in _LABELS.items():
         if found := pattern.match(text):
             return replace(line, kind=kind, start=found.end())
@@ -175,7 +177,7 @@ def _split(line: Line, below: Line | None) -> Iterator[Line]:
         yield line
         return
     for start, stop in pairwise([0, *cuts, end]):
-        yield _labelled(line.part(start, len(line.text[:stop].rstrip(" \t;,|"))))
+        yield _labelled(line.part(start, len(line.text[:stop].rstrip(" \t;,|/"))))
     if late and end < len(line.text):
         bracketed = line.text[end] in "([" and line.text[-1] in ")]"
         yield replace(line.part(late.end(), -1 if bracketed else None), kind=Kind.ANSWER)

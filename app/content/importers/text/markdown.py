@@ -25,7 +25,8 @@ _IMAGE_TAG = re.compile(r"<img\s[^<>]*?\bsrc\s*+=[^<>]++>", re.IGNORECASE)
 _PICTURE = re.compile(rf"`[^`]++`|{MARKDOWN_PICTURE.pattern}|(?P<tag>(?i:{_IMAGE_TAG.pattern}))")
 _HEADING = re.compile(r"#{1,6}\s++(?!\S+$(?<=#))")
 _RULE = re.compile(r"([-*_=─━—⸻])(?: ?\1){2,}+|⸻")
-_QUOTE = re.compile(r"(?:>\s++|>$)++")
+_MARGIN = re.compile(r"(?:>\s++|>$|&(?:nb|em|en)sp;\s*+)++(?:\[!\w++\][-+]?\s*+)?")
+_TAGGED_OPTION = re.compile(r"^(\W{0,3})<(?:b|strong|mark|u)>(\(?[A-Ha-h][.)][^<>]*+)</\w++>")
 _ESCAPED_LABEL = re.compile(r"^(\W{0,3}\w{1,3})\\([.)])")
 _LINE_END = re.compile(r"(?<=\S)<br ?/?>$")
 _SUMMARY = re.compile(r"<summary\b[^<>]*+>(.*?)</summary>")
@@ -74,8 +75,9 @@ def _styled_line(line: Line, text: str, report: Report) -> Line | None:
     text = text.strip()
     if _RULE.fullmatch(text):
         return replace(line, content=Styled(""), kind=Kind.RULE)
-    if quote := _QUOTE.match(text):
-        text = text[quote.end() :]
+    if margin := _MARGIN.match(text):
+        text = text[margin.end() :]
+    text = _TAGGED_OPTION.sub(r"\1==\2==", text)
     heading = _HEADING.match(text)
     text = _ESCAPED_LABEL.sub(r"\1\2", text[heading.end() if heading else 0 :])
     content = with_pictures(_LINE_END.sub("", text), report)

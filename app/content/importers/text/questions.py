@@ -17,6 +17,7 @@ from app.content.importers.text.lines import Kind, Line, classify
 from app.engine.messages import Message
 
 _TITLE_WORDS = 6
+_LAST_LETTER = re.compile(r"(?<=[?:.]) ?[(\[] ?([A-Fa-f]) ?[)\]]$")
 
 
 class Text:
@@ -28,14 +29,8 @@ class Text:
         self._blocks = apply_keys(grouped.blocks)
         for block in self._blocks:
             _find_bare_options(block)
-        sure = [block for block in self._blocks if _is_question(block)]
-        # Beside lettered questions, a list with bullets and no answer is a part of the notes, unless numbered alike.
-        forms = {block.label.form if block.label else None for block in sure if _is_lettered(block)}
-        self.questions = [
-            block
-            for block in self._blocks
-            if _is_question(block) or (_may_be_question(block) and (not forms or _is_numbered_as(block, forms)))
-        ]
+        self.questions = _questions_among(self._blocks)
+        _take_letters_from_texts(self.questions)
 
     def is_aiken(self) -> bool:
         return all(map(_is_lettered, self.questions))
@@ -64,6 +59,32 @@ def split_cell(lines: Iterable[Line]) -> tuple[Styled, list[Option]] | None:
     if len(blocks) != 1 or _misplaced_option(blocks[0]):
         return None
     return blocks[0].text(), _options(blocks[0])
+
+
+def _questions_among(blocks: list[Block]) -> list[Block]:
+    """Tell questions from notes. A list with bullets and no written answer may be either, and the file decides."""
+    lists = [block for block in blocks if block.options and not _is_question(block)]
+    marked = [block for block in lists if _has_one_marked(block)]
+    is_habit = len(marked) > 2 and len(marked) * 2 > len(lists) and any(asks(each.text().text) for each in marked)
+    likely = [block for block in lists if _may_be_question(block) or (is_habit and _has_one_marked(block))]
+    if forms := {block.label.form if block.label else None for block in blocks if _is_lettered(block)}:
+        likely = [block for block in likely if _is_numbered_as(block, forms)]
+    chosen = set(map(id, likely))
+    return [block for block in blocks if _is_question(block) or id(block) in chosen]
+
+
+def _has_one_marked(block: Block) -> bool:
+    return sum(option.is_marked() for option in _options(block)) == 1
+
+
+def _take_letters_from_texts(questions: list[Block]) -> None:
+    """Read `Which is red? (B)`, where most questions end so, and not all in the same letter."""
+    ends = [(each, _LAST_LETTER.search(each.stem[-1].text)) for each in questions if each.stem and _is_lettered(each)]
+    found = [(block, end) for block, end in ends if end]
+    if len(found) * 2 > len(ends) and len({end[1] for _, end in found}) > 1:
+        for block, end in found:
+            block.stem[-1] = block.stem[-1].cut(0, end.start())
+            block.answers.append(end[1])
 
 
 def _is_lettered(block: Block) -> bool:
@@ -104,7 +125,7 @@ def _find_bare_options(block: Block) -> None:
         return
     options = list(map(read_option, rest))
     found = [answers.matches(answer, [each.without_star().text for each in options]) for answer in block.answers]
-    is_marked = sum(bool(option.verdict or option.signs or option.content.whole_styles()) for option in options) == 1
+    is_marked = sum(option.is_marked() for option in options) == 1
     is_unlabelled = all(line.kind is Kind.PROSE for line in classify(Line(0, each) for each in rest))
     by_letter = len(rest) == 4 and is_unlabelled and any("letter" in each for each in found)
     if by_letter or any("text" in each for each in found) or (is_marked and len(rest) > 2 and not block.answers):
