@@ -3,13 +3,14 @@
 import asyncio
 import time
 
-from app.games.suit_quiz.options import QUESTIONS_A_TURN, SuitQuizTimers
+from app.games.suit_quiz.options import SuitQuizOptions, SuitQuizTimers
 from bench.measuring import Figures, Meter, latency_figures
 from bench.processes import Server
 from bench.profiling import Profile
 from bench.tables import UNHURRIED_SECONDS, Action, Lesson, Session
 from bench.wire import EventStream, Http, LessonStream, each_over_http, require, text_of, version_of
 
+_QUESTIONS_PER_TURN = SuitQuizOptions().questions_per_turn
 _OPTIONS = {"pace": "together", "timers": dict.fromkeys(SuitQuizTimers.model_fields, UNHURRIED_SECONDS)}
 
 
@@ -66,14 +67,14 @@ class Classes:
             await each_over_http(port, lambda _, one: one.stream.open(port, one.session.path, one.token), everyone)
             pupils = [pupil for _, *members in classes for pupil in members]
             await each_over_http(port, lambda _, pupil: pupil.move({"type": "ready"}), pupils)
-            order = [pupil for _, *members in classes for _ in range(QUESTIONS_A_TURN) for pupil in members]
+            order = [pupil for _, *members in classes for _ in range(_QUESTIONS_PER_TURN) for pupil in members]
             async with meter.running():
                 answer = {"type": "answer", "option": 0}  # the options are shuffled, so some are right
                 latencies = await each_over_http(port, lambda _, pupil: pupil.move(answer), order, self._in_flight)
             await each_over_http(port, lambda _, member: member.require_up_to_date(), everyone)
             for host, *_ in classes:
                 logged = (await host.session.logged_actions(host.http)).count("answer")
-                require(logged == QUESTIONS_A_TURN * self._size, f"A class of {self._size} logged {logged} answers.")
+                require(logged == _QUESTIONS_PER_TURN * self._size, f"A class of {self._size} logged {logged} answers.")
                 self._checked += logged
                 await host.http.post(f"{host.session.path}/finish", host.token)
             return latencies
