@@ -1,4 +1,4 @@
-"""A session's results, for its host."""
+"""A session's results, for its host, and a player's own grade."""
 
 from typing import Any
 
@@ -11,6 +11,17 @@ from app.engine.examples import example
 from app.engine.model import Model
 from app.engine.seats import PlayerId
 from app.engine.shapes import Answer, Column, SeatStatus, Status
+
+
+class OwnGrade(Model):
+    """A player's own grade in one session, as the host's results have it."""
+
+    model_config = example(status="completed", grade=4, out_of=5)
+
+    status: SeatStatus
+    grade: float | None
+    """Null until they have finished, and where the game gives none."""
+    out_of: float | None
 
 
 class ResultColumn(Column):

@@ -29,7 +29,7 @@ from app.engine.shapes import (
     Seconds,
     ranked,
 )
-from app.engine.text import MAX_LINE, MAX_PROSE, Id, Line, Prose, Word, fold
+from app.engine.text import MAX_LINE, MAX_PROSE, DraftProse, Id, Line, Prose, Word, fold
 from app.engine.turn_text import TextTurn, TurnWriter, one_among, quoted
 from app.engine.vocabulary import Vocabulary
 
@@ -49,6 +49,7 @@ __all__ = [
     "Conflict",
     "Context",
     "Count",
+    "DraftProse",
     "Entry",
     "Event",
     "Game",

@@ -62,6 +62,12 @@ def clean_name(text: str) -> str:
     return clean_line(_IDLE_SHAPERS.sub("", spaced))
 
 
+def _clean_draft(text: str) -> str:
+    """Clean text as `clean` does, but keep a last line break, after which its writer will go on."""
+    kept = clean(text)
+    return f"{kept}\n" if kept and text.rstrip(" \t").endswith(("\n", "\r")) and len(kept) < MAX_PROSE else kept
+
+
 def _one_line(text: str) -> str:
     """Put text on one line. Stored text is validated again when it is read, so what 1.0 stored must always pass."""
     line = " ".join(clean(text).split())
@@ -117,4 +123,5 @@ Line = Annotated[
 Title = Annotated[Line, AfterValidator(refuse_blank)]
 # Several lines, which may be empty.
 Prose = Annotated[str, StringConstraints(max_length=MAX_PROSE), cleaned(clean, MAX_PROSE)]
+DraftProse = Annotated[str, StringConstraints(max_length=MAX_PROSE), cleaned(_clean_draft, MAX_PROSE)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_.:-]+$")]

@@ -23,6 +23,15 @@ export type Accept = {
   type: "accept";
 };
 
+/** The referee credits a note with an object that the judge did not see. It needs the option `referee_tools`. */
+export type AddEntry = {
+  type: "add_entry";
+  note_id: string;
+  /** As in `amend`, with which the new entry can be changed. */
+  object_id: string | null;
+  traits?: Array<string>;
+};
+
 /** Whether a join code would seat someone now, under a name that is free. */
 export type Admission = {
   admitted: boolean;
@@ -106,7 +115,7 @@ export type Bowl = {
 };
 
 /** A move of `bowl-memory`. */
-export type BowlMemoryAction = Amend | AmendGuess | Bring | GuessObject | Hide | WriteNote | Ready | Take;
+export type BowlMemoryAction = AddEntry | Amend | AmendGuess | Bring | Extend | GuessObject | Hide | WriteNote | Ready | SplitEntry | Take | TakeBack;
 
 /** A lesson. A pupil is shown only their own row and their own tables, for `bowl-memory`. */
 export type BowlMemoryLesson = {
@@ -188,6 +197,12 @@ export type BowlMemoryOptions = {
   pick?: boolean;
   /** False skips both reviews. Default: `true`. */
   review?: boolean;
+  /** False asks front ends to show an object that has a picture without its name and traits, until the review. Default: `true`. */
+  captions?: boolean;
+  /** Those who bring objects may `take_back` their own, and say `ready` once they have brought all. Default: `false`. */
+  take_back?: boolean;
+  /** The referee may also `extend` a review, `split_entry` and `add_entry`. Default: `false`. */
+  referee_tools?: boolean;
   timers?: BowlMemoryTimers;
 };
 
@@ -329,7 +344,7 @@ export type BowlMemoryTurn = {
   deadline: string | null;
   server_time: string;
   /** Exactly the types that this caller may submit now. */
-  actions: Array<"bring" | "take" | "note" | "amend" | "hide" | "guess" | "amend_guess" | "ready">;
+  actions: Array<"bring" | "take" | "note" | "amend" | "hide" | "guess" | "amend_guess" | "ready" | "take_back" | "split_entry" | "add_entry" | "extend">;
   /** The session that followed this one, or in a lesson the one to move to now. The same token plays there. */
   rematch: string | null;
   view: BowlMemoryView;
@@ -432,6 +447,11 @@ export type Explanation = {
   language: string;
 };
 
+/** The referee adds the review's timer to the time that is left. It needs the option `referee_tools`. */
+export type Extend = {
+  type: "extend";
+};
+
 /** One thing that is wrong with a request. */
 export type FieldError = {
   /** Its path, such as `players.0.name`, or the name of a parameter or a header. */
@@ -458,6 +478,8 @@ export type GatherView = {
   table: Array<TableObject>;
   /** How many more this caller has to bring. */
   needed: number;
+  /** With the option `take_back`: the objects that this caller brought. */
+  own_ids: Array<string>;
 };
 
 /** One pupil's grade, and the attempts that led to it. */
@@ -724,6 +746,7 @@ export type LobbyView = {
 /** One entry of a note, with what it names. */
 export type MarkedEntry = {
   id: string;
+  /** Empty where the referee added it. */
   text: string;
   object_id: string | null;
   traits: Array<string>;
@@ -741,6 +764,7 @@ export type MarkedGuess = {
 
 /** What `player_id` remembered of the bowl of `owner`. */
 export type MarkedNote = {
+  id: string;
   player_id: string;
   owner: string;
   points: number;
@@ -858,6 +882,8 @@ export type OneWordOptions = {
   review?: boolean;
   /** Cancel invented clues, and sentences joined by hyphens, which are otherwise only flagged. Default: `false`. */
   strict_clues?: boolean;
+  /** Where two clues are asked for, a writer may send one, as when their time is about to end. Default: `false`. */
+  partial_clues?: boolean;
   timers?: OneWordTimers;
 };
 
@@ -1269,6 +1295,8 @@ export type RevealView = {
   /** Known values: `right`, `wrong`, `pass`. */
   outcome: "right" | "wrong" | "pass";
   accepted_by: Array<string>;
+  /** How many of the writers who are present must `accept` a wrong guess. Null where all are house bots. */
+  votes_needed: number | null;
 };
 
 /** All bowls and notes of round 1, marked entry by entry. */
@@ -1346,6 +1374,17 @@ export type ShowView = {
   owner: string;
   kind: "show";
   objects: Array<TableObject>;
+};
+
+/** The referee makes two entries of one, and marks the second. It needs the option `referee_tools`. */
+export type SplitEntry = {
+  type: "split_entry";
+  entry_id: string;
+  /** How many code points of the text stay in the first entry, which keeps its id and its mark. */
+  at: number;
+  /** What the rest names, or null for nothing in the bowl. */
+  object_id: string | null;
+  traits?: Array<string>;
 };
 
 /** Keep this hand. */
@@ -1634,6 +1673,12 @@ export type TableObject = {
 export type Take = {
   type: "take";
   object_ids: Array<string>;
+};
+
+/** Take back an object that you brought. It needs the option `take_back`. */
+export type TakeBack = {
+  type: "take_back";
+  object_id: string;
 };
 
 /** The cards won together, out of the option `cards`. */

@@ -308,3 +308,64 @@ def test_a_pause_covers_the_review_in_the_results_too():
     assert play.results().seats["p2"].answers[0].given == "coin"
     play.do(c.Pause())
     assert (play.view().kind, play.results().seats["p2"].answers) == ("paused", [])
+
+
+def test_an_object_is_taken_back_by_whoever_brought_it_until_they_are_ready():
+    play = Play(GAME, 2, objects="own", objects_per_player=4, take_back=True)
+    play.move("p1", "bring", objects=objects(*ANAS[:3]))
+    first, *kept = play.view("p1").own_ids
+    play.move("p2", "bring", objects=objects(BENS[0]))
+    with refused("invalid_move", "only an object that you brought"):
+        play.move("p2", "take_back", object_id=first)
+    with refused("not_your_move"):
+        play.move("p1", "ready")
+    play.move("p1", "take_back", object_id=first)
+    assert (play.view("p1").own_ids, play.view("p1").needed) == (tuple(kept), 2)
+    play.move("p1", "bring", objects=objects(ANAS[0], ANAS[3]))
+    play.move("p1", "take_back", object_id=id_of("key", play.view().table))  # the last one too
+    play.move("p1", "bring", objects=objects(ANAS[4]))
+    play.move("p1", "ready")
+    play.wait(300)
+    table = play.view().table
+    assert (play.view().kind, len({each.id for each in table})) == ("pick", 8)
+    assert {"button", "cork", "coin", "comb"} <= {each.name for each in table}
+
+
+def test_a_draft_keeps_its_last_line_break():
+    play = two_known_bowls()
+    play.move("p2", "ready")
+    play.move("p2", "note", text=" coin\r\n\n ", final=False, revision=1)
+    assert play.view("p2").draft == "coin\n"
+
+
+def test_the_referee_splits_a_line_and_adds_an_object_and_no_id_changes():
+    play = at_the_review("coin\n🙂zzz qqq\nring", referee_tools=True)
+    bowl = play.view().bowls[0].objects
+    play.move(HOST, "split_entry", entry_id="p2.p1.2", at=4, object_id=id_of("cork", bowl), traits=["white"])
+    play.move(HOST, "add_entry", note_id="p2.p1", object_id=id_of("key", bowl), traits=["brass"])
+    play.move(HOST, "add_entry", note_id="p2.p1", object_id=id_of("coin", bowl))  # it still scores once
+    assert [(each.id[-1], each.text, each.points) for each in bens_note(play).entries] == [
+        ("1", "coin", 1),
+        ("2", "🙂zzz", 0),
+        ("4", "qqq", 2),
+        ("3", "ring", 1),
+        ("5", "", 2),
+        ("6", "", 0),
+    ]
+    assert play.results().seats["p2"].answers[0].given == "coin; 🙂zzz; qqq; ring"
+    with refused("invalid_move", "no note"):
+        play.move(HOST, "add_entry", note_id="p2.p2", object_id=None)
+
+
+def test_the_referee_extends_a_review_that_has_a_timer():
+    play = at_the_review("coin", referee_tools=True)
+    step = play.step()
+    play.wait(100)
+    play.move(HOST, "extend")
+    play.wait(139)
+    assert play.step() == step
+    play.wait(1)
+    assert play.view().kind == "hide"
+    for options in ({}, {"referee_tools": True, "timers": {"review": None}}):
+        with refused("not_your_move"):
+            at_the_review("coin", **options).move(HOST, "extend")

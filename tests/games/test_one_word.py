@@ -206,6 +206,12 @@ def test_a_guess_is_right_as_the_word_an_inflection_or_a_misspelling(guess, outc
     assert play.view().score == (outcome == "right")
 
 
+def test_one_clue_of_two_is_taken_with_partial_clues():
+    play = writing_about("horse", players=3, partial_clues=True)
+    write(play, "saddle", "mane+hoof")
+    assert sorted(word for word, *_ in review(play)) == ["hoof", "mane", "saddle"]
+
+
 def test_more_than_half_of_the_writers_may_accept_a_wrong_guess():
     play = writing_about("horse", players=5)
     play.skip_to("guess")
@@ -216,7 +222,7 @@ def test_more_than_half_of_the_writers_may_accept_a_wrong_guess():
         with refused("not_your_move"):
             play.move(player, "accept")
     play.move(second, "accept")
-    assert play.view().outcome == "wrong"
+    assert (play.view().outcome, play.view().votes_needed) == ("wrong", 3)
     play.move(third, "accept")
     play.wait(15)
     assert (play.view().score, play.view().cards_left) == (1, 11)

@@ -42,7 +42,7 @@ def _note(lines: Iterable[str]) -> WriteNote:
 
 def play_at_random(turn: BotTurn) -> Action:
     match view := turn.view:
-        case v.GatherView():
+        case v.GatherView() if view.needed:
             return _bring(turn, view)
         case v.PickView():
             return Take(object_ids=[each.id for each in turn.random.sample(view.table, view.needed)])

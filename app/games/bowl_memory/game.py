@@ -21,12 +21,15 @@ _ACTIONS = {
     "pick": ("take",),
     "show": ("ready",),
     "recall": ("note",),
-    "review": ("amend", "ready"),
     "hide": ("hide",),
     "show_rest": ("ready",),
     "guess": ("guess",),
-    "final_review": ("amend_guess", "ready"),
 }
+_ENDED_BY_READY = ("gather", "show", "review", "show_rest", "final_review")
+
+
+def _open_ones(**actions: bool) -> tuple[str, ...]:
+    return tuple([action for action, is_open in actions.items() if is_open])
 
 
 class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
@@ -51,6 +54,7 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
     narrator = BowlMemoryNarrator()
     turn_writer = BowlMemoryWriter()
     match_options = {"pick": False, "review": False}
+    page_options = {"take_back": True, "referee_tools": True}
     lesson_size = 4
     has_referee = True
     error_codes = ("object_taken", "duplicate_object", "not_enough_objects")
@@ -75,22 +79,32 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
 
     def step(self, state: State, viewer: PlayerId, scene: Look) -> Step:
         phase = state.phase.name
-        ready = state.done if "ready" in _ACTIONS[phase] else ()
+        ready = state.done if phase in _ENDED_BY_READY else ()
         return Step(phase, f"s{state.steps}", state.since, rules.waiting(state, scene), phase, ready)
 
     def actions(self, state: State, actor: PlayerId, scene: Look) -> tuple[str, ...]:
-        places = state.parts.values()
+        places, options = state.parts.values(), scene.options
+        can_extend = options.referee_tools and getattr(options.timers, state.phase.name) is not None
         match state.phase:
-            case s.Reviewing() if not any(note.entries for place in places for note in place.notes):
-                return ("ready",)
-            case s.FinalReviewing() if not any(place.guesses for place in places):
-                return ("ready",)
+            case s.Gathering() if options.take_back:
+                brought = state.parts[actor].brought
+                is_full = brought == options.objects_per_player
+                return _open_ones(bring=not is_full, take_back=brought > 0, ready=is_full)
+            case s.Reviewing():
+                written, tools = any(note.entries for place in places for note in place.notes), options.referee_tools
+                return _open_ones(
+                    amend=written, split_entry=written and tools, add_entry=tools, extend=can_extend, ready=True
+                )
+            case s.FinalReviewing():
+                return _open_ones(amend_guess=any(place.guesses for place in places), extend=can_extend, ready=True)
         return _ACTIONS[state.phase.name]
 
     def apply(self, state: State, actor: PlayerId, action: a.BowlMemoryAction, ctx: Ctx) -> State:
         match state.phase, action:
             case s.Gathering() as gathering, a.Bring(objects=objects):
                 return rules.bring(state, gathering, actor, objects, ctx)
+            case s.Gathering() as gathering, a.TakeBack(object_id=object_id):
+                return rules.take_back(state, gathering, actor, object_id)
             case s.Picking() as picking, a.Take(object_ids=ids):
                 return rules.take(state, picking, actor, ids, ctx)
             case s.Recalling() as recalling, a.WriteNote(text=text, final=True):
@@ -99,6 +113,12 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
                 return rules.save_draft(state, actor, s.Draft(text, revision))
             case _, a.Amend() as amendment:
                 return referee.amend_entry(state, amendment, ctx)
+            case _, a.SplitEntry() as split:
+                return referee.split_entry(state, split, ctx)
+            case _, a.AddEntry() as addition:
+                return referee.add_entry(state, addition, ctx)
+            case _, a.Extend():
+                return referee.extend(state, ctx)
             case _, a.Hide(object_id=object_id):
                 return rules.hide(state, actor, rules.index_in_bowl(state, actor, object_id), ctx)
             case s.Guessing() as guessing, a.GuessObject(text=text):

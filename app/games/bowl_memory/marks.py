@@ -39,8 +39,12 @@ def leaders(points: dict[PlayerId, int]) -> list[PlayerId]:
     return [player for player, own in points.items() if own == max(points.values())]
 
 
+def note_id(writer: PlayerId, owner: PlayerId) -> str:
+    return f"{writer}.{owner}"
+
+
 def entry_id(writer: PlayerId, owner: PlayerId, index: int) -> str:
-    return f"{writer}.{owner}.{index + 1}"
+    return f"{note_id(writer, owner)}.{index + 1}"
 
 
 def guess_id(writer: PlayerId, owner: PlayerId) -> str:

@@ -29,6 +29,12 @@ class BowlMemoryOptions(Options):
     """False deals the bowls at once."""
     review: bool = True
     """False skips both reviews."""
+    captions: bool = True
+    """False asks front ends to show an object that has a picture without its name and traits, until the review."""
+    take_back: bool = False
+    """Those who bring objects may `take_back` their own, and say `ready` once they have brought all."""
+    referee_tools: bool = False
+    """The referee may also `extend` a review, `split_entry` and `add_entry`."""
     timers: BowlMemoryTimers = BowlMemoryTimers()
 
     @property

@@ -19,6 +19,8 @@ def waiting(state: State, scene: Scene[BowlMemoryOptions]) -> tuple[PlayerId, ..
     """Return whom the step still waits for. Those who have left are among them, and get their default moves."""
     players, number = scene.roster.players, scene.options.objects_per_player
     match state.phase:
+        case s.Gathering() if scene.options.take_back:
+            return tuple([each for each in players if each not in state.done])
         case s.Gathering():
             return tuple([each for each in players if state.parts[each].brought < number])
         case s.Picking():
@@ -85,8 +87,8 @@ def finish(state: State, ctx: Ctx) -> State:
 
 
 def bring(state: State, phase: s.Gathering, player: PlayerId, objects: Sequence[PackObject], ctx: Ctx) -> State:
-    brought = state.parts[player].brought
-    if len(objects) > (room := ctx.options.objects_per_player - brought):
+    place = state.parts[player]
+    if len(objects) > (room := ctx.options.objects_per_player - place.brought):
         raise InvalidMove(
             "You have {room} more to bring, not {count}.",
             field="action.objects",
@@ -104,12 +106,27 @@ def bring(state: State, phase: s.Gathering, player: PlayerId, objects: Sequence[
                 name=each.name,
             )
         on_table.add(identity(each.name, each.traits))
-    items = supply.labelled(objects, ctx.random("labels", player, brought))
+    items = supply.labelled(objects, ctx.random("labels", player, place.brought + place.taken_back))
+    if ctx.options.take_back:
+        state = with_place(state, player, brought_ids=(*place.brought_ids, *(item.id for item in items)))
     return _put_on_table(state, phase, player, items, ctx)
+
+
+def take_back(state: State, phase: s.Gathering, player: PlayerId, object_id: str) -> State:
+    place = state.parts[player]
+    if object_id not in place.brought_ids:
+        raise InvalidMove(
+            "You can take back only an object that you brought.", field="action.object_id", reason="object_not_yours"
+        )
+    kept = tuple([each for each in place.brought_ids if each != object_id])
+    state = with_place(state, player, brought=len(kept), brought_ids=kept, taken_back=place.taken_back + 1)
+    return replace(state, phase=s.Gathering(tuple([item for item in phase.table if item.id != object_id])))
 
 
 def bring_from_catalogue(state: State, phase: s.Gathering, player: PlayerId, ctx: Ctx) -> State:
     missing = ctx.options.objects_per_player - state.parts[player].brought
+    if ctx.options.take_back:
+        state = replace(state, done=(*state.done, player))
     return _put_on_table(state, phase, player, supply.draw(missing, phase.table, ctx, player), ctx)
 
 
@@ -183,6 +200,7 @@ def save_draft(state: State, writer: PlayerId, draft: s.Draft) -> State:
 
 def seal(state: State, phase: s.Recalling, writer: PlayerId, text: str, ctx: Ctx) -> State:
     """Seal a note, and mark it. Nobody sees the marks before the review."""
+    text = text.rstrip()
     note = s.Note(phase.owner, ctx.judge.mark_note(text, _things(state, phase.owner)) if text else ())
     return done(with_place(state, writer, draft=None, notes=(*state.parts[writer].notes, note)), writer, ctx)
 

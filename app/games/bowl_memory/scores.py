@@ -66,7 +66,7 @@ def _notes(place: Place) -> list[Answer]:
     return [
         Answer(
             column=f"round1.{note.owner}",
-            given="; ".join(entry.text for entry in note.entries) or None,
+            given="; ".join(filter(None, (note.entries[index].text for index in note.reading_order))) or None,
             points=sum(marks.entry_points(note)),
         )
         for note in place.notes

@@ -17,6 +17,11 @@ class Draft(Record, frozen=True):
 class Note(Record, frozen=True):
     owner: PlayerId
     entries: tuple[Entry, ...]
+    order: tuple[int, ...] = ()  # set by a split: a new entry is stored last, so that no other's id changes
+
+    @property
+    def reading_order(self) -> tuple[int, ...]:
+        return (*self.order, *range(len(self.order), len(self.entries)))
 
 
 class Guess(Record, frozen=True):
@@ -34,6 +39,8 @@ class Place(Record, frozen=True):
     draft: Draft | None = None
     notes: tuple[Note, ...] = ()
     guesses: tuple[Guess, ...] = ()
+    brought_ids: tuple[str, ...] = ()  # those that may be taken back
+    taken_back: int = 0
 
 
 class Gathering(PhaseRecord, frozen=True, tag="gather"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from app.engine import TextTurn, TurnWriter, quoted
+from app.engine import TextTurn, TurnWriter, one_among, quoted
 from app.games.bowl_memory import views as v
 from app.games.bowl_memory.marks import POINTS_A_GUESS
 from app.games.bowl_memory.options import BowlMemoryOptions
@@ -49,6 +49,9 @@ class BowlMemoryWriter(TurnWriter):
             case v.GatherView():
                 yield turn.say("now.gather", needed=view.needed)
                 yield from _listed(view.table)
+                if view.own_ids:
+                    yield turn.say("now.brought")
+                    yield from _listed((each for each in view.table if each.id in view.own_ids), with_ids=True)
             case v.PickView():
                 yield turn.say("now.pick", needed=view.needed)
                 yield from _listed(view.table, with_ids=True)
@@ -75,5 +78,12 @@ class BowlMemoryWriter(TurnWriter):
                 yield turn.say("now.winners", winners=", ".join(view.winners))
 
     def fields(self, action_type: str, turn: TextTurn) -> Mapping[str, str]:
-        optional = {"bring": {"objects": '[{"name": "…", "traits": ["…", …]}, …]'}, "amend": {"traits": '["…", …]'}}
-        return optional.get(action_type, {})
+        traits = {"traits": '["…", …]'}
+        match action_type, turn.view:
+            case "bring", _:
+                return {"objects": '[{"name": "…", "traits": ["…", …]}, …]'}
+            case "add_entry", v.ReviewView(notes=notes):
+                return {"note_id": one_among(note.id for note in notes), **traits}
+            case "amend" | "split_entry", _:
+                return traits
+        return {}

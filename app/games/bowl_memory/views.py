@@ -40,6 +40,7 @@ class MarkedEntry(Model):
 
     id: str
     text: str
+    """Empty where the referee added it."""
     object_id: str | None
     traits: tuple[str, ...]
     points: int
@@ -48,8 +49,9 @@ class MarkedEntry(Model):
 class MarkedNote(Model):
     """What `player_id` remembered of the bowl of `owner`."""
 
-    model_config = example(player_id="p2", owner="p1", points=2)
+    model_config = example(id="p2.p1", player_id="p2", owner="p1", points=2)
 
+    id: str = ""
     player_id: PlayerId
     owner: PlayerId
     points: int
@@ -80,12 +82,14 @@ class MarkedGuess(Model):
 class GatherView(Model):
     """Players put their own objects on the table."""
 
-    model_config = example(needed=11)
+    model_config = example(needed=11, own_ids=["9c41e07b52aa"])
 
     kind: Literal["gather"] = "gather"
     table: list[TableObject]
     needed: int
     """How many more this caller has to bring."""
+    own_ids: tuple[str, ...] = ()
+    """With the option `take_back`: the objects that this caller brought."""
 
 
 class PickView(Model):
@@ -223,7 +227,8 @@ def view(state: s.State, viewer: PlayerId, scene: Scene[BowlMemoryOptions]) -> M
     own = places.get(viewer)
     match phase := state.phase:
         case s.Gathering(table):
-            return GatherView(table=_objects(table), needed=number - own.brought if own else 0)
+            needed, own_ids = (number - own.brought, own.brought_ids) if own else (0, ())
+            return GatherView(table=_objects(table), needed=needed, own_ids=own_ids)
         case s.Picking(table):
             bowl = own.bowl if own else ()
             return PickView(table=_objects(table), bowl=_objects(bowl), needed=number - len(bowl) if own else 0)
@@ -264,7 +269,13 @@ def _marked(writer: PlayerId, note: s.Note, object_ids: tuple[str, ...]) -> Mark
         )
         for index, entry in enumerate(note.entries)
     ]
-    return MarkedNote(player_id=writer, owner=note.owner, points=sum(points), entries=entries)
+    return MarkedNote(
+        id=marks.note_id(writer, note.owner),
+        player_id=writer,
+        owner=note.owner,
+        points=sum(points),
+        entries=[entries[index] for index in note.reading_order],
+    )
 
 
 def _review(state: s.State, scene: Scene[BowlMemoryOptions]) -> ReviewView:

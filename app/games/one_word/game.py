@@ -49,6 +49,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     turn_writer = OneWordWriter()
     match_options = {"review": False}
     match_defaults = {"strict_clues": True}  # nobody is there to strike an invented clue out
+    page_options = {"partial_clues": True}
     cooperative = True
     turn_example = {"phase": "clues", "actions": ["clues"], "view": views.WriterCluesView}
 

@@ -33,6 +33,8 @@ class OneWordOptions(Options):
     """False skips the phases `review` and `reveal`."""
     strict_clues: bool = False
     """Cancel invented clues, and sentences joined by hyphens, which are otherwise only flagged."""
+    partial_clues: bool = False
+    """Where two clues are asked for, a writer may send one, as when their time is about to end."""
     timers: OneWordTimers = OneWordTimers()
 
     @property

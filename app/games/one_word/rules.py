@@ -98,7 +98,7 @@ def choose(state: State, number: int, ctx: Ctx) -> State:
 
 
 def write(state: State, phase: Writing, writer: PlayerId, words: list[str], ctx: Ctx) -> State:
-    if len(words) != state.clues_needed:
+    if len(words) > state.clues_needed or (len(words) < state.clues_needed and not ctx.options.partial_clues):
         raise InvalidMove(
             "This turn takes {count} from each writer.",
             field="action.words",
@@ -159,13 +159,24 @@ def guess(state: State, phase: Guessing, word: str | None, ctx: Ctx) -> State:
     return _open(state, Revealing(played), ctx) if ctx.options.review else _next_turn(state, played, ctx)
 
 
+def _electorate(state: State, scene: Scene[OneWordOptions]) -> tuple[PlayerId, ...]:
+    present = writers(state, scene)
+    if scene.rules_version < 2:  # version 1 counts the house bots too, though they never vote
+        return present
+    return tuple([writer for writer in present if writer not in scene.roster.bots])
+
+
+def votes_needed(state: State, scene: Scene[OneWordOptions]) -> int | None:
+    """Return how many votes make a wrong guess right: more than half of the people among the writers, if any."""
+    electorate = _electorate(state, scene)
+    return len(electorate) // 2 + 1 if electorate else None
+
+
 def accept(state: State, phase: Revealing, voters: tuple[PlayerId, ...], ctx: Ctx) -> State:
-    """Count the votes to accept a guess. More than half of the people among the writers make a wrong guess right."""
+    """Count the votes to accept a guess."""
     phase = replace(phase, accepted_by=voters)
-    present = writers(state, ctx)
-    if ctx.rules_version >= 2:  # version 1 counts the house bots too, though they never vote
-        present = tuple([writer for writer in present if writer not in ctx.roster.bots])
-    if 2 * sum(writer in voters for writer in present) > len(present):
+    needed = votes_needed(state, ctx)
+    if needed and sum(writer in voters for writer in _electorate(state, ctx)) >= needed:
         phase = replace(phase, played=replace(phase.played, outcome="right"))
     return replace(state, phase=phase)
 

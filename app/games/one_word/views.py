@@ -7,7 +7,7 @@ from app.engine import Model, PlayerId, Scene, example
 from app.games.one_word import state as s
 from app.games.one_word.cancelling import BEYOND_APPEAL, clue_id
 from app.games.one_word.options import OneWordOptions
-from app.games.one_word.rules import open_numbers
+from app.games.one_word.rules import open_numbers, votes_needed
 
 
 class Clue(Model):
@@ -131,7 +131,7 @@ class WriterGuessView(_WriterView):
 class RevealView(_TableView):
     """All see the word, every clue and the outcome, which counts when this phase ends."""
 
-    model_config = example(word="lighthouse", guess="lighthouse", accepted_by=[])
+    model_config = example(word="lighthouse", guess="lighthouse", accepted_by=[], votes_needed=2)
 
     kind: Literal["reveal"] = "reveal"
     word: str
@@ -139,6 +139,8 @@ class RevealView(_TableView):
     guess: str | None
     outcome: s.Outcome
     accepted_by: tuple[PlayerId, ...]
+    votes_needed: int | None = None
+    """How many of the writers who are present must `accept` a wrong guess. Null where all are house bots."""
 
 
 class OneWordPausedView(_TableView):
@@ -222,6 +224,7 @@ def view(state: s.State, viewer: PlayerId, scene: Scene[OneWordOptions]) -> Mode
             guess=played.guess,
             outcome=played.outcome,
             accepted_by=phase.accepted_by,
+            votes_needed=votes_needed(state, scene),
         )
     if viewer != state.guesser and viewer in scene.roster.active:
         return _writer_view(state, phase, viewer, table)

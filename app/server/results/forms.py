@@ -6,6 +6,7 @@ A sheet's template is given the names and the options, and never the state, so i
 
 import base64
 import hashlib
+from datetime import UTC, datetime, tzinfo
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
@@ -79,7 +80,7 @@ def _sheet(game: AnyGame) -> Template:
 
 def _render(template: Template, game: AnyGame, language: str, **values: object) -> str:
     return template.render(
-        game_title=game.title,
+        game_title=game_text(game, language).title or game.title,
         language=language,
         words=wording("forms", language),
         label=partial(label, game, language),
@@ -88,8 +89,14 @@ def _render(template: Template, game: AnyGame, language: str, **values: object) 
     )
 
 
-def evaluation_sheet(game: AnyGame, results: SessionResults | LessonResults, base_url: str) -> str:
-    shared = {"results": results, "base_url": base_url, "policy": _page_policy(base_url), "formulas": _with_formulas}
+def evaluation_sheet(game: AnyGame, results: SessionResults | LessonResults, base_url: str, zone: tzinfo = UTC) -> str:
+    shared = {
+        "results": results,
+        "base_url": base_url,
+        "policy": _page_policy(base_url),
+        "formulas": _with_formulas,
+        "date": f"{datetime.fromisoformat(results.ended_at or results.created_at).astimezone(zone):%Y-%m-%d %H:%M %Z}",
+    }
     if isinstance(results, LessonResults):
         percents = [row.percent for row in results.rows if row.percent is not None]
         mean = fmean(percents) if percents else None

@@ -54,7 +54,8 @@ def web_files(games: tuple[AnyGame, ...]) -> dict[str, WebFile]:
             found.update(_read(folder / "web", f"games/{game.id}/"))
         if (script := f"games/{game.id}/table.js") in found:
             style = f"games/{game.id}/style.css"
-            tables.append({"id": game.id, "script": f"/play/{script}", "style": style in found and f"/play/{style}"})
+            paths = {"script": f"/play/{script}", "style": style in found and f"/play/{style}"}
+            tables.append({"id": game.id, **paths, "options": game.page_options})
     found["tables.json"] = msgspec.json.encode(tables)
     for language in msgspec.json.decode(found["text/languages.json"]):
         own = {f"{game.id}/{key}": phrase for game in games for key, phrase in web_phrases(game, language).items()}

@@ -45,7 +45,7 @@ EXPECTED = {
         ("get_me get_seat_qr_code", only(SEATED | CLASS | {"other host", "match owner", "agent"}, LIVE)),
         ("get_session get_turn stream_turns get_scores list_events get_replay get_session_qr_code", only(MEMBERS)),
         ("create_stream_ticket", only(SEATED, MEMBERS)),
-        ("submit", only({"player"}, MEMBERS)),
+        ("submit get_own_grade", only({"player"}, MEMBERS)),
         ("update_player remove_player", only(HOSTS | {"player"}, MEMBERS)),
         ("update_session delete_session add_player replace_token erase_player", only(HOSTS, MEMBERS)),
         ("start_session pause_session resume_session finish_session abort_session replace_code", only(HOSTS, MEMBERS)),

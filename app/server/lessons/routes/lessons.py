@@ -16,7 +16,7 @@ from app.server.lessons.creating import LessonFactory
 from app.server.lessons.hosting import HostingService
 from app.server.lessons.routes.dependencies import LessonHost, LessonMember, Lessons, caller_in, reader_of, require_host
 from app.server.lessons.upkeep import LessonUpkeep
-from app.server.results.routes import FILES, Format, Table, results_response
+from app.server.results.routes import FILES, Format, Table, TimeZone, results_response
 from app.server.sessions.routes.dependencies import Listing
 from app.server.sessions.routes.streams import EventStream, stream_ticket
 from app.server.sessions.service import ListeningService
@@ -96,6 +96,7 @@ async def get_lesson_results(
     lesson_id: str,
     format: Format = "json",
     table: Table = "players",
+    time_zone: TimeZone = "UTC",
 ) -> Response:
     """The gradebook: each pupil's `percent` and attempts, and how each question went over all tables."""
-    return await results_response(request, host.session, await lessons.results(lesson_id), format, table)
+    return await results_response(request, host.session, await lessons.results(lesson_id), format, table, time_zone)

@@ -20,10 +20,10 @@ function addStyle(path) {
 }
 
 /** A module that does not load costs its own game its table, and no other. */
-async function loadTable({ id, script, style }) {
+async function loadTable({ id, script, style, options }) {
   try {
     const [module] = await Promise.all([import(address(script)), style && addStyle(style)]);
-    return [[id, { ...generic, ...module.default }]];
+    return [[id, { ...generic, ...module.default, options }]];
   } catch (error) {
     console.error(`The web module of ${id} did not load.`, error);
     return [];

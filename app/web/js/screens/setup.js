@@ -16,7 +16,7 @@ const state = { plans: null, chosen: null, language: null, fault: null, busy: fa
 function planFor(game) {
   const fields = fieldsOf(game.options_schema);
   const { pack, featured = [], applies = () => true } = tableFor(game.id).setup ?? {};
-  const typed = defaults(fields);
+  const typed = { ...defaults(fields), ...tableFor(game.id).options };
   const upload = pack && new Upload(pack);
   return { game, typed, pack, featured, upload, fields: () => fields.filter(({ name }) => applies(name, typed)) };
 }
