@@ -67,9 +67,10 @@ $(TOOLS)/.installed: tests/generated/requirements.txt $(wildcard tests/generated
 $(TOOLS)/conda:
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge kotlin=2.3.20 dart-sdk=3.12.1
 
-eval: .venv/.run  ## Measure the judge: make eval PAIRS=folder
+eval: .venv/.run  ## Measure the judge and the word bots: make eval PAIRS=folder
 	$(BIN)/python bench/judge_eval.py $(PAIRS)
 	$(BIN)/python bench/notes_eval.py
+	$(BIN)/python bench/bots_eval.py
 
 chaos: .venv/.dev  ## Kill servers under load, and prove that no move was lost
 	$(BIN)/python -m tests.chaos $(ARGS)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from app.content import catalogue
+from app.content import catalogue, related_words
 from app.content.languages import read_rows, split_list
 from app.content.packs import Content, Phrases, Question, Questions, Words
 from app.content.wording import wording
@@ -35,7 +35,14 @@ def phrases(language: str) -> Phrases:
 
 @cache
 def vocabulary(language: str) -> Vocabulary:
-    return Vocabulary(language, word_facts(language), catalogue.object_terms(language), catalogue.trait_terms(language))
+    return Vocabulary(
+        language,
+        word_facts(language),
+        catalogue.object_terms(language),
+        catalogue.trait_terms(language),
+        related_words.wider_words(language),
+        related_words.vectors(language),
+    )
 
 
 def content(kind: str, language: str) -> Content:

@@ -31,7 +31,7 @@ from app.engine.shapes import (
 )
 from app.engine.text import MAX_LINE, MAX_PROSE, DraftProse, Id, Line, Prose, Word, fold
 from app.engine.turn_text import TextTurn, TurnWriter, one_among, quoted
-from app.engine.vocabulary import Vocabulary
+from app.engine.vocabulary import Vocabulary, WordFacts
 
 __all__ = [
     "ERASED",
@@ -90,6 +90,7 @@ __all__ = [
     "Verdict",
     "Vocabulary",
     "Word",
+    "WordFacts",
     "example",
     "fold",
     "one_among",

@@ -22,6 +22,8 @@ class BotTurn:
     """The language's general knowledge, the same for every session."""
     memory: dict[str, Any]
     """JSON values that the bot keeps between its moves. It replaces entries, and they are stored."""
+    packs: tuple[Any, ...] = ()
+    """The packs that the game's `bot_packs` names. Each is whole, even where the table was dealt a share of it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,15 @@ class PackRef(NamedTuple):
     def key(self) -> str:
         return f"{self.kind}:{self.id or ''}"
 
+    @property
+    def whole_key(self) -> str:
+        """Where a table that was dealt only a share of this pack keeps all of it."""
+        return f"whole {self.key}"
+
+    def whole(self, content: Mapping[str, ContentT]) -> ContentT:
+        """Find all of this pack in a table's content, whether or not the table was dealt a share of it."""
+        return content[self.whole_key if self.whole_key in content else self.key]
+
 
 class Event(Record, frozen=True):
     """A line of the public log. It holds only what everyone may know and keep."""

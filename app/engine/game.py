@@ -162,6 +162,14 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
         """Give the points that a player could have won before the game was ended early. None means all `out_of`."""
         return None
 
+    def bot_packs(self, options: OptionsT) -> Sequence[PackRef]:
+        """List those of `packs` that the bots may read. Name none that holds an answer key."""
+        return ()
+
+    def known_to_bots(self, pack: Any, vocabulary: Vocabulary) -> int:
+        """Say how much of one of `bot_packs` the bots can play with, in percent. If it is little, the lobby warns."""
+        return 100
+
     def prepare(self, vocabulary: Vocabulary) -> None:
         """Build what the bots cache about a language. It runs in a thread, where a slow first move would not."""
 

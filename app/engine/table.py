@@ -40,6 +40,9 @@ class Rules:
     def apart(self) -> bool:
         return self.game.apart(self.options)
 
+    def bot_packs(self) -> tuple[Any, ...]:
+        return tuple(ref.whole(self.content) for ref in self.game.bot_packs(self.options))
+
     @cached_property
     def timers(self) -> dict[str | None, int]:
         return {phase: round(seconds * 1000) for phase, seconds in self.options.timers if seconds is not None}

@@ -31,8 +31,18 @@ class TraitTerms(Record, frozen=True):
     forms: tuple[str, ...] = ()
 
 
+class WordVectors(Record, frozen=True):
+    """Words, and a row of `bits` of one width for each. The more two rows agree, the more their words go together."""
+
+    words: tuple[str, ...] = ()
+    bits: bytes = b""
+
+
 class Vocabulary(Record, frozen=True):
     language: str
     words: tuple[WordFacts, ...] = ()
     objects: tuple[ObjectTerms, ...] = ()
     traits: tuple[TraitTerms, ...] = ()
+    wider_words: tuple[WordFacts, ...] = ()
+    """Common words, in the deck or not, with their associations alone. Those have not been checked by the judge."""
+    vectors: WordVectors = WordVectors()

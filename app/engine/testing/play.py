@@ -111,8 +111,8 @@ class Play:
         turn = self.turn(player)
         stream = Stream(self.table.rules.seed, "bot", player, str(turn.step))
         memory = self.memories.setdefault(player, {})
-        vocabulary = builtin.vocabulary(self.language)
-        return self.game.bots[bot].play(BotTurn(player, turn.actions, turn.view, stream, vocabulary, memory))
+        vocabulary, packs = builtin.vocabulary(self.language), self.table.rules.bot_packs()
+        return self.game.bots[bot].play(BotTurn(player, turn.actions, turn.view, stream, vocabulary, memory, packs))
 
     def bot_move(self, player: PlayerId, bot: str) -> list[Event]:
         return self.do(c.Submit(player, self.step(player), self.bot_action(player, bot)))

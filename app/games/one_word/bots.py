@@ -1,12 +1,18 @@
 """The house bots of the word game. Neither overrules the judge, or votes to accept a guess."""
 
+from collections.abc import Iterable
+
 from app.engine import Action, Bot, BotTurn, Ready, fold
 from app.games.one_word.actions import AskAnother, Choose, Clues, GuessWord, Pass
-from app.games.one_word.associations import LISTED_BACKWARDS, associations
+from app.games.one_word.associations import associations
 from app.games.one_word.views import ChooseView, GuessView, WriterCluesView
 
 CHANCE_OF_A_PASS = 0.5
-TOO_CLOSE_TO_CALL = 12  # in points of evidence: about the spread of one word's list
+# These were fitted to the `tune` rows of bench/clues.
+MIDDLING = 45  # points a clue
+MISREADINGS = 10
+# The odds of a word against the best one, by the points that it is behind.
+_ODDS: list[int] = [10**9 * 94**behind // 100**behind for behind in range(300)]
 
 
 def play_at_random(turn: BotTurn) -> Action:
@@ -24,28 +30,43 @@ def play_at_random(turn: BotTurn) -> Action:
 
 
 def _write(turn: BotTurn, view: WriterCluesView) -> Action:
-    """Choose clues, shying from the most obvious, which somebody else will write."""
+    """Draw clues by lot from the word's own, so that two bots seldom give the same."""
     known = associations(turn.vocabulary).clues_for(view.word)
     if not known and "ask_another" in turn.actions:
         return AskAnother()
-    clues = turn.random.sample(known[1:] if len(known) > view.clues_needed else known, view.clues_needed)
+    clues = turn.random.sample(known, view.clues_needed)
     if len(clues) < view.clues_needed:  # of a word that it does not know, it can only tell the shape
         shape = [str(len(view.word)), f"{view.word[0]}…", f"…{view.word[-1]}"]
         clues += turn.random.sample(shape, view.clues_needed - len(clues))
     return Clues(words=clues)
 
 
+def _is_likely(best: int, points: Iterable[int], unknown_words: int, clues: int) -> bool:
+    """Tell whether the word with the `best` of the points is likelier than all the others together (a softmax).
+
+    An unknown word may be the answer too, and the clues may be misread, so those are rivals with middling points.
+    """
+    known = sum([_ODDS[best - each] for each in points if best - each < len(_ODDS)]) - _ODDS[0]
+    lead = best - MIDDLING * clues
+    others = (unknown_words + MISREADINGS) * _ODDS[min(max(0, lead), len(_ODDS) - 1)]
+    return known + others < _ODDS[0]
+
+
 def _guess(turn: BotTurn, view: GuessView) -> Action:
-    """Guess, or pass on weak evidence or where three words fit as well, since a wrong guess costs a second card."""
-    clues = [clue.word for clue in view.clues]
-    ruled_out = {past.word for past in view.history}.union(map(fold, clues))
-    evidence = associations(turn.vocabulary).candidates(clues)
-    best = [(word, weight) for word, weight in evidence.most_common() if word not in ruled_out][:3]
-    if not best or best[0][1] <= LISTED_BACKWARDS:
+    """Name the likeliest word of the pack, or pass if it is more likely wrong, which would cost a second card."""
+    known, clues = associations(turn.vocabulary), [clue.word for clue in view.clues]
+    words = tuple(turn.packs[0].words) if turn.packs else known.deck
+    pack = known.pack(words)
+    points = known.evidence(clues, pack)
+    # A word is not played twice, and a clue that was the word would have been cancelled.
+    for ruled_out in (*(past.word for past in view.history), *(pack.by_folded.get(fold(clue), "") for clue in clues)):
+        points.pop(ruled_out, None)
+    if not points:
         return Pass()
-    if len(best) == 3 and best[0][1] - best[2][1] < TOO_CLOSE_TO_CALL:
+    best = max(points, key=points.__getitem__)
+    if not _is_likely(points[best], points.values(), len(words) - len(pack.words), len(clues)):
         return Pass()
-    return GuessWord(word=best[0][0])
+    return GuessWord(word=best)
 
 
 def play_with_skill(turn: BotTurn) -> Action:
@@ -60,7 +81,7 @@ def play_with_skill(turn: BotTurn) -> Action:
 BOTS = {
     "random": Bot("Writes and guesses words of the built-in deck by lot, and passes half the time.", play_at_random),
     "skilled": Bot(
-        "Gives clues from a table of associations, avoiding the most obvious, and guesses from the same table.",
+        "Gives a word's associations as clues, and guesses a word of the pack when that is likely to be right.",
         play_with_skill,
     ),
 }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
+from app.content.packs import Words
 from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, Scene, Scores, Share, Step, Vocabulary
 from app.games.one_word import actions as a
 from app.games.one_word import bots, rules, scores, views
@@ -69,6 +70,12 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     def offered(self, state: State, player: PlayerId, scene: Look) -> float | None:
         """The cards that were played, with those that wrong guesses cost."""
         return min(scene.options.cards, sum(2 if played.outcome == "wrong" else 1 for played in state.history))
+
+    def bot_packs(self, options: OneWordOptions) -> Sequence[PackRef]:
+        return (options.deck,) if options.words else ()  # the built-in deck is in their vocabulary
+
+    def known_to_bots(self, pack: Words, vocabulary: Vocabulary) -> int:
+        return associations(vocabulary).percent_known(pack.words)
 
     def prepare(self, vocabulary: Vocabulary) -> None:
         associations(vocabulary)

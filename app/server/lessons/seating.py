@@ -220,6 +220,8 @@ class Seater:
             dealt[pack.key] = (
                 self._content_cache.remember(stocks[pack.key].take(share.uses)) if share else content[pack.key]
             )
+            if share and pack in game.bot_packs(options):
+                dealt[pack.whole_key] = content[pack.key]
         return dealt
 
     async def join_table(self, edit: LessonEdit, player: PlayerId, table: str, *, by_host: bool) -> None:

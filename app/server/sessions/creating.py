@@ -138,6 +138,11 @@ class SessionFactory:
         await self._languages.load(plan.language)
         return content
 
+    def _known_to_bots(self, game: AnyGame, options: Options, language: str, content: Mapping[str, Snapshot]) -> int:
+        vocabulary = self._languages.loaded[language].vocabulary
+        packs = (ref.whole(content).content for ref in game.bot_packs(options))
+        return min((game.known_to_bots(pack, vocabulary) for pack in packs), default=100)
+
     def new_session(
         self, plan: SessionPlan, content: Mapping[str, Snapshot], host_token_hash: str | None
     ) -> SessionEdit:
@@ -158,6 +163,7 @@ class SessionFactory:
             outlines={key: snapshot.outline for key, snapshot in content.items()},
             spectating=plan.spectating,
             naming=plan.naming,
+            known_to_bots=self._known_to_bots(plan.game, plan.options, plan.language, content),
         )
         now = self._clock.now()
         session = SessionState(
@@ -207,6 +213,7 @@ class SessionFactory:
             content={key: each.hash for key, each in content.items()},
             outlines={key: each.outline for key, each in content.items()},
             seen=deal.seen,
+            known_to_bots=self._known_to_bots(rules.game, rules.options, old.config.language, content),
             rules_version=rules.game.rules_version,
             seed=deal.seed,
             salt=_new_secret(),

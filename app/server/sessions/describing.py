@@ -13,6 +13,7 @@ from app.server.sessions.join_codes import invite_for
 from app.server.sessions.state import SessionState
 
 HIDDEN_PACK = "custom"
+_ENOUGH_FOR_BOTS = 80  # percent of a pack
 _NO_CLOSING_TIME = Message(
     "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one.",
     reason="closing_time_lost",
@@ -54,6 +55,15 @@ def join_url(session: SessionState, base_url: str) -> str | None:
 def session_warnings(session: SessionState, viewer: PlayerId, translator: Translator) -> list[Explanation]:
     config, game = session.config, session.table.rules.game
     found = list(game.warnings(session.table.scene()))
+    # A lesson seats bots by itself, at a table that is short of pupils.
+    if config.known_to_bots < _ENOUGH_FOR_BOTS and (session.table.roster.bots or session.policy.is_waiting_room):
+        found.append(
+            Message(
+                "The house bots know only about {percent}% of this pack, so they will play badly with it.",
+                reason="pack_unknown_to_bots",
+                percent=config.known_to_bots,
+            )
+        )
     if viewer == HOST and config.host_warning:
         reason = config.host_warning_reason or GENERAL_WARNING
         found.append(Message.verbatim(config.host_warning, reason, config.host_warning_params))

@@ -15,9 +15,7 @@ from app.engine.replay import LoggedJudge
 from app.engine.table import Table
 from app.server.packs.service import Snapshot, Stock, item_key
 from app.server.sessions.edit import SessionEdit
-from app.server.sessions.state import SessionConfig, SessionState
-
-_WHOLE = "whole {}"  # the key, in a session's content, of the pack that a part was taken from
+from app.server.sessions.state import SessionState
 
 
 class Redeal(NamedTuple):
@@ -49,23 +47,19 @@ def _stock(whole: Snapshot, seed: str, seen: str) -> Stock:
     return Stock(whole, Stream(seed, "rematch"), {key: rank for rank, key in enumerate(seen.split(), start=1)})
 
 
-def _whole_hash(config: SessionConfig, pack: PackRef) -> str:
-    return config.content.get(_WHOLE.format(pack.key), config.content[pack.key])
-
-
 def redeal(old: SessionState, seed: str, edited: Mapping[str, Snapshot], stored: Callable[[str], Snapshot]) -> Redeal:
     """Choose a rematch's content, from the `edited` packs where there are any, and else from the `stored` ones."""
     game, options = old.table.rules.game, old.table.rules.options
     seen, content = _seen_by_now(old), {}
     for pack, players in packs_in_use(old.table).items():
-        whole = content[pack.key] = edited.get(pack.key) or stored(_whole_hash(old.config, pack))
+        whole = content[pack.key] = edited.get(pack.key) or stored(pack.whole(old.config.content))
         shares = [game.share(pack, options, each) for each in (max(players, 1), 1, game.max_players)]
         if seen and None not in shares:
             now, one, most = (each.uses for each in shares if each)
             stock = _stock(whole, seed, seen)
             # Some to spare, for whoever joins, as long as it has not been seen.
             content[pack.key] = stock.take(max(now, min(stock.unseen, most + one)))
-            content[_WHOLE.format(pack.key)] = whole
+            content[pack.whole_key] = whole
     return Redeal(seed, seen, content)
 
 
@@ -76,6 +70,6 @@ def deal_for_newcomers(edit: SessionEdit) -> None:
         return
     for pack, players in packs_in_use(table).items():
         share = table.rules.game.share(pack, table.rules.options, players)
-        if share and _WHOLE.format(pack.key) in config.content and share.uses > config.outlines[pack.key]["size"]:
-            stock = _stock(edit.stored_content(_whole_hash(config, pack)), config.seed, config.seen)
+        if share and pack.whole_key in config.content and share.uses > config.outlines[pack.key]["size"]:
+            stock = _stock(edit.stored_content(pack.whole(config.content)), config.seed, config.seen)
             edit.set_content({pack.key: stock.take(share.uses)})

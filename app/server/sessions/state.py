@@ -43,6 +43,7 @@ class SessionConfig(Record, frozen=True):
     host_warning_reason: str | None = None  # version 1.0 stored the sentence alone
     host_warning_params: dict[str, Any] = {}
     seen: str = ""  # in a rematch, the keys of the items that earlier games showed, with spaces between
+    known_to_bots: int = 100  # how much of its packs, in percent
 
 
 class Person(Record, frozen=True):

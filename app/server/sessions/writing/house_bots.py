@@ -49,6 +49,7 @@ def _play(edit: SessionEdit, player: PlayerId) -> None:
         random=Stream(table.rules.seed, "bot", player, step.key),
         vocabulary=edit.language.vocabulary,
         memory=msgspec.json.decode(remembered),
+        packs=table.rules.bot_packs(),
     )
     action = game.bots[str(table.roster.seats[player].bot)].play(turn)
     edit.apply(c.Submit(player, step.key, action))
