@@ -51,7 +51,9 @@ def _warnings(lesson: LessonState, translator: Translator) -> list[Explanation]:
         own.append(_OPEN_HOMEWORK)
     if lesson.is_homework and not lesson.can_be_played_alone:
         own.append(_HOMEWORK_TOGETHER)
-    return [*session_warnings(lesson.room, HOST, translator), *map(translator.explain, own)]
+    # Bots fill any table that is short of pupils, and before the start nobody knows whether one will be.
+    expects_bots = lesson.head.status == "lobby" or any(table.bots for table in lesson.tables.values())
+    return [*session_warnings(lesson.room, HOST, translator, expects_bots=expects_bots), *map(translator.explain, own)]
 
 
 def describe_pupil(

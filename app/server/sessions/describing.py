@@ -52,11 +52,12 @@ def join_url(session: SessionState, base_url: str) -> str | None:
     return f"{base_url}/play#code={session.code}&invite={invite_for(session.code, session.config.salt)}"
 
 
-def session_warnings(session: SessionState, viewer: PlayerId, translator: Translator) -> list[Explanation]:
+def session_warnings(
+    session: SessionState, viewer: PlayerId, translator: Translator, *, expects_bots: bool = False
+) -> list[Explanation]:
     config, game = session.config, session.table.rules.game
     found = list(game.warnings(session.table.scene()))
-    # A lesson seats bots by itself, at a table that is short of pupils.
-    if config.known_to_bots < _ENOUGH_FOR_BOTS and (session.table.roster.bots or session.policy.is_waiting_room):
+    if config.known_to_bots < _ENOUGH_FOR_BOTS and (session.table.roster.bots or expects_bots):
         found.append(
             Message(
                 "The house bots know only about {percent}% of this pack, so they will play badly with it.",

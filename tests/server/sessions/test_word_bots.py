@@ -81,6 +81,7 @@ def test_a_pack_is_known_in_its_own_language(sqlite_server, language, warned):
     assert reasons(ok(table.get())) == ["pack_unknown_to_bots"] * warned
 
 
-def test_a_lesson_warns_before_it_seats_any_bot(sqlite_server):
-    lesson = Lesson(sqlite_server, "one-word", 2, start=False, options=own(sqlite_server, INVENTED))
-    assert "pack_unknown_to_bots" in reasons(lesson.read())
+@pytest.mark.parametrize(("pupils", "start", "warned"), [(3, False, True), (3, True, False), (2, True, True)])
+def test_a_lesson_warns_unless_it_has_started_without_bots(sqlite_server, pupils, start, warned):
+    lesson = Lesson(sqlite_server, "one-word", pupils, start=start, options=own(sqlite_server, INVENTED))
+    assert ("pack_unknown_to_bots" in reasons(lesson.read())) == warned
