@@ -2,98 +2,150 @@
 
 Set OPENAI_BASE_URL (it usually ends in /v1), OPENAI_MODEL and, if the endpoint needs one, OPENAI_API_KEY. Then:
 
-    python examples/llm_agent.py URL one-word
-    parlour match one-word --player examples/llm_agent.py:play --player skilled --player skilled
+    parlour match one-word --player examples/llm_agent.py:play --player skilled --player skilled --store run
+    python examples/llm_agent.py URL one-word [LANGUAGE]
+
+It knows no game. The turn's plain text has the rules, the language and the moves, and the server is the referee.
 """
 
 import json
 import os
+import random
+import re
 import sys
+import time
 from collections import deque
+from contextlib import suppress
 from functools import cache, lru_cache
 
-from app.client import ApiError, Client
-from app.games.registry import GAMES
+import httpx
 
-TRIES = 3
-RULEBOOKS = {game.id: game for game in GAMES}
+from parlour_client import AgentError, Client, Match, ParlourError
+
+ANSWERS = 3  # for one move
+CALLS = 6  # for one answer
+FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 60
+# To its end tag, or to the end of an answer that was cut off. Some models leave the opening tag out.
+THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
 
 
 @cache
 def endpoint():
-    """Our client suits any JSON API: it waits out a 429, and tries again after a drop."""
     for name in ("OPENAI_BASE_URL", "OPENAI_MODEL"):
         if not os.environ.get(name):
-            raise RuntimeError(f"Set {name}.")
-    return Client(os.environ["OPENAI_BASE_URL"], os.environ.get("OPENAI_API_KEY"), timeout=120, retries=4)
+            raise AgentError(f"Set {name}.")
+    key = os.environ.get("OPENAI_API_KEY")
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    return httpx.Client(base_url=os.environ["OPENAI_BASE_URL"], headers=headers, timeout=600)
+
+
+def content_of(response):
+    """Give the model's text, or None if the reply has no message."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        content = response.json()["choices"][0]["message"].get("content") or ""
+        return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    return None
+
+
+def complaint_of(response):
+    """Say what the API said, without the key, which some of them repeat."""
+    said = response.text
+    with suppress(ValueError, LookupError, TypeError):
+        said = str(response.json()["error"]["message"])
+    if key := os.environ.get("OPENAI_API_KEY"):
+        said = said.replace(key, "[key]")
+    return f"The API answered {response.status_code}{' with no message' * response.is_success}: {said:.500}"
 
 
 def ask(messages):
-    reply = endpoint().request(
-        "POST", "chat/completions", json={"model": os.environ["OPENAI_MODEL"], "messages": messages}
-    )
-    return reply["choices"][0]["message"]["content"] or ""
+    """Call the model, and again after whatever may pass: a drop, a busy or failing server, or an empty reply."""
+    client, request = endpoint(), {"model": os.environ["OPENAI_MODEL"], "messages": messages}
+    for call in range(1, CALLS + 1):
+        pause = FIRST_PAUSE_SECONDS * 2 ** (call - 1) * random.uniform(0.75, 1.25)
+        try:
+            response = client.post("chat/completions", json=request)
+        except httpx.RequestError as error:
+            complaint = f"The API cannot be reached: {error!r}"
+        else:
+            if response.is_success and (content := content_of(response)) is not None:
+                return content
+            complaint = complaint_of(response)
+            if not (response.is_success or response.is_server_error or response.status_code in (408, 409, 429)):
+                break
+            with suppress(KeyError, ValueError):
+                pause = max(pause, float(response.headers["Retry-After"]))
+        if call == CALLS or pause > LONGEST_PAUSE_SECONDS:
+            break
+        print(f"llm_agent: {complaint} Trying again in {pause:.1f} s.", file=sys.stderr)
+        time.sleep(pause)
+    raise AgentError(complaint)
+
+
+def json_objects(text):
+    """Find the JSON objects in prose or in a code fence, but not those within another."""
+    end = 0
+    while (start := text.find("{", end)) >= 0:
+        try:
+            found, end = json.JSONDecoder(strict=False).raw_decode(text, start)
+            yield found
+        except (ValueError, RecursionError):
+            end = start + 1
 
 
 @lru_cache(maxsize=1000)
-def remembered(session_id, player_id):
-    """The last things that a seat has seen. The memory game cannot be played without them."""
-    return deque(maxlen=16)
+def notebook(session_id, player_id):
+    """Keep what a seat saw while the model was not asked, as the memory game's bowls, and the present chat."""
+    return {"seen": deque(maxlen=50), "chat": []}
 
 
-def read_action(text, game, turn):
-    """Models put prose or a code fence round their JSON."""
-    if "{" not in text:
-        raise ValueError("there is no JSON object in it")
-    action = game.action_adapter.validate_python(json.JSONDecoder().raw_decode(text, text.index("{"))[0])
-    if action.type not in turn.actions:
-        raise ValueError(f"its type must be one of {turn.actions}")
-    return action
-
-
-def play(turn):
-    game, memory = RULEBOOKS[turn.game], remembered(turn.session_id, turn.you.player_id)
-    earlier = list(memory)
-    memory.append(turn.view.model_dump(mode="json", exclude={"history"}))
+def play(turn, refusal=None):
+    """Choose a move. `refusal` is why the server would not take the last one, for this same turn."""
+    if turn.text is None:
+        raise AgentError("This agent reads a turn's plain text. Ask for it, as in seat.play(agent, text=True).")
+    rules, situation, moves = turn.text.split("\n\n")
+    notes = notebook(turn.session_id, turn.you.player_id)
     if "ready" in turn.actions:  # nothing here is worth a call to the model
+        notes["seen"].append(situation)
         return {"type": "ready"}
-    schemas = [
-        each.model_json_schema() for each in game.action_types if each.model_fields["type"].default in turn.actions
-    ]
-    rules = f"You play {game.title}. {game.rules} Answer with one JSON object, with its `type`, that fits one of:"
-    now = {"earlier": earlier, **turn.model_dump(mode="json", include={"you", "phase", "actions", "view"})}
-    messages = [
-        {"role": "system", "content": f"{rules}\n{json.dumps(schemas)}"},
-        {"role": "user", "content": json.dumps(now, ensure_ascii=False)},
-    ]
-    for _ in range(TRIES):
-        text = ask(messages)
-        try:
-            return read_action(text, game, turn)
-        except ValueError as error:
-            messages += [{"role": "assistant", "content": text}, {"role": "user", "content": f"Not a move: {error}"}]
-    raise ValueError(f"The model gave no move in {TRIES} tries. Its last answer was {text!r:.200}.")
+    chat = notes["chat"]
+    if refusal and chat:
+        chat.append({"role": "user", "content": f"That move was refused: {refusal}\n\n{moves}"})
+    else:
+        now = "\n\n".join([*notes["seen"], situation, moves])
+        chat[:] = [{"role": "system", "content": rules}, {"role": "user", "content": now}]
+    for _ in range(ANSWERS):
+        answer = THINKING.sub("", ask(chat)).strip()
+        chat.append({"role": "assistant", "content": answer or "…"})
+        if found := [each for each in json_objects(answer) if each.get("type") in turn.actions]:
+            return found[-1]  # a model that weighs several moves ends on its choice
+        chat.append({"role": "user", "content": f"That holds no JSON object of a move that is on offer.\n\n{moves}"})
+    raise AgentError(f"The model gave no move in {ANSWERS} answers. Its last was {answer!r:.200}.")
 
 
-def main(url, game_id):
-    game = RULEBOOKS[game_id]
-    bots = [{"name": f"Bot {number}", "bot": "skilled"} for number in range(1, max(game.min_players, 2))]
-    untimed = dict.fromkeys(dict(game.options_type().timers))
+def give_up(fault):
+    sys.exit(str(fault))
+
+
+def main(url, game_id, language="en"):
+    """Play one game beside house bots, and print its scores."""
     with Client(url, os.environ.get("PARLOUR_KEY")) as client:
-        table = client.create_session(game.id, ["Model", *bots], options={**game.match_options, "timers": untimed})
-        table.host.start()
-        seat = table.seats[0]
-        for _ in range(10 * TRIES):
-            try:
-                return print(seat.play(play).model_dump_json(indent=2))
-            except ApiError as error:
-                if error.code != "invalid_move":
-                    raise
-                remembered(seat.session_id, seat.player_id).append({"refused": error.detail})
-    sys.exit("The model keeps breaking the rules.")
+        game = client.request("GET", f"/v1/games/{game_id}")
+        bots = [{"bot": bot["id"]} for bot in game["bots"][-1:]] * max(game["min_players"] - 1, 1)
+        match = Match.create(client, game_id, [{"name": "Model"}, *bots], 1, language=language, move_limit=600)
+        try:
+            match.agents[0].play(play, tries=ANSWERS, on_fault=give_up)
+        except BaseException:
+            match.delete()
+            raise
+        end = json.loads(b"".join(match.export()).splitlines()[-1])
+        print(json.dumps(end["scores"], indent=2, ensure_ascii=False))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[2] not in RULEBOOKS:
-        sys.exit(f"Usage: llm_agent.py URL {'|'.join(RULEBOOKS)}")
-    main(*sys.argv[1:])
+    if len(sys.argv) not in (3, 4):
+        sys.exit("Usage: llm_agent.py URL GAME [LANGUAGE]")
+    try:
+        main(*sys.argv[1:])
+    except ParlourError as error:
+        sys.exit(str(error))

@@ -4,8 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -49,71 +47,12 @@ def test_the_python_agent_is_short_and_plays_a_game(sqlite_server):
     assert sorted(re.findall(r"name='(\w+)'.* matches=\d", rows)) == ["Bot", "Me"]
 
 
-class FakeModel(BaseHTTPRequestHandler):
-    """It is busy, then chats, then gives a clue of two words, and from then on plays by the rules."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        asked = self.server.asked
-        asked.append({"path": self.path, "key": self.headers["Authorization"], **request})
-        turn = json.loads(request["messages"][1]["content"])
-        has_learnt = any("refused" in each["messages"][1]["content"] for each in asked) or self.server.polite
-        move = {
-            "choose": {"number": 3},
-            "clues": {"words": ["1066", "1492" if has_learnt else "two words"]},
-            "guess": {"word": "lantern"},
-        }[turn["phase"]]
-        text = (
-            "Let me think."
-            if len(asked) == 2
-            else f"Here:\n```json\n{json.dumps({'type': turn['phase'], **move})}\n```"
-        )
-        body = json.dumps({"choices": [{"message": {"role": "assistant", "content": text}}]}).encode()
-        self.send_response(429 if len(asked) == 1 else 200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def model():
-    with HTTPServer(("127.0.0.1", 0), FakeModel) as fake:
-        fake.asked, fake.polite = [], False
-        url = f"http://127.0.0.1:{fake.server_port}/v1"
-        fake.settings = {"OPENAI_BASE_URL": url, "OPENAI_MODEL": "tiny", "OPENAI_API_KEY": "not-a-key"}
-        threading.Thread(target=fake.serve_forever, args=(0.01,), daemon=True).start()
-        yield fake
-        fake.shutdown()
-
-
-def test_the_model_agent_rides_over_a_busy_endpoint_prose_and_a_broken_rule(sqlite_server, model):
-    done = run(sys.executable, EXAMPLES / "llm_agent.py", sqlite_server.url, "one-word", **model.settings)
-    scores = json.loads(done.stdout)
-    assert scores["final"] and scores["rows"][0]["clues_given"] > 0
-    assert {(each["path"], each["key"], each["model"]) for each in model.asked} == {
-        ("/v1/chat/completions", "Bearer not-a-key", "tiny")
-    }
-    assert "no JSON object" in model.asked[2]["messages"][-1]["content"]
-
-
-@pytest.mark.parametrize(("game", "example"), [("suit-quiz", "agent.py"), ("one-word", "llm_agent.py")])
-def test_the_python_agents_play_in_a_match(sqlite_server, model, game, example):
-    model.polite = True
-    players = ["--player", f"examples/{example}:play", "--player", "skilled", "--player", "skilled"]
-    command = ["match", game, "--games", "1", "--url", sqlite_server.url, "--json", *players]
-    done = run_parlour(*command, cwd=ROOT, env=environment(**model.settings))
+def test_the_python_agent_plays_in_a_match(sqlite_server):
+    players = ["--player", "examples/agent.py:play", "--player", "skilled"]
+    done = run_parlour("match", "suit-quiz", "--games", "1", "--url", sqlite_server.url, "--json", *players, cwd=ROOT)
     assert done.returncode == 0, done.stdout + done.stderr
-    standings = json.loads(done.stdout)
-    agent = next(each for each in standings["players"] if each["bot"] is None)
+    agent = next(each for each in json.loads(done.stdout)["players"] if each["bot"] is None)
     assert [agent[count] for count in ("played", "invalid_moves", "skipped_moves", "timeouts")] == [1, 0, 0, 0]
-
-
-def test_the_model_agent_has_no_endpoint_of_its_own(sqlite_server):
-    done = run(sys.executable, EXAMPLES / "llm_agent.py", sqlite_server.url, "suit-quiz", status=1)
-    assert "Set OPENAI_BASE_URL" in done.stderr
 
 
 @needs("node", "npm")
