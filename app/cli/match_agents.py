@@ -69,7 +69,8 @@ def loaded_agents(
             try:
                 process.ready()
             except AgentError as error:
-                raise CommandError(f"Cannot load the agent {process.spec}: {error}") from None
+                if not is_stopping():  # or the signal may have ended it
+                    raise CommandError(f"Cannot load the agent {process.spec}: {error}") from None
         yield agents
     finally:
         processes = [process for each in agents for process in each]
