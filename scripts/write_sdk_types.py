@@ -15,7 +15,7 @@ TARGET = ROOT / "clients" / "javascript" / "contract.d.ts"
 _WANTED = (
     *("Session", "SessionCreate", "SessionCreated", "Scores", "JoinPreview", "JoinRequest", "Seat", "Me", "Problem"),
     *("LessonCreate", "LessonCreated", "LessonUpdate", "LessonStart", "RoundCreate", "LessonResults"),
-    *("LessonPlayerCreate", "LessonPlayerUpdate", "AttemptCreate"),
+    *("LessonPlayerCreate", "LessonPlayerUpdate", "AttemptCreate", "LessonCheck", "Roster", "GameInfo"),
     *("Pack", "PackCreate", "PackCreated"),
 )
 _RENAMED = {"Seat": "SeatGrant", "Lesson": "LessonRecord"}  # the SDK has classes of those names

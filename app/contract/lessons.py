@@ -65,6 +65,39 @@ class LessonCreate(Input):
     """Any JSON of your own, up to 4 KB. Only the host sees it."""
     players: list[LessonPlayerCreate] | None = Field(default=None, max_length=MAX_PUPILS)
     """The roster. Namesakes are told apart by a number."""
+    claiming: bool = False
+    """Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name."""
+
+
+class Roster(Model):
+    """A class list, as it was read."""
+
+    model_config = example(warnings=[], warning_details=[])
+
+    players: list[LessonPlayerCreate]
+    warnings: list[str]
+    """What to check, in the language of `Accept-Language`."""
+    warning_details: list[Explanation]
+
+
+class PlannedTable(Model):
+    """A table that a start would form."""
+
+    model_config = example(pupils=5, bots=0)
+
+    pupils: int
+    bots: int
+
+
+class LessonCheck(Model):
+    """What a lesson would be like, if all of its roster came."""
+
+    model_config = example(warnings=[], warning_details=[])
+
+    self_paced: bool
+    tables: list[PlannedTable]
+    warnings: list[str]
+    warning_details: list[Explanation]
 
 
 class LessonUpdate(Input):
@@ -144,6 +177,10 @@ class LessonPlayer(Sparse):
     group: str | None = None
     last_seen_at: Timestamp | None = None
     """Right to about 15 seconds. Null if they have never come."""
+    present: bool | None = None
+    """They were seen in the last 45 seconds, so a start would seat them."""
+    phase: str | None = None
+    """That of the move which their table awaits from them. Null if it awaits none."""
     percent_override: float | None = None
     time_factor: float | None = None
     name_locked: bool | None = None
@@ -154,7 +191,12 @@ class LessonTable(Model):
     """One session of a lesson."""
 
     model_config = example(
-        session_id=samples.SESSION_ID, round=1, status="playing", phase="clues", players=["p2", "p7"]
+        session_id=samples.SESSION_ID,
+        round=1,
+        status="playing",
+        phase="clues",
+        waiting_for=["p7"],
+        players=["p2", "p7"],
     )
 
     session_id: str
@@ -162,6 +204,8 @@ class LessonTable(Model):
     status: Status
     phase: str | None
     """As in the host's turn."""
+    waiting_for: list[PlayerId]
+    """As in the reader's turn. `host` stands for the host, as referee."""
     players: list[PlayerId]
     """House bots, who are `b1`, `b2` and so on, come last."""
 
@@ -177,7 +221,9 @@ class Lesson(Sparse):
         code="HK7M3X",
         join_url=None,
         waiting_room_id=samples.SESSION_ID,
+        self_paced=False,
         table_size=5,
+        claiming=False,
         opens_at=None,
         closes_at=None,
         ended_at=None,
@@ -198,8 +244,11 @@ class Lesson(Sparse):
     waiting_room_id: str
     """The session in which pupils wait for a table. Its status is always `lobby`."""
     options: dict[str, Any]
+    self_paced: bool
+    """Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once."""
     table_size: int
     joining: Joining
+    claiming: bool
     naming: Naming
     opens_at: Timestamp | None
     closes_at: Timestamp | None

@@ -195,7 +195,7 @@ class Seat(Model):
     player_id: PlayerId
     name: str
     token: str | None
-    """It is shown only here. Null for a house bot."""
+    """It is shown only here. Null for a house bot, and for a pupil who is to claim their seat."""
     play_url: str | None
     """Opens the web client in this seat. The token is in its fragment."""
     lesson_id: str | None = None

@@ -9,6 +9,8 @@ EndReason = Literal["played", "host", "closed", "idle", "too_few_players"]
 
 
 class Join(Record, frozen=True, tag="join"):
+    """Take a seat. For a player who has one, it readmits them after an absence."""
+
     player_id: PlayerId
     role: Literal["player", "spectator"]
     bot: str | None = None

@@ -181,6 +181,10 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
         """Update the state for a player who was seated late, or given settings."""
         return state
 
+    def readmit(self, state: StateT, player: PlayerId, ctx: Context[OptionsT]) -> StateT | None:
+        """Call again a player whom the rules have marked absent. Give None for any other."""
+        return None
+
     def remove(self, state: StateT, player: PlayerId, ctx: Context[OptionsT]) -> StateT:
         """Update the state for a player who has left. From here on the engine makes their default moves."""
         return state

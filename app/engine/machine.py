@@ -217,6 +217,8 @@ class _Move:
 
     def _join(self, command: c.Join) -> None:
         game, roster = self.game, self.table.roster
+        if command.player_id in roster.active:
+            return self._readmit(command.player_id)
         if command.role == "spectator":
             if len(roster.watchers) > MAX_SPECTATORS:
                 raise Conflict(
@@ -243,7 +245,15 @@ class _Move:
             )
         self._put(Seat(command.player_id, command.role, command.bot, provisional=command.provisional))
         self.events.append(Event(f"{command.role}_joined", command.player_id))
-        self._seat_changed(command.player_id)
+        return self._seat_changed(command.player_id)
+
+    def _readmit(self, player: PlayerId) -> None:
+        ctx = self._context()
+        state = None if self.table.state is None else self.game.readmit(self.table.state, player, ctx)
+        if state is None:
+            raise Conflict("already_started", "That player has not been marked absent.", reason="player_not_absent")
+        self.events.append(Event("player_joined", player))
+        self._advance(state, ctx)
 
     def _seat_changed(self, player: PlayerId) -> None:
         if self.table.state is not None and self.table.roster.seats[player].role == "player":

@@ -168,7 +168,7 @@ async def running_services(
         runner = LessonRunner(clock, database, gradebook, rounds, lesson_writer)
         lesson_factory, hosting = LessonFactory(clock, idempotency, factory, writer), HostingService(rounds, runner)
         players.lessons = pupils = PupilService(cache, presence, players, gradebook, seater, rounds, runner)
-        lessons = LessonReader(database, budget, fast_store, presence, listening, runner)
+        lessons = LessonReader(clock, database, budget, fast_store, presence, listening, runner)
         upkeep = LessonUpkeep(settings, clock, database, fast_store, leases, deleter, runner)
         deleter.before_deleting.append(upkeep.release_tables)
 
@@ -245,7 +245,20 @@ async def running_services(
         scheduler.repeat(lesson_upkeep.POLL_SECONDS, upkeep.run)
         stack.callback(cache.rooms.close)
 
-        built = [metrics, budget, database, access, idempotency, content, packs, loader, cache, records, deleter]
+        built = [
+            metrics,
+            budget,
+            database,
+            access,
+            idempotency,
+            content,
+            packs,
+            loader,
+            cache,
+            records,
+            deleter,
+            processes,
+        ]
         built += [writer, callers, factory, sessions, players, listening, replays, results, erasures, matches, agents]
         built += [reports, webhooks, signer, tickets, registrar, logins, links, arrivals, choices, grades, notices]
         built += [media, courier, site, readiness, presence, lesson_factory, hosting, pupils, lessons, upkeep]

@@ -5,7 +5,7 @@ from fastapi import Depends, FastAPI
 from app.contract.matches import MAX_PARALLEL
 from app.server.access.routes import OpenRequests
 from app.server.lessons.routes import hosting as lesson_hosting
-from app.server.lessons.routes import lessons, pupils
+from app.server.lessons.routes import lessons, preparing, pupils
 from app.server.lti.routes import choice, grades, launch, registration
 from app.server.matches import routes as matches
 from app.server.packs import routes as packs
@@ -26,6 +26,7 @@ ROUTERS = (
     results.router,
     privacy.router,
     lessons.router,
+    preparing.router,
     lesson_hosting.router,
     pupils.router,
     matches.router,

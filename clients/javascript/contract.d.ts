@@ -108,6 +108,12 @@ export type AttemptCreate = {
   closes_at?: string | null;
 };
 
+/** A house bot. Seat one with `bot`. */
+export type BotInfo = {
+  id: string;
+  description: string;
+};
+
 /** One player's bowl, uncovered. */
 export type Bowl = {
   owner: string;
@@ -133,9 +139,12 @@ export type BowlMemoryLesson = {
   /** The session in which pupils wait for a table. Its status is always `lobby`. */
   waiting_room_id: string;
   options: BowlMemoryOptions;
+  /** Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once. */
+  self_paced: boolean;
   table_size: number;
   /** Known values: `open`, `closed`. */
   joining: "open" | "closed";
+  claiming: boolean;
   /** Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
   opens_at: string | null;
@@ -185,6 +194,8 @@ export type BowlMemoryLessonCreate = {
   metadata?: Record<string, unknown>;
   /** The roster. Namesakes are told apart by a number. */
   players?: Array<LessonPlayerCreate> | null;
+  /** Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
+  claiming?: boolean;
 };
 
 /** The options of the memory game. The defaults are its table rules. */
@@ -472,6 +483,32 @@ export type FinalReviewView = {
   guesses: Array<MarkedGuess>;
 };
 
+/** A game that this server referees. */
+export type GameInfo = {
+  id: string;
+  title: string;
+  /** In the language of `Accept-Language`, or in English where the game has no translation. */
+  rules: string;
+  /** That of `rules`. */
+  rules_language: string;
+  rules_version: number;
+  min_players: number;
+  max_players: number;
+  cooperative: boolean;
+  /** The default `table_size` of a lesson. */
+  lesson_size: number;
+  /** The defaults of a lesson, where they differ from those of a session. */
+  lesson_options: Record<string, unknown>;
+  languages: Array<string>;
+  bots: Array<BotInfo>;
+  /** The JSON Schema of its options, with their defaults. */
+  options_schema: Record<string, unknown>;
+  /** The JSON Schema of its actions. */
+  actions_schema: Record<string, unknown>;
+  /** The JSON Schema of a seat's settings, where it has any. */
+  settings_schema: Record<string, unknown> | null;
+};
+
 /** Players put their own objects on the table. */
 export type GatherView = {
   kind: "gather";
@@ -611,6 +648,14 @@ export type LessonAttempt = {
   answers: Array<Answer>;
 };
 
+/** What a lesson would be like, if all of its roster came. */
+export type LessonCheck = {
+  self_paced: boolean;
+  tables: Array<PlannedTable>;
+  warnings: Array<string>;
+  warning_details: Array<Explanation>;
+};
+
 /** A new lesson of any game. */
 export type LessonCreate = BowlMemoryLessonCreate | OneWordLessonCreate | SuitQuizLessonCreate;
 
@@ -640,6 +685,10 @@ export type LessonPlayer = {
   group?: string | null;
   /** Right to about 15 seconds. Null if they have never come. */
   last_seen_at?: string | null;
+  /** They were seen in the last 45 seconds, so a start would seat them. */
+  present?: boolean | null;
+  /** That of the move which their table awaits from them. Null if it awaits none. */
+  phase?: string | null;
   percent_override?: number | null;
   time_factor?: number | null;
   name_locked?: boolean | null;
@@ -711,6 +760,8 @@ export type LessonTable = {
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
   /** As in the host's turn. */
   phase: string | null;
+  /** As in the reader's turn. `host` stands for the host, as referee. */
+  waiting_for: Array<string>;
   /** House bots, who are `b1`, `b2` and so on, come last. */
   players: Array<string>;
 };
@@ -814,9 +865,12 @@ export type OneWordLesson = {
   /** The session in which pupils wait for a table. Its status is always `lobby`. */
   waiting_room_id: string;
   options: OneWordOptions;
+  /** Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once. */
+  self_paced: boolean;
   table_size: number;
   /** Known values: `open`, `closed`. */
   joining: "open" | "closed";
+  claiming: boolean;
   /** Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
   opens_at: string | null;
@@ -866,6 +920,8 @@ export type OneWordLessonCreate = {
   metadata?: Record<string, unknown>;
   /** The roster. Namesakes are told apart by a number. */
   players?: Array<LessonPlayerCreate> | null;
+  /** Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
+  claiming?: boolean;
 };
 
 /** The options of the word game. The defaults are its table rules. */
@@ -1144,6 +1200,12 @@ export type PickView = {
   needed: number;
 };
 
+/** A table that a start would form. */
+export type PlannedTable = {
+  pupils: number;
+  bots: number;
+};
+
 /** A player or a spectator. */
 export type Player = {
   player_id: string;
@@ -1309,6 +1371,14 @@ export type ReviewView = {
   winners: Array<string>;
 };
 
+/** A class list, as it was read. */
+export type Roster = {
+  players: Array<LessonPlayerCreate>;
+  /** What to check, in the language of `Accept-Language`. */
+  warnings: Array<string>;
+  warning_details: Array<Explanation>;
+};
+
 /** Another round. */
 export type RoundCreate = {
   /** By default those who are `present`, and in homework `all`. */
@@ -1332,7 +1402,7 @@ export type SeatGrant = {
   session_id: string;
   player_id: string;
   name: string;
-  /** It is shown only here. Null for a house bot. */
+  /** It is shown only here. Null for a house bot, and for a pupil who is to claim their seat. */
   token: string | null;
   /** Opens the web client in this seat. The token is in its fragment. */
   play_url: string | null;
@@ -1411,9 +1481,12 @@ export type SuitQuizLesson = {
   /** The session in which pupils wait for a table. Its status is always `lobby`. */
   waiting_room_id: string;
   options: SuitQuizOptionsOutput;
+  /** Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once. */
+  self_paced: boolean;
   table_size: number;
   /** Known values: `open`, `closed`. */
   joining: "open" | "closed";
+  claiming: boolean;
   /** Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
   opens_at: string | null;
@@ -1463,6 +1536,8 @@ export type SuitQuizLessonCreate = {
   metadata?: Record<string, unknown>;
   /** The roster. Namesakes are told apart by a number. */
   players?: Array<LessonPlayerCreate> | null;
+  /** Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
+  claiming?: boolean;
 };
 
 /** The options of the quiz. The defaults are its table rules. */

@@ -107,6 +107,9 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     def seat_changed(self, state: State, player: PlayerId, ctx: Ctx) -> State:
         return rules.seat(state, player, ctx)
 
+    def readmit(self, state: State, player: PlayerId, ctx: Ctx) -> State | None:
+        return rules.readmit(state, player, ctx)
+
     def remove(self, state: State, player: PlayerId, ctx: Ctx) -> State:
         return rules.close_turn(state, player, ctx)
 

@@ -40,9 +40,20 @@ def seat(state: State, player: PlayerId, ctx: Ctx) -> State:
                 "already_started", "That player's turn has begun, so their settings are fixed.", reason="settings_fixed"
             )
         return state
+    return _line_up(state, player, 0, ctx)
+
+
+def readmit(state: State, player: PlayerId, ctx: Ctx) -> State | None:
+    """Seat an absent player as a latecomer. They were dealt nothing, so they have seen nothing of their own."""
+    turn = state.parts[player]
+    return _line_up(state, player, turn.steps + 1, ctx) if isinstance(turn.stage, s.Absent) else None
+
+
+def _line_up(state: State, player: PlayerId, steps: int, ctx: Ctx) -> State:
     if ctx.options.pace == "together":
-        return _with_turn(state, player, s.Turn(s.Called(), since=ctx.now))
-    return _call_next(replace(_with_turn(state, player, s.Turn(s.InLine())), line=(*state.line, player)), ctx)
+        return _with_turn(state, player, s.Turn(s.Called(), steps=steps, since=ctx.now))
+    state = _with_turn(state, player, s.Turn(s.InLine(), steps=steps))
+    return _call_next(replace(state, line=(*state.line, player)), ctx)
 
 
 def _call_next(state: State, ctx: Ctx) -> State:

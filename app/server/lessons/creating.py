@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from app.contract.lessons import LessonCreate, LessonCreated, LessonPlayerCreate
+from app.contract.lessons import LessonCheck, LessonCreate, LessonCreated, LessonPlayerCreate, PlannedTable
 from app.contract.sessions import PlayerCreate
 from app.contract.times import milliseconds
 from app.engine.errors import InvalidRequest, Refusal
@@ -16,8 +16,8 @@ from app.server.kit.ids import new_id
 from app.server.kit.replies import to_json
 from app.server.kit.validation import validated
 from app.server.lessons import queries, schedule
-from app.server.lessons.describing import Reader, describe_lesson
-from app.server.lessons.seating import largest_table, shortages
+from app.server.lessons.describing import Reader, Sightings, describe_lesson, lesson_warnings
+from app.server.lessons.seating import largest_table, planned_sizes, shortages
 from app.server.lessons.state import LessonConfig, LessonHead, LessonState, Pupil
 from app.server.packs.service import Snapshot
 from app.server.sessions.service import (
@@ -46,6 +46,10 @@ class NewLesson(NamedTuple):
         insert_new_session(connection, self.room, self.content)
         queries.insert_lesson(connection, self.head)
         queries.insert_pupils(connection, self.head.id, self.pupils)
+        return self.state
+
+    @property
+    def state(self) -> LessonState:
         return LessonState(self.head, self.room.session, {each.id: each for each in self.pupils}, {}, {})
 
 
@@ -137,12 +141,24 @@ class LessonFactory:
         content = await self._sessions.gather_content(plan)
         room = self._sessions.new_session(plan, content, host_token_hash)
         check_table_size(room.session, config.table_size, len(roster))
+        room.configure(claiming=body.claiming)
         seats = [PlayerCreate.model_construct(name=each.name, external_id=each.external_id) for each in roster]
         tokens = dict(await self._sessions.seat_roster(room, seats))
         head = LessonHead(str(plan.lesson_id), owner, game.id, "lobby", 0, 1, now, now, None, None, 0, config)
         head = head._replace(due_at=schedule.due_at(head, room.session, self._writer.idle.milliseconds))
         pupils = [Pupil(player, each.group) for player, each in zip(tokens, roster, strict=True)]
         return NewLesson(head, room, content, pupils, tokens)
+
+    async def check(self, body: LessonCreate, owner: str | None, reader: Reader) -> LessonCheck:
+        """Make a lesson that is thrown away, so that a check has no rules of its own."""
+        lesson = (await self.prepare(body, owner, None)).state
+        warnings, fewest = lesson_warnings(lesson, reader.translator), lesson.game.min_players
+        return LessonCheck(
+            self_paced=lesson.room.table.rules.apart,
+            tables=[PlannedTable(pupils=size, bots=max(0, fewest - size)) for size in planned_sizes(lesson)],
+            warnings=[each.detail for each in warnings],
+            warning_details=warnings,
+        )
 
     async def create(
         self, body: LessonCreate, owner: str | None, claim: IdempotencyClaim | None, reader: Reader
@@ -158,7 +174,7 @@ class LessonFactory:
             nonlocal own_reply
             lesson = new.insert(connection)
             created = LessonCreated(
-                lesson=describe_lesson(lesson, reader, {}),
+                lesson=describe_lesson(lesson, reader, Sightings()),
                 host_token=host_token,
                 host_url=play_url(base, host_token),
                 seats=[seat_with_token(base, lesson.room, player, token) for player, token in new.tokens.items()],

@@ -10,8 +10,8 @@ from app.engine.messages import Explanation, Message
 from app.engine.seats import HOST, PlayerId
 from app.plugins.translations import ENGLISH, Translator
 from app.server.lessons.schedule import MISSED_OPENING
-from app.server.lessons.seating import REPEATS_EARLIER, TABLES_OVERLAP
-from app.server.lessons.state import LessonState, TableEntry, bot_id
+from app.server.lessons.seating import REPEATS_EARLIER, TABLES_OVERLAP, tables_would_overlap
+from app.server.lessons.state import PRESENT_MS, LessonState, TableEntry, bot_id
 from app.server.sessions.service import join_url, session_warnings, visible_options
 
 _ROUND_WARNINGS = {
@@ -45,8 +45,20 @@ class Reader(NamedTuple):
     translator: Translator = ENGLISH
 
 
-def _warnings(lesson: LessonState, translator: Translator) -> list[Explanation]:
+class Sightings(NamedTuple):
+    """When each pupil was last seen, as it was read at `now`."""
+
+    last_seen: Mapping[PlayerId, int] = {}
+    now: int = 0
+
+    def is_present(self, player: PlayerId) -> bool:
+        return player in self.last_seen and self.last_seen[player] >= self.now - PRESENT_MS
+
+
+def lesson_warnings(lesson: LessonState, translator: Translator) -> list[Explanation]:
     own = [_ROUND_WARNINGS[each] for each in lesson.head.config.warnings if each in _ROUND_WARNINGS]
+    if lesson.head.status == "lobby" and tables_would_overlap(lesson):
+        own.append(_ROUND_WARNINGS[TABLES_OVERLAP])
     if lesson.is_homework and lesson.room.config.joining == "open":
         own.append(_OPEN_HOMEWORK)
     if lesson.is_homework and not lesson.can_be_played_alone:
@@ -56,9 +68,7 @@ def _warnings(lesson: LessonState, translator: Translator) -> list[Explanation]:
     return [*session_warnings(lesson.room, HOST, translator, expects_bots=expects_bots), *map(translator.explain, own)]
 
 
-def describe_pupil(
-    lesson: LessonState, player: PlayerId, viewer: PlayerId, seen: Mapping[PlayerId, int]
-) -> LessonPlayer:
+def describe_pupil(lesson: LessonState, player: PlayerId, viewer: PlayerId, seen: Sightings) -> LessonPlayer:
     seat, person, pupil = (
         lesson.room.table.roster.seats[player],
         lesson.room.people.by_id[player],
@@ -69,7 +79,9 @@ def describe_pupil(
         private.update(
             external_id=person.external_id,
             group=pupil.group_name,
-            last_seen_at=optional_timestamp(seen.get(player)),
+            last_seen_at=optional_timestamp(seen.last_seen.get(player)),
+            present=seen.is_present(player),
+            phase=lesson.awaited_phase(player),
             percent_override=pupil.percent_override,
             time_factor=seat.time_factor,
             name_locked=person.name_locked,
@@ -86,25 +98,26 @@ def describe_pupil(
     )
 
 
-def _describe_table(lesson: LessonState, entry: TableEntry, pupils: list[PlayerId]) -> LessonTable:
+def _describe_table(lesson: LessonState, entry: TableEntry, pupils: list[PlayerId], viewer: PlayerId) -> LessonTable:
     table = lesson.live[entry.session_id].table if entry.session_id in lesson.live else None
     return LessonTable(
         session_id=entry.session_id,
         round=entry.round,
         status=table.head.status if table else entry.status,
         phase=table.step(HOST).phase if table and not table.over else None,
+        waiting_for=[*table.step(viewer).waiting] if table and table.head.status == "playing" else [],
         players=[*pupils, *map(bot_id, range(1, entry.bots + 1))],
     )
 
 
-def describe_lesson(lesson: LessonState, reader: Reader, seen: Mapping[PlayerId, int]) -> Lesson:
+def describe_lesson(lesson: LessonState, reader: Reader, seen: Sightings) -> Lesson:
     head, config, room, viewer = lesson.head, lesson.head.config, lesson.room, reader.viewer
     listed, at_table = lesson.listed, defaultdict(list)
     for player in listed:
         for attempt in lesson.attempts.get(player, ()):
             at_table[attempt.session_id].append(player)
     tables = [each for each in lesson.tables.values() if viewer == HOST or viewer in at_table[each.session_id]]
-    warnings = _warnings(lesson, reader.translator) if viewer == HOST else []
+    warnings = lesson_warnings(lesson, reader.translator) if viewer == HOST else []
     private: dict[str, Any] = {"metadata": room.config.metadata} if viewer == HOST else {}
     return Lesson(
         id=head.id,
@@ -117,6 +130,8 @@ def describe_lesson(lesson: LessonState, reader: Reader, seen: Mapping[PlayerId,
         join_url=join_url(room, reader.base_url),
         waiting_room_id=room.id,
         options=visible_options(room, viewer),
+        self_paced=room.table.rules.apart,
+        claiming=room.config.claiming,
         table_size=config.table_size,
         joining=room.config.joining,
         naming=room.config.naming,
@@ -125,7 +140,7 @@ def describe_lesson(lesson: LessonState, reader: Reader, seen: Mapping[PlayerId,
         attempts=config.attempts,
         grading=config.grading,
         players=[describe_pupil(lesson, each, viewer, seen) for each in listed if viewer in (HOST, each)],
-        tables=[_describe_table(lesson, each, at_table[each.session_id]) for each in tables],
+        tables=[_describe_table(lesson, each, at_table[each.session_id], viewer) for each in tables],
         warnings=[each.detail for each in warnings],
         warning_details=warnings,
         created_at=timestamp(head.created_at),

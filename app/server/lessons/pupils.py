@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
+from app.content.wording import wording
 from app.contract.lessons import AttemptCreate, LessonPlayerCreate, LessonPlayerUpdate
 from app.contract.sessions import PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden, NotFound
 from app.engine.machine import present_seat
 from app.engine.seats import PlayerId
-from app.server.access.service import IdempotencyClaim
+from app.server.access.service import IdempotencyClaim, hash_token, new_token
 from app.server.kit.replies import to_json
 from app.server.lessons import queries
 from app.server.lessons.edit import LessonEdit, SessionWork
@@ -34,6 +35,7 @@ from app.server.sessions.service import (
     require_self_or_host,
     seat_player,
     seat_with_token,
+    set_token,
     unseat,
 )
 
@@ -54,11 +56,15 @@ def spread_seat(edit: LessonEdit, player: PlayerId) -> None:
 
 
 def remove(edit: LessonEdit, player: PlayerId) -> None:
-    """Take a pupil out of the lesson. Their token dies, and the grades that they have stay."""
+    """Take a pupil out of the lesson. Their token dies, and the gradebook keeps their name and grades.
+
+    At their tables, whose screens the class may still see, a number stands in for the name.
+    """
     present_seat(edit.lesson.room.table, player)
     edit.leave_table(player)
     edit.room_work.append(partial(unseat, player=player))
-    spread_seat(edit, player)
+    stand_in = wording("forms", edit.lesson.room.config.language)["unnamed"]["player"].format(number=player[1:])
+    edit.writes.append(partial(copy_seat, lesson_id=edit.head.id, player_id=player, now=edit.now, name=stand_in))
 
 
 def readmit(edit: LessonEdit, player: PlayerId) -> None:
@@ -116,6 +122,28 @@ class PupilService:
 
     def enrol(self, room: SessionEdit, player: PlayerId) -> None:
         enrol(room, player)
+
+    async def claim_seat(
+        self, room: SessionState, player_id: PlayerId, claim: IdempotencyClaim | None, base: str
+    ) -> bytes | None:
+        token = new_token()
+
+        def take(edit: LessonEdit, locked: SessionEdit) -> None:
+            present_seat(locked.session.table, player_id)
+            if locked.session.people.by_id[player_id].token_hash is not None:
+                raise Conflict(
+                    "name_taken",
+                    "Someone has joined under that name already. If it is yours, ask your teacher for your link.",
+                    reason="seat_claimed",
+                )
+            set_token(locked, player_id, hash_token(token))
+            edit.reply = to_json(seat_with_token(base, locked.session, player_id, token))
+
+        def plan(edit: LessonEdit) -> None:
+            edit.room_work.append(partial(take, edit))
+            spread_seat(edit, player_id)
+
+        return (await self._runner.change(str(room.lesson_id), plan, None, claim)).reply
 
     async def admit(self, seat: Seat) -> Seat:
         """Take in someone who has joined by the code."""

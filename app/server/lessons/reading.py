@@ -12,12 +12,14 @@ from app.contract.lessons import Lesson, LessonPlayer, LessonResults
 from app.engine.errors import Damaged, NotFound
 from app.engine.seats import HOST, PlayerId
 from app.server.kit.budget import TimeBudget
+from app.server.kit.clock import Clock
 from app.server.kit.database import Database, FastSql
 from app.server.kit.replies import cut_page, to_json
 from app.server.lessons import queries
-from app.server.lessons.describing import Reader, describe_lesson, describe_pupil
+from app.server.lessons.describing import Reader, Sightings, describe_lesson, describe_pupil
 from app.server.lessons.results import lesson_results
 from app.server.lessons.runner import LessonRunner
+from app.server.lessons.state import LessonState
 from app.server.sessions.service import HEARTBEAT_SECONDS, Caller, Listener, ListeningService, ListFilter, Presence
 
 _PAGE_BYTES = 2 * 1024 * 1024
@@ -25,11 +27,13 @@ _PAGE_BYTES = 2 * 1024 * 1024
 # the class and not with its square.
 _MIN_GAP_SECONDS = 0.25
 _PUPILS_PER_SECOND = 300
+_PRESENCE_TICK_MS = 10_000  # a pupil stops being present by time alone
 
 
 class LessonReader:
     def __init__(
         self,
+        clock: Clock,
         database: Database,
         budget: TimeBudget,
         fast_sql: FastSql,
@@ -37,6 +41,7 @@ class LessonReader:
         listening: ListeningService,
         runner: LessonRunner,
     ) -> None:
+        self._clock = clock
         self._database = database
         self._budget = budget
         self._fast_sql = fast_sql
@@ -46,13 +51,14 @@ class LessonReader:
 
     async def describe(self, lesson_id: str, reader: Reader) -> Lesson:
         lesson = await self._runner.current(lesson_id)
-        return describe_lesson(
-            lesson, reader, await self._presence.last_seen(lesson.room) if reader.viewer == HOST else {}
-        )
+        return describe_lesson(lesson, reader, await self._sightings(lesson) if reader.viewer == HOST else Sightings())
 
     async def pupil(self, lesson_id: str, player: PlayerId, viewer: PlayerId) -> LessonPlayer:
         lesson = await self._runner.current(lesson_id)
-        return describe_pupil(lesson, player, viewer, await self._presence.last_seen(lesson.room))
+        return describe_pupil(lesson, player, viewer, await self._sightings(lesson))
+
+    async def _sightings(self, lesson: LessonState) -> Sightings:
+        return Sightings(await self._presence.last_seen(lesson.room), self._clock.now())
 
     async def page(self, key: str, wanted: ListFilter, limit: int, reader: Reader) -> bytes:
         """Give the JSON of a page of a key's lessons. It ends early once it is large."""
@@ -84,7 +90,8 @@ class LessonReader:
         with suppress(NotFound):
             while True:
                 event = last_event
-                if (mark := await queries.change_mark(self._fast_sql, lesson_id)) != last_mark:
+                mark = await queries.change_mark(self._fast_sql, lesson_id), self._clock.now() // _PRESENCE_TICK_MS
+                if mark != last_mark:
                     event = b"data: %b\n\n" % to_json(await self.describe(lesson_id, reader))
                 if event != last_event or monotonic() - sent_at >= HEARTBEAT_SECONDS:
                     await send(b": heartbeat\n\n" if event == last_event else event)

@@ -11,10 +11,8 @@ from app.server.kit.database import Database
 from app.server.lessons import schedule
 from app.server.lessons.edit import LessonEdit
 from app.server.lessons.seating import Seater, TableTerms
-from app.server.lessons.state import LessonState
+from app.server.lessons.state import PRESENT_MS, LessonState
 from app.server.sessions.service import URGENT_FLUSH_SECONDS, Presence, free_code, set_code
-
-PRESENT_MS = 45_000
 
 
 def not_started() -> Conflict:

@@ -57,6 +57,30 @@ def largest_table(room: SessionState) -> int:
     )
 
 
+def _tables_for(lesson: LessonState, pupils: Sequence[PlayerId], table_size: int) -> list[list[PlayerId]]:
+    largest = largest_table(lesson.room)
+    sizes = TableSizes(lesson.game.min_players, min(table_size, largest), largest)
+    return form_tables({each: lesson.pupils[each].group_name for each in pupils}, sizes)
+
+
+def planned_sizes(lesson: LessonState) -> list[int]:
+    """Give the number of pupils at each table, if the whole class were seated now."""
+    pupils = [each for each in lesson.room.table.roster.active if each in lesson.pupils]
+    return [*map(len, _tables_for(lesson, pupils, lesson.head.config.table_size))] if pupils else []
+
+
+def tables_would_overlap(lesson: LessonState) -> bool:
+    """Say beforehand whether a start would have to deal two tables the same item."""
+    game, rules = lesson.game, lesson.room.table.rules
+    if rules.apart or len(sizes := planned_sizes(lesson)) < 2:
+        return False
+    for pack in game.packs(rules.options):
+        shares = [game.share(pack, rules.options, max(size, game.min_players)) for size in sizes]
+        if sum(each.uses for each in shares if each) > lesson.room.config.outlines[pack.key]["size"] > 0:
+            return True
+    return False
+
+
 def seat_pupil(table: SessionEdit, room: SessionState, player: PlayerId, content: Mapping[str, Snapshot]) -> None:
     """Seat a pupil as they sit in the waiting room: with the same id, name, token, time and settings."""
     seat, rules = room.table.roster.seats[player], room.table.rules
@@ -116,10 +140,8 @@ class Seater:
     async def seat_class(self, edit: LessonEdit, pupils: Sequence[PlayerId]) -> None:
         """Open the tables of a round, with the pupils in an order drawn for it."""
         lesson, game = edit.lesson, edit.lesson.game
-        largest = largest_table(lesson.room)
-        sizes = TableSizes(game.min_players, min(edit.head.config.table_size, largest), largest)
         drawn = Stream(lesson.room.config.seed, "tables", edit.head.round).shuffled(pupils)
-        tables = form_tables({each: lesson.pupils[each].group_name for each in drawn}, sizes)
+        tables = _tables_for(lesson, drawn, edit.head.config.table_size)
         if not game.bots and (smallest := min(map(len, tables), default=game.min_players)) < game.min_players:
             raise Conflict(
                 "too_few_players",

@@ -12,6 +12,8 @@ from app.engine.seats import HOST, PlayerId
 from app.engine.shapes import SeatStatus, Status
 from app.server.sessions.service import SessionState
 
+PRESENT_MS = 45_000
+
 
 def no_such_lesson() -> NotFound:
     return NotFound("There is no such lesson.", reason="no_such_lesson")
@@ -143,6 +145,14 @@ class LessonState:
 
     def table_of(self, player: PlayerId) -> str | None:
         return self.room.people.by_id[player].rematch
+
+    def awaited_phase(self, player: PlayerId) -> str | None:
+        """Give the phase of the move that a pupil's table awaits from them, also through a pause."""
+        session = self.live.get(self.table_of(player) or "")
+        if session is None or session.table.over or player not in session.table.roster.seats:
+            return None
+        step = session.table.step(player)
+        return step.phase if player in step.waiting else None
 
     def attempts_in_round(self, player: PlayerId) -> list[Attempt]:
         return [each for each in self.attempts.get(player, ()) if each.round == self.round]

@@ -23,7 +23,7 @@ from app.server.kit.http.languages import reply_translator
 from app.server.kit.http.problems import problem
 from app.server.kit.http.routing import json_router, reply
 from app.server.kit.http.services import get_service, provided
-from app.server.kit.http.uploads import FIELD, Upload, read_upload
+from app.server.kit.http.uploads import BYTES, FILE_BODY, Upload, read_upload
 from app.server.packs.service import MediaService, PackService
 from app.server.packs.tables import PackRow
 from app.settings import Settings
@@ -49,21 +49,6 @@ _Columns = Annotated[
         examples=["skip,question,option,option,option,option,answer"],
     ),
 ]
-_BYTES = {"type": "string", "format": "binary"}
-_FILE_BODY = {
-    "required": True,
-    "content": {
-        "application/octet-stream": {"schema": _BYTES},
-        "multipart/form-data": {
-            "schema": {
-                "type": "object",
-                "required": [FIELD],
-                "properties": {FIELD: _BYTES},
-                "additionalProperties": False,
-            }
-        },
-    },
-}
 
 
 @router.post(
@@ -71,7 +56,7 @@ _FILE_BODY = {
     response_model=PackImported,
     status_code=201,
     responses={200: {"model": PackPreview, "description": "With `dry_run`: what would be stored."}},
-    openapi_extra={"requestBody": _FILE_BODY},
+    openapi_extra={"requestBody": FILE_BODY},
 )
 async def import_pack(
     request: Request,
@@ -178,14 +163,14 @@ async def delete_pack(packs: Packs, pack: OwnPack) -> None:
     await packs.delete(pack)
 
 
-_PICTURE_CONTENT = {f"image/{format}": {"schema": _BYTES} for format in ("png", "jpeg", "webp")}
+_PICTURE_CONTENT = {f"image/{format}": {"schema": BYTES} for format in ("png", "jpeg", "webp")}
 _PICTURE_HEADERS = {
     "Cache-Control": "public, max-age=86400, immutable",
     "Content-Security-Policy": "default-src 'none'",
 }
 
 
-@router.post("/media", response_model=Media, status_code=201, openapi_extra={"requestBody": _FILE_BODY})
+@router.post("/media", response_model=Media, status_code=201, openapi_extra={"requestBody": FILE_BODY})
 async def upload_media(request: Request, media: Pictures, owner: Creator) -> Response:
     """Store a PNG, JPEG, GIF or WebP, for the `image` of a question or an object.
 

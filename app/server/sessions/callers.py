@@ -75,8 +75,8 @@ class Callers:
         self._presence.note(session, viewer)
         return Caller(session, viewer, token_hash)
 
-    async def holder(self, token: str | None) -> Caller:
-        """Find whose token this is, in the newest session that it is good for, or where its lesson has put it."""
+    async def newest_seat(self, token: str | None) -> tuple[str, str | None]:
+        """Give the session and the lesson of a token's newest seat. It does not count as that seat being there."""
         token_hash = hash_token(required_token(token))
         seat = await self._database.read(lambda connection: queries.newest_seat(connection, token_hash))
         if seat is None:
@@ -84,9 +84,15 @@ class Callers:
             raise Forbidden(
                 "This needs a session's token, and that is another kind of token.", reason="session_token_required"
             )
-        if seat.lesson_id is None:
-            return await self.seated(seat.session_id, token_hash)
-        waiting = await self.seated(waiting_room_id(seat.lesson_id), token_hash)
+        return seat.session_id, seat.lesson_id
+
+    async def holder(self, token: str | None) -> Caller:
+        """Find whose token this is, in the newest session that it is good for, or where its lesson has put it."""
+        session_id, lesson_id = await self.newest_seat(token)
+        token_hash = hash_token(required_token(token))
+        if lesson_id is None:
+            return await self.seated(session_id, token_hash)
+        waiting = await self.seated(waiting_room_id(lesson_id), token_hash)
         if table := waiting.session.rematch_for(waiting.viewer):
             with suppress(NotFound):
                 return await self.seated(table, token_hash)

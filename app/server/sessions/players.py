@@ -38,6 +38,14 @@ def _no_such_code() -> NotFound:
     return NotFound("No open session has this code. Check it with the host.", field="code", reason="unknown_join_code")
 
 
+def _not_on_roster() -> Conflict:
+    return Conflict(
+        "joining_closed",
+        "That name is not on the class list. Type it in full as your teacher has it, or ask them.",
+        reason="not_on_roster",
+    )
+
+
 def _seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spectator"]) -> PlayerId:
     return seating.seat_by_code(edit, person, role, wording("forms", edit.session.config.language)["unnamed"][role])
 
@@ -55,6 +63,11 @@ class LessonSeats(Protocol):
 
     def enrol(self, room: SessionEdit, player: PlayerId) -> None:
         """Add to the edit in which someone joins the waiting room."""
+
+    async def claim_seat(
+        self, room: SessionState, player_id: PlayerId, claim: IdempotencyClaim | None, base: str
+    ) -> bytes | None:
+        """Give a seat on the roster its first token, and give the JSON of the `Seat`."""
 
     async def admit(self, seat: Seat) -> Seat:
         """Let a new pupil play at once if they can, and give their seat as it then is. It may be called again."""
@@ -100,6 +113,11 @@ class PlayerService:
             session = await self._session_of(code, body.invite, over_limit)
         except (RateLimited, NotFound) as refusal:  # the game may have ended since, or have a new code
             return await self._idempotency.earlier_reply_or_raise(claim, refusal)
+        if session.config.claiming and body.role == "player":
+            if listed := seating.seat_named(session, body.name):
+                return await self.lessons.claim_seat(session, listed, claim, base)
+            if session.config.joining == "closed":
+                return await self._idempotency.earlier_reply_or_raise(claim, _not_on_roster())  # if renamed since
         token = new_token()
         person = Person(body.name, token_hash=hash_token(token))
 
@@ -122,6 +140,9 @@ class PlayerService:
 
     def _try_joining(self, session: SessionState, role: Literal["player", "spectator"]) -> Conflict | None:
         """Join in an edit that is thrown away, so that a look-up has no rules of its own. Gives the refusal."""
+        unclaimed = (each for each in session.table.roster.active if session.people.by_id[each].token_hash is None)
+        if role == "player" and session.config.claiming and any(unclaimed):
+            return None
         edit = self._writer.edit(session)
         edit.at = self._clock.now()
         try:
@@ -165,6 +186,16 @@ class PlayerService:
             return to_json(seat_with_token(base, edit.session, player, token))
 
         return (await self._writer.submit_for(host, add, claim)).reply
+
+    async def admit(self, host: Caller, player_id: PlayerId, claim: IdempotencyClaim | None) -> bytes | None:
+        """Let a spectator or an absent player play, and give the JSON of their `Player`."""
+        forbid_if(host.session.policy.why_no_seating)
+
+        def admit(edit: SessionEdit) -> bytes:
+            player = seating.admit(edit, player_id)
+            return to_json(describe_player(edit.session, player, HOST))
+
+        return (await self._writer.submit_for(host, admit, claim)).reply
 
     async def update(self, caller: Caller, player_id: PlayerId, body: PlayerUpdate) -> Player:
         """Change a seat. In a lesson a name is the same everywhere, and the waiting room's seat stands for all."""

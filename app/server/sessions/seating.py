@@ -1,5 +1,7 @@
 """Seating people, and their names and tokens."""
 
+import re
+import unicodedata
 from collections.abc import Container
 from itertools import count, islice
 from typing import Literal
@@ -100,10 +102,38 @@ def seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spe
 
 
 def seat_player(edit: SessionEdit, player: PlayerCreate, *, tell_apart: bool) -> tuple[PlayerId, str | None]:
-    """Seat someone whom the host names, and give their new token. A house bot has none."""
-    token = None if player.bot else new_token()
+    """Seat someone whom the host names, and give their new token. A house bot has none, nor a seat to be claimed."""
+    token = None if player.bot or edit.session.config.claiming else new_token()
     person = Person(player.name, player.external_id, token and hash_token(token))
     return seat_person(edit, person, bot=player.bot, tell_apart=tell_apart), token
+
+
+def seat_named(session: SessionState, name: str) -> PlayerId | None:
+    """Find the one player who has this name. Failing that, its words may be in any order, and lack their accents."""
+
+    def loosely(folded: str) -> list[str]:
+        letters = (each for each in unicodedata.normalize("NFD", folded) if not unicodedata.combining(each))
+        return sorted(re.findall(r"\w+", "".join(letters)))
+
+    names, wanted = {each: session.people.folded_names[each] for each in session.table.roster.active}, fold_name(name)
+    if not (found := [each for each, folded in names.items() if folded == wanted]) and (words := loosely(wanted)):
+        found = [each for each, folded in names.items() if loosely(folded) == words]
+    return found[0] if len(found) == 1 else None
+
+
+def admit(edit: SessionEdit, player: PlayerId) -> PlayerId:
+    """Let a spectator play, in a new seat with the same name and token, or call again a player who was absent."""
+    seat, person = present_seat(edit.session.table, player), edit.session.people.by_id[player]
+    if seat.role == "player":
+        edit.apply(c.Join(player, "player", seat.bot))
+        return player
+    was_referee = edit.session.table.head.referee == player
+    edit.apply(c.Leave(player))
+    edit.set_person(player, replace(person, token_hash=None))
+    seated = seat_person(edit, person)
+    if was_referee:
+        edit.apply(c.Delegate(seated))
+    return seated
 
 
 def rename(edit: SessionEdit, player: PlayerId, name: str, *, by_host: bool) -> None:

@@ -42,6 +42,7 @@ class SessionConfig(Record, frozen=True):
     lost_closing_time: bool = False  # it is the rematch of a session whose `closes_at` had passed
     host_warning_reason: str | None = None  # version 1.0 stored the sentence alone
     host_warning_params: dict[str, Any] = {}
+    claiming: bool = False  # in a waiting room: a seat that the host makes has no token until its pupil claims it
     seen: str = ""  # in a rematch, the keys of the items that earlier games showed, with spaces between
     known_to_bots: int = 100  # how much of its packs, in percent
 

@@ -2,9 +2,13 @@
 
 import { mount, redraw, render } from "./dom.js";
 import { gamesWithTables, loadTables, scoresKey } from "./games/index.js";
+import { heldKey } from "./host/key.js";
+import { HostedLesson } from "./lesson/hosted.js";
+import { lessonScreen } from "./lesson/screen.js";
 import { announce, closeDialogs, overlays, showFault } from "./overlays.js";
-import { place, watchPlace } from "./places.js";
+import { amendPlace, place, watchPlace } from "./places.js";
 import { homeScreen } from "./screens/home.js";
+import { myGamesScreen } from "./screens/my-games.js";
 import { setupScreen } from "./screens/setup.js";
 import { tableScreen } from "./screens/table.js";
 import { Seat } from "./seat.js";
@@ -12,24 +16,38 @@ import { language, speak, speakOf } from "./text.js";
 
 const root = document.getElementById("app");
 let seat = null;
+let lesson = null;
+let followed = null;
 let shownHeading = null;
 
 function arrive() {
-  if (place.token !== seat?.token) {
+  const token = place.byKey ? heldKey() : place.token;
+  const wanted = [token, place.table ?? place.lesson].join();
+  if (wanted !== followed) {
+    followed = wanted;
     closeDialogs();
-    seat?.close();
-    seat = place.token ? new Seat(place.token, scoresKey) : null;
+    (seat ?? lesson)?.close();
+    lesson = token && place.lesson && !place.table ? new HostedLesson(token, place.lesson) : null;
+    seat = token && !lesson ? new Seat(token, scoresKey, place.table) : null;
   }
   redraw();
 }
 
+function currentScreen() {
+  if (seat) return tableScreen(seat);
+  if (lesson) return lessonScreen(lesson);
+  if (place.screen === "games" || place.byKey) return myGamesScreen();
+  return place.screen === "setup" ? setupScreen() : homeScreen();
+}
+
 function draw() {
-  if (!speak(place.lang, seat?.session?.language) || !gamesWithTables()) return;
-  seat?.speak(language);
-  speakOf(seat?.turn?.game);
-  if (seat && (seat.gone || !seat.turn)) closeDialogs();
-  const screen = seat ? tableScreen(seat) : place.screen === "setup" ? setupScreen() : homeScreen();
-  render(root, [screen, overlays()]);
+  // A link holds only a token, so it is the session that tells a lesson's host from a table's.
+  if (seat?.session?.lesson_id && seat.turn && seat.isHost && !place.table) return amendPlace({ lesson: seat.session.lesson_id });
+  if (!speak(place.lang, (seat?.session ?? lesson?.record)?.language) || !gamesWithTables()) return;
+  (seat ?? lesson)?.speak(language);
+  speakOf(seat?.turn?.game ?? lesson?.record?.game);
+  if (lesson?.gone || (seat && (seat.gone || !seat.turn))) closeDialogs();
+  render(root, [currentScreen(), overlays()]);
   const heading = root.querySelector("h1");
   document.title = `${heading.textContent} · Parlour`;
   if (heading !== shownHeading) introduce(heading);

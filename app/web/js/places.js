@@ -1,6 +1,6 @@
 // Where this tab is: `{token}`, `{screen: "setup"}` or `{code, invite}`, with `lang` once one is chosen. It is kept
 // in the tab's history entry, which survives a refresh, is never shared with another tab, and works in a frame that may
-// use no storage.
+// use no storage. A host may also have `lesson` and `table`, which are ids, and `byKey` in place of a token.
 
 const RECENT_MS = 12 * 3600 * 1000;
 
@@ -30,7 +30,7 @@ export const moveStorage = {
   setItem: tabStorage.set,
   removeItem: (key) => tabStorage.set(key, null),
 };
-const deviceStorage = guarded("localStorage");
+export const deviceStorage = guarded("localStorage");
 let arrive;
 
 export let place = {};
@@ -48,7 +48,8 @@ function readAddress() {
   const [token, code] = [fragment.get("token"), fragment.get("code") ?? query.get("code")];
   const kept = history.state ?? tabStorage.get("place") ?? {};
   const lang = fragment.get("lang") ?? query.get("lang") ?? kept.lang;
-  settle({ ...(token ? { token } : code ? { code, invite: fragment.get("invite") } : kept), lang }, "replaceState");
+  const table = fragment.get("session") ?? undefined;
+  settle({ ...(token ? { token, table } : code ? { code, invite: fragment.get("invite") } : kept), lang }, "replaceState");
 }
 
 export function watchPlace(listener) {
@@ -61,13 +62,22 @@ export function go(next = {}) {
   settle({ lang: place.lang, ...next }, "pushState");
 }
 
+export function amendPlace(changes) {
+  settle({ ...place, ...changes }, "replaceState");
+}
+
 export function chooseLanguage(lang) {
-  settle({ ...place, lang }, "replaceState");
+  amendPlace({ lang });
+}
+
+/** A pupil's seat in a lesson may be wanted until their homework closes. */
+export function keepSeatUntil(token, until) {
+  deviceStorage.set("seats", recentSeats().map((seat) => (seat.token === token ? { ...seat, until } : seat)));
 }
 
 /** Seats that were made on this device, so that closing a tab loses none. A seat from a link has its link. */
 export function recentSeats() {
-  return (deviceStorage.get("seats") ?? []).filter((seat) => Date.now() - seat.at < RECENT_MS);
+  return (deviceStorage.get("seats") ?? []).filter((seat) => Date.now() - Math.max(seat.at, seat.until ?? 0) < RECENT_MS);
 }
 
 export function rememberSeat(seat) {

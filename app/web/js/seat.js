@@ -2,7 +2,10 @@
 
 import { Problem, client } from "./api.js";
 import { redraw } from "./dom.js";
+import { noteHosted } from "./host/memory.js";
+import { hasLeft, withoutLeavers } from "./leavers.js";
 import { showFault } from "./overlays.js";
+import { keepSeatUntil, place } from "./places.js";
 import { t } from "./text.js";
 
 const DELIVERIES_GAP_MS = 5000;
@@ -18,6 +21,8 @@ export class Seat {
   turn = null;
   session = null;
   scores = null;
+  /** For a lesson's pupil. */
+  lesson = null;
   game = null;
   deliveries = [];
   /** What is being typed or chosen in the present step. */
@@ -32,9 +37,9 @@ export class Seat {
   #deliveriesTimer;
 
   /** `scoresKey(turn)` changes when the scoreboard may have, and is null while none is shown. */
-  constructor(token, scoresKey) {
+  constructor(token, scoresKey, sessionId) {
     this.token = token;
-    this.#seat = client.seat(token, { scoresKey });
+    this.#seat = client.seat(token, { scoresKey, sessionId });
     this.#seat.subscribe(this.#show);
     this.#seat.onError((error) => {
       if (!OVERTAKEN.has(error.code)) showFault(error);
@@ -70,6 +75,7 @@ export class Seat {
   }
 
   name(playerId) {
+    if (hasLeft(this, playerId)) return t("players.gone");
     return playerId === "host" ? t("host") : (this.#seat.name(playerId) ?? "…");
   }
 
@@ -109,8 +115,16 @@ export class Seat {
 
   /** One of the host's controls that reply with a turn, such as `start` or `skip`. */
   control(name, body) {
-    return this.alone(name, () => this.#seat.control(name, body));
+    return this.alone(name, async () => {
+      // The start of a self-paced game closes joining, which would shut out the latecomers that it stays open for.
+      const reopens = name === "start" && this.session.options.keep_open && this.session.joining === "open";
+      const turn = await this.#seat.control(name, body);
+      if (reopens) await this.call("PATCH", "", { joining: "open" }).finally(this.readSession);
+      return turn;
+    });
   }
+
+  startAttempt = () => this.#seat.startAttempt();
 
   /** One `what` at a time in a step. A slow reply never holds up the next step, which the stream may have brought. */
   async alone(what, work) {
@@ -124,13 +138,17 @@ export class Seat {
     }
   }
 
-  #show = ({ turn, session, scores, online, gone }) => {
+  #show = ({ turn, session, scores, lesson, online, gone }) => {
     if (turn?.step !== this.turn?.step) this.local = {};
-    Object.assign(this, { turn, session, scores, online, gone });
+    const isOwnTable = turn?.you.role === "host" && session && !session.lesson_id && !place.byKey;
+    if (isOwnTable && session.id !== this.session?.id) noteHosted(session, this.token);
+    const closes = session?.closes_at ?? lesson?.closes_at;
+    if (lesson && lesson !== this.lesson && closes) keepSeatUntil(this.token, Date.parse(closes));
+    Object.assign(this, { turn, session, scores: withoutLeavers(scores, session), lesson, online, gone });
     if (turn) this.path = `/v1/sessions/${turn.session_id}`;
     if (turn && turn.game !== this.#gameAsked) this.#readGame(turn.game).catch(unlessRefused);
     // Only the host sees `external_id`, and every pupil who came from a learning platform has one.
-    if (session?.players.some((each) => each.external_id)) this.#deliveriesTimer ??= setTimeout(this.#readDeliveries);
+    if (!session?.lesson_id && session?.players.some((each) => each.external_id)) this.#deliveriesTimer ??= setTimeout(this.#readDeliveries);
     redraw();
   };
 

@@ -58,8 +58,8 @@ export function t(key, values) {
   return phrase ?? key;
 }
 
-export function listOf(names) {
-  return new Intl.ListFormat(language).format(names);
+export function listOf(names, type = "conjunction") {
+  return new Intl.ListFormat(language, { type }).format(names);
 }
 
 export function figure(value) {

@@ -275,6 +275,8 @@ class LessonPlayer(Record):
     external_id: str | None = None
     group: str | None = None
     last_seen_at: str | None = None
+    present: bool | None = None
+    phase: str | None = None
     percent_override: float | None = None
     time_factor: float | None = None
     name_locked: bool | None = None
@@ -288,6 +290,7 @@ class LessonTable(Record):
     round: int
     status: str
     phase: str | None
+    waiting_for: list[str]
     players: list[str]
 
 

@@ -40,6 +40,7 @@ EXPECTED = {
         ("list_games get_game compare_words get_object_picture get_card_picture", ANYONE),
         ("get_pack_template get_join_qr_code join_session look_up_code get_media", ANYONE),
         ("create_session create_pack import_pack upload_media create_match create_lesson", CREATORS),
+        ("read_class_list check_lesson", CREATORS),
         ("list_sessions list_packs list_matches list_lessons list_results list_webhooks", only(KEYS, LIVE)),
         ("create_webhook erase_person", only(KEYS, LIVE)),
         ("get_me get_seat_qr_code", only(SEATED | CLASS | {"other host", "match owner", "agent"}, LIVE)),
@@ -47,7 +48,7 @@ EXPECTED = {
         ("create_stream_ticket", only(SEATED, MEMBERS)),
         ("submit get_own_grade", only({"player"}, MEMBERS)),
         ("update_player remove_player", only(HOSTS | {"player"}, MEMBERS)),
-        ("update_session delete_session add_player replace_token erase_player", only(HOSTS, MEMBERS)),
+        ("update_session delete_session add_player admit_player replace_token erase_player", only(HOSTS, MEMBERS)),
         ("start_session pause_session resume_session finish_session abort_session replace_code", only(HOSTS, MEMBERS)),
         ("skip_step create_rematch get_results get_answer_sheets list_grade_deliveries", only(HOSTS, MEMBERS)),
         ("get_lesson", only(CLASS | TEACHERS)),
@@ -154,6 +155,7 @@ class World:
             "erase_person": {"external_id": "pupil-0"},
             "erase_player": {"external_id": "pupil-0"},
             "create_lesson": {"game": "one-word"},
+            "check_lesson": {"game": "one-word"},
             "update_lesson": {"title": "Tuesday"},
             "add_lesson_player": {"name": "Late"},
             "update_lesson_player": {"name": "Renamed"},
@@ -174,6 +176,8 @@ class World:
         sent = {"json": self.body(operation, caller)}
         if operation == "import_pack":
             sent = {"params": {"language": "en"}, "content": "Two and two?\nA. 4\nB. 5\nANSWER: A\n"}
+        if operation == "read_class_list":
+            sent = {"content": "Ana\nBo"}
         if operation == "upload_media":
             sent = {"content": drawing()}
         with self.server.http.stream(method, path, headers=bearer(self.token(caller)), **sent) as response:

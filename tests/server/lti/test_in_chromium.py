@@ -66,7 +66,7 @@ def test_from_choice_to_gradebook_with_an_independent_platform(parlour, open_too
         choose_homework(teacher)
         expect(teacher.get_by_text("Back in the course")).to_be_visible()
         page.reload()
-        teacher.get_by_role("button", name="Players").click()
+        teacher.get_by_role("button", name="Class", exact=True).click()
         expect(teacher.get_by_role("dialog").get_by_text("Bo", exact=True)).to_be_visible()  # from the roster
         page.keyboard.press("Escape")
 

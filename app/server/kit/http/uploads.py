@@ -14,6 +14,22 @@ from app.server.kit.http.bodies import read_body, reread
 
 FIELD = "file"
 _MAX_PARTS = 20
+BYTES = {"type": "string", "format": "binary"}
+FILE_BODY = {
+    "required": True,
+    "content": {
+        "application/octet-stream": {"schema": BYTES},
+        "multipart/form-data": {
+            "schema": {
+                "type": "object",
+                "required": [FIELD],
+                "properties": {FIELD: BYTES},
+                "additionalProperties": False,
+            }
+        },
+    },
+}
+"""The `requestBody`, in the contract, of a route that calls `read_upload`."""
 
 
 class Upload(NamedTuple):

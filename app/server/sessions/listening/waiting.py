@@ -47,7 +47,9 @@ class ListeningService:
 
     def _goes_on(self, caller: Caller, listener: Listener) -> bool:
         room = listener.room
-        return not (listener.gone or self._rooms.closing or room.deleted) and _is_alive(caller, room.session)
+        # A spectator who is made a player keeps their token, and must listen again in their new seat.
+        in_seat = caller.token_hash is None or room.session.people.by_token.get(caller.token_hash) == caller.viewer
+        return in_seat and not (listener.gone or self._rooms.closing or room.deleted)
 
     async def _key_has_died(self, caller: Caller) -> bool:
         return caller.key_hash is None or await self._access.key_of(caller.key_hash) is None

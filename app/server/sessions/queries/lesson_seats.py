@@ -40,11 +40,12 @@ def set_rematches(connection: Connection, rematches: Mapping[tuple[str, str], st
     update_players(connection, rows)
 
 
-def copy_seat(connection: Connection, lesson_id: str, player_id: str, now: int) -> None:
-    """Give a seat, at every table, the name and the token that it has in the waiting room."""
+def copy_seat(connection: Connection, lesson_id: str, player_id: str, now: int, name: str | None = None) -> None:
+    """Give a seat, at every table, the token that it has in the waiting room, and that name or else `name`."""
     room = waiting_room_id(lesson_id)
     its = (PLAYERS.c.session_id == room, PLAYERS.c.id == player_id)
     person = connection.execute(select(*PLAYERS.c["name", "name_locked", "token_hash"]).where(*its)).one()._asdict()
+    person["name"] = name or person["name"]
     tables = set(sessions_of_lesson(connection, lesson_id, [player_id])) - {room}
     versions = _next_versions(connection, tables, changed_at=now)
     update_players(

@@ -78,6 +78,17 @@ async def add_player(request: Request, players: Players, host: Host, body: Playe
     return reply(await players.add(host, body, claim_of(request, host, holds_tokens=True), base_url(request)), 201)
 
 
+@router.post(
+    "/sessions/{session_id}/players/{player_id}/admission", response_model=Player, status_code=201, dependencies=NO_BODY
+)
+async def admit_player(request: Request, players: Players, host: Host, player_id: str) -> Response:
+    """Make a spectator a player, or call again a player whom the game has marked absent. They keep their token.
+
+    A spectator gets a new `player_id`, and is refused where any latecomer would be.
+    """
+    return reply(await players.admit(host, player_id, claim_of(request, host)), 201)
+
+
 @router.patch("/sessions/{session_id}/players/{player_id}")
 async def update_player(players: Players, caller: Member, player_id: str, body: PlayerUpdate) -> Player:
     """Rename yourself, unless the host has. The host may rename anyone, give more time, and set a seat's settings."""

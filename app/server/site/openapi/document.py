@@ -51,7 +51,10 @@ _IN_PATH = {
     "name": "As it stands in an `image` of a view.",
 }
 # In open access these take no token at all.
-_TOKEN_OPTIONAL = ("create_session", "create_lesson", "create_pack", "import_pack", "upload_media", "create_match")
+_TOKEN_OPTIONAL = (
+    *("create_session", "create_pack", "import_pack", "upload_media", "create_match"),
+    *("create_lesson", "read_class_list", "check_lesson"),
+)
 # Under the tag of a route, openapi-generator would write the calls' class over that of the routes.
 _CALLS_TAG = "Calls"
 

@@ -114,7 +114,7 @@ async def get_session_qr_code(request: Request, caller: Member) -> Response:
 @_codes.get("/me/qr.svg", response_class=Response, responses=_SVG)
 async def get_seat_qr_code(request: Request, token: Token) -> Response:
     """A QR code of the caller's own `play_url`, to carry a seat to a phone. It is as secret as the token."""
-    await get_service(request, Callers).holder(token)
+    await get_service(request, Callers).newest_seat(token)
     return _qr_code(play_url(base_url(request), required_token(token)))
 
 

@@ -2,8 +2,9 @@
 
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
+import { tableButtons } from "../lesson/controls.js";
 import { confirmed, openDialog } from "../overlays.js";
-import { go } from "../places.js";
+import { go, place } from "../places.js";
 import { t } from "../text.js";
 import { singleClick } from "../widgets.js";
 import { openPeople } from "./people.js";
@@ -24,7 +25,9 @@ async function end(seat) {
 }
 
 async function rematch(seat) {
-  if (await confirmed(t("host.rematch"), t("host.rematch.sure"))) await seat.call("POST", "/rematch");
+  if (!seat.turn.rematch && !(await confirmed(t("host.rematch"), t("host.rematch.sure")))) return;
+  const next = seat.turn.rematch ?? (await seat.call("POST", "/rematch")).id;
+  if (place.table) go({ ...place, table: next }); // a game that was opened from My games stays where it is
 }
 
 function buttons(seat) {
@@ -33,9 +36,11 @@ function buttons(seat) {
   const records = button("download", seat.over ? t("records.results") : t("records"), () => openRecords(seat), {
     primary: seat.over,
   });
+  const inLesson = seat.session.lesson_id && tableButtons(seat);
+  if (seat.over && inLesson) return inLesson;
   if (seat.over) {
     const another = button("plus", t("host.another"), () => go({ screen: "setup" }));
-    return [another, button("again", t("host.rematch"), () => rematch(seat)), records];
+    return [people, another, button("again", seat.turn.rematch ? t("games.next") : t("host.rematch"), () => rematch(seat)), records];
   }
   if (status === "lobby") {
     const disabled = view.players.length < seat.game.min_players;
@@ -44,8 +49,7 @@ function buttons(seat) {
   const paused = status === "paused";
   const pause = () => seat.control(paused ? "resume" : "pause");
   return [
-    people,
-    records,
+    inLesson || [people, records],
     button("stop", t("host.end"), () => end(seat)),
     h(
       "button",

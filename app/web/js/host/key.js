@@ -24,10 +24,14 @@ function askForKey(wasRefused) {
   );
 }
 
-export async function create(path, body) {
+export const heldKey = () => key;
+
+export const create = (path, body) => withKey("POST", path, body);
+
+export async function withKey(method, path, body) {
   for (;;) {
     try {
-      return await request("POST", path, { token: key, body });
+      return await request(method, path, { token: key, body });
     } catch (problem) {
       if (problem.status !== 401 && problem.status !== 403) throw problem;
       key = await askForKey(Boolean(key));

@@ -1,12 +1,12 @@
 // The host seats, renames and removes people. What classmates must not see is one dialog further in.
 
-import { request } from "../api.js";
-import { h } from "../dom.js";
+import { attempt, h } from "../dom.js";
 import { tableFor } from "../games/index.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { figure, known, plain, t } from "../text.js";
 import { NAME_BOX, bound, checkbox, field, form, person, select } from "../widgets.js";
+import { showSecretLink } from "./link.js";
 
 const TIME_FACTORS = [1, 1.25, 1.5, 2, 3, 5, 10];
 const BOT_NAMES = ["Pip", "Bolt", "Nova", "Gizmo", "Pixel", "Echo", "Ziggy", "Tinker", "Widget", "Cosmo", "Dot"];
@@ -32,32 +32,8 @@ export function addBotButtons(seat) {
   return h("div.row", seat.game.bots.map(button));
 }
 
-/** The link that plays a seat, as text and as a QR code. It is folded away until the host asks. */
-async function showLink({ name, token, play_url }) {
-  let qr = null;
-  let copied = false;
-  const loadQr = async () => {
-    const { blob } = await request("GET", "/v1/me/qr.svg", { token, file: true });
-    qr = `data:image/svg+xml,${encodeURIComponent(await blob.text())}`;
-  };
-  const copy = (event) => {
-    event.currentTarget.parentElement.querySelector("input").select();
-    copied = document.execCommand("copy"); // `navigator.clipboard` is missing over plain HTTP
-  };
-  await openDialog(t("link.title", { name }), () => [
-    h("p", t("link.secret", { name })),
-    h(
-      "details",
-      { ontoggle: () => qr ?? loadQr() },
-      h("summary", t("link.show")),
-      qr && h("img.qr", { src: qr, alt: t("link.title", { name }) }),
-      h(
-        "div.row.bottom",
-        field(t("link"), h("input", { readonly: true, value: play_url })),
-        h("button", { onclick: copy }, copied && icon("check"), t("link.copy")),
-      ),
-    ),
-  ]);
+function showLink({ name, token, play_url }) {
+  return showSecretLink(t("link.title", { name }), t("link.secret", { name }), play_url, token);
 }
 
 function openPerson(seat, player) {
@@ -67,9 +43,16 @@ function openPerson(seat, player) {
   const typed = { name, time_factor: player.time_factor ?? 1 };
   const factors = [...new Set([...TIME_FACTORS, typed.time_factor])].sort((a, b) => a - b);
   const choices = factors.map((factor) => [factor, factor === 1 ? t("person.usual_time") : `× ${figure(factor)}`]);
+  let isAbsent = false;
+  const look = async () => {
+    const { rows } = await seat.call("GET", "/results");
+    isAbsent = rows.some((row) => row.player_id === player_id && row.status === "absent");
+  };
+  if (plays && !seat.over && seat.turn.status !== "lobby") attempt(look);
   return openDialog(name, (close) => {
+    const admit = () => seat.alone("admit", () => change(seat, "POST", `${path}/admission`).then(close));
     const save = async () => {
-      await change(seat, "PATCH", path, { name: typed.name, ...(plays && { time_factor: Number(typed.time_factor) }) });
+      await change(seat, "PATCH", path, { name: typed.name, ...(plays && !seat.over && { time_factor: Number(typed.time_factor) }) });
       close();
     };
     const newLink = async () => {
@@ -89,12 +72,13 @@ function openPerson(seat, player) {
         ".stack",
         save,
         field(t("person.name"), h("input", { ...bound(typed, "name"), ...NAME_BOX })),
-        plays && field(t("person.time"), select(bound(typed, "time_factor"), choices)),
-        plays && h("p.note", t("person.time.hint")),
+        plays && !seat.over && field(t("person.time"), select(bound(typed, "time_factor"), choices)),
+        plays && !seat.over && h("p.note", t("person.time.hint")),
         h("button.primary", t("save")),
       ),
-      h(
+      !seat.over && h(
         "div.row",
+        (!plays || isAbsent) && h("button", { onclick: admit }, plays ? t("person.readmit") : t("person.promote")),
         plays && seat.turn.status === "playing" && h("button", { onclick: skip }, t("person.skip")),
         !bot && h("button", { onclick: newLink }, t("person.new_link")),
         h("button.danger", { onclick: remove }, t("person.remove")),
@@ -136,6 +120,7 @@ export function openPeople(seat) {
     const humans = present.filter((each) => !each.bot);
     const referees = [["", t("host")], ...humans.map((each) => [each.player_id, each.name])];
     const delegate = (event) => configure({ referee: event.target.value || null });
+    if (seat.over) return h("ul.roster", present.map(line)); // a name can still be changed
     return [
       present.length > 0 && h("ul.roster", present.map(line)),
       form(

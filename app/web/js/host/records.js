@@ -6,6 +6,7 @@ import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { forgetSeat, go } from "../places.js";
 import { known, plain, t } from "../text.js";
+import { openHostLink } from "./link.js";
 
 export function openRecords(seat) {
   const file = (label, path, name) =>
@@ -22,6 +23,7 @@ export function openRecords(seat) {
     h("div.row", results("xlsx", "Excel"), results("csv", "CSV"), results("html", t("records.page"))),
     h("h3", t("records.paper")),
     h("div.row", file(t("records.sheets"), "/answer-sheets", "answer-sheets.html")),
+    !seat.session.metadata?.lti && h("button", { onclick: () => openHostLink(seat.session, seat.token) }, t("games.link")),
     h("button.link", { onclick: erase }, t("records.delete")),
   ]);
 }

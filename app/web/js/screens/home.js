@@ -20,6 +20,7 @@ async function join(role) {
     go({ token: seat.token });
   } catch (problem) {
     typed.fault = problem.code === "not_found" ? t("join.no_such_code") : explain(problem);
+    if (["not_on_roster", "seat_claimed"].includes(problem.reason)) typed.fault = problem.detail;
     if (problem.code === "joining_closed" && role === "spectator") typed.fault = t("join.no_watchers");
   } finally {
     typed.busy = false;
@@ -70,7 +71,12 @@ export function homeScreen() {
         "div.stack",
         seats.length > 0 && h("ul.stack.tight", seats.map(recent)),
         joinForm(),
-        h("button.big", { onclick: () => go({ screen: "setup" }) }, icon("plus"), t("setup.title")),
+        h(
+          "div.row.hosting",
+          h("button", { onclick: () => go({ screen: "setup" }) }, icon("plus"), t("setup.title")),
+          h("button", { onclick: () => go({ screen: "setup", forClass: true }) }, icon("people"), t("lesson.new")),
+          h("button", { onclick: () => go({ screen: "games" }) }, icon("menu"), t("games.title")),
+        ),
       ),
     ),
   ];

@@ -4,19 +4,22 @@ import { request } from "../api.js";
 import { attempt, h } from "../dom.js";
 import { emblem, tableFor } from "../games/index.js";
 import { create } from "../host/key.js";
+import { isSharedComputer, rememberHosted } from "../host/memory.js";
 import { control, defaults, fieldsOf, valuesOf } from "../host/options.js";
 import { Upload } from "../host/upload.js";
+import { LessonForm } from "../lesson/opening.js";
 import { Mistake, explain } from "../overlays.js";
-import { go, rememberSeat } from "../places.js";
+import { go, place, rememberSeat } from "../places.js";
 import { gameRules, gameTitle, known, language, languageNames, speakOf, t } from "../text.js";
 import { bar, checkbox, dots, field, form, heading, languagePicker, select } from "../widgets.js";
+import { sharedComputerChoice } from "./my-games.js";
 
-const state = { plans: null, chosen: null, language: null, fault: null, busy: false };
+const state = { plans: null, chosen: null, language: null, fault: null, busy: false, lesson: null };
 
 function planFor(game) {
   const fields = fieldsOf(game.options_schema);
   const { pack, featured = [], applies = () => true } = tableFor(game.id).setup ?? {};
-  const typed = { ...defaults(fields), ...tableFor(game.id).options };
+  const typed = { ...defaults(fields), ...tableFor(game.id).options, ...(state.lesson && game.lesson_options) };
   const upload = pack && new Upload(pack);
   return { game, typed, pack, featured, upload, fields: () => fields.filter(({ name }) => applies(name, typed)) };
 }
@@ -30,17 +33,28 @@ async function loadGames() {
 
 const gameLanguage = () => state.language ?? language;
 
-async function openLobby({ game, typed, pack, upload, fields }) {
+async function optionsOf({ typed, pack, upload, fields }) {
+  const options = valuesOf(fields(), typed);
+  if (upload?.file && pack in options && options[pack] !== "own") {
+    if (upload.fault) throw new Mistake(t("upload.unusable"));
+    options[pack] = await upload.store(gameLanguage());
+  }
+  return options;
+}
+
+function tableChoice(plan) {
+  const version = [plan.typed, plan.upload?.file?.name, Boolean(plan.upload?.preview), plan.upload?.fault];
+  return { game: plan.game, language: gameLanguage(), version, options: () => optionsOf(plan) };
+}
+
+async function openLobby(plan) {
   if (state.busy) return;
   Object.assign(state, { busy: true, fault: null });
   try {
-    const options = valuesOf(fields(), typed);
-    if (upload?.file && pack in options && options[pack] !== "own") {
-      if (upload.fault) throw new Mistake(t("upload.unusable"));
-      options[pack] = await upload.store(gameLanguage());
-    }
-    const made = await create("/v1/sessions", { game: game.id, language: gameLanguage(), options });
-    rememberSeat({ token: made.host_token, code: made.session.code });
+    if (state.lesson) return go(await state.lesson.open(tableChoice(plan)));
+    const made = await create("/v1/sessions", { game: plan.game.id, language: gameLanguage(), options: await optionsOf(plan) });
+    rememberHosted(made.session, made.host_token);
+    if (!isSharedComputer()) rememberSeat({ token: made.host_token, code: made.session.code });
     go({ token: made.host_token });
   } catch (problem) {
     state.fault = explain(problem);
@@ -84,10 +98,11 @@ function settings(plan) {
   const oninput = (event) => (state.language = event.target.value);
   return h(
     "div.paper.settings",
-    { key: game.id },
+    { key: game.id, oninput: () => state.lesson && (state.fault = null) },
     h("section.stack.tight", h("h2", t("rules")), h("ol.rules", gameRules(game).map((line) => h("li", line)))),
     h(
       "section.stack",
+      state.lesson?.fields(tableChoice(plan)),
       h(
         "div.options",
         field(t("language.game"), select({ name: "language", value: gameLanguage(), oninput }, languages)),
@@ -95,8 +110,9 @@ function settings(plan) {
       ),
       plan.fields().some(({ name }) => name === pack) && content(plan),
       h("details", { mounted: openWhenInvalid }, h("summary", t("setup.more")), h("div.options", controls(false))),
-      state.fault && h("p.fault", { role: "alert" }, state.fault),
-      h("button.primary.big", state.busy ? [t("setup.create"), dots()] : t("setup.create")),
+      sharedComputerChoice(),
+      state.fault ? h("p.fault", { role: "alert" }, state.fault) : state.lesson?.verdict(),
+      h("button.primary.big", state.lesson ? t("lesson.create") : t("setup.create"), state.busy && dots()),
     ),
   );
 }
@@ -107,13 +123,16 @@ function openWhenInvalid(details) {
 }
 
 export function setupScreen() {
+  if (Boolean(place.forClass) !== Boolean(state.lesson)) {
+    Object.assign(state, { plans: null, chosen: null, fault: null, lesson: place.forClass ? new LessonForm() : null });
+  }
   if (!state.plans) attempt(loadGames);
   speakOf(state.chosen?.game.id);
   return [
     bar("Parlour", h("button", { onclick: () => go() }, t("back")), languagePicker()),
     h(
       "main.setup",
-      heading(t("setup.title")),
+      heading(state.lesson ? t("lesson.new") : t("setup.title")),
       state.chosen
         ? form(
             ".stack",

@@ -4,8 +4,10 @@ import { countdown } from "../countdown.js";
 import { h } from "../dom.js";
 import { sceneOf, scoresKey, tableFor } from "../games/index.js";
 import { hostControls } from "../host/controls.js";
+import { showOwnLink } from "../host/link.js";
 import { deliveries } from "../host/records.js";
 import { icon } from "../icons.js";
+import { pupilNotice, waitingRoom } from "../lesson/pupil.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { forgetSeat, go } from "../places.js";
 import { gameRules, gameTitle, t } from "../text.js";
@@ -27,7 +29,7 @@ function underWay(seat) {
 
 function scene(seat) {
   if (seat.over) return ending(seat);
-  if (seat.turn.status === "lobby") return lobby(seat);
+  if (seat.turn.status === "lobby") return seat.session.lesson_id ? waitingRoom(seat) : lobby(seat);
   return seat.turn.status === "paused" ? paused() : sceneOf(seat);
 }
 
@@ -58,6 +60,7 @@ export function tableScreen(seat) {
           h("div", eyebrow && h("p.eyebrow", eyebrow), heading(title), hint && h("p.hint", hint)),
           countdown(seat),
         ),
+        pupilNotice(seat),
         body,
         seat.isHost && underWay(seat) && warnings(seat.session),
         seat.isHost && deliveries(seat),
@@ -75,6 +78,7 @@ function tools(seat) {
   return [
     seat.isHost &&
       underWay(seat) &&
+      session.code &&
       h("button", { onclick: invite }, t("join.code"), h("strong.code-chip", session.code)),
     !seat.isHost && h("p.you", person(seat, seat.me)),
     h("button.round", { onclick: rules, "aria-label": t("rules"), title: t("rules") }, icon("help")),
@@ -89,8 +93,9 @@ function openMenu(seat) {
   const mayRename = naming !== "host" && !locked;
   const ownSeat = `/players/${seat.me}`;
   const leave = async () => {
-    if (!(await confirmed(t("leave"), t("leave.sure")))) return;
+    if (!(await confirmed(t("leave"), seat.lesson ? t("me.leave.sure") : t("leave.sure")))) return;
     await seat.call("DELETE", ownSeat);
+    if (seat.session.lesson_id) return; // a pupil goes back to the waiting room
     forgetSeat(seat.token);
     go();
   };
@@ -104,6 +109,7 @@ function openMenu(seat) {
     !seat.isHost &&
       seat.turn.status === "lobby" &&
       mayRename &&
+      !seat.lesson?.claiming &&
       form(
         ".row.bottom",
         () => rename(close),
@@ -111,6 +117,7 @@ function openMenu(seat) {
         h("button", t("save")),
       ),
     h("button", { onclick: () => go() }, t("home")),
-    !seat.isHost && !seat.over && h("button.danger", { onclick: leave }, t("leave")),
+    seat.lesson && h("button", { onclick: () => showOwnLink(seat) }, t("me.link")),
+    !seat.isHost && !seat.over && !(seat.session.lesson_id && seat.turn.status === "lobby") && h("button.danger", { onclick: leave }, t("leave")),
   ]);
 }
