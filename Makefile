@@ -69,6 +69,7 @@ $(TOOLS)/conda:
 
 eval: .venv/.run  ## Measure the judge and the word bots: make eval PAIRS=folder
 	$(BIN)/python bench/judge_eval.py $(PAIRS)
+	$(BIN)/python bench/judge_eval.py --deck
 	$(BIN)/python bench/notes_eval.py
 	$(BIN)/python bench/bots_eval.py
 

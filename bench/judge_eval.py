@@ -6,12 +6,14 @@ The folder holds `pairs-LANG.tsv` and `traps-LANG.tsv`, with the columns languag
 import argparse
 import csv
 import hashlib
+import random
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import Stemmer
@@ -27,10 +29,12 @@ from app.judge.words import WordJudge
 from bench.contrived import Contriver, Timed, slowest
 
 DEFAULT_FOLDER = Path(__file__).parent.parent / "tests" / "judge" / "fixtures" / "pairs"
+CLUES = Path(__file__).parent / "clues"
 COLUMNS = ("language", "a", "b", "same", "kind")
 AT_LEAST = {"inflection": 98, "family": 85, "typo": 96}
 AT_MOST = {"lookalike": 1.5, "traps": 20}
 SURE_TARGET = 99
+SHORTEST_WITH_SLIPS = 5
 
 
 class Pair(NamedTuple):
@@ -118,6 +122,38 @@ def judge_all(pairs: Sequence[Pair]) -> tuple[dict[Pair, Verdict], str]:
     return verdicts, f"CPU time: {spent / len(pairs) * 1e6:.0f} µs a pair; loading {', '.join(loads)}"
 
 
+def with_slips(word: str, count: int, lot: random.Random) -> str:
+    """The word with letters dropped, doubled, swapped or replaced by lot, until it is `count` edits away."""
+    while True:
+        letters = list(word)
+        for _ in range(count):
+            place = lot.randrange(len(letters) - 1)
+            one, other = letters[place : place + 2]
+            slips = [[other], [one, one, other], [other, one], [one, lot.choice(ascii_lowercase)]]
+            letters[place : place + 2] = lot.choice(slips)
+        if OSA.distance(word, typed := "".join(letters)) == count:
+            return typed
+
+
+def ordinary_clues(language: str) -> list[tuple[str, str]]:
+    """Each clue of `bench/clues`, with its word."""
+    with (CLUES / f"{language}.tsv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return [(row[column], row["word"]) for row in rows for column in ("clue1", "clue2", "clue3")]
+
+
+def print_deck(language: str) -> None:
+    """How many slips of the deck's words are cancelled, and how many fair clues `strict_clues` would cancel."""
+    deck, lot = builtin.word_facts(language), random.Random(language)
+    judge, without_deck = WordJudge(language, deck), WordJudge(language)
+    words = [facts.word for facts in deck if len(facts.word) >= SHORTEST_WITH_SLIPS]
+    cells = [percent(judge.compare(with_slips(word, count, lot), word).same for word in words) for count in (1, 2)]
+    associations = [(clue, facts.word) for facts in deck for clue in facts.associations]
+    for marker, clues in ((judge, ordinary_clues(language)), (without_deck, associations)):
+        cells.append(percent(marker.check_clue(*clue).reason == "invented" for clue in clues))
+    print_row("Parlour", language, cells)
+
+
 def print_worst(language: str) -> None:
     """The cost of contrived pairs."""
     judge = WordJudge(language, builtin.vocabulary(language).words)
@@ -132,10 +168,17 @@ def main() -> None:
     parser.add_argument("--half", choices=["a", "b"], help="score one half of the pairs, split by hash")
     parser.add_argument("--errors", action="store_true", help="list the pairs that the judge gets wrong")
     parser.add_argument("--worst", action="store_true", help="time contrived pairs instead")
+    parser.add_argument("--deck", action="store_true", help="try slips and clues of the built-in decks instead")
     options = parser.parse_args()
     if options.worst:
         for language in LANGUAGES:
             print_worst(language)
+        return
+    if options.deck:
+        print("Per cent of slips cancelled, and of clues flagged as invented\n")
+        print_row("", "", ["1 slip", "2 slips", "ordinary", "rarer"])
+        for language in LANGUAGES:
+            print_deck(language)
         return
     pairs = [pair for pair in read_pairs(options.folder) if options.half in (None, pair.half)]
     if not pairs:

@@ -47,7 +47,7 @@ class Judge(Protocol):
         """Tell whether the clue is the word, a respelling, of its family, its translation or its homophone."""
 
     def check_guess(self, guess: str, word: str) -> Verdict:
-        """Tell whether the guess is the word, an inflection or a plain misspelling. The same family is not enough."""
+        """Tell whether the guess is the word, an inflection, a misspelling or a homophone. Its family is not enough."""
 
     def mark_note(self, text: str, bowl: Sequence[Thing]) -> tuple[Entry, ...]:
         """Split a note into entries. Only the first `len(bowl)` can name a thing, and each thing once."""

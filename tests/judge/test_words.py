@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from app.engine.text import fold
 from app.engine.vocabulary import WordFacts
 from app.judge.words import WordJudge, tables
+from bench.notes_eval import judge as deck_judge
 
 ROOT = Path(__file__).parent.parent.parent
 FACTS = {
@@ -57,6 +58,32 @@ def rows(text):
     es | numero | número | misspelling
     ro | masina | mașină | misspelling
     ro | zimbet | zâmbet | misspelling
+    en | sing | singing | inflection
+    en | panic | panicked | inflection
+    ro | nou | noi | inflection
+    ro | capsator | capsatoarele | inflection
+    es | infierno | infernal | family
+    it | sciocco | sciocchezza | family
+    en | big | bigger | family
+    en | chimps | chimpanzee | misspelling
+    en | exam | examination | misspelling
+    es | profe | profesor | misspelling
+    en | eleph | elephant | misspelling
+    en | goast | ghost | misspelling
+    en | skool | school | misspelling
+    en | musiem | museum | misspelling
+    en | Filosofie | Philosophy | misspelling
+    en | parashoot | parachute | misspelling
+    es | anburgesa | hamburguesa | misspelling
+    it | tacsi | taxi | misspelling
+    en | cook | cookie | different
+    en | office | official | different
+    en | sing | singe | different
+    en | comma | command | different
+    en | boat | boot | different
+    it | lampo | lampone | different
+    it | vino | vinile | different
+    it | aorta | torta | different
     en | teh | the | misspelling
     en | colour | color | misspelling
     en | 7 | seven | misspelling
@@ -114,6 +141,12 @@ def test_sure_is_kept_for_what_the_dictionary_or_a_table_settles():
     es | musica | música | right
     ro | peste | pește | right
     ro | fata | față | right
+    en | knight | night | right
+    en | lam | lamb | right
+    en | bred | bread | right
+    es | caza | casa | right
+    en | chimp | chimpanzee | right
+    en | h0r53 | horse | wrong
     en | princess | prince | wrong
     en | snowman | snow | wrong
     en | feline | cat | wrong
@@ -158,6 +191,64 @@ def test_clean_clue(clue):
     for word in ("car", "bag of cars"):
         verdict = judge("en").check_clue(clue, word)
         assert (verdict.invalid, verdict.reason) == (False, None)
+
+
+@pytest.mark.parametrize(
+    "clue",
+    [
+        "horse1",
+        "h0r53",
+        "esroh",
+        "ESROH",
+        "theanswerishorse",
+        "ΗΟRSΕ",
+        "НОRЅЕ",
+        "ʜᴏʀsᴇ",
+        "🅷🅾🆁🆂🅴",
+        "h1o2r3s4e",
+        "hhoorrssee",
+        "its35r0h!",
+        "horses2",
+    ],
+)
+def test_the_word_in_disguise_is_a_respelling(clue):
+    verdict = judge("en").check_clue(clue, "horse")
+    assert (verdict.invalid, verdict.reason) == (True, "respelling")
+
+
+@pytest.mark.parametrize(
+    ("language", "clue", "word", "invalid"),
+    [
+        ("es", "0ll4b4c", "caballo", True),
+        ("it", "èungatt0", "gatto", True),
+        ("ro", "3n11ac", "câine", True),
+        ("en", "maerceci", "ice cream", True),
+        ("en", "7357", "test", True),
+        ("en", "carpet1", "car", False),
+        ("en", "Madagascar", "car", False),
+        ("en", "god", "dog", False),
+        ("en", "pop-art", "part", False),
+        ("en", "505", "sos", False),
+        ("en", "R2D2", "robot", False),
+    ],
+)
+def test_only_a_disguise_is_taken_for_one(language, clue, word, invalid):
+    assert judge(language).check_clue(clue, word).invalid == invalid
+
+
+@pytest.mark.parametrize(
+    ("language", "clue", "word"),
+    rows("""
+    en | espionage | spy
+    en | chorus | choir
+    en | manufacture | factory
+    es | lácteo | leche
+    it | fluviale | fiume
+    ro | canin | câine
+    """),
+)
+def test_a_relative_by_etymology_alone_is_a_fair_clue(language, clue, word):
+    assert not deck_judge(language).check_clue(clue, word).invalid
 
 
 def test_an_invented_clue_is_only_flagged():

@@ -10,6 +10,7 @@ from app.judge.words.spelling import LIKELY_TYPO, SURE_TYPO, Spelling
 from app.judge.words.tables import Tables
 
 INFLECTION = Verdict(same=True, sure=True, reason="inflection")
+LIKELY_INFLECTION = Verdict(same=True, sure=False, reason="inflection")
 SURE_FAMILY = Verdict(same=True, sure=True, reason="family")
 LIKELY_FAMILY = Verdict(same=True, sure=False, reason="family")
 DIFFERENT = Verdict(same=False, sure=True, reason="different")
@@ -55,10 +56,19 @@ class Comparison:
             return typo
         if not self.lemmas(a).isdisjoint(self.lemmas(b)):
             return INFLECTION
+        if self._morphology.is_regular_form_of(a, b) or self._morphology.is_regular_form_of(b, a):
+            return LIKELY_INFLECTION
+        if self._is_clipping(a, b) or self._is_clipping(b, a):
+            return LIKELY_TYPO
         typo = self._typo(a, b, b_is_right=b_is_right)
         if typo and (typo.sure or not (self._spelling.is_word(a) or self._spelling.is_word(b))):
             return typo
         return self._family(a, b) or typo or self._different(a, b)
+
+    def _is_clipping(self, short: str, long: str) -> bool:
+        """Is one word a listed short form of the other, in the singular or plural: chimps, chimpanzee?"""
+        clippings = self._tables.clippings
+        return any(not self.lemmas(long).isdisjoint(clippings.get(lemma, ())) for lemma in self.lemmas(short))
 
     def _typo(self, a: str, b: str, *, b_is_right: bool) -> Verdict | None:
         for typed, meant in [(a, b)] if b_is_right else sorted([(a, b), (b, a)]):

@@ -7,11 +7,12 @@ from app.engine.judge import ClueFault, ClueVerdict, Verdict
 from app.engine.text import fold
 from app.engine.vocabulary import WordFacts
 from app.judge.words.comparison import LIKELY_DIFFERENT, LIKELY_FAMILY, Comparison
+from app.judge.words.disguise import Disguise
 from app.judge.words.invention import Invention
 from app.judge.words.letters import bare, split_words
 from app.judge.words.lexicon import Lexicon
 from app.judge.words.morphology import Morphology
-from app.judge.words.spelling import SURE_TYPO, Spelling
+from app.judge.words.spelling import LIKELY_TYPO, SURE_TYPO, Spelling
 from app.judge.words.tables import Tables
 
 _IDENTICAL = Verdict(same=True, sure=True, reason="identical")
@@ -49,6 +50,7 @@ class WordJudge:
         self._spelling = Spelling(self._lexicon, tables)
         self._comparison = Comparison(self._lexicon, self._morphology, self._spelling, tables)
         self._invention = Invention(self._lexicon, self._spelling, self._comparison, tables)
+        self._disguise = Disguise(self._spelling, self._comparison, self._invention)
 
     def is_word(self, token: str) -> bool:
         """Is the token a word or a well-known name, as it is spelt, accents included?"""
@@ -75,8 +77,10 @@ class WordJudge:
         return verdict
 
     def check_guess(self, guess: str, word: str) -> Verdict:
-        """Is the guess the word, an inflection or a plain misspelling? A relative is wrong, as `family`."""
+        """Is the guess the word, an inflection, a misspelling or a homophone? A relative is wrong, as `family`."""
         verdict = self._compare(guess, word, b_is_right=True)
+        if verdict.reason in ("family", "different") and self._is_homophone(guess, word):
+            return LIKELY_TYPO
         if verdict.reason == "family":
             return Verdict(same=False, sure=verdict.sure, reason="family")
         return verdict
@@ -99,10 +103,12 @@ class WordJudge:
             return _invalid("translation", sure=verdict.same or not self._lexicon.in_use(written))
         if verdict.same:
             return _invalid("word_family" if verdict.reason == "family" else "respelling", sure=verdict.sure)
-        if self._sound_alike(written, _joined(word)):
+        if self._is_homophone(clue, word):
             return _invalid("homophone", sure=False)
         if self._share_a_word(clue, word) or self._morphology.is_compound_of(written, _joined(word)):
             return _invalid("word_family", sure=False)
+        if self._disguise.hides(clue, word):
+            return _invalid("respelling", sure=False)
         if self._invention.is_invented(clue):
             return ClueVerdict(invalid=False, sure=False, reason="invented")
         return ClueVerdict(invalid=False, sure=verdict.sure)
@@ -140,9 +146,13 @@ class WordJudge:
             return False
         return not self._comparison.lemmas(_joined(text)).isdisjoint(map(_joined, facts.family))
 
-    def _sound_alike(self, a: str, b: str) -> bool:
-        sounds = self._tables.sounds
-        return b in self._tables.homophones.get(a, ()) or sounds.apply_all(a) == sounds.apply_all(b)
+    def _is_homophone(self, text: str, word: str) -> bool:
+        if _is_too_long(text, word):
+            return False
+        written, meant, sounds = _joined(text), _joined(word), self._tables.sounds
+        facts = self._facts.get(fold(word)) or WordFacts(word)
+        listed = (*self._tables.homophones.get(meant, ()), *map(_joined, facts.homophones))
+        return written in listed or sounds.apply_all(written) == sounds.apply_all(meant)
 
     def _share_a_word(self, clue: str, word: str) -> bool:
         """Do two phrases share a word? "Cream" gives away "ice cream", and "sun-dried" gives away "sun"."""

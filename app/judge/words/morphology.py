@@ -16,6 +16,7 @@ _SHORTEST_PART = 3
 _RAREST_BASE = 2.4
 # Almost any three letters are a rare word or an abbreviation.
 _COMMON_IF_SHORT = 3.5
+_FAR_COMMONER = 1.0
 
 
 class Morphology:
@@ -44,6 +45,16 @@ class Morphology:
         of_a, of_b = ({word} if word in friends else self.lemmas(word) & friends.keys() for word in (a, b))
         return of_a.isdisjoint(of_b) and any(not of_b.isdisjoint(friends[word]) for word in of_a)
 
+    def is_regular_form_of(self, form: str, word: str) -> bool:
+        """Does an ending rule lead from the form to the word? Unlike `lemmas`, this needs no list to know either."""
+        if self._is_headword(form) or form in self._tables.roots or self._lexicon.lemma(word) not in (word, None):
+            return False
+        return any(
+            bare(stem + new) == bare(word) and self._can_join(stem + new, ending)
+            for stem, ending, replacements in self._tables.inflections.cuts(form)
+            for new in replacements
+        )
+
     def is_compound_of(self, compound: str, word: str) -> bool:
         """Is it the word joined to another? Looser than `parts`, since one half is known to be in play."""
         if len(word) < _SHORTEST_PART + (not self._tables.free_compounds) or self._is_listed(compound):
@@ -55,16 +66,25 @@ class Morphology:
         """The word, and every word that it may be an inflection of."""
         friends = self._tables.false_friends
         strangers = friends.get(word) or friends.get(self._lexicon.lemma(word) or word, ())
+        if strangers and word not in friends:
+            strangers = tuple(set(strangers).difference(self._likelier_lemmas(word)))
         nearest = self._one_step(word).difference(strangers)
         # A second step leads from a plural through its singular to the masculine or the infinitive.
         further = (self._one_step(form) for form in nearest if form not in friends)
         return nearest.union(*further).difference(strangers) | {word}
+
+    def _likelier_lemmas(self, word: str) -> list[str]:
+        """The regular lemmas that are far commoner than the dictionary's, which files "singing" under "singe"."""
+        least = self._lexicon.frequency(self._lexicon.lemma(word) or word) + _FAR_COMMONER
+        regular = self._strip(word, self._tables.inflections, loosely=False)
+        return [lemma for lemma in regular if self._lexicon.frequency(lemma) >= least]
 
     def _uninflect(self, word: str) -> frozenset[str]:
         tables = self._tables
         found = {self._lexicon.lemma(word) or word, *tables.lemmas.get(word, ())}
         if word not in tables.roots:
             found.update(self._strip(word, tables.inflections, loosely=False))
+            found.update(self._strip(word, tables.short_inflections, loosely=False))
             if not self._is_headword(word):
                 found.update(self._strip(word, tables.weak_inflections, loosely=False))
         return frozenset(found)
@@ -139,24 +159,31 @@ class Morphology:
         return self._lexicon.lemma(word) not in (word, None) and word not in self._tables.bases
 
     def _is_headword(self, word: str) -> bool:
-        return self._lexicon.lemma(word) == word
+        """The dictionary files some nouns and adjectives under a verb, so the tables' lemmas count too."""
+        return self._lexicon.lemma(word) == word or word in self._tables.headwords
+
+    def _is_common_headword(self, word: str) -> bool:
+        return self._lexicon.frequency(word) >= COMMON and self._is_headword(word)
+
+    def _can_join(self, base: str, ending: str) -> bool:
+        return not any(join.search(f"{base}+{ending}") for join in self._tables.impossible_joins)
 
     def _strip(self, word: str, endings: Endings, *, loosely: bool) -> Iterator[str]:
         """The words left by replacing an ending. `loosely` lets the stem's letters and accents change."""
         for stem, ending, replacements in endings.cuts(word):
             found = [
-                stem + new
-                for new in replacements
-                if self._is_base(stem + new)
-                and not any(join.search(f"{stem}{new}+{ending}") for join in self._tables.impossible_joins)
+                stem + new for new in replacements if self._is_base(stem + new) and self._can_join(stem + new, ending)
             ]
-            if loosely and not any(base != word and self._is_headword(base) for base in found):
-                stems = [stem, *self._tables.stem_changes.apply_each(bare(stem))]
-                found += [
-                    base
-                    for changed in stems
-                    for new in replacements
-                    for base in self._lexicon.with_accents(changed + new)
-                    if base != stem + new and self._is_base(base) and self._is_headword(base)
-                ]
+            if loosely and not any(base != word and self._is_common_headword(base) for base in found):
+                found += self._with_changed_stem(stem, replacements)
             yield from found
+
+    def _with_changed_stem(self, stem: str, replacements: list[str]) -> list[str]:
+        """The bases whose stem is spelt differently: "infernal" is from "infierno"."""
+        return [
+            base
+            for changed in (stem, *self._tables.stem_changes.apply_each(bare(stem)))
+            for new in replacements
+            for base in self._lexicon.with_accents(changed + new)
+            if base != stem + new and self._is_base(base) and self._is_headword(base)
+        ]

@@ -17,6 +17,8 @@ _RARER = 1.0
 _MUCH_RARER = 1.7
 # Different words this long are seldom one letter apart.
 _LONG = 8
+_SHORTEST_BY_EAR = 3
+_SHORTEST_CUT = 5
 
 
 class Spelling:
@@ -26,6 +28,7 @@ class Spelling:
         self._lexicon = lexicon
         self._tables = tables
         self._skeleton = lru_cache(maxsize=CACHE_SIZE)(self._without_confusions)
+        self._sound = lru_cache(maxsize=CACHE_SIZE)(self._by_ear)
 
     def is_word(self, word: str) -> bool:
         """Is this a dictionary word, or a name or loan that is common and no other word without its accents?"""
@@ -48,6 +51,18 @@ class Spelling:
 
     def typo(self, typed: str, meant: str) -> Verdict | None:
         """The verdict if `typed` is a misspelling of `meant`."""
+        return self._slip(typed, meant) or (LIKELY_TYPO if self._is_by_ear_or_cut_short(typed, meant) else None)
+
+    def _is_by_ear_or_cut_short(self, typed: str, meant: str) -> bool:
+        """Is `typed` no word, and does it sound like `meant` (skool) or begin it (eleph)?"""
+        if min(len(typed), len(meant)) < _SHORTEST_BY_EAR or self.is_word(typed) or self._lexicon.with_accents(typed):
+            return False
+        if self._lexicon.frequency(typed) and self._gap(typed, meant) < _RARER / 2:
+            return False
+        is_cut = len(typed) >= _SHORTEST_CUT and bare(meant).startswith(bare(typed)) and self.is_word(meant)
+        return is_cut or self._sound(typed) == self._sound(meant)
+
+    def _slip(self, typed: str, meant: str) -> Verdict | None:
         distance = OSA.distance(bare(typed), bare(meant), score_cutoff=4)
         if distance > min(4, len(meant) // 2 + 1):
             return None
@@ -58,7 +73,7 @@ class Spelling:
         is_plain = len(meant) > 4 and self.is_word(meant)
         if self._are_confused(typed, meant):
             return SURE_TYPO if is_plain else LIKELY_TYPO
-        if self._lexicon.frequency(typed) and self._gap(typed, meant) < _RARER / 2:
+        if self._lexicon.frequency(typed) and not self._is_well_worn_slip(typed, meant):
             return None
         if not self.is_word(meant):
             return LIKELY_TYPO if distance == 1 and len(meant) > 5 else None
@@ -85,6 +100,16 @@ class Spelling:
             return False
         return gap >= _MUCH_RARER if is_long else sorted(typed) == sorted(meant) and gap >= 2 * _MUCH_RARER
 
+    def _is_well_worn_slip(self, typed: str, meant: str) -> bool:
+        """Is something that many people write a typo, and no word that the dictionary lacks (aorta, torta)?
+
+        A typo that they share is rarer than the word, keeps its first sound, and is one unusual edit from it.
+        """
+        one, other = self._skeleton(typed), self._skeleton(meant)
+        if self._gap(typed, meant) < _RARER / 2:
+            return False
+        return sorted(one) == sorted(other) or (one[:1] == other[:1] and OSA.distance(one, other) <= 1)
+
     def _gap(self, typed: str, meant: str) -> float:
         return self._lexicon.frequency(meant) - self._lexicon.frequency(typed)
 
@@ -108,3 +133,7 @@ class Spelling:
 
     def _without_confusions(self, word: str) -> str:
         return bare(self._tables.confusions.apply_all(word))
+
+    def _by_ear(self, word: str) -> str:
+        """Return a phonetic key. It is too coarse to tell two real words apart."""
+        return self._without_confusions(self._tables.by_ear.apply_all(word))

@@ -22,6 +22,7 @@ class _Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     articles: str = ""
     small_words: str = ""
     inflections: tuple[str, ...] = ()
+    short_inflections: tuple[str, ...] = ()
     weak_inflections: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
     long_stem_suffixes: tuple[str, ...] = ()
@@ -32,6 +33,7 @@ class _Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     free_compounds: bool = False
     accents_optional: bool = False
     confusions: tuple[tuple[str, str], ...] = ()
+    by_ear: tuple[tuple[str, str], ...] = ()
     sounds: tuple[tuple[str, str], ...] = ()
 
 
@@ -82,6 +84,7 @@ class Tables:
         self.articles = frozenset(rules.articles.split())
         self.small_words = self.articles | frozenset(rules.small_words.split())
         self.inflections = Endings(rules.inflections, shortest_stem=3)
+        self.short_inflections = Endings(rules.short_inflections, shortest_stem=1)
         self.weak_inflections = Endings(rules.weak_inflections, shortest_stem=3)
         self.suffixes = Endings(rules.suffixes, shortest_stem=3)
         self.long_stem_suffixes = Endings(rules.long_stem_suffixes, shortest_stem=5)
@@ -92,6 +95,7 @@ class Tables:
         self.free_compounds = rules.free_compounds
         self.accents_optional = rules.accents_optional
         self.confusions = Rewrites(rules.confusions)
+        self.by_ear = Rewrites(rules.by_ear)
         self.sounds = Rewrites(rules.sounds)
 
         self.roots = frozenset(word for group in self._groups("roots.txt") for word in group)
@@ -99,9 +103,11 @@ class Tables:
             bare("".join(letter_runs(word))) for group in self._groups("hyphenated.txt") for word in group
         )
         self.lemmas = self._heads("forms.txt")
+        self.headwords = frozenset(head for heads in self.lemmas.values() for head in heads)
         self.bases = self._heads("families.txt")
         self.false_friends = self._companions("false_friends.txt")
         self.spellings = self._companions("spellings.txt")
+        self.clippings = self._heads("clippings.txt")
         self.homophones = self._companions("homophones.txt")
 
     def words(self) -> Iterator[str]:
