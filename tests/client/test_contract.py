@@ -26,7 +26,7 @@ def alternatives(shapes, schema):
         return alternatives(shapes, shapes[schema["$ref"].rpartition("/")[2]])
     if members := schema.get("oneOf") or schema.get("anyOf"):
         return [each for member in members for each in alternatives(shapes, member)]
-    return [schema]
+    return [schema] if schema else []  # an empty one is that of a fallback, and claims nothing
 
 
 def differences(shapes, annotation, schema, where):

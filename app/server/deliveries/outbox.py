@@ -68,7 +68,8 @@ class Outbox:
         """Pass on all that is waiting."""
         self._unannounced.clear()  # and not at the end, when a cancelled drain's thread may still be reading it
         while await queries.has_notices(self._fast_sql) and await self._drain_some() and not self._met_unsupported:
-            await asyncio.sleep(max(self._budget.rest_seconds, _PAUSE_SECONDS))
+            rest_seconds = max(self._budget.rest_seconds, _PAUSE_SECONDS)
+            await asyncio.sleep(rest_seconds)
         if self._met_unsupported:  # let a node that can play that session take the outbox
             self._met_unsupported = False
             self._leases.release(_LEASE)
