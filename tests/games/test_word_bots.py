@@ -78,6 +78,7 @@ OWN = Words(
         (["lava", "Etna", "erupts"], "Volcanoes"),
         (["planets", "sun", "orbit"], "solar system"),
         (["loan", "house", "debt"], "mortgage"),  # in no table
+        (["brass", "orchestra", "instrument"], "trombone"),  # though two of these are listed for the violin
         (["emperor", "Waterloo", "French"], "Napoleon"),
         (["saddle", "gallop", "neigh"], None),  # the deck's horse is not in this pack
         (["however", "quite", "xqzt"], None),

@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import getitem
 from typing import NamedTuple
 
 import Stemmer  # type: ignore[import-not-found]
@@ -19,7 +20,7 @@ from app.games.one_word.rules import is_one_word
 # What a listed association says for a word, on top of their vectors: as many points as that many agreeing bits.
 LISTED, SAME_STEM, LISTED_BACKWARDS = 65, 60, 40
 CLUES_PER_WORD = 8  # with fewer, bots cancel each other; with more, the last are weak
-_CLEAR_LINK = 70  # bits that agree beyond chance
+_FAINT_LINK, _CLEAR_LINK = 20, 70  # bits that agree beyond chance
 _LONGEST_LINK_WORD = 3  # "of", "del", "di"
 _SAME_START = 4  # letters, with which a clue may well be of the word's family
 _SAMPLE = 200
@@ -55,6 +56,7 @@ class Pack(NamedTuple):
 
     words: list[str]
     vectors: list[int]
+    scales: list[list[int]]  # each word's points, by its distance from a clue
     places: dict[str, list[int]]
     by_folded: dict[str, str]
 
@@ -78,7 +80,9 @@ class Associations:
         words, bits = vocabulary.vectors.words, vocabulary.vectors.bits
         size = len(bits) // max(1, len(words))
         self._width = 8 * size
-        self._points = [_points(self._width // 2 - distance) for distance in range(self._width + 1)]
+        self._scale = [_points(self._width // 2 - distance) for distance in range(self._width + 1)]
+        # A word that no table lists would lose to any that one does, so for it nearness stands in for a listed link.
+        self._unlisted_scale = [points + max(0, points - _FAINT_LINK) for points in self._scale]
         self._vectors = {word: int.from_bytes(bits[n * size : (n + 1) * size]) for n, word in enumerate(words)}
         self._forms_by_spelling = {bare(word): word for word in reversed(words)}
         self._forms_by_stem = {stem: word for word in reversed(words) for stem in self._stems(word)}
@@ -137,12 +141,13 @@ class Associations:
         return 100 * sum(self.meaning(word) is not None for word in sample) // len(sample)
 
     def _pack(self, words: tuple[str, ...]) -> Pack:
-        pack = Pack([], [], {}, {fold(word): word for word in words})
+        pack = Pack([], [], [], {}, {fold(word): word for word in words})
         for word in words:
             if meaning := self.meaning(word):
                 pack.places.setdefault(meaning.form, []).append(len(pack.words))
                 pack.words.append(word)
                 pack.vectors.append(meaning.vector or 0)  # all bits clear is no nearer to a clue than chance
+                pack.scales.append(self._scale if meaning.form in self._clues else self._unlisted_scale)
         return pack
 
     def _nearest(self, vector: int) -> list[str]:
@@ -180,8 +185,8 @@ class Associations:
                 listed.update(dict.fromkeys(pack.places.get(form, ()), weight))
         vectors = [meaning.vector for meaning in map(self.meaning, clues) if meaning and meaning.vector]
         points = dict.fromkeys(self._shortlist(vectors, pack), 0) | listed
-        candidates = [pack.vectors[place] for place in points]
-        by_clue = [[self._points[each] for each in _distances(vector, candidates)] for vector in vectors]
+        candidates, scales = [pack.vectors[place] for place in points], [pack.scales[place] for place in points]
+        by_clue = [map(getitem, scales, _distances(vector, candidates)) for vector in vectors]
         totals = map(sum, zip(points.values(), *by_clue, strict=True))
         return {pack.words[place]: total for place, total in zip(points, totals, strict=True)}
 
