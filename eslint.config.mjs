@@ -14,8 +14,8 @@ const UNLINTED = [
 ];
 
 // What browsers, React Native and Node all have, and then what the SDK looks for before it uses it.
-const EVERYWHERE = ["AbortController", "clearTimeout", "performance", "setTimeout"];
-const WHERE_PRESENT = ["Blob", "TextDecoder", "addEventListener", "crypto", "document"];
+const EVERYWHERE = ["AbortController", "clearInterval", "clearTimeout", "performance", "setInterval", "setTimeout"];
+const WHERE_PRESENT = ["Blob", "BroadcastChannel", "TextDecoder", "addEventListener", "crypto", "document"];
 
 export default defineConfig(
   globalIgnores([".venv", "**/build", "**/dist", ...UNLINTED]),

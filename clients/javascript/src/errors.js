@@ -1,3 +1,5 @@
+import { sentence } from "./sentences.js";
+
 /** @import { Problem } from "../contract.js" */
 
 const PASSING_STATUSES = [429, 502, 503, 504];
@@ -23,7 +25,7 @@ export class ParlourError extends Error {
     this.reason = body.reason || body.code;
     /** The values that `detail` was filled in with. */
     this.params = body.params ?? {};
-    /** A sentence to show. The server's are in the client's `language`. */
+    /** A sentence to show. It is in the client's `language`. */
     this.detail = body.detail;
     /** The faults in particular fields. */
     this.errors = body.errors ?? [];
@@ -39,24 +41,30 @@ export class ParlourError extends Error {
   }
 }
 
-/** @param {unknown} cause */
-export function offline(cause) {
-  return new ParlourError(0, { code: "offline", detail: "The server cannot be reached." }, { cause });
+/**
+ * @param {unknown} cause
+ * @param {string} [language]
+ */
+export function offline(cause, language) {
+  return new ParlourError(0, { code: "offline", detail: sentence("offline", language) }, { cause });
 }
 
-export function closed() {
-  return new ParlourError(0, { code: "closed", detail: "The seat was closed, or the request was aborted." });
+/** @param {string} [language] */
+export function closed(language) {
+  return new ParlourError(0, { code: "closed", detail: sentence("closed", language) });
 }
 
 /**
  * The error that a reply stands for. A proxy may have answered with a page of its own.
  * @param {Response} response
+ * @param {string} [language]
  */
-export async function refusal(response) {
+export async function refusal(response, language) {
   const { status, headers } = response;
   const problem = await response.json().catch(() => null);
   const isOurs = typeof problem?.code === "string" && typeof problem.detail === "string";
-  const body = isOurs ? problem : { code: "http_error", detail: `The server or a proxy answered with ${status}.` };
+  const detail = sentence("http_error", language).replace("{status}", String(status));
+  const body = isOurs ? problem : { code: "http_error", detail };
   return new ParlourError(status, body, { retryAfterMs: (Number(headers.get("Retry-After")) || 0) * 1000 });
 }
 

@@ -1,5 +1,6 @@
 // Follows a document that the server gives at PATH and streams at PATH/stream: a caller's turn, or a lesson.
 
+import { ConnectionClaim } from "./connections.js";
 import { ParlourError, isGone } from "./errors.js";
 import { eventReader } from "./events.js";
 import { Watchdog, backoffMs, pause } from "./timing.js";
@@ -19,10 +20,12 @@ const ANSWER_MS = 5000; // for a stream's first event, and for a long poll's rep
 const OVERDUE_MS = 3000;
 const POLLING_SPELL_MS = 60_000;
 const POLL_GAP_MS = 3000;
+const CROWDED_GAP_MS = 1000;
 const MAX_WAIT_MS = 25_000;
 
 /**
  * It reads the document, and then streams it. Where a stream cannot be had or falls silent, it long-polls for a while.
+ * While the browser's other pages hold its connections, it reads each second.
  * After any fault it begins again with a plain read, which tells a dead token from a lost network.
  * @template {object} T
  */
@@ -76,12 +79,19 @@ export class Feed {
 
   /** @param {AbortSignal} signal */
   async #follow(signal) {
+    const claim = new ConnectionClaim(this.#http.url, signal);
     while (!signal.aborted) {
       let reached = false;
       let retryAfterMs = 0;
       try {
         await this.#read("", this.#http.timeoutMs, signal);
         reached = true;
+        if (!claim.granted) {
+          this.#failures = 0;
+          await pause(CROWDED_GAP_MS, signal);
+          continue;
+        }
+        claim.onLost = () => this.wake(); // which lets go of the connection, and joins the back of the queue
         while (!signal.aborted && !this.#mayStream()) await this.#poll(signal);
         if (!signal.aborted) await this.#stream(signal);
       } catch (error) {

@@ -1,6 +1,7 @@
 // What a seat and a lesson have in common: a token, a state to subscribe to, and requests that outlast an outage.
 
 import { ParlourError, closed, isGone, throwLater } from "./errors.js";
+import { sentence } from "./sentences.js";
 import { backoffMs, pause } from "./timing.js";
 
 /** @import { Me } from "../contract.js" */
@@ -74,9 +75,9 @@ export class Follower {
       const look = () => {
         try {
           if (this.state.gone) {
-            throw new ParlourError(0, { code: "closed", detail: "The token is dead, or its session deleted." });
+            throw new ParlourError(0, { code: "closed", detail: sentence("gone", this.#http.language) });
           }
-          if (this.signal.aborted) throw closed();
+          if (this.signal.aborted) throw closed(this.#http.language);
           const value = pick(this.state);
           if (!value || !test(value)) return;
           resolve(value);

@@ -1,6 +1,7 @@
 // Every request to the server. One that may not have arrived is sent again with the same Idempotency-Key.
 
 import { ParlourError, closed, offline, refusal } from "./errors.js";
+import { sentence } from "./sentences.js";
 import { Watchdog, backoffMs, pause } from "./timing.js";
 
 /** @import { KeyValueStorage } from "./pending.js" */
@@ -90,7 +91,7 @@ export class Http {
           return file ? { blob: await response.blob(), headers: response.headers } : response.json();
         });
       } catch (error) {
-        if (signal?.aborted) throw closed();
+        if (signal?.aborted) throw closed(this.language);
         if (!(error instanceof ParlourError && error.retryable && again(failures, error))) throw error;
         await pause(Math.max(error.retryAfterMs, backoffMs(failures)), signal);
       }
@@ -126,7 +127,7 @@ export class Http {
    */
   #describe(method, { token, body, idempotencyKey, keepalive }) {
     if (!HEADER_VALUE.test(token ?? "")) {
-      throw new ParlourError(401, { code: "unauthenticated", detail: "The token holds a character that no token has." });
+      throw new ParlourError(401, { code: "unauthenticated", detail: sentence("bad_token", this.language) });
     }
     if (!HEADER_VALUE.test(this.language ?? "")) throw new TypeError(`"${this.language}" is not a language tag.`);
     /** @type {Record<string, string>} */
@@ -151,11 +152,11 @@ export class Http {
     try {
       const fetch = this.#fetch ?? globalThis.fetch;
       const response = await fetch(this.url + path, { ...init, signal: watchdog.signal });
-      if (!response.ok) throw await refusal(response);
+      if (!response.ok) throw await refusal(response, this.language);
       this.canStream ||= Boolean(response.body?.getReader) && typeof TextDecoder !== "undefined";
       return await read(response);
     } catch (error) {
-      throw error instanceof ParlourError ? error : offline(error);
+      throw error instanceof ParlourError ? error : offline(error, this.language);
     } finally {
       watchdog.stop();
     }

@@ -260,7 +260,7 @@ export class Lesson {
    * @param {unknown} [body]
    */
   #command(method, route, body) {
-    if (this.#follower.signal.aborted) return Promise.reject(closed());
+    if (this.#follower.signal.aborted) return Promise.reject(closed(this.#http.language));
     const identity = JSON.stringify([method, route, body]);
     if (this.#lastCommand?.identity === identity) return this.#lastCommand.reply;
     const reply = this.request(method, route, { body }).finally(() => {

@@ -134,7 +134,7 @@ export class Seat {
    */
   async submit({ session_id: sessionId, step }, action, options = {}) {
     if (!step) throw new TypeError("This turn has no step to answer: the game has not started, or is over.");
-    if (this.#follower.signal.aborted) throw closed();
+    if (this.#follower.signal.aborted) throw closed(this.#http.language);
     const move = { sessionId, step, action: JSON.parse(JSON.stringify(action)) }; // the caller may reuse its object
     const underWay = this.#sending.get(identity(move));
     if (underWay) return underWay;

@@ -1,11 +1,16 @@
-/** @param {unknown} cause */
-export function offline(cause: unknown): ParlourError;
-export function closed(): ParlourError;
+/**
+ * @param {unknown} cause
+ * @param {string} [language]
+ */
+export function offline(cause: unknown, language?: string): ParlourError;
+/** @param {string} [language] */
+export function closed(language?: string): ParlourError;
 /**
  * The error that a reply stands for. A proxy may have answered with a page of its own.
  * @param {Response} response
+ * @param {string} [language]
  */
-export function refusal(response: Response): Promise<ParlourError>;
+export function refusal(response: Response, language?: string): Promise<ParlourError>;
 /**
  * Whether the token is dead, or what it read was deleted.
  * @param {unknown} error
@@ -38,7 +43,7 @@ export class ParlourError extends Error {
     reason: string;
     /** The values that `detail` was filled in with. */
     params: Record<string, unknown>;
-    /** A sentence to show. The server's are in the client's `language`. */
+    /** A sentence to show. It is in the client's `language`. */
     detail: string;
     /** The faults in particular fields. */
     errors: import("../contract.js").FieldError[];

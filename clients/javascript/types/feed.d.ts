@@ -1,5 +1,6 @@
 /**
  * It reads the document, and then streams it. Where a stream cannot be had or falls silent, it long-polls for a while.
+ * While the browser's other pages hold its connections, it reads each second.
  * After any fault it begins again with a plain read, which tells a dead token from a lost network.
  * @template {object} T
  */
