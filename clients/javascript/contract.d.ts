@@ -444,6 +444,8 @@ export type EaselsHiddenView = {
   history: Array<PastTurn>;
   kind: "easels_hidden";
   number: number;
+  /** Those who are still at the table. */
+  writers: Array<string>;
 };
 
 /** A sentence in the reader's language, with the reason that names it. */

@@ -62,7 +62,8 @@ def test_bowl_memory(room):
     bowls.append(objects_on(ana.at("show"), 12))
     ana.press("show.ready")
     ana("textarea").fill("")
-    restart(room, meanwhile=lambda: (ana.press("recall.seal"), ana.says("reconnecting")))
+    ana.press("recall.seal")
+    restart(room, meanwhile=lambda: (ana("dialog button.danger").click(), ana.says("reconnecting")))
 
     points = 1 + bowls[0][0].count(",")
     expect(host.at("review")(".points")).to_have_text(f"{points} puntos")

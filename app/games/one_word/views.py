@@ -7,7 +7,7 @@ from app.engine import Model, PlayerId, Scene, example
 from app.games.one_word import state as s
 from app.games.one_word.cancelling import BEYOND_APPEAL, clue_id
 from app.games.one_word.options import OneWordOptions
-from app.games.one_word.rules import open_numbers, votes_needed
+from app.games.one_word.rules import open_numbers, votes_needed, writers
 
 
 class Clue(Model):
@@ -86,8 +86,12 @@ class WriterChooseView(_TableView):
 class EaselsHiddenView(_TableView):
     """The writers are writing or comparing their clues, which this caller may not see."""
 
+    model_config = example(writers=["p2", "p3", "p4"])
+
     kind: Literal["easels_hidden"] = "easels_hidden"
     number: int
+    writers: tuple[PlayerId, ...] = ()
+    """Those who are still at the table."""
 
 
 class _WriterView(_TableView):
@@ -232,7 +236,7 @@ def view(state: s.State, viewer: PlayerId, scene: Scene[OneWordOptions]) -> Mode
         return ChooseView(**table, numbers=open_numbers(state))
     if isinstance(phase, s.Guessing):
         return GuessView(**table, clues=_left(phase.clues))
-    return EaselsHiddenView(**table, number=phase.number)
+    return EaselsHiddenView(**table, number=phase.number, writers=writers(state, scene))
 
 
 def _writer_view(

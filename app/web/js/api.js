@@ -12,7 +12,12 @@ export const request = client.request.bind(client);
 
 /** A link cannot carry a token, so the file is fetched and then handed to the browser. */
 export async function download(path, token, fallbackName) {
-  const { blob, headers } = await request("GET", path, { token, file: true });
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const zoned = path.includes("/results?") ? `${path}&${new URLSearchParams({ time_zone: timeZone })}` : path;
+  const { blob, headers } = await request("GET", zoned, { token, file: true }).catch((problem) => {
+    if (problem.errors?.[0]?.field !== "time_zone") throw problem;
+    return request("GET", path, { token, file: true }); // a zone that the server does not know must not cost the file
+  });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(blob);
   link.download = /filename="([^"]+)"/.exec(headers.get("Content-Disposition") ?? "")?.[1] ?? fallbackName;

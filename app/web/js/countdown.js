@@ -21,8 +21,8 @@ class Countdown extends HTMLElement {
         warned = true;
         announce(t("seconds_left", { n: seconds }));
       }
-      this.classList.toggle("urgent", seconds <= Math.min(URGENT_SECONDS, whole / 3));
-      this.classList.toggle("minutes", seconds >= 100);
+      this.toggleAttribute("data-urgent", seconds <= Math.min(URGENT_SECONDS, whole / 3));
+      this.toggleAttribute("data-minutes", seconds >= 100);
       const circle = { cx: 20, cy: 20, r: 18, pathLength: 1 };
       const ring = [h("circle", circle), h("circle.left", { ...circle, "stroke-dashoffset": 1 - left() / whole })];
       render(this, [h("svg", { viewBox: "0 0 40 40", "aria-hidden": true }, ring), h("span", clockFace(seconds))]);

@@ -3,6 +3,7 @@
 import { mount, redraw, render } from "./dom.js";
 import { gamesWithTables, loadTables, scoresKey } from "./games/index.js";
 import { heldKey } from "./host/key.js";
+import { followOwnSeat } from "./host/playing.js";
 import { HostedLesson } from "./lesson/hosted.js";
 import { lessonScreen } from "./lesson/screen.js";
 import { announce, closeDialogs, overlays, showFault } from "./overlays.js";
@@ -13,6 +14,7 @@ import { setupScreen } from "./screens/setup.js";
 import { tableScreen } from "./screens/table.js";
 import { Seat } from "./seat.js";
 import { language, speak, speakOf } from "./text.js";
+import { translateComplaints } from "./validity.js";
 
 const root = document.getElementById("app");
 let seat = null;
@@ -30,6 +32,7 @@ function arrive() {
     lesson = token && place.lesson && !place.table ? new HostedLesson(token, place.lesson) : null;
     seat = token && !lesson ? new Seat(token, scoresKey, place.table) : null;
   }
+  followOwnSeat();
   redraw();
 }
 
@@ -64,5 +67,6 @@ function introduce(heading) {
 }
 
 mount(draw, showFault);
+translateComplaints();
 watchPlace(arrive);
 loadTables().then(redraw);

@@ -14,9 +14,17 @@ let noticeTimer;
 /** A fault whose message is ready to be shown. */
 export class Mistake extends Error {}
 
+/** A fault in a move, a name or an option, by the words on the screen in place of the field's path. */
+function fieldFault({ errors: [first], detail }) {
+  if (!first || !/^(action|options|name)\b/.test(first.field) || !detail.startsWith(`${first.field}:`)) return undefined;
+  const [name, group] = first.field.split(".").reverse();
+  const label = name === "name" && !group ? t("join.name") : known(`${group === "timers" ? group : "option"}.${name}`);
+  return `${label ?? t("error.typed")}: ${first.message}`;
+}
+
 export function explain(error) {
   if (error instanceof Problem) {
-    return known(`error.${error.code === "http_error" ? "unavailable" : error.code}`) ?? error.detail;
+    return known(`error.${error.code === "http_error" ? "unavailable" : error.code}`) ?? fieldFault(error) ?? error.detail;
   }
   if (error instanceof Mistake) return error.message;
   reportError(error);
@@ -59,8 +67,8 @@ export function closeDialogs() {
 }
 
 /** Our own, since `window.confirm` does nothing in a frame from another site. */
-export function confirmed(verb, consequence) {
-  return openDialog(verb, (close) => [
+export function confirmed(verb, consequence, stillOpen = () => true) {
+  return openDialog(verb, (close) => !stillOpen() ? close(false) : [
     h("p", consequence),
     h(
       "div.row.end",

@@ -1,6 +1,7 @@
 // Where this tab is: `{token}`, `{screen: "setup"}` or `{code, invite}`, with `lang` once one is chosen. It is kept
 // in the tab's history entry, which survives a refresh, is never shared with another tab, and works in a frame that may
-// use no storage. A host may also have `lesson` and `table`, which are ids, and `byKey` in place of a token.
+// use no storage. A host may also have `lesson` and `table`, which are ids, and `byKey` in place of a token. One who
+// plays too has that seat's token in `plays`.
 
 const RECENT_MS = 12 * 3600 * 1000;
 
@@ -70,9 +71,13 @@ export function chooseLanguage(lang) {
   amendPlace({ lang });
 }
 
+export function updateSeat(token, changes) {
+  deviceStorage.set("seats", recentSeats().map((seat) => (seat.token === token ? { ...seat, ...changes } : seat)));
+}
+
 /** A pupil's seat in a lesson may be wanted until their homework closes. */
 export function keepSeatUntil(token, until) {
-  deviceStorage.set("seats", recentSeats().map((seat) => (seat.token === token ? { ...seat, until } : seat)));
+  updateSeat(token, { until });
 }
 
 /** Seats that were made on this device, so that closing a tab loses none. A seat from a link has its link. */

@@ -7,8 +7,10 @@ import { hasLeft, withoutLeavers } from "./leavers.js";
 import { showFault } from "./overlays.js";
 import { keepSeatUntil, place } from "./places.js";
 import { t } from "./text.js";
+import { Typing } from "./typing.js";
 
 const DELIVERIES_GAP_MS = 5000;
+const DOUBLE_TAP_MS = 600;
 // The turn that follows explains these better than a message would.
 const OVERTAKEN = new Set(["not_your_move", "game_over", "paused"]);
 
@@ -27,6 +29,7 @@ export class Seat {
   deliveries = [];
   /** What is being typed or chosen in the present step. */
   local = {};
+  typing = new Typing(this);
   online = true;
   gone = false;
   #seat;
@@ -50,6 +53,7 @@ export class Seat {
   close() {
     this.#closed = true;
     this.#seat.close();
+    this.typing.cancel();
     clearTimeout(this.#deliveriesTimer);
   }
 
@@ -108,9 +112,19 @@ export class Seat {
     }
   }
 
-  /** As `submit`, but a second tap does nothing while the first is on its way. */
-  move(type, fields = {}) {
-    return this.alone(type, () => this.submit({ type, ...fields }));
+  /** As `submit`, but a second tap does nothing while the first is on its way. Moves on different `subject`s all go. */
+  move(type, fields = {}, subject = "") {
+    return this.alone(`${type} ${subject}`, () => this.submit({ type, ...fields }));
+  }
+
+  /** A handler for a button whose meaning changes once it is pressed, so that a double tap counts once. */
+  steady(id, handler) {
+    return ({ timeStamp }) => {
+      const pressedAt = (this.local.pressedAt ??= new Map());
+      if (timeStamp - pressedAt.get(id) < DOUBLE_TAP_MS) return;
+      pressedAt.set(id, timeStamp);
+      return handler();
+    };
   }
 
   /** One of the host's controls that reply with a turn, such as `start` or `skip`. */
@@ -145,6 +159,7 @@ export class Seat {
     const closes = session?.closes_at ?? lesson?.closes_at;
     if (lesson && lesson !== this.lesson && closes) keepSeatUntil(this.token, Date.parse(closes));
     Object.assign(this, { turn, session, scores: withoutLeavers(scores, session), lesson, online, gone });
+    this.typing.follow();
     if (turn) this.path = `/v1/sessions/${turn.session_id}`;
     if (turn && turn.game !== this.#gameAsked) this.#readGame(turn.game).catch(unlessRefused);
     // Only the host sees `external_id`, and every pupil who came from a learning platform has one.

@@ -62,8 +62,8 @@ export function listOf(names, type = "conjunction") {
   return new Intl.ListFormat(language, { type }).format(names);
 }
 
-export function figure(value) {
-  return typeof value === "number" ? value.toLocaleString(language, { maximumFractionDigits: 1 }) : String(value);
+export function figure(value, maximumFractionDigits = 2) {
+  return typeof value === "number" ? value.toLocaleString(language, { maximumFractionDigits }) : String(value);
 }
 
 /** A name from the API, such as `swaps_left`, where we have no phrase for it. */

@@ -5,6 +5,7 @@ import { redraw } from "../../js/dom.js";
 const GAP_MS = 600;
 const LAST_MOMENTS_MS = 2500;
 const LAST_GAP_MS = 120;
+const CLOCK_SLACK_MS = 5000;
 let open = null;
 
 // A phone that locks, or a tab that closes, may never run the timer.
@@ -17,8 +18,10 @@ export class Draft {
   constructor(seat, view) {
     this.seat = seat;
     this.step = seat.turn.step;
-    this.text = this.sent = this.stored = view.draft ?? "";
+    this.sent = this.stored = view.draft ?? "";
     this.revision = view.revision ?? 0;
+    // What this tab kept through a refresh may never have reached the server. Another device's later draft wins.
+    this.text = Number(seat.local.typedAt) >= this.revision - CLOCK_SLACK_MS ? seat.local.note : this.stored;
     open = this;
   }
 
@@ -26,8 +29,15 @@ export class Draft {
     return this.text === this.stored;
   }
 
+  /** The lines that the server does not have yet. */
+  get unsaved() {
+    const stored = new Set(this.stored.split("\n").map((line) => line.trim()));
+    return this.text.split("\n").filter((line) => line.trim() && !stored.has(line.trim())).join(", ");
+  }
+
   type(text) {
     this.text = text;
+    Object.assign(this.seat.local, { note: text, typedAt: String(this.seat.now()) });
     this.saveSoon();
   }
 

@@ -1,14 +1,17 @@
 import { h } from "../../js/dom.js";
 import { icon } from "../../js/icons.js";
+import { confirmed } from "../../js/overlays.js";
 import { peopleAtTable } from "../../js/screens/scores.js";
 import { t } from "../../js/text.js";
 import { UNAIDED, bound, dock, field, form, readyButton } from "../../js/widgets.js";
 import { finalReview, review } from "./bowl-review.js";
 import { coveredBowl } from "./covered-bowl.js";
 import { Draft } from "./drafts.js";
+import { gather } from "./gather.js";
 import { face, grid, tile, tileButton } from "./objects.js";
 
 const covered = () => h("div.still-life", coveredBowl());
+const captioned = (seat) => seat.session.options.captions;
 
 /** "Round 1 · Ana's bowl". */
 function whose({ round, owner }, seat) {
@@ -19,32 +22,6 @@ function whose({ round, owner }, seat) {
 function waitHint(view, seat) {
   if (seat.turn.you.role !== "player") return null;
   return view.owner === seat.me ? t("bowl.rest") : t("wait.others");
-}
-
-function gather({ table, needed }, seat) {
-  const { local } = seat;
-  const bring = async (event) => {
-    const traits = (local.traits ?? "").split(/[,;]/).map((trait) => trait.trim()).filter(Boolean);
-    if (!(await seat.move("bring", { objects: [{ name: local.name, traits }] }))) return;
-    local.name = local.traits = "";
-    event.target.elements.name.focus();
-  };
-  const name = { ...bound(local, "name"), ...UNAIDED, required: true, maxlength: 200, "data-focus": true };
-  return {
-    title: t("gather.title"),
-    hint: seat.can("bring") ? t("gather.needed", { n: needed }) : waitHint({}, seat),
-    body: [
-      seat.can("bring") &&
-        form(
-          ".paper.stack.narrow",
-          bring,
-          field(t("gather.name"), h("input", name)),
-          field(t("gather.traits"), h("input", { ...bound(local, "traits"), ...UNAIDED })),
-          h("button.primary", icon("plus"), t("gather.bring")),
-        ),
-      grid(seat, table.map(tile), { small: true }),
-    ],
-  };
 }
 
 function pick({ table, bowl, needed }, seat) {
@@ -71,10 +48,10 @@ function pick({ table, bowl, needed }, seat) {
   const place = (object) => {
     const { id } = object;
     const gone = !free.has(id) && !own.has(id);
-    if (gone) return h("li", { key: id, "aria-hidden": true }, h("div.object.taken", face(object)));
-    if (seat.turn.you.role !== "player") return tile(object);
+    if (gone) return h("li", { key: id, "aria-hidden": true }, h("div.object.taken", face(object, captioned(seat))));
+    if (seat.turn.you.role !== "player") return tile(object, captioned(seat));
     const onclick = () => inReach(id) && room() > 0 && take([id]);
-    return tileButton(object, { onclick, class: { chosen: !inReach(id) }, "aria-pressed": !inReach(id) });
+    return tileButton(object, { onclick, class: { chosen: !inReach(id) }, "aria-pressed": !inReach(id) }, captioned(seat));
   };
   const count = h("p.counter", { role: "status" }, t("pick.count", { n: bowl.length, of: bowl.length + needed }));
   return {
@@ -93,7 +70,7 @@ function showing(title, hint) {
     eyebrow: whose(view, seat),
     title: t(title),
     hint: seat.can("ready") || seat.turn.you.role !== "player" ? t(hint) : waitHint(view, seat),
-    body: [grid(seat, view.objects.map(tile)), dock(readyButton(seat, t("show.ready")))],
+    body: [grid(seat, view.objects.map((object) => tile(object, captioned(seat)))), dock(readyButton(seat, t("show.ready")))],
   });
 }
 
@@ -115,14 +92,19 @@ function recall(view, seat) {
     mounted: () => draft.saveSoon(),
     oninput: (event) => draft.type(event.target.value),
   });
+  const seal = async () => {
+    if (!draft.text.trim() && !(await confirmed(t("recall.seal"), t("recall.empty"), () => seat.turn?.step === draft.step))) return;
+    await seat.move("note", { text: draft.text });
+  };
+  seat.typing.sendInTime(draft.unsaved);
   const state = draft.saved ? draft.text && [icon("check"), t("recall.saved")] : t("recall.saving");
   return {
     ...scene,
     title: t("recall.title"),
-    hint: t("recall.hint"),
+    hint: t("recall.hint", { n: seat.session.options.objects_per_player }),
     body: form(
       ".paper.stack.tight.narrow",
-      () => seat.move("note", { text: draft.text }),
+      seal,
       note,
       h("div.row.spread", h("p.note", state), h("button.primary", t("recall.seal"))),
     ),
@@ -133,7 +115,8 @@ function ownerHide(view, seat) {
   const { local } = seat;
   const choice = (object) => {
     const chosen = local.hidden === object.id;
-    return tileButton(object, { class: { chosen }, "aria-pressed": chosen, onclick: () => (local.hidden = object.id) });
+    const onclick = () => (local.hidden = object.id);
+    return tileButton(object, { class: { chosen }, "aria-pressed": chosen, onclick }, captioned(seat));
   };
   const onclick = () => seat.move("hide", { object_id: local.hidden });
   return {
@@ -148,7 +131,9 @@ function ownerHide(view, seat) {
 }
 
 function guess(view, seat) {
-  const input = { ...bound(seat.local, "text"), ...UNAIDED, required: true, maxlength: 200, "data-focus": true };
+  const input = { ...bound(seat.local, "text"), ...UNAIDED, required: true, pattern: ".*\\S.*", maxlength: 200, "data-focus": true };
+  const send = () => seat.move("guess", { text: seat.local.text });
+  if (seat.can("guess")) seat.typing.sendInTime(seat.local.text, send);
   return {
     key: `${view.owner} ${seat.can("guess")}`,
     eyebrow: whose(view, seat),
@@ -157,7 +142,7 @@ function guess(view, seat) {
     body: seat.can("guess")
       ? form(
           ".paper.stack.narrow",
-          () => seat.move("guess", { text: seat.local.text }),
+          send,
           field(t("missing.label"), h("input.large", input)),
           h("button.primary.big", t("send")),
         )
@@ -190,5 +175,5 @@ export default {
   scoresKey: ({ phase, cursor, view }) => (phase.endsWith("review") ? cursor : `round ${view.round}`),
   emblem: coveredBowl,
   refereed: true,
-  setup: { pack: "objects", featured: ["objects_per_player"] },
+  setup: { pack: "objects", featured: ["objects_per_player", "captions"] },
 };

@@ -40,7 +40,7 @@ function judged(seat, clue) {
     why && h("small", why, !sure && !overruled && reason !== "invented" && ` (${t("reason.unsure")})`),
   ];
   const verb = cancelled ? t("word.allow") : t("word.cancel");
-  const onclick = () => seat.move("rule", { clue_id: id, cancelled: !cancelled });
+  const onclick = seat.steady(id, () => seat.move("rule", { clue_id: id, cancelled: !cancelled }, id));
   const under = seat.can("rule") && !locked && h("button.small", { onclick, "aria-label": `${verb}: ${word}` }, verb);
   return easel(seat, player_id, face, { cancelled, under });
 }
@@ -52,12 +52,11 @@ function cluesLeft({ clues }, seat) {
 
 /** The writers' easels from behind. */
 function turnedAway(view, seat) {
-  const writers = seat.session.players.filter((each) => !each.left && each.player_id !== view.guesser);
-  const back = ({ player_id }) => {
+  const back = (player_id) => {
     const busy = seat.turn.waiting_for.includes(player_id);
     return easel(seat, player_id, h("span.back", busy ? dots() : icon("check", t("word.done"))));
   };
-  return easels(writers.map(back));
+  return easels(view.writers.map(back));
 }
 
 function choose(view, seat) {
@@ -79,12 +78,13 @@ function writerClues(view, seat) {
     return { title: t("word.written"), hint: t("wait.others"), body: [secret(view), easels(own)] };
   }
   const names = ["first", "second"].slice(0, view.clues_needed);
-  const send = () => {
-    const words = names.map((name) => seat.local[name].trim());
-    return seat.move("clues", { words }).catch((problem) => {
-      throw problem.code === "invalid_move" ? new Mistake(t("word.one_only")) : problem;
+  const words = names.map((name) => seat.local[name]?.trim()).filter(Boolean);
+  const send = () =>
+    seat.move("clues", { words }).catch((problem) => {
+      throw problem.reason === "clue_not_one_word" ? new Mistake(t("word.one_only")) : problem;
     });
-  };
+  const enough = words.length === names.length || seat.session.options.partial_clues;
+  seat.typing.sendInTime(words.join(", "), enough && send);
   const box = (name, index) =>
     field(
       names.length > 1 ? t("word.clue_number", { n: index + 1 }) : t("word.clue"),
@@ -95,7 +95,7 @@ function writerClues(view, seat) {
     h("button.link", { type: "button", onclick: () => seat.move("ask_another") }, t("word.another"));
   return {
     title: t("word.write", { n: names.length }),
-    hint: t("word.write.hint", guesser(view, seat)),
+    hint: t("word.write.hint", { ...guesser(view, seat), n: names.length }),
     body: [
       h("div", { id: "word" }, secret(view)),
       form(".paper.stack.narrow", send, names.map(box), h("button.primary.big", t("send")), another),
@@ -103,19 +103,27 @@ function writerClues(view, seat) {
   };
 }
 
+/** What a wrong guess loses besides the card in play: the top of the "pile", a card that was "won", or nothing. */
+function extraLoss({ cards_left, score }, seat) {
+  if (cards_left > 0) return "pile";
+  return seat.session.options.last_card_penalty && score > 0 ? "won" : null;
+}
+
 function guess(view, seat) {
   if (!seat.can("guess")) {
     return { title: t("word.guessing", guesser(view, seat)), body: [view.word && secret(view), cluesLeft(view, seat)] };
   }
   const box = { ...bound(seat.local, "word"), ...WORD_BOX, "data-focus": true, "aria-describedby": "clues" };
+  const send = () => seat.move("guess", { word: seat.local.word });
+  seat.typing.sendInTime(seat.local.word, send);
   return {
     title: t("word.guess"),
-    hint: t("word.guess.hint"),
+    hint: [t(`word.guess.${extraLoss(view, seat) ?? "last"}`), seat.turn.deadline && ` ${t("word.guess.timed")}`],
     body: [
       h("div", { id: "clues" }, cluesLeft(view, seat)),
       form(
         ".paper.stack.narrow",
-        () => seat.move("guess", { word: seat.local.word }),
+        send,
         field(t("word.your_guess"), h("input.large", box)),
         h(
           "div.row",
@@ -130,14 +138,19 @@ function guess(view, seat) {
 function reveal(view, seat) {
   const { outcome, accepted_by } = view;
   const said = view.guess && t("word.said", { ...guesser(view, seat), word: view.guess });
-  const votes = outcome === "wrong" && accepted_by.length > 0 && t("word.votes", { n: accepted_by.length });
+  const cast = accepted_by.filter((voter) => !seat.session.players.some((each) => each.player_id === voter && each.left));
+  const votes = outcome === "wrong" && view.votes_needed && t("word.votes", { n: cast.length, of: view.votes_needed });
+  const loss = outcome === "wrong" && extraLoss(view, seat);
+  // The view counts the outcome only afterwards.
+  const score = view.score + (outcome === "right") - (loss === "won");
   const accept = h("button.big", { onclick: () => seat.move("accept") }, t("word.accept"));
   return {
-    eyebrow: tally({ ...view, score: view.score + (outcome === "right") }), // the view counts it only afterwards
+    eyebrow: tally({ score, cards_left: view.cards_left - (loss === "pile") }),
     title: t(`outcome.${outcome}`),
     hint: [said, votes].filter(Boolean).join(" "),
     body: [
       h("div.verdict", { "data-outcome": outcome }, secret(view, t("word.was")), icon(OUTCOME_SIGNS[outcome])),
+      loss && h("div.second-loss", card(null), h("p", t(`word.lost.${loss}`))),
       easels(view.clues.map((clue) => judged(seat, clue))),
       dock(seat.can("accept") && accept, readyButton(seat, t("word.next"))),
     ],
@@ -199,6 +212,12 @@ export default {
     const rated = seat.turn.status === "finished" && { title: rating_name, hint: verdict };
     return { ...rated, body: h("div.final", team, board) };
   },
+  rules: ([team, clue, cancelling], { cards }, players) => [
+    team,
+    players === 3 ? t("word.rule.two_clues") : clue,
+    cancelling,
+    t("word.rule.points", { n: cards }),
+  ],
   scoresKey: () => "",
   emblem: () => card(null),
   setup: { pack: "words" },

@@ -154,7 +154,7 @@ export default {
     }),
     done: (view, seat) => ({
       title: matchesIn(view.hand),
-      hint: [t("quiz.done"), " ", closing(seat)],
+      hint: [t(seat.session.options.variant === "questions" ? "quiz.done" : "quiz.done.plain"), " ", closing(seat)],
       body: cards(view, seat),
     }),
     absent: () => ({ title: t("quiz.missed"), hint: t("quiz.missed.hint"), body: still() }),
@@ -175,6 +175,13 @@ export default {
     const folded = h("details.narrow", h("summary", t("quiz.private")), scoreboard(seat));
     return { body: seat.isHost ? [progress(view.progress), folded] : [scoreboard(seat), own] };
   },
+  rules: ([, deal, swap, ranking], { variant, questions_per_turn, swaps }) => [
+    t(`quiz.rule.${variant}`, { n: variant === "cards" ? swaps : questions_per_turn }),
+    deal,
+    swap,
+    variant === "cards" ? t("quiz.rule.most") : ranking,
+  ],
+  goesOn: ({ keep_open }) => keep_open,
   scoresKey: ({ view }) => (view.kind === "waiting" ? `${view.progress.done} done` : null),
   emblem: fan,
   setup: {

@@ -1,12 +1,14 @@
 // The games that have a table of their own, in web/table.js of their folder. Each module gives:
-//   views       for each view's `kind`, a function (view, seat) to a scene: {eyebrow, title, hint, body, key}
+//   views       for each view's `kind`, a function (view, seat) to a scene: {eyebrow, title, hint, body, key, byClock}
 //   side        what stands beside the stage
 //   scoresKey   a value of the turn that changes when the scores may have, or null to show no side
 //   emblem      its picture
-// and may give `ending`, `setup` and `refereed`. What it leaves out, and any other game, is drawn from the JSON.
+// and may give `ending`, `setup`, `refereed`, `rules(lines, options, players)`, which makes the rules true under a
+// table's options, and `goesOn(options)`, for a game that goes on below its least players. What it leaves out, and any other game, is drawn from the JSON.
 
 import { address, request } from "../api.js";
 import { h } from "../dom.js";
+import { gameRules } from "../text.js";
 import generic, { genericScene } from "./generic.js";
 
 let TABLES = null;
@@ -42,6 +44,17 @@ export function gamesWithTables() {
 
 export function tableFor(gameId) {
   return TABLES?.get(gameId) ?? generic;
+}
+
+/** How to play, under these options. `players` is how many there are, where that is known. */
+export function rulesList(game, options, players) {
+  const lines = gameRules(game);
+  return h("ol.rules", (tableFor(game.id).rules?.(lines, options, players) ?? lines).map((line) => h("li", line)));
+}
+
+export function tableRules({ game, session, turn }) {
+  const present = turn.view.kind === "lobby" ? turn.view.players : session.players.filter((each) => !each.left);
+  return rulesList(game, session.options, session.lesson_id && turn.status === "lobby" ? undefined : present.length);
 }
 
 export function sceneOf(seat) {

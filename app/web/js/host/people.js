@@ -4,6 +4,7 @@ import { attempt, h } from "../dom.js";
 import { tableFor } from "../games/index.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
+import { endsWithout } from "../screens/parting.js";
 import { figure, known, plain, t } from "../text.js";
 import { NAME_BOX, bound, checkbox, field, form, person, select } from "../widgets.js";
 import { showSecretLink } from "./link.js";
@@ -42,7 +43,7 @@ function openPerson(seat, player) {
   const plays = seat.session.players.includes(player);
   const typed = { name, time_factor: player.time_factor ?? 1 };
   const factors = [...new Set([...TIME_FACTORS, typed.time_factor])].sort((a, b) => a - b);
-  const choices = factors.map((factor) => [factor, factor === 1 ? t("person.usual_time") : `× ${figure(factor)}`]);
+  const choices = factors.map((factor) => [factor, factor === 1 ? t("person.usual_time") : `× ${figure(factor, 6)}`]);
   let isAbsent = false;
   const look = async () => {
     const { rows } = await seat.call("GET", "/results");
@@ -62,7 +63,7 @@ function openPerson(seat, player) {
       await showLink(made);
     };
     const remove = async () => {
-      if (!(await confirmed(t("person.remove"), t("person.remove.sure", { name })))) return;
+      if (!(await confirmed(t("person.remove"), t(endsWithout(seat, player_id) ? "person.remove.ends" : "person.remove.sure", { name })))) return;
       await change(seat, "DELETE", path);
       close();
     };

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { forgetSeat, go } from "../places.js";
-import { known, plain, t } from "../text.js";
+import { known, language, plain, t } from "../text.js";
 import { openHostLink } from "./link.js";
 
 export function openRecords(seat) {
@@ -28,6 +28,12 @@ export function openRecords(seat) {
   ]);
 }
 
+/** The server reports in English, so another language's screen folds that away. */
+function fault(detail) {
+  const report = h("p.note", { lang: "en" }, detail);
+  return language === "en" ? report : h("details", h("summary", t("delivery.report")), report);
+}
+
 /** Statuses only: the screen may be on a projector. */
 export function deliveries({ deliveries: items }) {
   const line = ({ player_id, name, status, detail }) =>
@@ -35,7 +41,7 @@ export function deliveries({ deliveries: items }) {
       "tr",
       { key: player_id },
       h("th", { scope: "row" }, h("bdi", name)),
-      h("td", known(`delivery.${status}`) ?? plain(status), detail && h("p.note", { lang: "en" }, detail)),
+      h("td", known(`delivery.${status}`) ?? plain(status), detail && status !== "delivered" && fault(detail)),
     );
   return (
     items.length > 0 &&

@@ -1,8 +1,9 @@
 // A pupil's side of a lesson: whether they play now, watch or wait, the dates, their grade, and another attempt.
 
 import { h } from "../dom.js";
+import { tableRules } from "../games/index.js";
 import { icon } from "../icons.js";
-import { gameRules, t } from "../text.js";
+import { t } from "../text.js";
 import { dots } from "../widgets.js";
 import { percentText, when } from "./formats.js";
 
@@ -47,7 +48,7 @@ function whyWaiting(seat) {
 /** The scene of a pupil who has no table. It names no classmate. */
 export function waitingRoom(seat) {
   if (!seat.lesson) return { key: "finding", title: t("loading"), body: dots() };
-  const rules = h("ol.rules", gameRules(seat.game).map((line) => h("li", line)));
+  const rules = tableRules(seat);
   return {
     key: "waiting-room",
     eyebrow: seat.lesson.title,

@@ -1,12 +1,13 @@
 // The host's screen of a lesson. It is made for a projector, so it shows no grade.
 
 import { h } from "../dom.js";
+import { rulesList } from "../games/index.js";
 import { deliveries } from "../host/records.js";
 import { icon } from "../icons.js";
 import { openDialog } from "../overlays.js";
 import { go } from "../places.js";
 import { invitation } from "../screens/lobby.js";
-import { gameRules, gameTitle, t } from "../text.js";
+import { gameTitle, t } from "../text.js";
 import { bar, dots, field, heading, languagePicker, warnings } from "../widgets.js";
 import { pupilList, tableCards, tally } from "./board.js";
 import { lessonControls } from "./controls.js";
@@ -67,7 +68,7 @@ function round(lesson) {
 /** @param {HostedLesson} lesson */
 function tools(lesson) {
   const { record, game } = lesson;
-  const rules = () => openDialog(t("rules"), () => h("ol.rules", gameRules(game).map((line) => h("li", line))));
+  const rules = () => openDialog(t("rules"), () => rulesList(game, lesson.record.options));
   const invite = () => openDialog(t("lobby.title"), () => lesson.record.code && howToJoin(lesson));
   const menu = () =>
     openDialog(t("menu"), () => [

@@ -6,17 +6,22 @@ import { emblem, gamesWithTables } from "../games/index.js";
 import { icon } from "../icons.js";
 import { explain } from "../overlays.js";
 import { forgetSeat, go, place, recentSeats, rememberSeat } from "../places.js";
+import { noteJoin, seatHeld } from "../returning.js";
 import { t } from "../text.js";
 import { NAME_BOX, UNAIDED, bar, bound, dots, field, form, heading, languagePicker } from "../widgets.js";
 
-const typed = { code: "", name: "", linkedCode: null, fault: null, busy: false };
+const typed = { code: "", name: "", linkedCode: null, fault: null, busy: false, held: null };
 
 async function join(role) {
   if (typed.busy) return;
   Object.assign(typed, { busy: true, fault: null });
   try {
+    // Once their seat has been offered, joining again is meant: two pupils of one name may share a device.
+    typed.held = typed.held ? null : await seatHeld(typed.code, typed.name, role);
+    if (typed.held) return;
     const seat = await client.join(typed.code, typed.name, { role, invite: place.invite ?? undefined });
-    rememberSeat({ token: seat.token, name: seat.name, code: typed.code.toUpperCase() });
+    rememberSeat({ token: seat.token, name: seat.name, typedName: typed.name, code: typed.code.toUpperCase() });
+    noteJoin({ token: seat.token, typedName: typed.name });
     go({ token: seat.token });
   } catch (problem) {
     typed.fault = problem.code === "not_found" ? t("join.no_such_code") : explain(problem);
@@ -27,6 +32,15 @@ async function join(role) {
   }
 }
 
+function heldSeat(token) {
+  const onclick = () => {
+    typed.held = null;
+    go({ token });
+  };
+  const back = h("button.primary.big", { type: "button", onclick, mounted: (button) => button.focus() }, t("join.return"));
+  return [h("p.warning", { role: "alert" }, t("join.held")), back];
+}
+
 function joinForm() {
   const code = { ...bound(typed, "code"), ...UNAIDED, autocapitalize: "characters", required: true, maxlength: 12 };
   const name = { ...bound(typed, "name"), ...NAME_BOX, pattern: ".*\\S.*" };
@@ -34,10 +48,11 @@ function joinForm() {
     ".paper.stack",
     (event) => join(event.submitter?.value || "player"),
     h("h2", t("join.title")),
-    field(t("join.code"), h("input.code-input", code)),
+    field(t("join.code"), h("input.code-input", { ...code, "data-focus": Boolean(place.name) })),
     field(t("join.name"), h("input", { ...name, "data-focus": Boolean(place.code) })),
     typed.fault && h("p.fault", { role: "alert" }, typed.fault),
-    h("button.primary.big", { value: "player" }, t("join.play"), typed.busy && dots()),
+    typed.held && heldSeat(typed.held),
+    h("button.big", { value: "player", class: { primary: !typed.held } }, t("join.play"), typed.busy && dots()),
     h("button.link", { value: "spectator" }, t("join.watch")),
   );
 }
@@ -55,6 +70,8 @@ function recent({ token, name, code }) {
 
 export function homeScreen() {
   if (place.code && place.code !== typed.linkedCode) typed.code = typed.linkedCode = place.code;
+  if (place.name && place !== typed.place) Object.assign(typed, { place, name: place.name, code: "" });
+  if (typed.heldFor !== `${typed.code} ${typed.name}`) Object.assign(typed, { held: null, heldFor: `${typed.code} ${typed.name}` });
   const seats = recentSeats();
   return [
     bar("Parlour", languagePicker()),

@@ -2,8 +2,10 @@
 
 import { address, request } from "../api.js";
 import { h, redraw } from "../dom.js";
+import { tableRules } from "../games/index.js";
 import { addBotButtons } from "../host/people.js";
-import { gameRules, t } from "../text.js";
+import { playTooButton } from "../host/playing.js";
+import { t } from "../text.js";
 import { avatar, dots, warnings } from "../widgets.js";
 
 const ON_LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
@@ -49,7 +51,7 @@ function seated(seat) {
     h("h2", { "aria-live": seat.isHost ? "polite" : null }, t("players.count", { n: players.length })),
     players.length > 0 && h("ul.chips", { class: { crowd: players.length > 20 } }, players.map(chip)),
     missing > 0 && h("p.hint", t("lobby.missing", { n: missing }), dots()),
-    seat.isHost && addBotButtons(seat),
+    seat.isHost && [playTooButton(seat), addBotButtons(seat)],
   );
 }
 
@@ -58,7 +60,7 @@ export function lobby(seat) {
   const rules = h(
     "section.paper.stack.tight",
     h("h2", t("rules")),
-    h("ol.rules", gameRules(seat.game).map((line) => h("li", line))),
+    tableRules(seat),
   );
   if (!seat.isHost) {
     const title = t("lobby.welcome", { name: turn.you.name });

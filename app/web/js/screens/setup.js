@@ -2,7 +2,7 @@
 
 import { request } from "../api.js";
 import { attempt, h } from "../dom.js";
-import { emblem, tableFor } from "../games/index.js";
+import { emblem, rulesList, tableFor } from "../games/index.js";
 import { create } from "../host/key.js";
 import { isSharedComputer, rememberHosted } from "../host/memory.js";
 import { control, defaults, fieldsOf, valuesOf } from "../host/options.js";
@@ -10,7 +10,7 @@ import { Upload } from "../host/upload.js";
 import { LessonForm } from "../lesson/opening.js";
 import { Mistake, explain } from "../overlays.js";
 import { go, place, rememberSeat } from "../places.js";
-import { gameRules, gameTitle, known, language, languageNames, speakOf, t } from "../text.js";
+import { gameTitle, known, language, languageNames, speakOf, t } from "../text.js";
 import { bar, checkbox, dots, field, form, heading, languagePicker, select } from "../widgets.js";
 import { sharedComputerChoice } from "./my-games.js";
 
@@ -94,12 +94,13 @@ function settings(plan) {
   const fields = plan.fields().filter(({ name }) => name !== pack).sort((a, b) => isWide(a) - isWide(b));
   const controls = (first) =>
     fields.filter(({ name }) => featured.includes(name) === first).map((each) => control(each, typed));
+  const filledIn = Object.entries(valuesOf(plan.fields(), typed)).filter(([, value]) => value !== null);
   const languages = game.languages.map((code) => [code, languageNames()[code] ?? code]);
   const oninput = (event) => (state.language = event.target.value);
   return h(
     "div.paper.settings",
     { key: game.id, oninput: () => state.lesson && (state.fault = null) },
-    h("section.stack.tight", h("h2", t("rules")), h("ol.rules", gameRules(game).map((line) => h("li", line)))),
+    h("section.stack.tight", h("h2", t("rules")), rulesList(game, { ...defaults(plan.fields()), ...Object.fromEntries(filledIn) })),
     h(
       "section.stack",
       state.lesson?.fields(tableChoice(plan)),

@@ -2,18 +2,20 @@
 
 import { countdown } from "../countdown.js";
 import { h } from "../dom.js";
-import { sceneOf, scoresKey, tableFor } from "../games/index.js";
+import { sceneOf, scoresKey, tableFor, tableRules } from "../games/index.js";
 import { hostControls } from "../host/controls.js";
 import { showOwnLink } from "../host/link.js";
+import { seatInView } from "../host/playing.js";
 import { deliveries } from "../host/records.js";
 import { icon } from "../icons.js";
 import { pupilNotice, waitingRoom } from "../lesson/pupil.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { forgetSeat, go } from "../places.js";
-import { gameRules, gameTitle, t } from "../text.js";
+import { gameTitle, t } from "../text.js";
 import { NAME_BOX, bar, bound, dots, field, form, heading, languagePicker, person, warnings } from "../widgets.js";
 import { ending } from "./ending.js";
 import { invitation, lobby } from "./lobby.js";
+import { endsWithout, nextTable, ownGrade } from "./parting.js";
 
 function message(title, ...rest) {
   return [bar("Parlour"), h("main.message.stack", { key: title }, heading(title), rest)];
@@ -42,26 +44,30 @@ export function tableScreen(seat) {
   if (!seat.turn || !seat.session || !seat.game) {
     return message(seat.online ? t("loading") : t("reconnecting"), dots());
   }
-  const { turn } = seat;
-  const { eyebrow, title, hint, body, key = title } = scene(seat);
-  const side = turn.status === "playing" && scoresKey(turn) !== null && tableFor(turn.game).side(seat);
+  const shown = seatInView(seat);
+  const { turn } = shown;
+  const { eyebrow, title, hint, body, byClock, key = title } = scene(shown);
+  const side = turn.status === "playing" && scoresKey(turn) !== null && tableFor(turn.game).side(shown);
   const state = { "data-status": turn.status, "data-view": turn.view.kind, "data-step": turn.step };
   return [
     bar(gameTitle(seat.game), tools(seat)),
     h("div.offline", { role: "status" }, !seat.online && h("p", t("reconnecting"), dots())),
     h(
       "main.table",
-      { ...state, class: { projected: turn.you.role !== "player", busy: seat.busy, "with-side": side } },
+      { ...state, class: { projected: turn.you.role !== "player", busy: seat.busy || shown.busy, "with-side": side } },
       h(
         "div.stage",
         { key: `${turn.status} ${turn.view.kind} ${key}` },
         h(
           "div.stage-head",
           h("div", eyebrow && h("p.eyebrow", eyebrow), heading(title), hint && h("p.hint", hint)),
-          countdown(seat),
+          turn.deadline && h("div.clock", countdown(shown), byClock),
         ),
+        shown.typing.notice(),
+        ownGrade(shown),
         pupilNotice(seat),
         body,
+        nextTable(seat),
         seat.isHost && underWay(seat) && warnings(seat.session),
         seat.isHost && deliveries(seat),
       ),
@@ -73,7 +79,7 @@ export function tableScreen(seat) {
 
 function tools(seat) {
   const { turn, session } = seat;
-  const rules = () => openDialog(t("rules"), () => h("ol.rules", gameRules(seat.game).map((line) => h("li", line))));
+  const rules = () => openDialog(t("rules"), () => tableRules(seat));
   const invite = () => openDialog(t("lobby.title"), () => session.code && invitation(seat));
   return [
     seat.isHost &&
@@ -87,13 +93,15 @@ function tools(seat) {
 }
 
 function openMenu(seat) {
+  seat.readSession(); // others may have left
   const typed = { name: seat.turn.you.name };
   const { naming, players, spectators } = seat.session;
   const locked = [...players, ...spectators].some((each) => each.player_id === seat.me && each.name_locked);
   const mayRename = naming !== "host" && !locked;
   const ownSeat = `/players/${seat.me}`;
   const leave = async () => {
-    if (!(await confirmed(t("leave"), seat.lesson ? t("me.leave.sure") : t("leave.sure")))) return;
+    const consequence = endsWithout(seat, seat.me) ? "leave.ends" : seat.lesson ? "me.leave.sure" : "leave.sure";
+    if (!(await confirmed(t("leave"), t(consequence)))) return;
     await seat.call("DELETE", ownSeat);
     if (seat.session.lesson_id) return; // a pupil goes back to the waiting room
     forgetSeat(seat.token);
