@@ -72,7 +72,8 @@ def is_short(answer: str) -> bool:
 
 
 def truth_remark(answer: str) -> str:
-    return re.sub(r"^\W*+\w++\W*+", "", answer)
+    text = re.sub(r"^\W*+\w++[^\w¿¡]*+", "", answer)
+    return text if "(" in text else text.removesuffix(")")
 
 
 def is_true_or_false(options: Sequence[str]) -> bool:
@@ -174,6 +175,8 @@ def _with_text(answer: str, options: Sequence[str]) -> int | None:
     same = [index for index, option in enumerate(options) if option and _loose(option) == written]
     if not same and is_true_or_false(options) and truth(answer) is not None:
         same = [index for index, option in enumerate(options) if truth(option) is truth(answer)]
+    if not same and is_true_or_false(options) and answer == "A":
+        same = [index for index, option in enumerate(options) if option.startswith("A") and truth(option)]  # adevărat
     return same[0] if len({options[index] for index in same}) == 1 else None
 
 

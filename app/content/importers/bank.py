@@ -8,7 +8,7 @@ from typing import NamedTuple
 from app.content.importers.answers import is_true_or_false
 from app.content.importers.lexicon import key, keys, lexicons, mentions, own_words, phrases, plain_words
 from app.content.importers.limits import Quota
-from app.content.importers.options import own_letters, read_option
+from app.content.importers.options import own_letters, read_option, without_hints
 from app.content.importers.pictures import Media, Picture
 from app.content.importers.report import Report
 from app.content.importers.result import EmbeddedPicture, SkippedItem, several_answers
@@ -213,8 +213,8 @@ def _without_giveaways(options: list[str], right: int) -> list[str]:
         options = [option[length:] for option, (_, length) in zip(options, letters, strict=True)]
     marked = [read_option(Styled(option)) for option in options]
     if [at for at, option in enumerate(marked) if option.verdict] == [right]:
-        return [option.text for option in marked]
-    return options
+        options = [option.text for option in marked]
+    return without_hints(options, right)
 
 
 def _description(alt: str, right_option: str) -> str | None:

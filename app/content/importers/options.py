@@ -12,7 +12,7 @@ STAR = "star"
 _TICK = "[✅✔✓☑🗸🗹🟢\uf0fc\uf0fe]\ufe0f?"
 _CROSS = "[❌✗✘✖❎🚫\uf0fb]\ufe0f?"
 _ARROW = "(?:<-{1,9}|<={2,9}|[←⬅👈]\ufe0f?)"
-_VERDICT = rf"(?:(?P<right>{any_of('marked_right')})|(?P<wrong>{any_of('marked_wrong')}))"
+_VERDICT = rf"(?:(?P<right>(?:{any_of('article')} )?{any_of('marked_right')})|(?P<wrong>{any_of('marked_wrong')}))"
 BOX = (
     rf"(?:(?P<right>{_TICK}|[☒◉👉]|(?:\[ ?[xX*✓✔] ?\]|\( ?[xX*✓✔] ?\))(?=\s|$))|{_CROSS}|[☐□○◯⬜]|\[ ?\](?=\s|$)|\( \))"
 )
@@ -24,6 +24,7 @@ _TRAILING = [
     re.compile(rf"(?:(?<=\s)(?:[-–—#→]|//|-{{1,2}}>|=>)|{_ARROW}|\t) ?¡?{_VERDICT}(?:$|[:,.!]| ?{_TICK})"),
     re.compile(rf"[(\[]?(?:(?P<right>{_TICK}|(?<=\s)(?:√|{_ARROW})$)|{_CROSS})[)\]]?"),
 ]
+_HINT = re.compile(rf"(?<=\s)(?:[(\[](?:ok|{any_of('true', 'false', 'praise')})[)\]]|[👍🎯💯⭐]\ufe0f?)$")
 _SHOUTED = re.compile(rf"(?<=\s){_VERDICT}[.!]?$")
 _STARRED = re.compile(r"^(?:\*{1,3}|[⭐★]) ?(?=[^*]+$)|\s?(?:\*{1,3}|\(\*\)|[⭐★]|(?<=\s)(?:\([xX]\)|\[[xX]\]|X))$")
 _PLAIN = re.compile(r"[\w ,.'’]*+(?<![A-ZĂ])(?<![A-ZĂ]\.)")
@@ -84,6 +85,16 @@ def read_option(content: Styled) -> Option:
 def _has_text(before: str, mark: re.Match[str]) -> bool:
     """Is there an option before a mark? In `✓ ✓ ✗` or `(✓, ✗)` the marks are the option."""
     return any(map(str.isalnum, before)) or (mark.end() == len(mark.string) and before.endswith(" "))
+
+
+def without_hints(options: Sequence[str], right: int) -> list[str]:
+    """Drop what may be text elsewhere but here points at the right option: its `(OK)`, or `(T)` or `(F)` on each."""
+    found = [_HINT.search(flat(option), 1) for option in options]
+    is_alone = found[right] and not any(
+        each.endswith((")", "]")) or found[at] for at, each in enumerate(options) if at != right
+    )
+    cut = [option[: hint.start()].rstrip() if hint else option for option, hint in zip(options, found, strict=True)]
+    return cut if (is_alone or all(found)) and len(set(cut)) == len(set(options)) else [*options]
 
 
 def own_letters(texts: Sequence[str]) -> list[tuple[int, int]] | None:

@@ -189,6 +189,11 @@ def test_all_on_one_line_or_with_a_blank_line_between_all():
     assert_both(quiz("{n}. {text} (Answer: X)").replace("X", "B", 1).replace("X", "C"))
 
 
+@pytest.mark.parametrize(("wrong", "right"), [("", " (OK)"), ("", " 👍"), ("", " (la correcta)"), (" (F)", " (V)")])
+def test_a_hint_beside_a_written_answer_is_dropped(wrong, right):
+    assert_both(quiz(option="{L}) {text}" + wrong, right="{L}) {text}" + right, under="Answer: {L}"))
+
+
 def test_a_letter_after_each_question_is_its_key():
     assert_both(quiz().replace("red?", "red? (B)").replace("drink?", "drink? (C)"))
 
@@ -226,6 +231,8 @@ def test_each_part_takes_its_own_key():
         (quiz(under="Answer: A. No, the answer is {L}."), "answer_unknown"),
         (quiz(under="Answer: {L}) {text} D) more"), "answer_unknown"),
         (quiz(under="Answer: D\n{L}) {text}"), "answers_disagree"),
+        (quiz(end="Answer: 1-b, 2-a"), "aiken_no_answer"),
+        (quiz(end="Answer: A\n\nKey\n1. B\n2. C"), "key_does_not_match"),
         (quiz(under="Wrong answer: A"), "aiken_no_answer"),
         (quiz(option="{L}) **{text}**"), "aiken_no_answer"),
         (quiz(option="{L}) **{text}** is it", right="{L}) **{text}**"), "aiken_no_answer"),
@@ -233,12 +240,27 @@ def test_each_part_takes_its_own_key():
         (quiz(end="Answer: B\nAnswer: C"), "aiken_no_answer"),
         (quiz(end="Summary\n1. Mars\n2. milk"), "aiken_no_answer"),
     ],
-    ids=range(21),
+    ids=range(23),
 )
 def test_where_the_key_is_in_doubt_nothing_is_read(text, reason):
     with pytest.raises(UnusableFile) as refusal:
         read(text)
     assert refusal.value.skipped[0].reason.reason == reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P53 does what?",
+        "5-year plans began in",
+        "La solución es:",
+        "La respuesta correcta es la que:",
+        "Subject: ___ runs.",
+    ],
+)
+def test_a_question_that_starts_like_a_label_is_whole(text):
+    source = quiz("{text}", under="Answer: {L}").replace(COWS[0], text)
+    assert outcome(source) == ([RED, (text, *COWS[1:])], [])
 
 
 def test_an_answer_is_not_taken_from_the_next_question():
@@ -251,6 +273,8 @@ def test_an_answer_is_not_taken_from_the_next_question():
     [
         ["SELECT *", "SELECT all", "GET x"],
         ["f(x)", "g (x)", "h"],
+        [".*a.*", "/*x*/", "f(**a, **b)"],
+        ["src/**/a/**", "**p == **q", "==1=="],
         ["✓", "✗", "?"],
         ["2**3**2", "__init__", "**kw"],
         ["Turn (right)", "Correct", "√2"],

@@ -128,7 +128,7 @@ def named_columns(cells: Sequence[str]) -> Columns:
                 columns.places[column] = place
     if not columns.roles:
         return columns
-    if truths := _truth_columns(headings):
+    if not columns.having("answer") and (truths := _truth_columns(headings)):
         by_topic["option"], columns.places = truths, {}
         columns.roles = {at: role for at, role in columns.roles.items() if role != "option"}
         columns.roles |= dict.fromkeys(truths, "option")

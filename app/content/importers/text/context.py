@@ -62,6 +62,8 @@ def _joined_answers(lines: list[Line]) -> Iterator[Line]:
             start = below[0].start if below[0].kind is Kind.BULLET else 0
             yield replace(line, content=below[0].content, start=start, is_heading=False)
             taken = index + 1
+        elif len(line.text.split()) > 2:
+            yield line.as_prose()  # `The solution is:` may be the question
 
 
 def _false_options(lines: list[Line]) -> Iterator[Line]:

@@ -90,6 +90,9 @@ def _apply(entries: list[Block], blocks: list[Block]) -> list[Block]:
         pairs = [(entry, run[entry.number]) for key, run in numbered for entry in key if entry.number in run]
     else:
         pairs = []
+    is_trusted = bool(pairs) and not any(_contradicts(entry, block) for entry, block in pairs)
+    if not is_trusted:
+        pairs = [(entry, block) for entry, block in pairs if block.answers]
         for block in choices:
             block.fault = _UNMATCHED
     for entry, block in pairs:
@@ -100,6 +103,15 @@ def _apply(entries: list[Block], blocks: list[Block]) -> list[Block]:
     answered = {id(block) for _, block in pairs}
     last = max((at for at, block in enumerate(blocks) if id(block) in answered), default=len(blocks))
     return blocks[last + 1 :]
+
+
+def _contradicts(entry: Block, block: Block) -> bool:
+    """Does an entry name another option than the question's own answer? Then the key may be for something else."""
+    options = (
+        [line.body.text for line in sorted(block.options, key=lambda line: line.place or 0)] if block.answers else []
+    )
+    named = [set(answers.matches(each, options).values()) for each in (_answer_of(entry), *block.answers[:1])]
+    return len(named) == 2 and all(named) and named[0].isdisjoint(named[1])
 
 
 def _look(block: Block) -> tuple[str, bool] | None:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from app.content.importers import answers
-from app.content.importers.lexicon import any_of, flat
+from app.content.importers.lexicon import any_of, flat, mentions
 from app.content.importers.limits import too_many
 from app.content.importers.options import BOX, LETTERS, Option, read_option
 from app.content.importers.styled import Styled
@@ -135,7 +135,7 @@ def _labelled(line: Line) -> Line:
         return replace(line, kind=Kind.OPTION, start=found.end(), place=LETTERS.index(found["letter"]), form=form)
     if found := _NUMBERED_OPTION.match(text):
         return replace(line, kind=Kind.OPTION, start=found.end(), place=int(found["number"]) - 1, form="1")
-    if found := _NUMBER.match(text):
+    if (found := _NUMBER.match(text)) and not _is_part_of_text(line.text, found.end()):
         form = "question" if found["word"] else f"1{found['mark'].strip()}"
         return replace(
             line, kind=Kind.QUESTION, start=found.end(), place=int(found["named"] or found["bare"]), form=form
@@ -144,13 +144,13 @@ def _labelled(line: Line) -> Line:
         return replace(line, kind=Kind.QUESTION, start=found.end(), form="question")
     if (found := _ANSWER.match(text)) and (found.end() < len(text) or not _KEY_HEADING.fullmatch(text)):
         value = line.text[found.end() :]
-        is_sentence = text[: found.end()].count(" ") > 3
+        is_sentence = text[: found.end()].count(" ") > 3 and not text.endswith((":", "?", "…", "..."))
         if found["sure"] is not None or is_sentence or answers.is_short(value):
             return replace(line, kind=Kind.ANSWER, start=found.end())
     if text.startswith("@ "):  # as Respondus writes feedback
         return replace(line, kind=Kind.EXPLANATION, start=1)
     for kind, pattern in _LABELS.items():
-        if found := pattern.match(text):
+        if (found := pattern.match(text)) and (kind is Kind.EXPLANATION or not re.search(r"\?|___", text)):
             return replace(line, kind=kind, start=found.end())
     if (found := _POINTED_ANSWER.match(text)) and answers.is_short(line.text[found.end() :]):
         return replace(line, kind=Kind.ANSWER, start=found.end())
@@ -161,6 +161,14 @@ def _labelled(line: Line) -> Line:
     if len(text) < 80 and _KEY_HEADING.fullmatch(text):
         return replace(line, kind=Kind.KEY_HEADING)
     return line
+
+
+def _is_part_of_text(text: str, end: int) -> bool:
+    """Is a number no label, as in `P53 is what?` and `5-year plans`?"""
+    is_attached = text[end - 1].isalnum() or (
+        text[end - 1] == "-" and text[end - 2].isdecimal() and text[end:][:1] != " "
+    )
+    return is_attached and text[end:].lstrip()[:1].islower() and not answers.is_short(text[end:].strip())
 
 
 def _split(line: Line, below: Line | None) -> Iterator[Line]:
@@ -213,7 +221,9 @@ def _key_entries(line: Line, above: Line | None, found: list[Line]) -> list[Line
     if pairs := _pairs(line, len(text) - len(text.lstrip("|-*• "))):
         return pairs
     if (lead := _KEY_LEAD.match(text)) and len(pairs := _pairs(line, lead.end())) > 1:
-        return pairs
+        # `Answer: 1-b, 2-a` answers one question that asks for a matching.
+        is_one_answer = _ANSWER.match(text) and not mentions(lead.group(), "key_heading")
+        return None if is_one_answer else pairs
     if "|" not in text and "\t" not in text:
         return None
     cells = _cells(line)

@@ -15,9 +15,8 @@ from app.content.importers.text.lines import Kind, Line
 
 _EMPHASIS = re.compile(
     r"`[^`]++`|\$\$[^$]++\$\$|\$(?!\s)[^$]++(?<!\s)\$(?!\d)|\\\((?:[^\\]|\\[^()])*+\\\)"
-    r"|(?<![^\W_]|\*)\*\*(?P<bold>\*?[^\s*](?:[^*]|\*(?!\*)|\*(?=\*\*))*+)\*\*(?!\d)"
-    r"|(?<![\w*\\])\*(?P<italic>[^\s*][^*]*+)(?<!\s)\*(?![\w*])"
-    r"|(?<![\w=])==(?P<highlight>[^\s=][^=]*+)(?<!\s)==(?![\w=])"
+    r"|(?<![^\W_]|[*/])\*\*(?!/)(?P<bold>\*?[^\s*](?:[^*]|\*(?!\*)|\*(?=\*\*))*+)(?<![^:.?)]\s)\*\*(?!\d)"
+    r"|(?<![^\s(¿¡])\*(?P<italic>[\w¿¡][^*]*+)(?<!\s)\*(?![^\s.,;:?!)])"
     r"|^_(?P<italic_line>[^\s_][^_]*? [^_]*+)_$"
     r"|(?<!\w)__(?P<bold_words>[^\s_]++ [^_]++|[^\W\d_]++:)__(?!\w)"
 )
@@ -77,7 +76,7 @@ def _styled_line(line: Line, text: str, report: Report) -> Line | None:
         return replace(line, content=Styled(""), kind=Kind.RULE)
     if margin := _MARGIN.match(text):
         text = text[margin.end() :]
-    text = _TAGGED_OPTION.sub(r"\1==\2==", text)
+    text = _TAGGED_OPTION.sub(r"\1\2" if text.startswith("**") else r"\1**\2**", text)
     heading = _HEADING.match(text)
     text = _ESCAPED_LABEL.sub(r"\1\2", text[heading.end() if heading else 0 :])
     content = with_pictures(_LINE_END.sub("", text), report)
@@ -102,7 +101,7 @@ def with_pictures(text: str, report: Report) -> Styled:
 
 
 def emphasised(text: str) -> Styled:
-    """Turn `**bold**`, `*italics*` and `==highlights==` into styles."""
+    """Turn `**bold**` and `*italics*` into styles. The stars of pointers, powers and patterns stay."""
     parts, position = [], 0
     for found in _EMPHASIS.finditer(text):
         if found.lastgroup:
