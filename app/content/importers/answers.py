@@ -123,7 +123,7 @@ def _with_remark(answer: str, options: Sequence[str]) -> tuple[MatchKind, int, s
         index, rest = LETTERS.index(found[1]), answer[found.end() :]
         is_taken_back = any(letter != found[1] for letter in _SECOND_THOUGHT.findall(written))
         if index < len(options) and options[index] and not is_taken_back:
-            after = _after_text(rest.removeprefix("("), options, index)
+            after = _after_text(re.sub(r"^(?:\(|[-–—:] )", "", rest), options, index)
             if after is not None:
                 return None if _adds_another(after, options) else ("letter", index, after)
             if found[2] is not None:

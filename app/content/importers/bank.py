@@ -81,7 +81,7 @@ class Bank(Report):
                 text=text,
                 options=kept,
                 answer=place,
-                keep_order=extras.keep_order or any(map(_refers_to_others, kept)),
+                keep_order=extras.keep_order or any(map(_refers_to_others, kept)) or _may_be_lettered(kept),
                 explanation=self._explanation(extras.explanation),
                 image_alt=_description(picture.alt, kept[place]) if picture else None,
                 tags=[tag for each in extras.tags if key(tag := _printable(each)[:_MAX_TAG])][:MAX_TAGS],
@@ -249,6 +249,13 @@ def _clean_text(text: str, limit: int, what: Message) -> str:
             ),
         )
     return text
+
+
+def _may_be_lettered(options: list[str]) -> bool:
+    """Do they run `A …`, `B …`, `C …`? Those may be labels or musical keys, so they stay, in their order."""
+    return len(options) > 2 and all(
+        option[:2].lower() == f"{letter} " for letter, option in zip("abcdef", options, strict=False)
+    )
 
 
 def _refers_to_others(option: str) -> bool:

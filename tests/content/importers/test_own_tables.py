@@ -50,6 +50,7 @@ def roles(imported):
         ("{q},{o},{text}", "question,options,answer"),
         ("{q},@,{text},{level}", None),
         ("{q}\n{lines},{L}", None),
+        ("{topic},{q}\n{lines},{text}", None),
         ("Science,{q},@,{L}", "Thema,Frage,Erste,Zweite,Dritte,Vierte,Lösung"),
         ("Science,{q}\n{lines},{L}", "TEMA,PREGUNTA,RESPUESTA"),
         ("{n},{q} {line},{text}", "Nr. crt.,Întrebare,Răspuns corect"),

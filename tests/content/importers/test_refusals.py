@@ -49,8 +49,8 @@ def test_an_unusable_file_gets_its_cause(cause):
 
 
 def test_the_errors_cross_a_process_boundary():
-    with pytest.raises(UnusableFile, match=r"Line 1: .*essay") as refusal:
-        read("Q {}")
+    with pytest.raises(UnusableFile, match=r"Line 1: .*numerical") as refusal:
+        read("Q {#3}")
     copy = pickle.loads(pickle.dumps(refusal.value))
     assert (copy.detail, left_out(copy)) == (refusal.value.detail, [(1, "other_type")])
     assert pickle.loads(pickle.dumps(FileTooLarge("Too much."))).detail == "Too much."

@@ -53,7 +53,7 @@ def guess(rows: Sequence[Row]) -> Columns | None:
     question = _question_column(rows, range(_first_repeated_column(rows) or width))
     if question is None:
         return None
-    short = [at for at in range(question + 1, width) if _are_short(rows, at)]
+    short = [at for at in range(question + 1, width) if _are_answers(rows, at, question)]
     if len(short) == 1 and (_has_options_inside(rows, [question]) or _are_statements(rows, question, short[0])):
         return Columns({question: "question", short[0]: "answer"})
     supports = {each: _support(rows, *each) for each in _arrangements(rows, question)}
@@ -128,8 +128,14 @@ def _has_options_inside(rows: Sequence[Row], columns: list[int]) -> bool:
     return len(inside) * 2 >= len(cells) > 0
 
 
-def _are_short(rows: Sequence[Row], column: int) -> bool:
-    return _most(rows, lambda row: answers.is_short(row.cell(column)))
+def _are_answers(rows: Sequence[Row], column: int, question: int) -> bool:
+    """Does a column answer questions with no columns of options: by a letter, true or false, or an option inside?"""
+
+    def answers_it(row: Row) -> bool:
+        answer = row.cell(column)
+        return answers.is_short(answer) or (bool(answer) and f" {answer}\n" in f"{row.cell(question)}\n")
+
+    return _most(rows, answers_it)
 
 
 def _are_marked(rows: Sequence[Row], options: range) -> bool:

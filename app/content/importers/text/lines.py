@@ -73,17 +73,18 @@ class Line:
 
 _BOX = re.compile(BOX)
 _DECORATION = r"""[^\w¿¡"'`$\\<(\[]{0,6}+"""
-_BULLET = r"(?:[-*+–•◦▪■●·]\s++|[•◦▪●])"
+_BULLET = r"(?:[-*+–•◦▪■●·]\s++|[•◦▪●]|[🔘🔹🔸⚪🔵]\s*+)"
 _OPTION = re.compile(
     rf"(?:{_BULLET}|[*+=>→➡]\ufe0f? ?|x )?(?:{BOX}\s*+)?(?:(?P<word>{any_of('option')}) )?[(\[]?(?P<letter>[a-j])"
-    r"(?P<mark> ?\)\.?-?|\]|\.-|\.\)|\.(?![a-z]\.)|:(?=\s)|\s?[-–—](?=\s)|\t)"
+    r"(?P<mark> ?\)\.?-?|\]|\.-|\.\)|\.(?![a-z]\.)|:(?=\s)|\s?[-–—](?=\s)|\t|/(?=\s))"
 )
 _FIRST_OPTION = re.compile(r"\W{0,4}[aA][.)]")
 _NUMBERED_OPTION = re.compile(rf"{_BULLET}?{any_of('option')} ?(?P<number>[1-9]) ?[:.)]")
 _BULLETED = re.compile(rf"(?:{_BULLET})?{BOX}|{_BULLET}")
 _NUMBER = re.compile(
     rf"{_DECORATION}(?:(?P<word>{any_of('question', 'question_label', 'answer', 'right')})\.? ?(?:n[or.º°]{{1,2}} ?|#)?"
-    r"(?P<named>\d{1,4})(?:/\d++)?(?: ?\([^()]{1,30}\))?(?: ?(?:\.-|[.):–—-])(?!\d)|$|(?=\s+[¿¡])|(?=\s.*\?))"
+    r"(?P<named>\d{1,4})(?:(?:/| (?:of|de|di|din) )\d++)?"
+    r"(?: ?\([^()]{1,30}\))?(?: ?(?:\.-|[.):–—-])(?!\d)|$|(?=\s+[¿¡])|(?=\s.*\?))"
     r"|\(?(?:\d{1,2}\.(?=\d{1,3}[.)]\s))?(?P<bare>\d{1,4})"
     r"(?P<mark>\ufe0f?\u20e3|[º°]?(?: ?\.-|\.?\)-?| ?[.:](?!\d)|\s?[-–—→](?=\s+\D|[^\W\d]{2}|[¿¡])|\t|(?= [¿¡]))))"
 )
