@@ -82,7 +82,7 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     lesson_options: ClassVar[Mapping[str, Any]] = {}
     """Defaults for lessons, where they differ from the table rules."""
     page_options: ClassVar[Mapping[str, Any]] = {}
-    """What the forms of /play and of an LMS begin with: options that its web module knows, and an older app may not."""
+    """What the form of /play begins with: options that its web module knows, and an older app may not."""
     match_defaults: ClassVar[Mapping[str, Any]] = {}
     """Other defaults for the options of a new match. Unlike `match_options`, its creator may change them."""
     role_measures: ClassVar[Sequence[RoleMeasure]] = ()

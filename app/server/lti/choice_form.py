@@ -48,9 +48,8 @@ class Field(NamedTuple):
 
 def _fields(game: AnyGame) -> Iterator[Field]:
     schema = game.options_type.model_json_schema()
-    suggested = {**game.page_options, **game.lesson_options}
     for key, shape in schema["properties"].items():
-        name, default = f"{game.id}.{key}", suggested.get(key, shape.get("default"))
+        name, default = f"{game.id}.{key}", game.lesson_options.get(key, shape.get("default"))
         if shape.get("type") == "boolean":
             yield Field(name, key, "flag", default)
         elif "enum" in shape:

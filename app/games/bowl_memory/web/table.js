@@ -119,6 +119,7 @@ function ownerHide(view, seat) {
     return tileButton(object, { class: { chosen }, "aria-pressed": chosen, onclick }, captioned(seat));
   };
   const onclick = () => seat.move("hide", { object_id: local.hidden });
+  if (local.hidden) seat.typing.atLastMoment(onclick); // or else the timer would hide another, by lot
   return {
     eyebrow: whose(view, seat),
     title: t("hide.title"),
