@@ -9,8 +9,9 @@ from app.contract.times import optional_timestamp, timestamp
 from app.engine.messages import Explanation, Message
 from app.engine.seats import HOST, PlayerId
 from app.plugins.translations import ENGLISH, Translator
+from app.server.lessons.dealing import REPEATS_EARLIER, TABLES_OVERLAP
 from app.server.lessons.schedule import MISSED_OPENING
-from app.server.lessons.seating import REPEATS_EARLIER, TABLES_OVERLAP, tables_would_overlap
+from app.server.lessons.seating import tables_would_overlap
 from app.server.lessons.state import PRESENT_MS, LessonState, TableEntry, bot_id
 from app.server.sessions.service import join_url, session_warnings, visible_options
 

@@ -1,7 +1,6 @@
-"""Opening a lesson's tables: who sits where, and what each table is dealt from."""
+"""Opening a lesson's tables: who sits where."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,18 +13,14 @@ from app.engine.random import Stream
 from app.engine.seats import HOST, PlayerId
 from app.server.kit.budget import TimeBudget
 from app.server.kit.database import Database
-from app.server.lessons import queries
+from app.server.lessons.dealing import Deal, Dealer
 from app.server.lessons.edit import LessonEdit, Overtaken
-from app.server.lessons.grading import seen_keys
 from app.server.lessons.grouping import TableSizes, form_tables
 from app.server.lessons.state import LessonState, TableEntry, bot_id
-from app.server.packs.service import ContentCache, Snapshot, Stock
+from app.server.packs.service import ContentCache
 from app.server.sessions.service import Person, SessionEdit, SessionFactory, SessionPlan, SessionState, numbered_name
 
 MAX_ATTEMPTS = 20_000
-TABLES_OVERLAP, REPEATS_EARLIER = "tables_share_items", "items_repeat"
-# How much an item is avoided. That of a shown one is raised by its round, so the oldest come back first.
-_DEALT_TO_OTHERS, _SHOWN, _MET = 1, 2, 1_000_000
 
 
 class TableTerms(NamedTuple):
@@ -81,15 +76,14 @@ def tables_would_overlap(lesson: LessonState) -> bool:
     return False
 
 
-def seat_pupil(table: SessionEdit, room: SessionState, player: PlayerId, content: Mapping[str, Snapshot]) -> None:
+def seat_pupil(table: SessionEdit, room: SessionState, player: PlayerId) -> None:
     """Seat a pupil as they sit in the waiting room: with the same id, name, token, time and settings."""
-    seat, rules = room.table.roster.seats[player], room.table.rules
+    seat = room.table.roster.seats[player]
     table.apply(c.Join(player, "player"))
     table.set_person(player, replace(room.people.by_id[player], rematch=None))
     if seat.time_factor != 1:
         table.apply(c.SetTimeFactor(player, seat.time_factor))
     if seat.settings:
-        table.add_content({pack.key: content[pack.key] for pack in rules.game.packs(rules.options, seat.settings)})
         table.apply(c.SetSettings(player, seat.settings))
 
 
@@ -103,39 +97,16 @@ def seat_bots(table: SessionEdit, count: int) -> None:
         table.set_person(bot_id(number), Person(name))
 
 
-def _staleness(
-    lesson: LessonState, seen: Sequence[queries.AttemptText], pupils: set[PlayerId], avoid_all: bool
-) -> dict[str, int]:
-    """Rank the items that have been met: by these pupils, at tables that show their answers, or by anyone."""
-    met = [(each.player_id, each.session_id, each.text.split()) for each in seen]
-    under_way = (attempt for player in lesson.attempts if (attempt := lesson.attempt_under_way(player)))
-    for player, table, *_ in under_way:
-        if table in lesson.live:
-            met.append((player, table, seen_keys(lesson.live[table], player)))
-    staleness: dict[str, int] = {}
-    for player, table, keys in met:
-        entry = lesson.tables.get(table)
-        if entry is None or not (player in pupils or entry.shows_answers or avoid_all):
-            continue
-        rank = (_MET if player in pupils else 0) + (_SHOWN + entry.round if entry.shows_answers else _DEALT_TO_OTHERS)
-        staleness.update({key: max(rank, staleness.get(key, 0)) for key in keys})
-    return staleness
-
-
 class Seater:
     """Plans tables in the time budget, outside any lock. They exist only once their edit has been stored."""
 
     def __init__(
         self, database: Database, budget: TimeBudget, content_cache: ContentCache, factory: SessionFactory
     ) -> None:
-        self._database = database
         self._budget = budget
         self._content_cache = content_cache
+        self._dealer = Dealer(database, budget, content_cache)
         self._factory = factory
-
-    async def content_of(self, room: SessionState) -> dict[str, Snapshot]:
-        """Load the lesson's packs. Its waiting room holds them, so deleting a pack changes no later round."""
-        return {key: await self._content_cache.load(each, room.tenant) for key, each in room.config.content.items()}
 
     async def seat_class(self, edit: LessonEdit, pupils: Sequence[PlayerId]) -> None:
         """Open the tables of a round, with the pupils in an order drawn for it."""
@@ -164,38 +135,14 @@ class Seater:
                 reason="lesson_full",
                 limit=MAX_ATTEMPTS,
             )
-        content = await self.content_of(lesson.room)
-        seen = await self._database.read(partial(queries.read_seen, lesson_id=lesson.id))
-        # What others have met will be shown to them while a table that outlasts the round is still playing.
-        outlasts = (
-            edit.head.round > lesson.round
-            or edit.head.status == "finished"
-            or terms.closes_at != edit.head.config.closes_at
-        )
-
-        def make_stocks() -> dict[str, Stock]:
-            staleness, rules = _staleness(lesson, seen, pupils, outlasts), lesson.room.table.rules
-            shared = (each for each in rules.game.packs(rules.options) if rules.game.share(each, rules.options, 1))
-            seed, round_ = lesson.room.config.seed, max(1, edit.head.round)
-            return {each.key: Stock(content[each.key], Stream(seed, "share", round_), staleness) for each in shared}
-
-        stocks = await self._budget.run(lesson.room.tenant, make_stocks)
-        await self._budget.run_steps(lesson.room.tenant, self._build(edit, tables, terms, content, stocks))
-        for stock in stocks.values():
-            if stock.tables_overlap:
-                edit.warn(TABLES_OVERLAP)
-            if stock.repeats_earlier:
-                edit.warn(REPEATS_EARLIER)
+        deal = await self._dealer.prepare(edit, pupils, terms.closes_at)
+        await self._budget.run_steps(lesson.room.tenant, self._build(edit, tables, terms, deal))
+        deal.warn_of_repeats(edit)
 
     def _build(
-        self,
-        edit: LessonEdit,
-        tables: Sequence[Sequence[PlayerId]],
-        terms: TableTerms,
-        content: Mapping[str, Snapshot],
-        stocks: Mapping[str, Stock],
+        self, edit: LessonEdit, tables: Sequence[Sequence[PlayerId]], terms: TableTerms, deal: Deal
     ) -> Iterator[None]:
-        """Make and start each table, a pupil at a step. Where players play apart, all tables have the one share."""
+        """Make and start each table, a pupil at a step."""
         room, rules = edit.lesson.room, edit.lesson.room.table.rules
         shows_answers = edit.head.status == "finished"
         plan = SessionPlan(
@@ -210,17 +157,15 @@ class Seater:
             lesson_id=edit.head.id,
             hides_answers=not shows_answers,
         )
-        dealt: dict[str, Snapshot] = {}
         for pupils in tables:
             bots = max(0, rules.game.min_players - len(pupils))
-            if not (dealt and rules.apart):
-                dealt = self._deal(room, len(pupils) + bots, content, stocks)
-                edit.new_content.update(
-                    {each.hash: each for each in dealt.values() if each.hash not in room.config.content.values()}
-                )
+            dealt = deal.for_table(len(pupils) + bots)
+            for share in (each for each in dealt.values() if each.hash not in room.config.content.values()):
+                edit.new_content[share.hash] = self._content_cache.remember(share)
             table = self._factory.new_session(plan, dealt, room.people.by_id[HOST].token_hash)
+            table.add_content(deal.for_seats(pupils, dealt))
             for player in pupils:
-                seat_pupil(table, room, player, content)
+                seat_pupil(table, room, player)
                 edit.add_attempt(player, table.session.id, by_host=terms.by_host)
                 yield
             seat_bots(table, bots)
@@ -233,29 +178,22 @@ class Seater:
                 TableEntry(table.session.id, position, round_, terms.is_shared, bots, "playing", 0, shows_answers)
             )
 
-    def _deal(
-        self, room: SessionState, players: int, content: Mapping[str, Snapshot], stocks: Mapping[str, Stock]
-    ) -> dict[str, Snapshot]:
-        game, options, dealt = room.table.rules.game, room.table.rules.options, {}
-        for pack in game.packs(options):
-            share = game.share(pack, options, players) if pack.key in stocks else None
-            dealt[pack.key] = (
-                self._content_cache.remember(stocks[pack.key].take(share.uses)) if share else content[pack.key]
-            )
-            if share and pack in game.bot_packs(options):
-                dealt[pack.whole_key] = content[pack.key]
-        return dealt
-
     async def join_table(self, edit: LessonEdit, player: PlayerId, table: str, *, by_host: bool) -> None:
         """Seat a pupil at a table that is under way: to play if it has a place for them, and otherwise to watch."""
-        lesson, content = edit.lesson, await self.content_of(edit.lesson.room)
+        lesson, own_packs = edit.lesson, {}
         plays = lesson.game.seats_late and len(lesson.live[table].table.roster.active) < largest_table(lesson.room)
+        if plays and lesson.room.table.roster.seats[player].settings:
+            config = lesson.live[table].config
+            deal = await self._dealer.prepare(edit, {player}, config.closes_at)
+            own_packs = deal.for_seats([player], config.content)
+            deal.warn_of_repeats(edit)
 
         def join(opened: SessionEdit) -> None:
             if opened.session.table.over:
                 raise Overtaken
             if plays:
-                seat_pupil(opened, lesson.room, player, content)
+                opened.add_content(own_packs)
+                seat_pupil(opened, lesson.room, player)
             else:
                 opened.apply(c.Join(player, "spectator"))
                 opened.set_person(player, replace(lesson.room.people.by_id[player], rematch=None))

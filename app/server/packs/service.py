@@ -37,7 +37,7 @@ from app.server.packs.content_cache import ContentCache, NotLoaded, SessionConte
 from app.server.packs.languages import Language, LanguageCache
 from app.server.packs.media import MediaService
 from app.server.packs.queries import delete_unused_content
-from app.server.packs.shares import Stock, item_key
+from app.server.packs.shares import Stock, item_key, item_keys
 from app.server.packs.tables import PackRow
 
 __all__ = [
@@ -52,6 +52,7 @@ __all__ = [
     "Stock",
     "delete_unused_content",
     "item_key",
+    "item_keys",
 ]
 
 

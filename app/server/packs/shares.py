@@ -62,8 +62,7 @@ def item_key(item: object) -> str:
     return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()
 
 
-@cached(LRUCache(8), key=lambda snapshot: snapshot.hash, lock=threading.Lock())
-def _items(snapshot: Snapshot) -> list[_Item]:
+def _list_items(snapshot: Snapshot) -> list[_Item]:
     match content := snapshot.content:
         case Catalogue():
             looks = (_Look(kind, each) for kind in content.objects for each in _spread(kind))
@@ -73,6 +72,14 @@ def _items(snapshot: Snapshot) -> list[_Item]:
                 _Item(item_key(each), str(index), each) for index, each in enumerate(getattr(content, content.kind))
             ]
     return []
+
+
+_items = cached(LRUCache(8), key=lambda snapshot: snapshot.hash, lock=threading.Lock())(_list_items)
+
+
+def item_keys(share: Snapshot) -> list[str]:
+    """Name each item of a share. Shares are small and many, so they stay out of the cache of whole packs' items."""
+    return [item.key for item in _list_items(share)]
 
 
 def _spread(kind: CatalogueObject) -> list[tuple[CatalogueTrait, ...]]:

@@ -6,9 +6,10 @@ import io
 import openpyxl
 import pytest
 
+from app.server.replays.verifying import verify
 from tests.support.lesson import DAY, Lesson, in_seconds
 from tests.support.servers import eventually
-from tests.support.table import legal_move, ok, refused
+from tests.support.table import legal_move, new_pack, ok, questions, refused
 
 
 def homework(server, players=2, **body):
@@ -75,6 +76,46 @@ def test_the_host_gives_one_pupil_an_extension_after_closing(server):
     assert not lesson.results()["final"]
     assert not set(seen) & set(lesson.answer("p2", 3))
     assert (lesson.percents(), lesson.results()["final"]) == ([80, 60], True)
+
+
+def test_tables_that_show_their_answers_at_different_times_share_no_question_though_nobody_has_begun(sqlite_server):
+    lesson = homework(sqlite_server, 3, bank=25, attempts=2)
+    ok(lesson.post("players/p2/attempts", {"closes_at": in_seconds(sqlite_server, 3 * DAY)}), 201)
+    asked = lesson.answer("p1", 5)
+    ok(try_again(lesson, "p1"), 201)
+    asked += lesson.answer("p1", 5)
+    sqlite_server.clock.advance(DAY)
+    for retaker in ("p1", "p3"):
+        ok(lesson.post(f"players/{retaker}/attempts"), 201)
+    asked += [text for who in ("p1", "p2", "p3") for text in lesson.answer(who, 5)]
+    assert (len(set(asked)), lesson.read()["warnings"]) == (25, [])
+
+
+def test_a_later_attempt_avoids_the_questions_that_a_pupil_watched_others_answer(sqlite_server):
+    lesson = homework(sqlite_server, attempts=2, options={"pace": "turns"})
+    watched = lesson.answer("p1", 3) + lesson.answer("p2", 3)
+    ok(try_again(lesson, "p2"), 201)
+    assert len({*watched, *lesson.answer("p2", 3)}) == 15
+
+
+def test_a_pupils_own_pack_is_not_repeated_until_it_runs_out(server):
+    lesson = Lesson.quiz(server, 2, start=False)
+    own = new_pack(server, "questions", [{**each, "text": f"Own {each['text']}"} for each in questions(15)])
+    ok(lesson.patch("players/p1", settings={"questions": own["id"]}))
+    ok(lesson.post("start", {"seat": "all"}))
+    asked = lesson.answer("p1", 3)
+    ok(lesson.post("players/p1/attempts"), 201)
+    asked += lesson.answer("p1", 3)
+    server.clock.advance(60)
+    lesson.me("p2")
+    (table,) = [each for each in ok(lesson.post("rounds"), 201)["tables"] if each["round"] == 2]
+    ok(lesson.patch("players/p1", session_id=table["session_id"]))
+    asked += lesson.answer("p1", 3)
+    assert (len({each for each in asked if each.startswith("Own")}), lesson.read()["warnings"]) == (15, [])
+    ok(lesson.post("players/p1/attempts"), 201)
+    assert [each["reason"] for each in lesson.read()["warning_details"]] == ["items_repeat"]
+    ok(lesson.post("finish"))
+    verify(ok(lesson.table(table["session_id"]).get("replay")))
 
 
 def test_moving_the_closing_time_changes_nothing_else(server):
