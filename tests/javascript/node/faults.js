@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { Client } from "parlour-client";
+
 import { answer, holdReply, ignore, loseReply, refuse, trickle } from "./network.js";
 import { SIDE_BY_SIDE, STREAMS, WAITING, asyncStorage, eventually, showing, table } from "./support.js";
 
@@ -233,3 +235,18 @@ describe("making a move", SIDE_BY_SIDE, () => {
 async function withoutStreams(...request) {
   return Object.defineProperty(await fetch(...request), "body", { value: undefined });
 }
+
+test("the SDK's own errors are in the client's language", async () => {
+  const detail = (language, fetch, signal) =>
+    new Client("http://127.0.0.1", { language, fetch })
+      .request("GET", "/v1/games", { again: () => false, signal })
+      .catch((error) => `${error.code}: ${error.detail}`);
+  const unreachable = () => Promise.reject(new TypeError("no network"));
+  const proxyPage = async () => ({ ok: false, status: 502, headers: new Map(), json: unreachable });
+  const aborted = new AbortController();
+  aborted.abort();
+  assert.equal(await detail("es-MX", unreachable), "offline: No se puede conectar con el servidor.");
+  assert.equal(await detail("de, it;q=0.8", proxyPage), "http_error: Il server o un proxy ha risposto con 502.");
+  assert.equal(await detail("ro", unreachable, aborted.signal), "closed: Locul a fost închis sau cererea a fost anulată.");
+  assert.equal(await detail("de", unreachable), "offline: The server cannot be reached.");
+});
