@@ -116,6 +116,8 @@ class LessonUpdate(Input):
     attempts: Attempts | None = None
     grading: Grading | None = None
     metadata: Metadata | None = None
+    options: dict[str, Any] | None = None
+    """Until its first table opens: the options to change. A pack that is named here is read again, with its edits."""
 
 
 class LessonStart(Input):

@@ -85,6 +85,20 @@ class SessionUpdate(Input):
     """A player or a spectator, or null for the host."""
     closes_at: GivenTime | None = None
     """Null removes it."""
+    options: dict[str, Any] | None = None
+    """In the lobby only: the options to change. A pack that is named here is read again, with its edits."""
+
+
+class SessionCheck(Model):
+    """What a session would be like."""
+
+    model_config = example(max_players=8, warnings=[], warning_details=[])
+
+    max_players: int
+    """The most that the game and its packs allow."""
+    warnings: list[str]
+    """Without `players`, they include what would go wrong if house bots were seated."""
+    warning_details: list[Explanation]
 
 
 class Player(Sparse):

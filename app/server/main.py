@@ -166,7 +166,10 @@ async def running_services(
         rounds = Rounds(database, presence, seater)
         lesson_writer = LessonWriter(database, access, quotas, loader, cache, writer, gradebook)
         runner = LessonRunner(clock, database, gradebook, rounds, lesson_writer)
-        lesson_factory, hosting = LessonFactory(clock, idempotency, factory, writer), HostingService(rounds, runner)
+        lesson_factory, hosting = (
+            LessonFactory(clock, idempotency, factory, writer),
+            HostingService(rounds, runner, factory),
+        )
         players.lessons = pupils = PupilService(cache, presence, players, gradebook, seater, rounds, runner)
         lessons = LessonReader(clock, database, budget, fast_store, presence, listening, runner)
         upkeep = LessonUpkeep(settings, clock, database, fast_store, leases, deleter, runner)

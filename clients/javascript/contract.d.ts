@@ -781,6 +781,8 @@ export type LessonUpdate = {
   attempts?: number | null;
   grading?: "best" | "last" | "first" | "mean" | null;
   metadata?: Record<string, unknown> | null;
+  /** Until its first table opens: the options to change. A pack that is named here is read again, with its edits. */
+  options?: Record<string, unknown> | null;
 };
 
 /** A player who is waiting for the start. */

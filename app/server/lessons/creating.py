@@ -17,7 +17,7 @@ from app.server.kit.replies import to_json
 from app.server.kit.validation import validated
 from app.server.lessons import queries, schedule
 from app.server.lessons.describing import Reader, Sightings, describe_lesson, lesson_warnings
-from app.server.lessons.seating import largest_table, planned_sizes, shortages
+from app.server.lessons.seating import planned_sizes
 from app.server.lessons.state import LessonConfig, LessonHead, LessonState, Pupil
 from app.server.packs.service import Snapshot
 from app.server.sessions.service import (
@@ -28,8 +28,11 @@ from app.server.sessions.service import (
     Writer,
     future_closing_time,
     insert_new_session,
+    largest_table,
     play_url,
     seat_with_token,
+    shortages,
+    too_small,
 )
 
 
@@ -67,14 +70,7 @@ def check_table_size(room: SessionState, size: int, pupils: int | None = None) -
         )
     players = max(game.min_players, min(size, pupils or size))
     for pack, needed, count in shortages(room, players):
-        shortage = Message(
-            "A table of {players} needs {needed} {kind}, and this pack has {count}.",
-            reason="pack_too_small_for_table",
-            players=players,
-            needed=needed,
-            count=count,
-            kind=pack.kind,
-        )
+        shortage = too_small(pack, players, needed, count)
         if largest := largest_table(room):
             shortage = Message(
                 "A table of {players} needs {needed} {kind}, and this pack has {count}. "

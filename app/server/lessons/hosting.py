@@ -1,6 +1,8 @@
 """What only the host does to a lesson as a whole."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from app.contract.lessons import LessonUpdate, RoundCreate, Seating
 from app.contract.times import milliseconds
@@ -11,7 +13,7 @@ from app.server.lessons.creating import check_table_size, check_times
 from app.server.lessons.edit import LessonEdit
 from app.server.lessons.rounds import Rounds, lesson_over, not_started
 from app.server.lessons.runner import LessonRunner
-from app.server.sessions.service import Caller, SessionEdit, future_closing_time
+from app.server.sessions.service import Caller, SessionEdit, SessionFactory, already_started, future_closing_time
 
 
 def _set_paused(edit: LessonEdit, paused: bool) -> None:
@@ -44,7 +46,8 @@ async def move_closing(edit: LessonEdit, rounds: Rounds, closes_at: int | None) 
 
 
 class HostingService:
-    def __init__(self, rounds: Rounds, runner: LessonRunner) -> None:
+    def __init__(self, rounds: Rounds, runner: LessonRunner, sessions: SessionFactory) -> None:
+        self._sessions = sessions
         self._rounds = rounds
         self._runner = runner
 
@@ -69,9 +72,19 @@ class HostingService:
     async def update(self, host: Caller, body: LessonUpdate) -> None:
         await self._runner.change_for(host, partial(self._plan_update, body=body))
 
+    async def _plan_options(self, edit: LessonEdit, changes: Mapping[str, Any]) -> None:
+        lesson = edit.lesson
+        if lesson.head.status != "lobby" or lesson.tables:
+            raise already_started()
+        pupils = len(lesson.listed) if lesson.room.config.joining == "closed" else None
+        edit.room_work.append(await self._sessions.plan_options(lesson.room, changes))
+        edit.room_work.append(lambda room: check_table_size(room.session, edit.head.config.table_size, pupils))
+
     async def _plan_update(self, edit: LessonEdit, body: LessonUpdate) -> None:
         lesson, given = edit.lesson, body.model_fields_set
-        if body.table_size is not None:
+        if body.options is not None:
+            await self._plan_options(edit, body.options)
+        elif body.table_size is not None:
             check_table_size(lesson.room, body.table_size)
         edit.configure(**body.model_dump(include={"table_size", "attempts", "grading"}, exclude_none=True))
         if "title" in given:

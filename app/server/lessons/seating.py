@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from app.content.wording import wording
 from app.engine import commands as c
-from app.engine.context import PackRef
 from app.engine.errors import Conflict
 from app.engine.random import Stream
 from app.engine.seats import HOST, PlayerId
@@ -18,7 +17,15 @@ from app.server.lessons.edit import LessonEdit, Overtaken
 from app.server.lessons.grouping import TableSizes, form_tables
 from app.server.lessons.state import LessonState, TableEntry, bot_id
 from app.server.packs.service import ContentCache
-from app.server.sessions.service import Person, SessionEdit, SessionFactory, SessionPlan, SessionState, numbered_name
+from app.server.sessions.service import (
+    Person,
+    SessionEdit,
+    SessionFactory,
+    SessionPlan,
+    SessionState,
+    largest_table,
+    numbered_name,
+)
 
 MAX_ATTEMPTS = 20_000
 
@@ -33,23 +40,6 @@ class TableTerms(NamedTuple):
 
 def bot_name(language: str, number: int) -> str:
     return str(wording("forms", language)["unnamed"]["bot"].format(number=number))
-
-
-def shortages(room: SessionState, players: int) -> Iterator[tuple[PackRef, int, int]]:
-    """Give each pack of the host's own that is too small for a table, with what that needs and what it has."""
-    game, options = room.table.rules.game, room.table.rules.options
-    for pack in game.packs(options):
-        share, size = game.share(pack, options, players), room.config.outlines[pack.key]["size"]
-        if pack.id is not None and share and size < share.needs:
-            yield pack, share.needs, size
-
-
-def largest_table(room: SessionState) -> int:
-    """Give the most players that the game and its packs allow at one table, or 0 if they allow none."""
-    game = room.table.rules.game
-    return next(
-        (size for size in range(game.max_players, game.min_players - 1, -1) if not any(shortages(room, size))), 0
-    )
 
 
 def _tables_for(lesson: LessonState, pupils: Sequence[PlayerId], table_size: int) -> list[list[PlayerId]]:

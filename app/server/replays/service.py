@@ -63,7 +63,12 @@ class _Replay:
         """Write all that comes before the first move."""
         session, config, table = self._live, self._live.config, self._live.table
         viewer, pack_ids = HOST if self._for_host else _ANYONE, {ref.key: ref.id for ref in self._packs}
-        dealt = [(self._ids.get(each or ""), msgspec.json.decode(bodies[key])) for key, each in pack_ids.items()]
+        # A pack that a seat gave up in the lobby may be gone. Nothing was dealt from it.
+        dealt = [
+            (self._ids.get(each or ""), msgspec.json.decode(bodies[key]))
+            for key, each in pack_ids.items()
+            if key in bodies
+        ]
         document: dict[str, Any] = {
             "format": REPLAY_FORMAT,
             "session_id": session.id,

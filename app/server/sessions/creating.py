@@ -1,7 +1,7 @@
 """Making sessions: from a request, from a plan, or as a rematch."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from app.contract.sessions import PlayerCreate, SessionCreate, SessionCreated
+from app.contract.sessions import PlayerCreate, SessionCheck, SessionCreate, SessionCreated
 from app.contract.times import milliseconds
 from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, NotFound, Refusal
@@ -28,9 +28,19 @@ from app.server.kit.replies import to_json
 from app.server.kit.validation import validated
 from app.server.packs.service import ContentCache, LanguageCache, Snapshot
 from app.server.sessions import queries, seating
-from app.server.sessions.describing import describe_session, play_url, seat_with_token
+from app.server.sessions.describing import describe_session, play_url, seat_with_token, session_warnings
 from app.server.sessions.edit import SessionEdit, insert_edits
 from app.server.sessions.join_codes import new_code
+from app.server.sessions.options import (
+    NewOptions,
+    already_started,
+    changed_meanwhile,
+    check_options,
+    largest_table,
+    seats_packs,
+    shortages,
+    too_small,
+)
 from app.server.sessions.rematches import Redeal, packs_in_use, redeal
 from app.server.sessions.state import People, Person, SessionConfig, SessionState, waiting_room_id
 from app.server.sessions.storage.loader import SessionLoader
@@ -187,6 +197,26 @@ class SessionFactory:
         edit.set_person(HOST, Person("", token_hash=host_token_hash))
         return edit
 
+    async def plan_options(self, lobby: SessionState, changes: Mapping[str, Any]) -> Callable[[SessionEdit], None]:
+        """Refuse changes to a lobby's options, or give the work that makes them."""
+        return partial(self._set_options, new=await check_options(self._content_cache, lobby, changes))
+
+    def _set_options(self, edit: SessionEdit, new: NewOptions) -> None:
+        old, game = edit.session, edit.session.table.rules.game
+        if old.table.head.status != "lobby":
+            raise already_started()
+        own = seats_packs(old, new.options)
+        if (old.config.options, own) != (new.base.config.options, seats_packs(new.base, new.options)):
+            raise changed_meanwhile()
+        edit.set_options(new.options)
+        content = {
+            pack.key: new.content.get(pack.key) or edit.stored_content(pack.whole(old.config.content)) for pack in own
+        }
+        # A rematch is still dealt what its table has not seen. Any other lobby gets its packs whole.
+        content |= redeal(edit.session, old.config.seed, new.content, edit.stored_content).content
+        edit.replace_content(content)
+        edit.configure(known_to_bots=self._known_to_bots(game, new.options, old.config.language, content))
+
     async def redeal(self, old: SessionState) -> Redeal:
         """Choose the content of a session's rematch: from its packs as they are now, unless they can serve no more."""
         edited: dict[str, Snapshot] = {}
@@ -237,6 +267,36 @@ class SessionFactory:
 
         edit.writes.append(create)
 
+    def _plan(self, body: SessionCreate, owner: str | None) -> SessionPlan:
+        game = self.game_named(body.game)
+        return SessionPlan(
+            game=game,
+            language=body.language,
+            options=validated(game.options_type, body.options, "options", game.package),
+            owner=owner,
+            seed=body.seed,
+            joining=body.joining or ("open" if body.players is None else "closed"),
+            spectating=body.spectating,
+            naming=body.naming,
+            closes_at=future_closing_time(body.closes_at, self._clock.now()),
+            metadata=body.metadata,
+        )
+
+    async def check(self, body: SessionCreate, owner: str | None, translator: Translator) -> SessionCheck:
+        """Make a lobby that is thrown away, and refuse one whose packs are too small for it ever to start."""
+        plan = self._plan(body, owner)
+        edit = self.new_session(plan, await self.gather_content(plan), None)
+        await self.seat_roster(edit, body.players or [])
+        players = max(plan.game.min_players, len(edit.session.table.roster.active))
+        for pack, needed, count in shortages(edit.session, players):
+            raise InvalidRequest(too_small(pack, players, needed, count), field=f"options.{pack.field}")
+        warnings = session_warnings(edit.session, HOST, translator, expects_bots=body.players is None)
+        return SessionCheck(
+            max_players=largest_table(edit.session),
+            warnings=[each.detail for each in warnings],
+            warning_details=warnings,
+        )
+
     async def create(
         self,
         body: SessionCreate,
@@ -246,20 +306,8 @@ class SessionFactory:
         translator: Translator = ENGLISH,
     ) -> bytes:
         """Open a lobby with the players that the request names, and give the JSON of `SessionCreated`."""
-        game = self.game_named(body.game)
         try:
-            plan = SessionPlan(
-                game=game,
-                language=body.language,
-                options=validated(game.options_type, body.options, "options", game.package),
-                owner=owner,
-                seed=body.seed,
-                joining=body.joining or ("open" if body.players is None else "closed"),
-                spectating=body.spectating,
-                naming=body.naming,
-                closes_at=future_closing_time(body.closes_at, self._clock.now()),
-                metadata=body.metadata,
-            )
+            plan = self._plan(body, owner)
             content = await self.gather_content(plan)
         except Refusal as refusal:  # its pack may have been deleted since, or its closing time have passed
             return await self._idempotency.earlier_reply_or_raise(claim, refusal)

@@ -10,6 +10,7 @@ from app.engine.random import seed_hash
 from app.engine.seats import HOST, PlayerId
 from app.plugins.translations import ENGLISH, GENERAL_WARNING, Translator
 from app.server.sessions.join_codes import invite_for
+from app.server.sessions.options import shortages, too_small
 from app.server.sessions.state import SessionState
 
 HIDDEN_PACK = "custom"
@@ -57,6 +58,9 @@ def session_warnings(
 ) -> list[Explanation]:
     config, game = session.config, session.table.rules.game
     found = list(game.warnings(session.table.scene()))
+    if session.table.head.status == "lobby" and not session.lesson_id:
+        players = max(game.min_players, len(session.table.roster.active))
+        found += [too_small(pack, players, needed, count) for pack, needed, count in shortages(session, players)]
     if config.known_to_bots < _ENOUGH_FOR_BOTS and (session.table.roster.bots or expects_bots):
         found.append(
             Message(

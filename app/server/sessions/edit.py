@@ -1,7 +1,8 @@
 """A session being changed: the new state, and the rows that will store it."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -13,10 +14,11 @@ from app.engine.context import Event
 from app.engine.errors import InvalidRequest, Unavailable
 from app.engine.replay import Move, RecordingJudge
 from app.engine.seats import PlayerId
+from app.engine.shapes import Options
 from app.engine.table import changed_players
 from app.server.access.service import Receipt
 from app.server.kit.database import Connection
-from app.server.packs.service import ContentCache, Language, SessionContent, Snapshot
+from app.server.packs.service import ContentCache, Language, SessionContent, Snapshot, delete_unused_content
 from app.server.sessions import queries
 from app.server.sessions.queries import FINISH_EVENT
 from app.server.sessions.queries.fast_store import Change, LoggedMove, Notice, SeatUpdate, SessionRowUpdate
@@ -89,14 +91,33 @@ class SessionEdit:
         session = self.session
         if not (new := {key: each for key, each in snapshots.items() if key not in session.config.content}):
             return
-        held = [*map(self._content_cache.snapshot, session.config.content.values()), *new.values()]
+        self._require_room(
+            [*map(self._content_cache.snapshot, session.config.content.values()), *new.values()], "settings"
+        )
+        self.set_content(new)
+
+    def replace_content(self, content: Mapping[str, Snapshot]) -> None:
+        """Make these a lobby's only packs."""
+        self._require_room(content.values(), "options")
+        dropped = {*self.session.config.content.values()} - {each.hash for each in content.values()}
+        self.configure(content={}, outlines={})
+        self.set_content(content)
+        self.writes.append(partial(queries.unlink_contents, session_id=self.session.id, hashes=dropped))
+        self.writes.append(partial(delete_unused_content, hashes=dropped))
+
+    def _require_room(self, held: Iterable[Snapshot], field: str) -> None:
         if sum(each.memory_bytes for each in held) > self._content_cache.max_session_bytes:
             raise InvalidRequest(
                 "needs more content than one session can hold; use smaller packs",
-                field="settings",
+                field=field,
                 reason="too_much_content",
             )
-        self.set_content(new)
+
+    def set_options(self, options: Options) -> None:
+        """Change a lobby's options. Its content must then be replaced."""
+        table = self.session.table
+        self.configure(options=options.model_dump(mode="json"))
+        self.update(table=replace(table, rules=dataclasses.replace(table.rules, options=options)))
 
     def stored_content(self, content_hash: str) -> Snapshot:
         return self._content_cache.snapshot(content_hash)

@@ -22,6 +22,7 @@ from app.server.sessions.callers import Caller, only_the_host
 from app.server.sessions.describing import describe_player, placement, seat_with_token
 from app.server.sessions.edit import SessionEdit
 from app.server.sessions.join_codes import invite_for, read_code
+from app.server.sessions.options import changed_meanwhile
 from app.server.sessions.policy import forbid_if
 from app.server.sessions.state import Person, SessionState
 from app.server.sessions.storage.cache import SessionCache
@@ -235,6 +236,8 @@ class PlayerService:
             if body.time_factor is not None:
                 edit.apply(c.SetTimeFactor(player_id, body.time_factor))
             if settings is not None:
+                if edit.session.table.rules.options.model_dump() != session.table.rules.options.model_dump():
+                    raise changed_meanwhile()
                 edit.add_content(content)
                 merged = {**(seat.settings or {}), **settings}
                 edit.apply(

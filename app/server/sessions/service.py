@@ -33,6 +33,7 @@ from app.server.sessions.edit import SessionEdit, insert_edits, write_edits
 from app.server.sessions.join_codes import read_code
 from app.server.sessions.listening.rooms import Listener
 from app.server.sessions.listening.waiting import HEARTBEAT_SECONDS, ListeningService
+from app.server.sessions.options import already_started, largest_table, shortages, too_small
 from app.server.sessions.players import PlayerService, require_self_or_host
 from app.server.sessions.policy import SessionPolicy, forbid_if
 from app.server.sessions.presence import URGENT_FLUSH_SECONDS, Presence
@@ -90,6 +91,7 @@ __all__ = [
     "SessionRecords",
     "SessionState",
     "Writer",
+    "already_started",
     "announce",
     "copy_seat",
     "describe_player",
@@ -101,6 +103,7 @@ __all__ = [
     "insert_edits",
     "insert_new_session",
     "join_url",
+    "largest_table",
     "lock_sessions",
     "no_such_session",
     "numbered_name",
@@ -122,8 +125,10 @@ __all__ = [
     "set_code",
     "set_rematches",
     "set_token",
+    "shortages",
     "show_answers",
     "start_game",
+    "too_small",
     "unseat",
     "visible_options",
     "waiting_room_id",
@@ -203,9 +208,12 @@ class SessionService:
 
     async def update(self, host: Caller, body: SessionUpdate) -> SessionState:
         forbid_if(host.session.policy.why_no_hosting)
+        set_options = None if body.options is None else await self._factory.plan_options(host.session, body.options)
 
         def update(edit: SessionEdit) -> None:
             require_not_over(edit.session.table)
+            if set_options:
+                set_options(edit)
             edit.configure(**body.model_dump(include={"joining", "spectating", "naming"}, exclude_none=True))
             if "closes_at" in body.model_fields_set:
                 edit.configure(closes_at=future_closing_time(body.closes_at, edit.at), reopened_at=edit.at)

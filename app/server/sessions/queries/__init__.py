@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ARRAY, Connection, Text, bindparam, func, insert, literal, or_, select, union, update
+from sqlalchemy import ARRAY, Connection, Text, bindparam, delete, func, insert, literal, or_, select, union, update
 
 from app.engine import codec
 from app.engine.commands import Command
@@ -171,6 +171,11 @@ def link_contents(connection: Connection, hashes: Mapping[str, Iterable[str]]) -
     """Note what each of these sessions is dealt from."""
     if rows := [{"session_id": session_id, "hash": each} for session_id in hashes for each in set(hashes[session_id])]:
         connection.execute(insert_new(connection, SESSION_CONTENTS), rows)
+
+
+def unlink_contents(connection: Connection, session_id: str, hashes: Collection[str]) -> None:
+    linked = (SESSION_CONTENTS.c.session_id == session_id, SESSION_CONTENTS.c.hash.in_(hashes))
+    connection.execute(delete(SESSION_CONTENTS).where(*linked))
 
 
 def append(connection: Connection, changes: Sequence[Change]) -> None:

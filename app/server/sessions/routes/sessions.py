@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import Request, Response
 
-from app.contract.sessions import Session, SessionCreate, SessionCreated, SessionPage, SessionUpdate
+from app.contract.sessions import Session, SessionCheck, SessionCreate, SessionCreated, SessionPage, SessionUpdate
 from app.engine.seats import HOST
 from app.server.access.routes import Creator, Key, Token, idempotency_claim
 from app.server.kit.http import paging
@@ -30,6 +30,15 @@ async def create_session(request: Request, owner: Creator, body: SessionCreate) 
     return reply(await factory.create(body, owner, claim, base_url(request), reply_translator(request)), 201)
 
 
+@router.post("/session-checks")
+async def check_session(request: Request, owner: Creator, body: SessionCreate) -> SessionCheck:
+    """Say how many players a session could start with, and what it would warn of. Nothing is stored.
+
+    It is refused as its creation would be, and also where its packs are too small for it to start.
+    """
+    return await get_service(request, SessionFactory).check(body, owner, reply_translator(request))
+
+
 @router.get("/sessions", response_model=SessionPage)
 async def list_sessions(
     request: Request, records: Records, key: Key, wanted: Listing, limit: paging.Limit = paging.DEFAULT_LIMIT
@@ -48,7 +57,10 @@ async def get_session(request: Request, caller: Member) -> Session:
 
 @router.patch("/sessions/{session_id}")
 async def update_session(request: Request, sessions: Sessions, host: Host, body: SessionUpdate) -> Session:
-    """Open or close joining and watching, say who names people, delegate the referee, or set the closing time."""
+    """Open or close joining and watching, say who names people, delegate the referee, or set the closing time.
+
+    In the lobby it also changes the options and packs. Everyone keeps their seat.
+    """
     return describe_session(await sessions.update(host, body), HOST, base_url(request), reply_translator(request))
 
 

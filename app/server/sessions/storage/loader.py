@@ -53,7 +53,8 @@ class SessionLoader:
         players = queries.read_players(connection, session_id, known.version if known else -1)
         try:
             config = _CONFIG.decode(row.config)
-            if known and (known.config.content, known.table.rules.hides_answers) == (config.content, row.hides_answers):
+            played_by = (config.options, config.content, row.hides_answers)
+            if known and (known.config.options, known.config.content, known.table.rules.hides_answers) == played_by:
                 rules = known.table.rules
             else:
                 rules = self.rules(config, hides_answers=row.hides_answers, is_waiting_room=row.is_waiting_room)
