@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from app.contract.sessions import Placement, Player, Seat, Session
+from app.contract.sessions import Event, EventPage, Placement, Player, Seat, Session
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.messages import Explanation, Message
 from app.engine.random import seed_hash
@@ -14,6 +14,7 @@ from app.server.sessions.options import shortages, too_small
 from app.server.sessions.state import SessionState
 
 HIDDEN_PACK = "custom"
+_SEATING_EVENTS = ("player_joined", "player_left", "spectator_joined", "spectator_left")
 _ENOUGH_FOR_BOTS = 80  # percent of a pack
 _NO_CLOSING_TIME = Message(
     "The last game's closing time has passed, so this one has none and ends if left idle. Set a new one.",
@@ -44,6 +45,22 @@ def visible_options(session: SessionState, viewer: PlayerId) -> dict[str, Any]:
     if viewer != HOST:
         options.update({ref.field: HIDDEN_PACK for ref in rules.game.packs(rules.options) if ref.id and ref.field})
     return options
+
+
+def visible_events(session: SessionState, viewer: PlayerId, page: EventPage) -> EventPage:
+    """Leave classmates' play unnamed where a lesson's pupils play apart.
+
+    Its times tell who was there, and a quiz that ends with its last answer tells who had none right.
+    """
+    if viewer == HOST or not (session.lesson_id and session.table.rules.apart):
+        return page
+    items = [
+        each
+        if each.player_id in (None, viewer) or each.type in _SEATING_EVENTS
+        else Event(**each.model_dump(exclude={"player_id"}))
+        for each in page.items
+    ]
+    return EventPage(items=items, next=page.next)
 
 
 def join_url(session: SessionState, base_url: str) -> str | None:

@@ -234,6 +234,10 @@ def test_a_pupil_reads_no_classmates_grade_or_presence_and_no_other_table(sqlite
     for private in ("last_seen_at", "external_id", "secret-course", theirs.id):
         assert not any(private in reply.text for reply in replies), private
     assert [row["player_id"] for row in ok(ours.get("scores", me))["rows"]] == [me]
+    log, whole_log = ours.events(me), ours.events()
+    assert [each["seq"] for each in log] == [each["seq"] for each in whole_log]
+    assert [each["type"] for each in log if each.get("player_id") == neighbour] == ["player_joined"]
+    assert [each for each in whole_log if each.get("player_id") == me] == [e for e in log if e.get("player_id") == me]
     for path in ("", "turn", "scores", "events"):
         refused(lesson.table(theirs.id).get(path, me), 404, "not_found")
     refused(lesson.patch(f"players/{me}", me, percent_override=100), 403, "forbidden")

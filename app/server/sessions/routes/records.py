@@ -10,6 +10,7 @@ from app.engine import sight
 from app.engine.shapes import Scores
 from app.server.kit.http import paging
 from app.server.kit.http.routing import json_router, reply
+from app.server.sessions.describing import visible_events
 from app.server.sessions.routes.dependencies import Member, Records
 
 router = json_router("Records", "/v1/sessions/{session_id}")
@@ -33,5 +34,6 @@ async def get_scores(caller: Member) -> Response:
 async def list_events(
     records: Records, caller: Member, after: _AfterEvent = 0, limit: paging.Limit = paging.DEFAULT_LIMIT
 ) -> EventPage:
-    """The public log, oldest first."""
-    return await records.page_of_events(caller.session.id, after, limit)
+    """The public log, oldest first. In a self-paced lesson, a pupil is not told which classmate played when."""
+    page = await records.page_of_events(caller.session.id, after, limit)
+    return visible_events(caller.session, caller.viewer, page)
