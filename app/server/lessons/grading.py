@@ -88,6 +88,7 @@ def _offered(session: SessionState, player: PlayerId, result: SeatResult) -> flo
     """Give what a grade is out of. A game that was cut short counts for what was played, if that was not their doing.
 
     So the whole game counts against whoever ended it by leaving, or let their own homework close half done.
+    Nobody can play on through a pause, so a table that ends in one counts for what was played.
     """
     table, game = session.table, session.table.rules.game
     match table.head.end_reason:
@@ -95,7 +96,7 @@ def _offered(session: SessionState, player: PlayerId, result: SeatResult) -> flo
             return result.out_of
         case "too_few_players" if result.status == "left":
             return result.out_of
-        case "closed" | "idle" if game.min_players == 1:
+        case "closed" | "idle" if game.min_players == 1 and not table.head.paused_at:
             return result.out_of
     played = game.offered(table.state, player, table.scene())
     return result.out_of if played is None else played

@@ -165,6 +165,16 @@ def test_leaving_spends_the_attempt_and_cannot_raise_a_grade(server):
     assert lesson.percents() == [40, 40]
 
 
+@pytest.mark.parametrize("is_homework", [False, True])
+def test_a_quiz_that_the_host_leaves_paused_until_it_closes_is_graded_on_what_was_played(sqlite_server, is_homework):
+    lesson = homework(sqlite_server) if is_homework else Lesson.quiz(sqlite_server, 2)
+    lesson.answer("p1", 2, questions=2)
+    ok(lesson.post("pause"))
+    sqlite_server.clock.advance(2 * DAY)
+    eventually(lambda: lesson.results()["final"])
+    assert lesson.percents() == [100, None]
+
+
 def test_the_bell_grades_a_quiz_on_the_questions_that_were_reached(sqlite_server):
     lesson = Lesson.quiz(sqlite_server, 2)
     lesson.answer("p1", 3, questions=4)
