@@ -17,7 +17,7 @@ from app.server.lessons import queries
 from app.server.lessons.edit import LessonEdit, SessionWork
 from app.server.lessons.gradebook import Gradebook
 from app.server.lessons.rounds import Rounds
-from app.server.lessons.runner import LessonRunner
+from app.server.lessons.runner import LessonRunner, Plan
 from app.server.lessons.seating import Seater
 from app.server.lessons.state import Pupil
 from app.server.sessions.service import (
@@ -33,6 +33,7 @@ from app.server.sessions.service import (
     only_the_host,
     placement,
     require_self_or_host,
+    reseat_player,
     seat_player,
     seat_with_token,
     set_token,
@@ -79,6 +80,12 @@ def readmit(edit: LessonEdit, player: PlayerId) -> None:
             room.apply(c.SetSettings(player, seat.settings))
 
     edit.room_work.append(rejoin)
+
+
+def _removed_seat(room: SessionState, external_id: str | None) -> PlayerId | None:
+    """Find the seat that a pupil had until they were removed, or removed themselves."""
+    seats = [seat for seat, person in room.people.by_id.items() if external_id and person.external_id == external_id]
+    return seats[-1] if seats and room.table.roster.seats[seats[-1]].left else None
 
 
 def set_groups(edit: LessonEdit, groups: Mapping[PlayerId, str | None]) -> None:
@@ -150,13 +157,13 @@ class PupilService:
         lesson = await self._gradebook.read(str(seat.lesson_id), only=seat.player_id)
         self._presence.note(lesson.room, seat.player_id)
         if lesson.is_running and (lesson.can_be_played_alone or lesson.game.seats_late):
-            await self.seat_if_late(lesson.id, seat.player_id)
+            await self._seat_if_possible(lesson.id, partial(self._rounds.seat_latecomer, player=seat.player_id))
         return await self._where_now(seat)
 
-    async def seat_if_late(self, lesson_id: str, player: PlayerId) -> None:
+    async def _seat_if_possible(self, lesson_id: str, plan: Plan) -> None:
         """Let a pupil play now if a round is on that has a place for them. If it is full, they wait."""
         with suppress(Conflict, Forbidden):
-            await self._runner.change(lesson_id, partial(self._rounds.seat_latecomer, player=player))
+            await self._runner.change(lesson_id, plan)
 
     async def _where_now(self, seat: Seat) -> Seat:
         session = await self._cache.current(seat.session_id)
@@ -165,6 +172,7 @@ class PupilService:
         return seat.model_copy(update={"session_id": session.id, "placement": placement(session, seat.player_id)})
 
     async def add(self, host: Caller, body: LessonPlayerCreate, claim: IdempotencyClaim | None, base: str) -> Seat:
+        """Enrol a pupil. One who was here before gets their old seat, so leaving earns no attempt or second row."""
         new = PlayerCreate.model_construct(name=body.name, external_id=body.external_id)
 
         def add(edit: LessonEdit, room: SessionEdit) -> None:
@@ -172,9 +180,22 @@ class PupilService:
             enrol(room, player, body.group)
             edit.reply = to_json(seat_with_token(base, room.session, player, token))
 
-        changed = await self._runner.change_for(host, lambda edit: edit.room_work.append(partial(add, edit)), claim)
+        def add_again(edit: LessonEdit, player: PlayerId, room: SessionEdit) -> None:
+            token = reseat_player(room, player, body.name)
+            edit.reply = to_json(seat_with_token(base, room.session, player, token))
+
+        def plan(edit: LessonEdit) -> None:
+            if player := _removed_seat(edit.lesson.room, body.external_id):
+                readmit(edit, player)
+                edit.room_work.append(partial(add_again, edit, player))
+                spread_seat(edit, player)
+                set_groups(edit, {player: body.group})
+            else:
+                edit.room_work.append(partial(add, edit))
+
+        changed = await self._runner.change_for(host, plan, claim)
         seat = Seat.model_validate_json(changed.reply or b"")
-        await self.seat_if_late(str(seat.lesson_id), seat.player_id)
+        await self._seat_if_possible(str(seat.lesson_id), partial(self._rounds.seat_arrival, player=seat.player_id))
         return await self._where_now(seat)
 
     async def replace_token(self, host: Caller, player_id: PlayerId, claim: IdempotencyClaim | None, base: str) -> Seat:

@@ -122,6 +122,16 @@ class Rounds:
         edit.leave_table(player)
         await self._seater.open_tables(edit, [[player]], TableTerms(closes_at, is_shared=False, by_host=by_host))
 
+    async def seat_arrival(self, edit: LessonEdit, player: PlayerId) -> None:
+        """Let a pupil who has come, or come back, play now if they may, as one who was unseated before beginning."""
+        lesson, tried = edit.lesson, edit.lesson.attempts_in_round(player)
+        never_began = tried and all(each.status == "left" and each.grade is None for each in tried)
+        is_back = never_began and not lesson.room.table.roster.seats[player].left
+        if is_back and lesson.is_running and lesson.can_be_played_alone:
+            await self.start_attempt(edit, player, None, by_host=True)
+        else:
+            await self.seat_latecomer(edit, player)
+
     async def seat_latecomer(self, edit: LessonEdit, player: PlayerId) -> None:
         """Let a pupil who has not played in this round play now, if the game allows it. Otherwise they wait."""
         lesson, game = edit.lesson, edit.lesson.game

@@ -198,16 +198,7 @@ class LessonClassroom:
 
         before = (await self._runner.change(self._id, plan)).before
         with suppress(Conflict, Forbidden):  # there is no room for a table, so they wait
-            await self._runner.change(self._id, partial(self._find_table, seat=seat_in(before.room)))
-
-    async def _find_table(self, edit: LessonEdit, seat: PlayerId) -> None:
-        """Let a pupil play now if they may. That includes one who was unseated before they had begun."""
-        lesson, tried = edit.lesson, edit.lesson.attempts_in_round(seat)
-        never_began = tried and all(each.status == "left" and each.grade is None for each in tried)
-        if never_began and lesson.is_running and lesson.can_be_played_alone:
-            await self._rounds.start_attempt(edit, seat, None, by_host=True)
-        else:
-            await self._rounds.seat_latecomer(edit, seat)
+            await self._runner.change(self._id, partial(self._rounds.seat_arrival, player=seat_in(before.room)))
 
     async def change_host(self, work: SessionWork) -> None:
         def plan(edit: LessonEdit) -> None:

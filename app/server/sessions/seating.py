@@ -108,6 +108,14 @@ def seat_player(edit: SessionEdit, player: PlayerCreate, *, tell_apart: bool) ->
     return seat_person(edit, person, bot=player.bot, tell_apart=tell_apart), token
 
 
+def reseat_player(edit: SessionEdit, player_id: PlayerId, name: str) -> str | None:
+    """Name someone who has their old seat again, and give their new token, as `seat_player` does."""
+    token, person = None if edit.session.config.claiming else new_token(), edit.session.people.by_id[player_id]
+    name = _free_name(edit.session, player_id, name, tell_apart=True)
+    edit.set_person(player_id, replace(person, name=name, token_hash=token and hash_token(token)))
+    return token
+
+
 def seat_named(session: SessionState, name: str) -> PlayerId | None:
     """Find the one player who has this name. Failing that, its words may be in any order, and lack their accents."""
 

@@ -52,7 +52,7 @@ from app.server.sessions.queries.fast_store import FastStore, LoggedMove, Notice
 from app.server.sessions.queries.lesson_seats import copy_seat, sessions_of_lesson, set_rematches, show_answers
 from app.server.sessions.queries.lists import ListFilter, page_of_ids
 from app.server.sessions.rematches import deal_for_newcomers
-from app.server.sessions.seating import numbered_name, seat_person, seat_player, set_token, unseat
+from app.server.sessions.seating import numbered_name, reseat_player, seat_person, seat_player, set_token, unseat
 from app.server.sessions.state import Person, SessionState, waiting_room_id
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.server.sessions.storage.deleting import SessionDeleter
@@ -117,6 +117,7 @@ __all__ = [
     "read_moves",
     "read_session",
     "require_self_or_host",
+    "reseat_player",
     "seat_person",
     "seat_player",
     "seat_with_token",

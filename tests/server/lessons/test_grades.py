@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 from app.server.replays.verifying import verify
-from tests.support.lesson import DAY, Lesson, in_seconds
+from tests.support.lesson import DAY, Lesson, in_seconds, roster
 from tests.support.servers import eventually
-from tests.support.table import legal_move, new_pack, ok, questions, refused
+from tests.support.table import fresh_key, legal_move, new_pack, ok, questions, refused
 
 
 def homework(server, players=2, **body):
@@ -173,6 +173,22 @@ def test_a_quiz_that_the_host_leaves_paused_until_it_closes_is_graded_on_what_wa
     sqlite_server.clock.advance(2 * DAY)
     eventually(lambda: lesson.results()["final"])
     assert lesson.percents() == [100, None]
+
+
+def test_a_pupil_who_is_enrolled_again_has_their_old_row_and_no_new_attempt(server):
+    lesson = homework(server)
+    lesson.answer("p1", 1)
+    for player, pupil, placement in zip(("p1", "p2"), roster(2), ("wait", "play"), strict=True):
+        ok(lesson.call("DELETE", f"players/{player}", player), 204)
+        key = fresh_key()
+        seat, retried = (ok(lesson.post("players", pupil, headers=key), 201) for _ in range(2))
+        assert (seat, seat["player_id"], seat["placement"]) == (retried, player, placement)
+        assert lesson.get("", player).status_code == 401
+        lesson.tokens[player] = seat["token"]
+    refused(try_again(lesson, "p1"), 409, "no_attempts_left")
+    lesson.answer("p2", 3)
+    rows = lesson.results()["rows"]
+    assert [(row["external_id"], row["percent"]) for row in rows] == [("id-1", 20), ("id-2", 60)]
 
 
 def test_the_bell_grades_a_quiz_on_the_questions_that_were_reached(sqlite_server):
