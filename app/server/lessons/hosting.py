@@ -38,8 +38,7 @@ async def move_closing(edit: LessonEdit, rounds: Rounds, closes_at: int | None) 
     if edit.head.status == "finished":
         if closes_at is None or not edit.head.config.closed_by_time:
             raise lesson_over()
-        edit.update(status="playing", round=edit.lesson.round, ended_at=None)
-        await rounds.restore_code(edit)
+        await rounds.reopen(edit)
     edit.configure(closes_at=closes_at)
     for table in edit.lesson.open_tables:
         edit.at_open_table(table, partial(_move_table_closing, old=old, new=closes_at))
@@ -96,7 +95,8 @@ class HostingService:
             )
         if "closes_at" in given and (body.closes_at and milliseconds(body.closes_at)) != lesson.head.config.closes_at:
             await move_closing(edit, self._rounds, future_closing_time(body.closes_at, edit.now))
-        check_times(edit.head.config)
+        if edit.head.status == "lobby":  # once it has started, `opens_at` has no say
+            check_times(edit.head.config)
         if body.grading not in (None, lesson.head.config.grading):
             edit.to_regrade.update(lesson.attempts)
         if of_room := body.model_dump(include={"joining", "naming", "metadata"}, exclude_none=True):

@@ -63,10 +63,17 @@ class Rounds:
         schedule.wind_up(edit)
         edit.configure(closes_at=closes_at)
         edit.destinations.update(dict.fromkeys(edit.lesson.room.table.roster.active))
-        await self.restore_code(edit)
+        await self._restore_code(edit)
         await self._open_round(edit, seat)
 
-    async def restore_code(self, edit: LessonEdit) -> None:
+    async def reopen(self, edit: LessonEdit) -> None:
+        """Undo a closing. Homework that had never been started still can be."""
+        edit.update(status="playing" if edit.head.round else "lobby", ended_at=None)
+        await self._restore_code(edit)
+        if edit.lesson.can_be_played_alone:
+            await self._seater.warn_if_pack_is_spent(edit)
+
+    async def _restore_code(self, edit: LessonEdit) -> None:
         if edit.lesson.room.code is None:
             edit.room_work.append(partial(set_code, code=await self._database.read(free_code)))
 

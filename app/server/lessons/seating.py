@@ -129,6 +129,12 @@ class Seater:
         await self._budget.run_steps(lesson.room.tenant, self._build(edit, tables, terms, deal))
         deal.warn_of_repeats(edit)
 
+    async def warn_if_pack_is_spent(self, edit: LessonEdit) -> None:
+        """Warn now if the next pupil to start would be dealt what the class has been shown."""
+        deal = await self._dealer.prepare(edit, (), edit.head.config.closes_at)
+        deal.for_table(1)
+        deal.warn_of_repeats(edit)
+
     def _build(
         self, edit: LessonEdit, tables: Sequence[Sequence[PlayerId]], terms: TableTerms, deal: Deal
     ) -> Iterator[None]:

@@ -140,6 +140,28 @@ def test_homework_that_has_closed_opens_again_only_for_those_with_an_attempt_lef
     assert lesson.percents() == [40, 100]
 
 
+@pytest.mark.parametrize(("bank", "warnings"), [(10, []), (9, ["items_repeat"])])
+def test_reopening_warns_at_once_if_the_answers_that_were_shown_must_be_asked_again(sqlite_server, bank, warnings):
+    lesson = homework(sqlite_server, bank=bank)
+    lesson.answer("p1", 2)
+    sqlite_server.clock.advance(DAY)
+    reopened = ok(lesson.patch(closes_at=in_seconds(sqlite_server, DAY)))
+    assert [each["reason"] for each in reopened["warning_details"]] == warnings
+
+
+def test_homework_that_closed_before_its_start_can_be_started_once_it_is_reopened(sqlite_server):
+    lesson = Lesson(sqlite_server, "one-word", 5, start=False, closes_at=in_seconds(sqlite_server, DAY))
+    sqlite_server.clock.advance(DAY)
+    assert ok(lesson.patch(closes_at=in_seconds(sqlite_server, DAY)))["status"] == "lobby"
+    assert [each["round"] for each in ok(lesson.post("start"))["tables"]] == [1]
+
+
+def test_a_lesson_that_was_started_early_can_close_before_its_opening_time(sqlite_server):
+    lesson = homework(sqlite_server, opens_at=in_seconds(sqlite_server, 3600))
+    ok(lesson.post("rounds", {"closes_at": in_seconds(sqlite_server, 600)}), 201)
+    assert ok(lesson.patch(title="Early"))["title"] == "Early"
+
+
 def test_a_lesson_opens_at_its_time(server):
     lesson = homework(server, start=False, opens_at=in_seconds(server, 600))
     refused(try_again(lesson, "p1"), 409, "not_started")
