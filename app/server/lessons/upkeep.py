@@ -22,6 +22,7 @@ from app.server.sessions.service import (
     hide_sessions,
     lock_sessions,
     sessions_of_lesson,
+    skip_in_rematches,
     waiting_room_id,
 )
 from app.settings import Settings
@@ -55,6 +56,7 @@ def _release(edit: LessonEdit, session_ids: Collection[str]) -> None:
         edit.at_open_table(table, lambda opened: opened.apply(c.Abort("host")))
     seated = edit.lesson.room.people.by_id.items()
     edit.destinations.update({player: None for player, person in seated if person.rematch in session_ids})
+    edit.writes.append(partial(skip_in_rematches, lesson_id=edit.head.id, session_ids=session_ids))
     edit.is_upkeep = True
 
 

@@ -49,7 +49,13 @@ from app.server.sessions.queries import (
 )
 from app.server.sessions.queries.deletion import hide_sessions
 from app.server.sessions.queries.fast_store import FastStore, LoggedMove, Notice
-from app.server.sessions.queries.lesson_seats import copy_seat, sessions_of_lesson, set_rematches, show_answers
+from app.server.sessions.queries.lesson_seats import (
+    copy_seat,
+    sessions_of_lesson,
+    set_rematches,
+    show_answers,
+    skip_in_rematches,
+)
 from app.server.sessions.queries.lists import ListFilter, page_of_ids
 from app.server.sessions.rematches import deal_for_newcomers
 from app.server.sessions.seating import numbered_name, reseat_player, seat_person, seat_player, set_token, unseat
@@ -128,6 +134,7 @@ __all__ = [
     "set_token",
     "shortages",
     "show_answers",
+    "skip_in_rematches",
     "start_game",
     "too_small",
     "unseat",

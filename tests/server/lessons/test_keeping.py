@@ -48,6 +48,18 @@ def test_a_deleted_table_leaves_its_grades_and_gives_no_new_attempt(server):
     assert lesson.post("players/p1/attempts", who="p1").status_code == 409
 
 
+def test_rematch_leads_past_a_deleted_table(server):
+    lesson = Lesson.quiz(server, 1)
+    at = lesson.table_of("p1")
+    ok(lesson.post("rounds", {"seat": "all"}), 201)
+    second = lesson.table_of("p1")
+    ok(lesson.post("rounds", {"seat": "all"}), 201)
+    ok(second.call("DELETE"), 204)
+    while following := at.turn("p1")["rematch"]:
+        at = lesson.table(following)
+    assert at.id == lesson.me("p1")["session_id"]
+
+
 def test_a_gradebook_outlives_its_tables_logs_for_400_days(new_database):
     with ThreadServer(new_database(), rate_limits="off") as server:
         lesson = Lesson.quiz(server, 1)

@@ -40,6 +40,14 @@ def set_rematches(connection: Connection, rematches: Mapping[tuple[str, str], st
     update_players(connection, rows)
 
 
+def skip_in_rematches(connection: Connection, lesson_id: str, session_ids: Collection[str]) -> None:
+    """Point at the waiting room the seats that lead to tables which are about to be deleted."""
+    seats = select(PLAYERS.c.session_id, PLAYERS.c.id).join(SESSIONS).where(SESSIONS.c.lesson_id == lesson_id)
+    room = waiting_room_id(lesson_id)
+    found = connection.execute(seats.where(PLAYERS.c.rematch.in_(session_ids), SESSIONS.c.id != room))
+    set_rematches(connection, dict.fromkeys(found, room))
+
+
 def copy_seat(connection: Connection, lesson_id: str, player_id: str, now: int, name: str | None = None) -> None:
     """Give a seat, at every table, the token that it has in the waiting room, and that name or else `name`."""
     room = waiting_room_id(lesson_id)
