@@ -17,8 +17,7 @@ def packs(school):
 @pytest.mark.parametrize("game", BUILT_IN, ids=lambda game: game.id)
 def test_an_untouched_form_gives_a_lessons_defaults(school, game):
     lesson = school.teacher(school.add({"game": game.id})).lesson
-    as_the_page_does = {"game": game.id, "options": dict(game.page_options)}
-    plain = ok(school.server.http.post("/v1/lessons", json=as_the_page_does), 201)["lesson"]
+    plain = ok(school.server.http.post("/v1/lessons", json={"game": game.id}), 201)["lesson"]
     for name in ("options", "table_size", "attempts", "grading"):
         assert lesson[name] == plain[name]
 
