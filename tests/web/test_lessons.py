@@ -35,7 +35,7 @@ def test_from_a_class_list_to_the_gradebook(room):
         {"name": "5b.csv", "mimeType": "text/csv", "buffer": rows.encode("utf-16")}
     )
     host.field("lesson.table_size").fill("4")
-    expect(host(".verdict")).to_contain_text(re.compile("2 tables of (3 or 4|4 or 3)"))
+    expect(host(".forecast")).to_contain_text(re.compile("2 tables of (3 or 4|4 or 3)"))
     host.audit().press("lesson.create")
     room.code = host.at("lesson-lobby")(".code").inner_text()
 
@@ -109,11 +109,11 @@ def test_homework_with_two_attempts_a_moved_date_and_a_retake(room):
 def test_the_form_says_beforehand_what_will_not_do(room):
     host = lesson_form(room, "one-word")
     host.field("roster").fill("name\tid\nAna\t7\nBo\t7")
-    expect(host(".verdict")).to_contain_text("Two pupils have the id 7")
+    expect(host(".forecast")).to_contain_text("Two pupils have the id 7")
     host.field("roster").fill("\n".join([MARKUP, *(f"Kid {n}" for n in range(9))]))
     words = "\n".join(f"pebble{n}" for n in range(70)).encode()
     host("[type=file]").last.set_input_files({"name": "words.txt", "mimeType": "text/plain", "buffer": words})
-    expect(host(".verdict")).to_contain_text("too small for every table")
+    expect(host(".forecast")).to_contain_text("too small for every table")
     host.field("roster.entry").select_option("link")
     host.press("lesson.create")
     expect(host.at("lesson-lobby")(".warning")).to_contain_text("too small for every table")

@@ -17,7 +17,7 @@ const SIGNS = { here: "check", completed: "check", awaited: "hourglass", playing
  * @param {HostedLesson} lesson
  * @param {LessonPlayer} pupil
  */
-function standingOf({ record }, { status, phase, present }) {
+export function standingOf({ record }, { status, phase, present }) {
   if (status === "waiting") return present ? "here" : "away";
   if (status !== "playing") return status;
   if (record.self_paced && phase === "briefing") return "not_begun";
@@ -27,19 +27,27 @@ function standingOf({ record }, { status, phase, present }) {
 /**
  * @param {HostedLesson} lesson
  * @param {LessonPlayer} pupil
+ * @param {boolean} compact
  */
-function pupilButton(lesson, pupil) {
+function pupilButton(lesson, pupil, compact) {
   const standing = standingOf(lesson, pupil);
   const isMissed = pupil.status === "playing" && !pupil.present && !lesson.record.closes_at;
-  const words = [t(`standing.${standing}`), isMissed && t("standing.away")].filter(Boolean).join(" · ");
+  const words = t(`standing.${standing}`);
+  const onclick = () => openPupil(lesson, pupil.player_id);
   return h(
     "li",
     { key: pupil.player_id },
     h(
       "button.pupil",
-      { "data-standing": standing, class: { missed: isMissed }, onclick: () => openPupil(lesson, pupil.player_id) },
+      { "data-standing": standing, class: { missed: isMissed }, title: words, onclick },
       icon(SIGNS[standing] ?? "dash"),
-      h("span", h("bdi", pupil.name), " ", h("small", words)),
+      h(
+        "span",
+        h("bdi", pupil.name),
+        " ",
+        h("small", { class: { unseen: compact } }, words),
+        isMissed && [" ", h("small", t("standing.away"))],
+      ),
     ),
   );
 }
@@ -48,9 +56,9 @@ function pupilButton(lesson, pupil) {
  * @param {HostedLesson} lesson
  * @param {LessonPlayer[]} pupils
  */
-export function pupilList(lesson, pupils) {
-  const buttons = pupils.map((pupil) => pupilButton(lesson, pupil));
-  return pupils.length > 0 && h("ul.pupils", { class: { crowd: pupils.length > CROWD } }, buttons);
+export function pupilList(lesson, pupils, { compact = false } = {}) {
+  const buttons = pupils.map((pupil) => pupilButton(lesson, pupil, compact));
+  return pupils.length > 0 && h("ul.pupils", { class: { compact, crowd: pupils.length > CROWD } }, buttons);
 }
 
 /**
@@ -61,7 +69,7 @@ export function tally(lesson) {
   const standings = lesson.pupils.map((pupil) => standingOf(lesson, pupil));
   const count = (standing) => {
     const n = standings.filter((each) => each === standing).length;
-    return n > 0 && h("li", { key: standing }, h("strong", n), " ", t(`standing.${standing}`));
+    return n > 0 && h("li", { key: standing }, h("strong", n), " ", t(`tally.${standing}`, { n }));
   };
   return h("ul.tally", ["completed", "playing", "not_begun", "here", "away", "absent", "left"].map(count));
 }
@@ -69,7 +77,8 @@ export function tally(lesson) {
 /** @param {HostedLesson["tables"][number]} table */
 function doing({ status, phase }) {
   if (status === "paused") return t("paused.title");
-  return phase ? (known(`timers.${phase}`) ?? t("standing.playing")) : t("lesson.table_over");
+  if (!phase) return t("lesson.table_over");
+  return known(`timers.${phase}`);
 }
 
 /** @param {HostedLesson} lesson */
@@ -87,10 +96,11 @@ export function tableCards(lesson) {
         { key: table.session_id, class: { calling: needsHost } },
         h(
           "div.row.spread",
-          h("div", h("h2", name), h("p.note", needsHost ? t("lesson.needs_referee") : doing(table))),
+          h("h2", name),
+          h("p.note.grow", needsHost ? t("lesson.needs_referee") : doing(table)),
           h("button.small", { ...open, class: { primary: needsHost } }, t("lesson.open")),
         ),
-        pupilList(lesson, pupils),
+        pupilList(lesson, pupils, { compact: true }),
         bots > 0 && h("p.note", icon("bot"), " ", t("lesson.bots", { n: bots })),
       )
     );

@@ -6,6 +6,7 @@ import { icon } from "../icons.js";
 import { openDialog } from "../overlays.js";
 import { figure, known, t } from "../text.js";
 import { bound, dots, field, form } from "../widgets.js";
+import { standingOf } from "./board.js";
 import { percentText } from "./formats.js";
 import { openRetake } from "./pupil-dialog.js";
 
@@ -49,11 +50,13 @@ function openGrade(lesson, row) {
  */
 function grades(lesson, rows) {
   const sent = new Map(lesson.deliveries.map((each) => [each.player_id, known(`delivery.${each.status}`)]));
+  const idle = lesson.pupils.filter((each) => standingOf(lesson, each) === "not_begun").map((each) => each.player_id);
+  const standing = (row) => (row.status === "playing" && idle.includes(row.player_id) ? "not_begun" : row.status);
   const line = (row) =>
     h(
       "tr",
       { key: row.player_id },
-      h("th", { scope: "row" }, h("bdi", row.name), h("small", t(`standing.${row.status}`))),
+      h("th", { scope: "row" }, h("bdi", row.name), h("small", t(`standing.${standing(row)}`))),
       h("td", row.attempts.filter((each) => each.percent !== null).length),
       h(
         "td",

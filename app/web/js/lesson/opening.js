@@ -71,7 +71,7 @@ export class LessonForm {
       h(
         "div.upload.stack.tight",
         field(t("roster"), h("textarea", { ...bound(typed, "roster"), rows: 4, spellcheck: "false" })),
-        h("div.row", h("label.button", icon("upload"), t("roster.upload"), upload), h("p.note.grow", t("roster.hint"))),
+        h("div.row", h("label.button", icon("upload"), t("roster.upload"), upload), h("p.note", t("roster.hint"))),
         typed.roster.trim() && [
           this.#file && warnings(this.#file),
           this.#rosterPreview(),
@@ -89,7 +89,7 @@ export class LessonForm {
     const bots = check?.tables.reduce((sum, table) => sum + table.bots, 0);
     const seating = t("roster.seating", { n: sizes.length, sizes: listOf([...new Set(sizes)].map(String), "disjunction") });
     return h(
-      "div.stack.tight.verdict",
+      "div.stack.tight.forecast",
       { role: "status" },
       fault && h("p.fault", fault),
       sizes.length > 0 && !check.self_paced && h("p.row", mark(true), seating, " ", bots > 0 && t("roster.bots", { n: bots })),

@@ -50,7 +50,8 @@ function dates({ record: { status, opens_at, closes_at } }) {
 function lobby(lesson) {
   const { pupils } = lesson;
   const here = t("lesson.here_count", { n: pupils.filter((pupil) => pupil.present).length, of: pupils.length });
-  const people = h("section.stack", h("h2", { "aria-live": "polite" }, here), pupilList(lesson, pupils));
+  const list = pupilList(lesson, pupils, { compact: admitsByCode(lesson) });
+  const people = h("section.stack", h("h2", { "aria-live": "polite" }, here), list);
   return admitsByCode(lesson) ? h("div.lobby", h("div.paper", howToJoin(lesson)), people) : people;
 }
 
@@ -61,7 +62,7 @@ function round(lesson) {
   const others = lesson.pupils.filter((pupil) => !seated.has(pupil.session_id));
   return [
     tableCards(lesson),
-    others.length > 0 && h("section.stack.tight", h("h2", t("lesson.no_table")), pupilList(lesson, others)),
+    others.length > 0 && h("section.stack.tight", h("h2", t("lesson.no_table")), pupilList(lesson, others, { compact: true })),
   ];
 }
 

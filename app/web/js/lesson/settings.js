@@ -44,7 +44,7 @@ export function settingsFields(typed, game, { selfPaced, canOpen = true, canClos
       field(t("lesson.title"), h("input", { ...bound(typed, "title"), maxlength: 100, autocomplete: "off" })),
       !selfPaced && field(t("lesson.table_size"), number("table_size", game.min_players, game.max_players)),
       game.min_players === 1 && field(t("lesson.attempts"), number("attempts", 1, 100)),
-      field(t("lesson.grading"), select(bound(typed, "grading"), gradings)),
+      h("div.wide", field(t("lesson.grading"), select(bound(typed, "grading"), gradings))),
     ),
     h(
       "div.options.times",
