@@ -1,13 +1,17 @@
 """Build what one caller sees of a table: their turn, the scores, and the host's results."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 
+from app.engine.bot import BotTurn
 from app.engine.model import Model
+from app.engine.random import Stream
 from app.engine.seats import PlayerId
 from app.engine.shapes import LobbyPlayer, LobbyView, Results, Scores, SeatResult
 from app.engine.table import Table
+from app.engine.vocabulary import Vocabulary
 
 
 class TurnView(Struct, frozen=True):
@@ -40,6 +44,20 @@ def turn_view(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> 
         step.waiting,
         None if deadline is None else table.head.origin + deadline,
         game.actions(state, viewer, scene) if viewer in step.waiting else (),
+    )
+
+
+def bot_turn(table: Table, player: PlayerId, vocabulary: Vocabulary, memory: dict[str, Any]) -> BotTurn:
+    """Give a house bot its turn. Whatever plays one does so through this, so that a seed gives one game everywhere."""
+    rules, scene = table.rules, table.scene()
+    return BotTurn(
+        player_id=player,
+        actions=rules.game.actions(table.state, player, scene),
+        view=rules.game.view(table.state, player, scene),
+        random=Stream(rules.seed, "bot", player, table.step(player, scene).key),
+        vocabulary=vocabulary,
+        memory=memory,
+        packs=rules.bot_packs(),
     )
 
 

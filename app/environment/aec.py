@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -51,6 +52,9 @@ class ParlourEnv(AECEnv):  # type: ignore[misc]
         players = [None] * game.min_players if players is None else list(players)
         if None not in players:
             raise ValueError("players: needs an agent, whose place is None")
+        for name, count in {"tries": tries, "max_moves": max_moves}.items():
+            if not isinstance(count, int) or count < 1:
+                raise ValueError(f"{name}: must be a whole number, 1 or more")
         if render_mode not in (None, "ansi"):
             raise ValueError("render_mode: must be None or 'ansi'")
         self.metadata = {"name": f"parlour/{game.id}", "render_modes": ["ansi"], "is_parallelizable": False}
@@ -140,8 +144,8 @@ class ParlourEnv(AECEnv):  # type: ignore[misc]
         bots = self._game.game.bots
         if not (bots and self._game.table.awaits(player)):
             return None
-        bot = "random" if "random" in bots else next(iter(bots))
-        return self._game.ask_bot(bot, player, Stream(seed), {}).model_dump_json()
+        bot = bots.get("random") or next(iter(bots.values()))
+        return bot.play(replace(self._game.bot_turn(player, {}), random=Stream(seed))).model_dump_json()
 
     def render(self) -> str | None:
         """Give the game as its host sees it."""

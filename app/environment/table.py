@@ -13,7 +13,7 @@ from app.content import builtin
 from app.content.languages import LANGUAGES
 from app.content.packs import Content, Questions
 from app.contract.packs import PackCreate
-from app.engine import HOST, Action, AnyGame, BotTurn, Judge, PackRef, PlayerId, Stream, machine, sight
+from app.engine import HOST, Action, AnyGame, BotTurn, Judge, PackRef, PlayerId, machine, sight
 from app.engine import commands as c
 from app.engine.errors import InvalidRequest, Refusal
 from app.engine.match_rules import match_options, next_mover
@@ -129,17 +129,15 @@ class MatchTable:
                 return player
         return None
 
-    def ask_bot(self, bot: str, player: PlayerId, random: Stream, memory: dict[str, Any]) -> Action:
-        game, state, scene = self.game, self.table.state, self.table.scene()
-        actions, view = game.actions(state, player, scene), game.view(state, player, scene)
-        return game.bots[bot].play(BotTurn(player, actions, view, random, builtin.vocabulary(self._language), memory))
+    def bot_turn(self, player: PlayerId, memory: dict[str, Any]) -> BotTurn:
+        return sight.bot_turn(self.table, player, builtin.vocabulary(self._language), memory)
 
     def _play_bot(self, player: PlayerId, bot: str) -> None:
-        """Play as the server's house bots do: with the same stream, a memory of JSON, and a default if refused."""
+        """Play as the server's house bots do: with a memory of JSON, and a default if refused."""
         before, step = self.table, self.table.step(player).key
         memory = msgspec.json.decode(self._memories.get(player, b"{}"))
         with suppress(Refusal):
-            action = self.ask_bot(bot, player, Stream(before.rules.seed, "bot", player, step), memory)
+            action = self.game.bots[bot].play(self.bot_turn(player, memory))
             self._apply(c.Submit(player, step, action))
         if self.table is before:
             self._apply(c.Timeout((player,)))

@@ -18,7 +18,10 @@ from tests.support.table import Table, new_pack, ok, questions
 
 GAMES = {game.id: game for game in (*BUILT_IN, LowestNumber())}
 TAGGED = [each | {"tags": ["odd" if number % 2 else "even"]} for number, each in enumerate(questions(12))]
-PACKS = {"q": {"kind": "questions", "questions": TAGGED}}
+# House bots know these words, but guess them only from a pack, since the built-in deck has none of them.
+WORDS = "oxygen fraction triangle molecule democracy atom gravity verb poem election orbit cell hydrogen parliament"
+WORDS += " continent equator glacier geometry algebra climate"
+PACKS = {"q": {"kind": "questions", "questions": TAGGED}, "w": {"kind": "words", "words": WORDS.split()}}
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +44,7 @@ def test_it_passes_pettingzoo_s_own_tests(game, players):
     ("game", "language", "options"),
     [
         ("one-word", "es", {"cards": 6}),
+        ("one-word", "en", {"words": "w", "cards": 4}),
         ("bowl-memory", "ro", {}),
         ("bowl-memory", "en", {"objects": "own"}),
         ("suit-quiz", "it", {"keep_open": True}),
@@ -49,8 +53,10 @@ def test_it_passes_pettingzoo_s_own_tests(game, players):
     ],
 )
 def test_it_is_the_game_of_a_match_over_http_with_the_same_seed_and_moves(server, game, language, options):
-    bots = [None, list(GAMES[game].bots)[-1], None]
-    uploaded = {"questions": new_pack(server, "questions", TAGGED)["id"]} if "questions" in options else {}
+    bots = [None, list(GAMES[game].bots)[-1], None, *(["skilled"] if "words" in options else [])]
+    uploaded = {
+        kind: new_pack(server, kind, PACKS[name][kind])["id"] for kind, name in options.items() if name in ("q", "w")
+    }
     terms = {"language": language, "options": options | uploaded, "waits_for_agents": True, "start_within": 0}
     match = Batch(server, game, [{"name": f"p{n}", "bot": bot} for n, bot in enumerate(bots, 1)], 1, **terms)
     table = env(GAMES[game], bots, language=language, options=options, packs=PACKS)
@@ -120,6 +126,8 @@ def test_a_game_that_never_ends_is_truncated():
         ({"players": [None]}, "one-word needs 3 to 12, not 1"),
         ({"players": ["random"] * 3}, "needs an agent"),
         ({"players": [None, None, "wise"]}, "has these bots: random, skilled"),
+        ({"tries": 0}, "tries: must be a whole number"),
+        ({"max_moves": "9"}, "max_moves: must be a whole number"),
         ({"language": "fr"}, "language: must be one of"),
         ({"options": {"review": True}}, "options.review: cannot be set"),
         ({"options": {"colour": 1}}, "options.colour: is not a known field"),

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from app.content import builtin
 from app.content.packs import Content
-from app.engine import HOST, Action, AnyGame, BotTurn, Event, Judge, PlayerId, Results, Scores, Stream, machine, sight
+from app.engine import HOST, Action, AnyGame, Event, Judge, PlayerId, Results, Scores, machine, sight
 from app.engine import commands as c
 from app.engine.replay import Move, RecordingJudge
 from app.engine.shapes import Status
@@ -108,11 +108,8 @@ class Play:
     # Bots, called as the server calls them
 
     def bot_action(self, player: PlayerId, bot: str) -> Action:
-        turn = self.turn(player)
-        stream = Stream(self.table.rules.seed, "bot", player, str(turn.step))
         memory = self.memories.setdefault(player, {})
-        vocabulary, packs = builtin.vocabulary(self.language), self.table.rules.bot_packs()
-        return self.game.bots[bot].play(BotTurn(player, turn.actions, turn.view, stream, vocabulary, memory, packs))
+        return self.game.bots[bot].play(sight.bot_turn(self.table, player, builtin.vocabulary(self.language), memory))
 
     def bot_move(self, player: PlayerId, bot: str) -> list[Event]:
         return self.do(c.Submit(player, self.step(player), self.bot_action(player, bot)))

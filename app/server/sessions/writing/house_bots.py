@@ -6,10 +6,9 @@ from time import monotonic
 import msgspec
 
 from app.engine import commands as c
-from app.engine.bot import BotTurn
 from app.engine.errors import Conflict, Unavailable
-from app.engine.random import Stream
 from app.engine.seats import PlayerId
+from app.engine.sight import bot_turn
 from app.server.sessions.edit import SessionEdit
 
 log = logging.getLogger("parlour.runtime")
@@ -40,18 +39,9 @@ def play_bots(edit: SessionEdit, seconds: float) -> None:
 
 def _play(edit: SessionEdit, player: PlayerId) -> None:
     session = edit.session
-    table, game, scene = session.table, session.table.rules.game, session.table.scene()
-    step, remembered = table.step(player, scene), session.memories.get(player, "{}")
-    turn = BotTurn(
-        player_id=player,
-        actions=game.actions(table.state, player, scene),
-        view=game.view(table.state, player, scene),
-        random=Stream(table.rules.seed, "bot", player, step.key),
-        vocabulary=edit.language.vocabulary,
-        memory=msgspec.json.decode(remembered),
-        packs=table.rules.bot_packs(),
-    )
-    action = game.bots[str(table.roster.seats[player].bot)].play(turn)
-    edit.apply(c.Submit(player, step.key, action))
+    table, remembered = session.table, session.memories.get(player, "{}")
+    turn = bot_turn(table, player, edit.language.vocabulary, msgspec.json.decode(remembered))
+    action = table.rules.game.bots[str(table.roster.seats[player].bot)].play(turn)
+    edit.apply(c.Submit(player, table.step(player).key, action))
     if (memory := msgspec.json.encode(turn.memory).decode()) != remembered:
         edit.update(memories={**session.memories, player: memory})
