@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
@@ -35,12 +36,13 @@ def _pass_on(lines: IO[str], answers: SimpleQueue[tuple[str, Any]]) -> None:
 class AgentProcess:
     """An agent in a process of its own. Call it as the agent itself; `ready` waits until it has loaded."""
 
-    def __init__(self, spec: str, seed: str, move_limit: float, is_stopping: Callable[[], bool]) -> None:
+    def __init__(
+        self, spec: str, seed: str, move_limit: float, draws: Path | None, is_stopping: Callable[[], bool]
+    ) -> None:
         self.spec = spec
         self.takes_refusal = False
         self._is_stopping = is_stopping
-        self._game_number = 0
-        self._command = [sys.executable, "-P", "-c", _WORKER, spec, seed, str(move_limit)]
+        self._command = [sys.executable, "-P", "-c", _WORKER, spec, seed, str(move_limit), str(draws or "")]
         self._move_limit = move_limit
         self._deaths = 0
         self._closed = False
@@ -60,9 +62,6 @@ class AgentProcess:
         if kind != "ready":
             raise AgentError(value or f"its process ended with status {self._process.wait()}")
         self.takes_refusal = value
-
-    def enter_game(self, number: int) -> None:
-        self._game_number = number
 
     def _require_running(self) -> None:
         if self._closed or self._is_stopping():
@@ -92,7 +91,7 @@ class AgentProcess:
         return dict(value)
 
     def _ask(self, turn: Turn, refusal: str | None) -> tuple[str, Any]:
-        request = [self._game_number, turn.model_dump(mode="json", by_alias=True), refusal]
+        request = [turn.model_dump(mode="json", by_alias=True), refusal]
         with suppress(OSError, ValueError):  # it has died, and its last answer says so
             print(json.dumps(request), file=self._process.stdin, flush=True)
         try:

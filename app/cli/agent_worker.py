@@ -1,6 +1,7 @@
 """The process that an agent's function runs in: a turn comes in on a line, and an answer goes out on one.
 
-Arguments: the agent as `FILE.py:FUNCTION` or `MODULE:FUNCTION`, the seed of `random`, and the move limit.
+Arguments: the agent as `FILE.py:FUNCTION` or `MODULE:FUNCTION`, the seed of `random`, the move limit, and the file of
+its `KeptDraws`, or "" for none.
 """
 
 import asyncio
@@ -19,6 +20,7 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
+from app.cli.agent_draws import KeptDraws
 from app.client.matches import NotAnAction, sendable
 from app.client.reading import Turn, read_turn
 
@@ -102,7 +104,8 @@ def _takes_refusal(agent: Callable[..., Any]) -> bool:
 
 
 def main() -> None:
-    spec, seed, move_limit = sys.argv[1:]
+    spec, seed, move_limit, draws_file = sys.argv[1:]
+    draws = KeptDraws(Path(draws_file).resolve() if draws_file else None)  # the agent may change folder
     # The agent may print, or read its input, without touching our lines or the command's output.
     turns, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -119,14 +122,11 @@ def main() -> None:
     except BaseException as error:
         return send("crash", _described(error))
     send("ready", _takes_refusal(agent))
-    loop, own_seed = asyncio.new_event_loop(), random.getrandbits(64)  # the agent may have seeded `random` itself
-    last_step, repeats = "", 0
+    loop = asyncio.new_event_loop()
     for line in turns:
-        game_number, data, refusal = json.loads(line)
-        # Seeded for each turn, an agent draws the same wherever its match was interrupted.
-        step = f"{game_number} {data['step']}"
-        last_step, repeats = step, repeats + 1 if step == last_step else 0
-        random.seed(f"{own_seed} {step} {repeats}")
+        data, refusal = json.loads(line)
         ask = agent if refusal is None else partial(agent, refusal=refusal)
-        send(*_answer(ask, read_turn(data), float(move_limit), loop))
+        with draws.during(turn := read_turn(data)):
+            answer = _answer(ask, turn, float(move_limit), loop)
+        send(*answer)
     return None

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from app.cli.errors import CommandError
 from app.cli.match_agents import Player
 from app.cli.match_run import MatchRunner, Played, what_a_player_is
+from app.cli.match_table import FAULT_HEADINGS
 from app.contract.games import GameInfo
 from app.contract.matches import MatchEstimate, MatchGamePlayer, MatchRoleScore, MatchStandings
 from app.engine.model import Model
@@ -150,7 +151,7 @@ class _Results:
         return {deal: fmean(each) for deal, each in scores.items()}
 
     def _faults(self, player: Player) -> dict[str, int]:
-        faults = dict.fromkeys(("invalid_moves", "skipped_moves", "timeouts", "aborted"), 0)
+        faults = dict.fromkeys(FAULT_HEADINGS, 0)
         for line_up, played in self._matches:
             names = {game.players[seat].name for game in played.games[:1] for seat in line_up.seats_of(player)}
             for standing in (each for each in played.standings.players if each.name in names):

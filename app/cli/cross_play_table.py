@@ -1,9 +1,8 @@
 """The results of cross-play, for people to read."""
 
 from app.cli.cross_play import CrossPlay, Entrant
-from app.cli.match_table import mean, print_table, role_cells, wide_console
+from app.cli.match_table import FAULT_HEADINGS, mean, print_table, role_cells, wide_console
 
-_FAULTS = {"invalid_moves": "Invalid", "skipped_moves": "Skipped", "timeouts": "Timeouts", "aborted": "Aborted"}
 _BOTS = "(house bots)"
 
 
@@ -38,7 +37,7 @@ def print_cross_play(results: CrossPlay) -> None:
 
     if any(any(each.faults.values()) for each in entrants):
         console.print()
-        faults = [(each.name, {_FAULTS[name]: count for name, count in each.faults.items()}) for each in entrants]
+        faults = [(each.name, {FAULT_HEADINGS[name]: n for name, n in each.faults.items()}) for each in entrants]
         print_table(console, faults, "In all games")
 
     console.print(

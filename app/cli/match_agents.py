@@ -57,14 +57,18 @@ class Complaints:
 
 @contextmanager
 def loaded_agents(
-    players: Sequence[Player], lanes: int, move_limit: float, is_stopping: Callable[[], bool]
+    players: Sequence[Player], lanes: int, move_limit: float, draws: Path | None, is_stopping: Callable[[], bool]
 ) -> Iterator[list[Lanes]]:
-    """Start a process for each agent and lane, and wait until all have loaded, since no clock may run before."""
+    """Start a process for each agent and lane, and wait until all have loaded, since no clock may run before.
+
+    `draws` is a folder in which they keep the state of their `random`.
+    """
     agents: list[Lanes] = []
     try:
         for index, player in enumerate(players):
             if player.is_agent:
-                agents.append([AgentProcess(player.spec, str(index), move_limit, is_stopping) for _ in range(lanes)])
+                files = [draws and draws / f"{index}-{lane}.json" for lane in range(lanes)]
+                agents.append([AgentProcess(player.spec, str(index), move_limit, each, is_stopping) for each in files])
         for process in (process for each in agents for process in each):
             try:
                 process.ready()
@@ -86,7 +90,7 @@ def start_playing(seats: Sequence[MatchAgent], agents: Sequence[Lanes], complain
         tries = _TRIES if process.takes_refusal else 1
         try:
             with suppress(Stopped):
-                seat.play(process, lane=lane, on_fault=complain, tries=tries, on_turn=process.enter_game)
+                seat.play(process, lane=lane, on_fault=complain, tries=tries)
         except Exception as error:
             failures.append(error)
 

@@ -134,7 +134,7 @@ class MatchRunner:
 
     def check_agents_load(self, players: Sequence[Player]) -> None:
         with ExitStack() as stack:
-            self._load(stack, players, 1)
+            self._load(stack, players, 1, None)
 
     def play(self, players: Sequence[Player], *, title: str | None = None) -> Played:
         """Play a match to its end or to an interrupt, from where the store left it. A `title` makes it one of many."""
@@ -142,7 +142,8 @@ class MatchRunner:
         with ExitStack() as stack:
             match = self._stored_match()
             is_over = match is not None and match.describe().status == "finished"
-            agents = [] if is_over else self._load(stack, players, arguments.parallel)
+            draws = self._store.draws_folder(self._matches_begun)
+            agents = [] if is_over else self._load(stack, players, arguments.parallel, draws)
             match = match or self._create(players)
             if arguments.url:
                 self._console.print(f"Match {match.id}")
@@ -157,10 +158,10 @@ class MatchRunner:
             match.delete()  # or the server would play on for nobody
         return played
 
-    def _load(self, stack: ExitStack, players: Sequence[Player], lanes: int) -> list[Lanes]:
+    def _load(self, stack: ExitStack, players: Sequence[Player], lanes: int, draws: Path | None) -> list[Lanes]:
         """Load agents. With nothing to report yet, an interrupt does not wait for a slow one."""
         with self.interrupts.deferred(bool(self._store.record.matches)):
-            agents = loaded_agents(players, lanes, self._arguments.move_limit, self.interrupts.__bool__)
+            agents = loaded_agents(players, lanes, self._arguments.move_limit, draws, self.interrupts.__bool__)
             return stack.enter_context(agents)
 
     def _opened(self, stored: StoredMatch) -> Match:

@@ -67,6 +67,10 @@ class MatchStore:
         elif stored.matches:  # otherwise the earlier command failed before it had a match
             raise CommandError(f"{folder} holds another match: {'; '.join(differences)}. Give another --store.")
 
+    def draws_folder(self, match_number: int) -> Path | None:
+        """Name the folder for the state of the agents' `random` in one match. No other record has the same one."""
+        return self.folder and self.folder / "random" / f"{self.record.key_prefix[:8]}-{match_number}"
+
     def save(self) -> None:
         """Replace the record whole. It holds tokens, so it is for its owner alone, as a temporary file is."""
         if self.folder is not None:

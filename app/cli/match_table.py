@@ -11,6 +11,7 @@ from app.contract.matches import TIMEOUTS_TO_FORFEIT, MatchEstimate, MatchRoleSc
 
 _WIDE = 1000  # a narrow terminal may wrap a line, but no figure is cut
 _SIGMAS = 2
+FAULT_HEADINGS = {"invalid_moves": "Invalid", "skipped_moves": "Skipped", "timeouts": "Timeouts", "aborted": "Aborted"}
 
 
 def wide_console() -> Console:
@@ -52,8 +53,7 @@ def _cells(player: MatchStanding) -> dict[str, object]:
     if player.wins is not None:
         cells["Rating"] = f"{player.rating.mu:.1f} ± {_SIGMAS * player.rating.sigma:.1f}" if player.rating else "-"
         cells["W-D-L"] = f"{player.wins}-{player.draws}-{player.losses}"
-    faults = (player.invalid_moves, player.skipped_moves, player.timeouts, player.aborted)
-    return cells | dict(zip(("Invalid", "Skipped", "Timeouts", "Aborted"), faults, strict=True))
+    return cells | {heading: getattr(player, field) for field, heading in FAULT_HEADINGS.items()}
 
 
 def print_standings(standings: MatchStandings) -> None:

@@ -2,13 +2,18 @@
 
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from app.cli import match_run
+from app.cli.agent_draws import KeptDraws
 from app.cli.errors import CommandError
 from app.cli.main import cli
 from app.cli.match_store import locked
@@ -16,22 +21,30 @@ from app.server.kit.clock import Clock
 from tests.server.matches.batch import faults, row
 from tests.support.servers import ThreadServer, eventually
 
-# With STALL_AT, it stops in that game's third question, and says so in a file.
+# `play` notes its draws. With STALL_AT, it stalls in that game's third question, or sends the command SIGNAL there.
 AGENTS = """
 import os, pathlib, random, time
 from app.content import builtin
 
 games = []
 
+def draw():
+    with open("draws", "a") as file:
+        file.write(str(number := random.randrange(5)))
+    return number
+
 def play(turn):
     if turn.session_id not in games:
         games.append(turn.session_id)
     if turn.phase != "question":
-        return {"type": "swap", "position": random.randrange(5)} if turn.phase == "cards" else {"type": "ready"}
+        return {"type": "swap", "position": draw()} if turn.phase == "cards" else {"type": "ready"}
+    option = 9 if turn.view.question.number == 2 else draw()  # 9 is refused
     if turn.view.question.number == 3 and str(len(games)) == os.environ.get("STALL_AT"):
         pathlib.Path("stalled").touch()
-        time.sleep(5)
-    return {"type": "answer", "option": random.randrange(5)}  # one in five is refused
+        if "SIGNAL" in os.environ:
+            os.kill(os.getppid(), int(os.environ["SIGNAL"]))
+        time.sleep(60)
+    return {"type": "answer", "option": option}
 
 def code(turn):
     words = builtin.words("en").words
@@ -43,7 +56,7 @@ def code(turn):
     signs = [int(clue.word) % 10_000 for clue in turn.view.clues if len(clue.word) == 6 and clue.word.isdigit()]
     return {"type": "guess", "word": words[signs[0]]} if signs else {"type": "pass"}
 """
-MATCH = "match suit-quiz --games 4 --seed 3 --player Mine=agents.py:play --player skilled --json"
+MATCH = "match suit-quiz --games 3 --seed 3 --player Mine=agents.py:play --player skilled --json"
 
 
 @pytest.fixture(autouse=True)
@@ -88,29 +101,49 @@ def stopped(arguments, number, games_done):
         return (*process.communicate(timeout=100), process.returncode)
 
 
-def test_after_ctrl_c_and_a_kill_it_ends_as_an_unbroken_run_does(parlour, url):
-    out, err, status = stopped(f"{MATCH} --store run", signal.SIGINT, games_done=2)
-    so_far = json.loads(out)
-    assert (status, so_far["final"], so_far["finished"]) == (130, False, 2)
+def test_after_ctrl_c_and_a_kill_it_ends_as_an_unbroken_run_does(parlour, url, monkeypatch):
+    whole = parlour(f"{MATCH} --store whole --url {url} --export whole.jsonl")
+    assert faults(json.loads(whole)).keys() == {"invalid_moves", "skipped_moves"}
+    draws, as_in_1_0 = Path("draws").read_text(), random.Random("0")  # seeded once, with its place in the line-up
+    assert draws == "".join(str(as_in_1_0.randrange(5)) for _ in draws)
+
+    out, err, status = stopped(f"{MATCH} --store run", signal.SIGINT, games_done=1)
+    assert (status, json.loads(out)["final"], json.loads(out)["finished"]) == (130, False, 1)
     assert "Run the same command to go on" in err and "crashed" not in err and "Traceback" not in err
-    assert exported("moves.jsonl")[-1] | {"type": "end", "game_number": 2} == exported("moves.jsonl")[-1]
+    assert exported("moves.jsonl") == [line for line in exported("whole.jsonl") if line["game_number"] == 1]
 
     assert stopped(f"{MATCH} --store run", signal.SIGKILL, games_done=1)[2] == -signal.SIGKILL
 
-    resumed = parlour(f"{MATCH} --store run --export moves.jsonl")
-    assert resumed == parlour(f"{MATCH} --store whole --url {url} --export whole.jsonl")
+    with ThreadServer(f"sqlite:///{Path.cwd()}/run/match.db", clock=Clock(), rate_limits="off") as server:
+        monkeypatch.setattr(match_run, "own_server", lambda _: nullcontext(server.url))  # it spares a third start
+        assert parlour(f"{MATCH} --store run --export moves.jsonl") == whole
     assert exported("moves.jsonl") == exported("whole.jsonl")
-    assert resumed == parlour(f"{MATCH} --url {url}")
-    assert faults(json.loads(resumed)).keys() == {"invalid_moves", "skipped_moves"}
 
 
-def test_a_match_on_a_server_waits_for_the_command_and_keeps_its_own_seed(parlour, url):
-    arguments = f"{MATCH.replace('--seed 3', '')} --url {url} --store run"
-    out, err, status = stopped(arguments, signal.SIGTERM, games_done=1)
-    assert (status, json.loads(out)["finished"], "crashed" in err) == (143, 1, False)
-    resumed = parlour(arguments)
-    assert resumed == parlour(f"{MATCH} --url {url} --seed {json.loads(out)['seed']}")
-    assert parlour(arguments) == resumed
+def test_a_match_on_a_server_waits_for_the_command_and_keeps_its_own_seed(parlour, url, monkeypatch, capfd):
+    arguments = f"{MATCH.replace('--seed 3', '')} --games 2 --url {url}"
+    with monkeypatch.context() as patch:
+        patch.setenv("STALL_AT", "2")
+        patch.setenv("SIGNAL", str(int(signal.SIGTERM)))
+        with pytest.raises(SystemExit, match="143"):
+            parlour(f"{arguments} --store run")
+    out, err = capfd.readouterr()
+    assert not json.loads(out)["final"] and "crashed" not in err
+    resumed = parlour(f"{arguments} --store run")
+    assert resumed == parlour(f"{arguments} --seed {json.loads(out)['seed']}")
+    assert parlour(f"{arguments} --store run") == resumed
+
+
+@pytest.mark.parametrize(("version", "skipped"), [(1, 0), (2, 2)], ids=["move not sent", "move sent"])
+def test_a_new_process_draws_on_from_the_turn_that_it_is_given(version, skipped):
+    def draw(draws, version):
+        with draws.during(SimpleNamespace(session_id="s", step="a", version=version)):
+            return random.random()
+
+    random.seed(1)
+    first = KeptDraws(path := Path("random/0.json"))
+    unbroken = [draw(first, 1), draw(first, 1), random.random()]  # two tries, and the next turn
+    assert draw(KeptDraws(path), version) == unbroken[skipped]
 
 
 @pytest.mark.parametrize(

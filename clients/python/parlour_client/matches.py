@@ -92,13 +92,12 @@ class BaseMatchAgent(Generic[TurnT]):
         on_fault: Callable[[Fault], object] = _warn,
         text: bool = True,
         tries: int = 1,
-        on_turn: Callable[[int], object] | None = None,
     ) -> None:
         """Ask the agent for each of its moves, until the match is over or it has forfeited.
 
         A crash or a refused move costs that move alone. With more `tries`, a refused agent is first asked again,
-        as `agent(turn, refusal="why")`. Each turn has its plain `text`, unless that is false. `on_turn` is told each
-        turn's game number beforehand. In a `parallel` match, each worker plays one `lane`.
+        as `agent(turn, refusal="why")`. Each turn has its plain `text`, unless that is false.
+        In a `parallel` match, each worker plays one `lane`.
         """
         params, beaten = {"wait": POLL_SECONDS, "lane": lane, "text": text or None}, set[tuple[str, str]]()
         while True:
@@ -109,8 +108,6 @@ class BaseMatchAgent(Generic[TurnT]):
                 continue
             # The others will come again, as they stand once this one has been answered.
             number, turn = reply["items"][0]["game_number"], self._readers.turn(reply["items"][0]["turn"])
-            if on_turn:
-                on_turn(number)
             if (failure := self._answer(agent, turn, tries, beaten)) is None:
                 continue
             on_fault(Fault(self.name, number, turn.phase, failure.what))
