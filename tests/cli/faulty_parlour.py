@@ -75,7 +75,7 @@ def create_app(*arguments, **options):
             os.write(1, b"worker %d is up\n" % os.getpid())
             yield
             if os.environ.get("FAULT") == "lifespan":
-                await asyncio.Event().wait()
+                await asyncio.sleep(120)  # a wait that nothing refers to would end when it is collected
 
     app.router.lifespan_context = faulty_lifespan
     return app

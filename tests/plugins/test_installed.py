@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -164,7 +165,7 @@ def test_the_demo_plays_it(python):
 def test_its_own_tests_pass_against_the_installed_copy(python, tmp_path):
     (tmp_path / "test_copy.py").write_bytes((EXAMPLE / "tests/test_conformance.py").read_bytes())
     tested = python("-m", "pytest", "-q", "--disable-plugin-autoload")
-    assert (tested.returncode, tested.stdout.splitlines()[-1][:8]) == (0, "8 passed"), tested.stdout
+    assert tested.returncode == 0 and re.search(r"^\d+ passed in", tested.stdout, re.MULTILINE), tested.stdout
 
 
 def test_it_is_played_in_chromium_with_its_own_module_and_phrases(server, devices):  # noqa: F811

@@ -16,11 +16,13 @@ from schemathesis.specs.openapi.checks import (
 
 from tests.server.site.test_contract import DOCUMENT, closed
 from tests.server.webhooks.support import Receiver
+from tests.support.lesson import Lesson
+from tests.support.pictures import drawing
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, bearer, fresh_key, new_pack, ok, questions
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-LEFT_OUT = ("stream_turns", "submit")  # a stream never ends, and submissions have a test of their own
+LEFT_OUT = ("stream_turns", "stream_lesson", "submit")  # a stream never ends, and submissions have a test of their own
 OPERATIONS = {
     operation["operationId"]: (path, method.upper())
     for path, methods in DOCUMENT["paths"].items()
@@ -74,6 +76,13 @@ def real_things(server, name, path):
         table.post("finish")
     if name in ("get_me", "create_stream_ticket", "get_seat_qr_code"):
         token = table.tokens["host"]
+    if name == "get_own_grade":
+        token = table.tokens["p1"]
+    if "{lesson_id}" in path:
+        lesson = Lesson(server, "suit-quiz", 2, key=key, start=name != "start_lesson")
+        real["lesson_id"], token = lesson.id, lesson.tokens["host"]
+    if "{media_id}" in path:
+        real["media_id"] = ok(server.http.post("/v1/media", content=drawing()), 201)["url"].rpartition("/")[2]
     if "{pack_id}" in path:
         real["pack_id"] = new_pack(server, "questions", questions(), key)["id"]
     if "{delivery_id}" in path:
