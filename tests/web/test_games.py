@@ -166,7 +166,8 @@ def test_one_word(room):
 def test_suit_quiz_from_a_file(room):
     room.language = "ro"
     host = room.set_up("suit-quiz")
-    rows = [f"{MARKUP} {n}?,right {n},no {n}a,no {n}b,no {n}c,A" for n in range(10)]
+    markup = "<svg onload=alert(1)>"  # In a file, an <img> is a picture.
+    rows = [f"{markup} {n}?,right {n},no {n}a,no {n}b,no {n}c,A" for n in range(10)]
     file = "\n".join(["question,a,b,c,d,answer", *rows, "Unanswered?,w,x,y,z,"]).encode()
     host("[type=file]").set_input_files({"name": "quiz.csv", "mimeType": "text/csv", "buffer": file})
     host.says("Gata de joc: 10")
@@ -185,7 +186,7 @@ def test_suit_quiz_from_a_file(room):
         phone("button.option", has_text=text).first.click()
 
     ilinca.press("quiz.ready")
-    expect(host("h1")).to_contain_text(MARKUP)
+    expect(host("h1")).to_contain_text(markup)
     expect(mihai("h1")).to_have_text(host("h1").inner_text())
     expect(mihai("button.option")).to_have_count(0)
     answer(ilinca.at("question").audit(), 1, "right")
