@@ -1,4 +1,21 @@
-"""Reads teachers' own files into packs. A format is recognised by content, never by a file's name."""
+"""Reads teachers' own files into packs. A format is recognised by content, never by a file's name.
+
+A file of questions goes through these steps:
+
+1. `decoding` or `archive` opens it, and `detection` names its format.
+2. One of three packages reads it: `exports` for the formats of quiz tools, `sheets` for tables, and `text` for what
+   people type, in plain text, Markdown or Word.
+3. Tables and texts give drafts to `answer_key`, which decides the right option from what `answers` makes of a written
+   answer and from the marks that `options` finds. In an export it is never in doubt.
+4. `bank` checks each question, whatever its format, and `habits` takes off what the whole file repeats.
+
+Words and objects go to `lists`, and a class's names to `roster`. The other modules serve them all:
+
+- `lexicon`: the words that files use, in each language
+- `styled`, `markup`, `formulas` and `pictures`: what a text holds beside its letters
+- `report` and `result`: warnings, skipped items, and what the caller gets
+- `limits` and `xml_stream`: bounds on what a file may cost
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -7,6 +24,7 @@ from app.content.importers.archive import Archive
 from app.content.importers.bank import Bank
 from app.content.importers.decoding import check_encoding, decode
 from app.content.importers.exports import gift, moodle_xml, opentdb, qti, quoted_lines
+from app.content.importers.habits import without_habits
 from app.content.importers.limits import MAX_FILE_BYTES, MEGABYTE
 from app.content.importers.report import Report
 from app.content.importers.result import (
@@ -108,7 +126,7 @@ def _read(data: bytes, kind: Kind, bank: Bank, encoding: str | None, roles: Sequ
         name = _read_text(source, bank, roles) if isinstance(source, str) else _read_archive(source, bank, roles)
         if not bank.questions:
             raise no_usable_question(bank.skipped, bank.columns)
-        content = Questions(questions=bank.questions)
+        content = Questions(questions=without_habits(bank.questions))
         if roles is not None and not bank.columns:
             bank.warn(Message("The file is not a table, so columns= was not used.", reason="columns_unused"))
     else:

@@ -139,8 +139,9 @@ class AnswerKey:
         return {self._one_of(matches, answer, draft) for answer, matches in found if matches}
 
     def _one_of(self, matches: dict[MatchKind, int], answer: str, draft: Draft) -> int:
-        # A teacher may have borrowed a layout that answers by number, and written texts in it.
-        if draft.labels in matches and (draft.labels == "letter" or not self._kinds["text"]):
+        # A teacher may label the options, or borrow a layout that answers by number, and still answer with texts.
+        by_text = self._kinds["text"] > (self._kinds["letter"] if draft.labels == "letter" else 0)
+        if draft.labels in matches and not by_text:
             matches = {draft.labels: matches[draft.labels]}
         if "number" in matches and self._counts_from_zero:
             raise SkippedItem(
@@ -160,7 +161,7 @@ class AnswerKey:
         """Among the options 5, 6 and `7 cm`, is the answer 3 a slip or a shorthand, and not the third of them?"""
         has_numbers = any(flat(text)[:1].isdecimal() for text in draft.texts())
         by_text = draft.labels == "letter" or self._kinds["text"] > self._kinds["number"]
-        return has_numbers and by_text and bool(answers.NUMERAL.fullmatch(answer))
+        return has_numbers and by_text and answers.is_numeral(answer)
 
     def _as_other_answers(self, answer: str, matches: dict[MatchKind, int]) -> int:
         """Read an answer that is one option's label and another's text as the file's other rows do, or skip it."""

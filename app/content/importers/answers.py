@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Literal
 
 from rapidfuzz import fuzz
 
-from app.content.importers.lexicon import any_of, flat, key, keys, phrases, plain_words
+from app.content.importers.lexicon import any_of, flat, key, keys, phrases, plain_words, verbose
 from app.content.importers.limits import MAX_CELL
 from app.content.importers.options import LETTERS
 from app.content.importers.result import SkippedItem, excerpt, several_answers
@@ -15,14 +16,21 @@ from app.engine.messages import Message
 
 MatchKind = Literal["letter", "number", "text"]
 NUMERAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2})?")
-_LEAD = rf"(?:(?:la|the) )?(?:{any_of('option', 'answer', 'letter')}[ _]?)?"
+_LEAD = rf"(?:(?:la|the)[ ])?(?:{any_of('option', 'answer', 'letter')}[ _]?)?"
 _LABEL = re.compile(rf"{_LEAD}[(\[\"'«“]?(?:([a-j])|([0-9]{{1,2}})(?:[.,]0++)?)[)\]\"'»”]?[.:]?")
-_LETTER_AND_MORE = re.compile(
-    rf"{_LEAD}[(\[]?([a-j])(?:([)\]]|\.-|[.:,](?=\s)|\s++[-–—→=]>?|\s*+(?=\()|\s++(?=pts:))|\s)\s*+(?=\S)"
-)
+_LETTER_AND_MORE = verbose(rf"""
+    {_LEAD} [(\[]? ([a-j])
+    (?: ( [)\]] | \.- | [.:,](?=\s) | \s++[-–—→=]>?   # B) Mars   B. Mars   B - Mars
+        | \s*+(?=\() | \s++(?=pts:) )                 # B (Mars)   B  PTS: 1
+      | \s                                            # A mere space leaves group 2 empty: `A planet` may be words.
+    )
+    \s*+ (?=\S)
+""")
 _NUMBER_AND_TEXT = re.compile(r"\(?([1-9])[.)]\s++")
 _TEXT_AND_LETTER = re.compile(r"\s\(([a-j])\)\.?$")
 _REMARK = re.compile(r"[.!]\s|\s[-–—→(]\s?|\n")
+_PAUSE = re.compile(rf"{_REMARK.pattern}|,\s(?!\d)")
+_MOST_PAUSES = 4
 _FURTHER_LETTER = re.compile(rf"(?:[,;/&+]|\b{any_of('and_or')}|^)\s*+\(?[a-j](?:\)|\.\s|\s\()")
 _SECOND_THOUGHT = re.compile(rf"\b{any_of('answer', 'right')}(?: {any_of('is')}:?|:) {_LEAD}\(?([a-j])(?:[).,]|$)")
 _ALIKE = 80
@@ -41,6 +49,9 @@ def matches(answer: str, options: Sequence[str]) -> dict[MatchKind, int]:
         found["text"] = same
     elif not label and (named := _with_remark(answer, options)):
         found[named[0]] = named[1]
+        # `C. It is in oranges` and `A. Machado, a poet` may start with a letter or with an option's text.
+        if by_text := _text_with_remark(answer, options):
+            found.setdefault("text", by_text[0])
     return found
 
 
@@ -117,9 +128,13 @@ def _lists_several(answer: str, count: int) -> bool:
 def _with_remark(answer: str, options: Sequence[str]) -> tuple[MatchKind, int, str] | None:
     """Read an answer that says more than one thing: a letter with the option's text, or either with a remark."""
     written = flat(answer)
-    if _lists_several(answer, len(options)):
+    found = _LETTER_AND_MORE.match(written)
+    # In `B) 3` and `C) A. Machado`, what follows the letter is its option's text, and no second label.
+    own = options[LETTERS.index(found[1]) :][:1] if found and found[2] in (")", "]", ".", ".-") else []
+    repeats_text = found and own and _after_text(answer[found.end() :], own, 0) is not None
+    if _lists_several(answer, len(options)) and not repeats_text:
         return None
-    if found := _LETTER_AND_MORE.match(written):
+    if found:
         index, rest = LETTERS.index(found[1]), answer[found.end() :]
         is_taken_back = any(letter != found[1] for letter in _SECOND_THOUGHT.findall(written))
         if index < len(options) and options[index] and not is_taken_back:
@@ -133,10 +148,23 @@ def _with_remark(answer: str, options: Sequence[str]) -> tuple[MatchKind, int, s
     if found := _TEXT_AND_LETTER.search(written):
         index = LETTERS.index(found[1])
         return ("letter", index, "") if _with_text(answer[: found.start()], options) == index else None
-    if (found := _REMARK.search(answer)) and (same := _with_text(answer[: found.start()], options)) is not None:
-        rest = answer[found.start() :]
-        return None if _adds_another(rest, options) else ("text", same, rest)
+    by_text = _text_with_remark(answer, options)
+    return ("text", *by_text) if by_text else None
+
+
+def _text_with_remark(answer: str, options: Sequence[str]) -> tuple[int, str] | None:
+    """The longest option that the answer starts with, and the remark after it."""
+    for found in reversed(list(islice(_PAUSE.finditer(answer), _MOST_PAUSES))):
+        if (same := _with_text(answer[: found.start()], options)) is not None:
+            rest = answer[found.start() :]
+            is_list = rest.startswith(",") and _mentions_any(rest, [*options[:same], *options[same + 1 :]])
+            return None if is_list or _adds_another(rest, options) else (same, rest)
     return None
+
+
+def _mentions_any(text: str, options: Sequence[str]) -> bool:
+    words = f" {' '.join(plain_words(text))} "
+    return any(f" {' '.join(plain_words(option))} " in words for option in options)
 
 
 def _after_text(text: str, options: Sequence[str], index: int) -> str | None:
@@ -180,9 +208,14 @@ def _with_text(answer: str, options: Sequence[str]) -> int | None:
     return same[0] if len({options[index] for index in same}) == 1 else None
 
 
+def is_numeral(answer: str) -> bool:
+    return isinstance(_loose(answer), Decimal)
+
+
 def _loose(text: str) -> str | Decimal:
-    if NUMERAL.fullmatch(text):
-        return Decimal(text.replace(",", "."))
+    """A text without its case, quotes and last full stop, or the number that is then left."""
     # Not `fold`, under which 2² is 22.
     words = " ".join(text.casefold().split()).rstrip(".;")
-    return words[1:-1] if len(words) > 2 and words[0] in '"“«„`' and words[-1] in '"”»`' else words
+    if len(words) > 2 and words[0] in "\"'“«„`" and words[-1] in "\"'”»`":
+        words = words[1:-1]
+    return Decimal(words.replace(",", ".")) if NUMERAL.fullmatch(words) else words

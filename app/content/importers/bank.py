@@ -208,7 +208,9 @@ def _right_place(filled: dict[int, str], right: Collection[int]) -> int:
 
 
 def _without_giveaways(options: list[str], right: int) -> list[str]:
-    """Drop the options' own letters, which a shuffle would muddle, and a tick on the right one."""
+    """Drop the options' own letters and semicolons, which a shuffle would muddle, and a tick on the right one."""
+    if len(options) > 2 and all(each[1:].endswith(";") for each in options[:-1]) and options[-1][1:].endswith("."):
+        options = [option[:-1].rstrip() for option in options]
     if letters := own_letters(options):
         options = [option[length:] for option, (_, length) in zip(options, letters, strict=True)]
     marked = [read_option(Styled(option)) for option in options]

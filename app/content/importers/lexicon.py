@@ -94,9 +94,14 @@ def flat(text: str) -> str:
 
 @cache
 def any_of(*topics: str) -> str:
-    """A pattern that matches any phrase of the topics in `flat` text, the longest first."""
+    """A pattern that matches any phrase of the topics in `flat` text, the longest first. It may be `verbose`."""
     every = sorted({phrase for topic in topics for phrase in phrases(topic)}, key=lambda each: (-len(each), each))
     return "(?:" + "|".join(re.escape(phrase).replace(r"\ ", r"[ /'’-]{1,3}") for phrase in every) + ")"
+
+
+def verbose(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern that has spaces and comments for its reader. A space to be matched is written `[ ]`."""
+    return re.compile(pattern, re.VERBOSE)
 
 
 def mentions(text: str, *topics: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from app.content.importers.lexicon import any_of, flat
+from app.content.importers.lexicon import any_of, flat, verbose
 from app.content.importers.styled import Styled
 
 LETTERS = "abcdefghij"
@@ -12,21 +12,31 @@ STAR = "star"
 _TICK = "[✅✔✓☑🗸🗹🟢\uf0fc\uf0fe]\ufe0f?"
 _CROSS = "[❌✗✘✖❎🚫\uf0fb]\ufe0f?"
 _ARROW = "(?:<-{1,9}|<={2,9}|[←⬅👈]\ufe0f?)"
-_VERDICT = rf"(?:(?P<right>(?:{any_of('article')} )?{any_of('marked_right')})|(?P<wrong>{any_of('marked_wrong')}))"
-BOX = (
-    rf"(?:(?P<right>{_TICK}|[☒◉👉]|(?:\[ ?[xX*✓✔] ?\]|\( ?[xX*✓✔] ?\))(?=\s|$))|{_CROSS}|[☐□○◯⬜]|\[ ?\](?=\s|$)|\( \))"
-)
+_VERDICT = rf"(?:(?P<right>(?:{any_of('article')}[ ])?{any_of('marked_right')})|(?P<wrong>{any_of('marked_wrong')}))"
+_TICKED_BOX = r"[☒◉👉]|(?:\[[ ]?[xX*✓✔][ ]?\]|\([ ]?[xX*✓✔][ ]?\))(?=\s|$)"
+_EMPTY_BOX = r"[☐□○◯⬜]|\[[ ]?\](?=\s|$)|\([ ]\)"
+BOX = rf"(?:(?P<right>{_TICK}|{_TICKED_BOX})|{_CROSS}|{_EMPTY_BOX})"
 """A box or tick before an option. Its group `right` matches where it is ticked."""
 _LEADING = [re.compile(BOX), re.compile(rf"[(\[]{_VERDICT}[)\]]:?")]
-# What follows one of these is a remark on the option.
-_TRAILING = [
-    re.compile(rf"[(\[][¡ ]?(?:{_TICK} ?)?{_VERDICT}(?:[.!]? ?[)\]]|\s?[:,.!–—-])"),
-    re.compile(rf"(?:(?<=\s)(?:[-–—#→]|//|-{{1,2}}>|=>)|{_ARROW}|\t) ?¡?{_VERDICT}(?:$|[:,.!]| ?{_TICK})"),
-    re.compile(rf"[(\[]?(?:(?P<right>{_TICK}|(?<=\s)(?:√|{_ARROW})$)|{_CROSS})[)\]]?"),
-]
+_VERDICT_IN_BRACKETS = verbose(rf"""
+    [(\[] [¡ ]? (?: {_TICK} [ ]? )? {_VERDICT}
+    (?: [.!]? [ ]? (?: {_TICK} [ ]? )? [)\]]    # (correct)
+      | \s? [:,.!–—-]                           # (correct: its dust is red)
+    )
+""")
+_VERDICT_POINTED_AT = verbose(rf"""
+    (?: (?<=\s) (?: [-–—#→] | // | --?> | => ) | {_ARROW} | \t ) [ ]?
+    ¡? {_VERDICT} (?: $ | [:,.!] | [ ]? {_TICK} )
+""")
+_TICK_OR_CROSS = re.compile(rf"[(\[]?(?:(?P<right>{_TICK}|(?<=\s)(?:√|{_ARROW})$)|{_CROSS})[)\]]?")
+_TRAILING = [_VERDICT_IN_BRACKETS, _VERDICT_POINTED_AT, _TICK_OR_CROSS]
+"""What follows one of these is a remark on the option."""
 _HINT = re.compile(rf"(?<=\s)(?:[(\[](?:ok|{any_of('true', 'false', 'praise')})[)\]]|[👍🎯💯⭐]\ufe0f?)$")
 _SHOUTED = re.compile(rf"(?<=\s){_VERDICT}[.!]?$")
-_STARRED = re.compile(r"^(?:\*{1,3}|[⭐★]) ?(?=[^*]+$)|\s?(?:\*{1,3}|\(\*\)|[⭐★]|(?<=\s)(?:\([xX]\)|\[[xX]\]|X))$")
+_STARRED = verbose(r"""
+    ^ (?: \*{1,3} | [⭐★] ) [ ]? (?= [^*]+ $ )                                           # *Mars   but not *Mars*
+  | \s? (?: \*{1,3} | \(\*\) | [⭐★] | (?<=\s) (?: \([xX]\) | \[[xX]\] | X ) ) $         # Mars*   Mars (x)
+""")
 _PLAIN = re.compile(r"[\w ,.'’]*+(?<![A-ZĂ])(?<![A-ZĂ]\.)")
 """Most options, which can have no mark."""
 _TAGGED = re.compile(r"<(b|strong|u|mark)>([^<>]++)</\1>")

@@ -4,27 +4,38 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from app.content.importers import answers
-from app.content.importers.lexicon import any_of, flat, key, mentions
+from app.content.importers.lexicon import any_of, flat, key, mentions, verbose
+from app.content.importers.options import LETTERS
 from app.content.importers.styled import Styled
+from app.content.importers.text import labels
+from app.content.importers.text.key_lines import unnumbered_keys
 from app.content.importers.text.lines import Kind, Line
 
-_TRUE, _FALSE = f"(?:{any_of('true')}|a)", any_of("false")
+_TRUE, _FALSE = f"(?:{any_of('true')}|a)", any_of("false")  # A is Romanian's adevărat.
 _TRUTH = rf"(?P<truth>{_TRUE}|{_FALSE})"
-_BOXES = r"[\s☐□☒☑✔✓✅]"
-_BOTH_TRUTHS = re.compile(
-    rf"(?<=[\s.])[(\[]?(?P<true>[☐□☒☑]? ?{_TRUE})(?:{_BOXES}*?[/|-]\s*+|\s{any_of('and_or')}\s|\s++)"
-    rf"(?P<false>[☐□☒☑]? ?{_FALSE})[)\]]?\??$"
-)
-_SET_APART = re.compile(
-    rf"(?:(?<=[.?!])\s++|(?<=\w\w[.?!])|\s*+(?:[(\[→]|[-=]>|(?<=\s)[-–—]|:(?=\s)|_{{2,}}+)\s*+|\t\s*+|\s\s++)"
-    rf"[(\[]?{_TRUTH} ?[)\]]?\.?$"
-)
+_BOTH_TRUTHS = verbose(rf"""
+    (?<=[\s.]) [(\[]?
+    (?P<true> [☐□☒☑]? [ ]? {_TRUE} )
+    (?: [\s☐□☒☑✔✓✅]*? [/|-] \s*+ | \s {any_of("and_or")} \s | \s++ )   # V / F   V o F   V  F
+    (?P<false> [☐□☒☑]? [ ]? {_FALSE} )
+    [)\]]? \?? $
+""")
+_SET_APART = verbose(rf"""
+    (?: (?<=[.?!]) \s++ | (?<=\w\w[.?!])                                  # after the sentence's end
+      | \s*+ (?: [(\[→] | [-=]> | (?<=\s)[-–—] | :(?=\s) | __++ ) \s*+    # after a bracket, arrow, dash or blank
+      | \t \s*+ | \s\s++                                                  # after a wide gap
+    )
+    [(\[]? {_TRUTH} [ ]? [)\]]? \.? $
+""")
 _AFTER_A_SPACE = re.compile(rf"\s{_TRUTH}\.?$")
-_IN_FRONT = re.compile(rf"(?:[(\[_]++ ?{_TRUTH} ?[)\]_]++)\s*+")
-_WITH_REMARK = re.compile(rf"(?<=\w\w[.?!])\s++(?:[(\[→–—-] ?)?{_TRUTH}[)\]]?(?:(?<=\w\w)[.:,]|\s[-–—(])\s?(?=\w)")
+_IN_FRONT = re.compile(rf"[(\[_]++ ?{_TRUTH} ?[)\]_]++\s*+")
+_WITH_REMARK = verbose(rf"""
+    (?<=\w\w[.?!]) \s++ (?: [(\[→–—-] [ ]? )? {_TRUTH} [)\]]?
+    (?: (?<=\w\w)[.:,] | \s[-–—(] ) \s? (?=\w)                            # Whales are fish. False: they are mammals
+""")
 _BARE_NUMBER = re.compile(r"(\d{1,4}) ++(\w)")
 _MOST_OPTIONS = 8
 
@@ -35,13 +46,59 @@ def asks(text: str) -> bool:
 
 
 def in_context(lines: list[Line]) -> list[Line]:
-    for correct in (_joined_answers, _false_options, _bare_numbers, _statements, _numbered_lists, _unlabelled_options):
+    for correct in (
+        unnumbered_keys,
+        _bare_letters,
+        _initials,
+        _joined_answers,
+        _false_options,
+        _bare_numbers,
+        _statements,
+        _numbered_lists,
+        _unlabelled_options,
+    ):
         lines = list(correct(lines))
     return lines
 
 
 def _kind_at(lines: list[Line], index: int) -> Kind | None:
     return lines[index].kind if 0 <= index < len(lines) else None
+
+
+def _bare_letters(lines: list[Line]) -> Iterator[Line]:
+    """Read `A Venus`, `B Mars`, `C Earth` as options. One such list alone may be of musical keys, and stays text."""
+
+    def has_letter(line: Line, letter: str) -> bool:
+        # `D 10` was taken for Italian's Domanda 10.
+        return line.kind in (Kind.PROSE, Kind.QUESTION) and line.text.startswith(f"{letter} ")
+
+    places: dict[int, int] = {}
+    for start, line in enumerate(lines):
+        if has_letter(line, "A") or has_letter(line, "a"):
+            letters = LETTERS.upper() if line.text[0] == "A" else LETTERS
+            below = zip(lines[start : start + _MOST_OPTIONS], letters, strict=False)
+            length = len(list(takewhile(lambda pair: has_letter(*pair), below)))
+            places |= {start + place: place for place in range(length) if length > 2}
+    is_habit = Counter(places.values())[0] > 1
+    for at, line in enumerate(lines):
+        yield (
+            replace(line, kind=Kind.OPTION, start=1, place=places[at], form="A") if is_habit and at in places else line
+        )
+
+
+def _initials(lines: list[Line]) -> Iterator[Line]:
+    """Among bullets, `- A. Machado` has an initial and no letter."""
+    for is_list, group in groupby(lines, lambda line: line.kind is Kind.BULLET or _may_have_initial(line)):
+        run = list(group)
+        places = [line.place for line in run if line.kind is Kind.OPTION]
+        is_lettered = len(places) == len(run) or places[:2] == [0, 1]
+        for line in run:
+            bullet = labels.BULLET.match(line.text) if is_list and not is_lettered else None
+            yield replace(line.as_prose(), kind=Kind.BULLET, start=bullet.end()) if bullet else line
+
+
+def _may_have_initial(line: Line) -> bool:
+    return line.kind is Kind.OPTION and line.form == "A." and bool(labels.BULLET.match(line.text))
 
 
 def _joined_answers(lines: list[Line]) -> Iterator[Line]:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from app.content.importers import answers
 from app.content.importers.text.blocks import Block
+from app.content.importers.text.key_lines import UNNUMBERED
 from app.engine.messages import Message
 
 Run = list[Block]
@@ -83,7 +84,9 @@ def _apply(entries: list[Block], blocks: list[Block]) -> list[Block]:
     keys = _runs([each for each in entries if _look(each) == _look(entries[0]) or answers.is_short(_answer_of(each))])
     runs = [run for run in _runs(blocks) if any(_takes(key, run) for key in keys)]
     choices = [block for block in blocks if len(block.options) > 1]
-    if len({block.number for block in choices}) == 1 and len(keys) == 1 and len(keys[0]) == len(choices) > 1:
+    if _look(entries[0]) == (UNNUMBERED, False):
+        pairs = list(zip(entries, choices, strict=True)) if _fits_by_count(entries, choices) else []
+    elif len({block.number for block in choices}) == 1 and len(keys) == 1 and len(keys[0]) == len(choices) > 1:
         pairs = list(zip(sorted(keys[0], key=lambda entry: entry.number or 0), choices, strict=True))
     elif paired := _paired(keys, runs):
         numbered = [(key, {block.number: block for block in run}) for key, run in paired]
@@ -103,6 +106,13 @@ def _apply(entries: list[Block], blocks: list[Block]) -> list[Block]:
     answered = {id(block) for _, block in pairs}
     last = max((at for at, block in enumerate(blocks) if id(block) in answered), default=len(blocks))
     return blocks[last + 1 :]
+
+
+def _fits_by_count(entries: list[Block], choices: list[Block]) -> bool:
+    """A key without numbers needs one letter for each question, none of which is missing or has its own answer."""
+    numbers = [block.number for block in choices]
+    is_whole = len(set(numbers)) == 1 or numbers == list(range(1, len(numbers) + 1))
+    return len(entries) == len(choices) and is_whole and not any(block.answers for block in choices)
 
 
 def _contradicts(entry: Block, block: Block) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from app.content.importers.decoding import filled_lines
-from app.content.importers.lexicon import mentions
+from app.content.importers.lexicon import mentions, verbose
 from app.content.importers.limits import MAX_CELL
 from app.content.importers.markup import MARKDOWN_PICTURE, attributes
 from app.content.importers.pictures import Media
@@ -13,13 +13,17 @@ from app.content.importers.report import Report
 from app.content.importers.styled import Span, Styled, join
 from app.content.importers.text.lines import Kind, Line
 
-_EMPHASIS = re.compile(
-    r"`[^`]++`|\$\$[^$]++\$\$|\$(?!\s)[^$]++(?<!\s)\$(?!\d)|\\\((?:[^\\]|\\[^()])*+\\\)"
-    r"|(?<![^\W_]|[*/])\*\*(?!/)(?P<bold>\*?[^\s*](?:[^*]|\*(?!\*)|\*(?=\*\*))*+)(?<![^:.?)]\s)\*\*(?!\d)"
-    r"|(?<![^\s(¿¡])\*(?P<italic>[\w¿¡][^*]*+)(?<!\s)\*(?![^\s.,;:?!)])"
-    r"|^_(?P<italic_line>[^\s_][^_]*? [^_]*+)_$"
-    r"|(?<!\w)__(?P<bold_words>[^\s_]++ [^_]++|[^\W\d_]++:)__(?!\w)"
-)
+_EMPHASIS = verbose(r"""
+    # Code and formulas match first, and have no group, so that their stars stay.
+    `[^`]++` | \$\$[^$]++\$\$ | \$(?!\s)[^$]++(?<!\s)\$(?!\d) | \\\( (?:[^\\]|\\[^()])*+ \\\)
+  | (?<![^\W_]|[*/]) \*\*(?!/)                                   # not in 2**3 or **/*.py
+    (?P<bold> \*?[^\s*] (?: [^*] | \*(?!\*) | \*(?=\*\*) )*+ )
+    (?<![^:.?)]\s) \*\*(?!\d)
+  | (?<![^\s(¿¡]) \* (?P<italic> [\w¿¡][^*]*+ ) (?<!\s) \* (?![^\s.,;:?!)])
+    # Underscores count around several words or a label, and so not in __init__.
+  | ^ _ (?P<italic_line> [^\s_][^_]*? [ ] [^_]*+ ) _ $
+  | (?<!\w) __ (?P<bold_words> [^\s_]++ [ ] [^_]++ | [^\W\d_]++: ) __ (?!\w)
+""")
 _IMAGE_TAG = re.compile(r"<img\s[^<>]*?\bsrc\s*+=[^<>]++>", re.IGNORECASE)
 _PICTURE = re.compile(rf"`[^`]++`|{MARKDOWN_PICTURE.pattern}|(?P<tag>(?i:{_IMAGE_TAG.pattern}))")
 _HEADING = re.compile(r"#{1,6}\s++(?!\S+$(?<=#))")

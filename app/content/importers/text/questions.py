@@ -11,9 +11,10 @@ from app.content.importers.options import Option, read_option
 from app.content.importers.result import SkippedItem
 from app.content.importers.styled import Styled, join
 from app.content.importers.text.blocks import READ_AS_HEADING, Block, Grouper
+from app.content.importers.text.classifying import classify
 from app.content.importers.text.context import asks, in_context
 from app.content.importers.text.end_key import apply_keys
-from app.content.importers.text.lines import Kind, Line, classify
+from app.content.importers.text.lines import Kind, Line
 from app.engine.messages import Message
 
 _TITLE_WORDS = 6
