@@ -116,7 +116,7 @@ def test_the_form_says_beforehand_what_will_not_do(room):
     expect(host(".forecast")).to_contain_text("too small for every table")
     host.field("roster.entry").select_option("link")
     host.press("lesson.create")
-    expect(host.at("lesson-lobby")(".warning")).to_contain_text("too small for every table")
+    host.at("lesson-lobby").says("too small for every table")
 
     host.page.evaluate("window.print = () => {}")
     host.press("lesson.class")

@@ -26,6 +26,7 @@ export function showNewSeat(lesson, seat) {
 
 /** The page's policy allows no frame or second document, so the cards stand in this one, for the printer alone. */
 async function printCards(title, cards) {
+  document.querySelector(".print-only")?.remove(); // where printing was refused, no `afterprint` came
   const sheet = document.body.appendChild(Object.assign(document.createElement("div"), { className: "print-only" }));
   const card = ({ name, link, picture }) =>
     h("section", h("img", { src: picture, alt: "" }), h("div", h("p", title), h("h2", name), h("small", link)));

@@ -26,7 +26,7 @@ function standing(seat) {
   const [{ percent, attempts_left }] = players;
   const hasPlayed = percent !== null;
   const lines = [
-    hasPlayed && h("p.own-grade", t("me.grade"), " ", h("strong", percentText(percent))),
+    hasPlayed && h("p.lesson-grade", t("me.grade"), " ", h("strong", percentText(percent))),
     status === "lobby" && isAhead(seat, opens_at) && h("p", t("lesson.opens", { when: when(opens_at) })),
     status !== "finished" && closes_at && h("p", t("lesson.closes", { when: when(closes_at) })),
     status !== "finished" && attempts > 1 && h("p", t("me.attempts_left", { n: attempts_left })),

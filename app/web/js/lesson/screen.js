@@ -96,6 +96,7 @@ export function lessonScreen(lesson) {
   const { record } = lesson;
   const eyebrow = [record.title, record.round > 1 && t("round", { n: record.round })].filter(Boolean).join(" · ");
   const hint = dates(lesson);
+  const stillHere = new Set(lesson.pupils.map((pupil) => pupil.player_id));
   return [
     bar(gameTitle(lesson.game), tools(lesson)),
     h("div.offline", { role: "status" }, !lesson.online && h("p", t("reconnecting"), dots())),
@@ -111,7 +112,7 @@ export function lessonScreen(lesson) {
         ),
         warnings(record),
         record.status === "lobby" ? lobby(lesson) : round(lesson),
-        deliveries(lesson),
+        deliveries({ deliveries: lesson.deliveries.filter(({ player_id }) => stillHere.has(player_id)) }),
       ),
     ),
     lessonControls(lesson),
