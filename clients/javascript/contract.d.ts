@@ -18,7 +18,7 @@ export type AbsentView = {
   kind: "absent";
 };
 
-/** A writer votes to accept a guess that was judged wrong. */
+/** A writer votes to accept a guess that was judged wrong. With `accept_own_guess`, a lone guesser may. */
 export type Accept = {
   type: "accept";
 };
@@ -944,6 +944,8 @@ export type OneWordOptions = {
   strict_clues?: boolean;
   /** Where two clues are asked for, a writer may send one, as when their time is about to end. Default: `false`. */
   partial_clues?: boolean;
+  /** Where every writer is a house bot, the guesser may accept their own near guess. Default: `false`. */
+  accept_own_guess?: boolean;
   timers?: OneWordTimers;
 };
 
@@ -1361,7 +1363,7 @@ export type RevealView = {
   /** Known values: `right`, `wrong`, `pass`. */
   outcome: "right" | "wrong" | "pass";
   accepted_by: Array<string>;
-  /** How many of the writers who are present must `accept` a wrong guess. Null where all are house bots. */
+  /** How many people must `accept` a wrong guess. Null where none may, since all the writers are house bots. */
   votes_needed: number | null;
 };
 

@@ -1,6 +1,7 @@
 """The word game's rules, in the order of a turn."""
 
 import dataclasses
+from contextlib import nullcontext
 
 import pytest
 
@@ -241,6 +242,24 @@ def test_only_people_count_in_the_vote_except_under_the_first_rules(version, out
     play.skip_to("guess")
     play.move(guesser(play), "guess", word="glorpnik")
     play.move("p1", "accept")
+    assert play.view().outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("bots", "option", "outcome"),
+    [(("p2", "p3"), True, "right"), (("p2", "p3"), False, "wrong"), (("p3",), True, "wrong")],
+)
+def test_a_guesser_accepts_their_own_guess_only_alone_with_bots_and_by_option(bots, option, outcome):
+    play = Play(GAME, 0, start=False, accept_own_guess=option)
+    for player in ("p1", "p2", "p3"):
+        play.do(c.Join(player, "player", "skilled" if player in bots else None))
+    play.do(c.Start())
+    while guesser(play) != "p1":
+        play_cards(play, "pass")
+    play.skip_to("guess")
+    play.move("p1", "guess", word="glorpnik")
+    with nullcontext() if outcome == "right" else refused("not_your_move"):
+        play.move("p1", "accept")
     assert play.view().outcome == outcome
 
 

@@ -55,7 +55,7 @@ class Pass(Action):
 
 
 class Accept(Action):
-    """A writer votes to accept a guess that was judged wrong."""
+    """A writer votes to accept a guess that was judged wrong. With `accept_own_guess`, a lone guesser may."""
 
     type: Literal["accept"] = "accept"
 

@@ -50,7 +50,8 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
     turn_writer = OneWordWriter()
     match_options = {"review": False}
     match_defaults = {"strict_clues": True}  # nobody is there to strike an invented clue out
-    page_options = {"partial_clues": True}
+    page_options = {"partial_clues": True, "accept_own_guess": True}
+    lesson_options = {"accept_own_guess": False}  # a pupil alone with bots would set their own grade
     cooperative = True
     turn_example = {"phase": "clues", "actions": ["clues"], "view": views.WriterCluesView}
 
@@ -106,10 +107,7 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
                 return ("rule", "ready")
             case Guessing():
                 return ("guess", "pass")
-            case Revealing(played, voters) if played.outcome == "wrong" and actor not in (
-                state.guesser,
-                *voters,
-            ):
+            case Revealing() as reveal if rules.may_accept(state, reveal, actor, scene):
                 return ("accept", "ready")
         return ("ready",)
 

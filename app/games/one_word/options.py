@@ -35,6 +35,8 @@ class OneWordOptions(Options):
     """Cancel invented clues, and sentences joined by hyphens, which are otherwise only flagged."""
     partial_clues: bool = False
     """Where two clues are asked for, a writer may send one, as when their time is about to end."""
+    accept_own_guess: bool = False
+    """Where every writer is a house bot, the guesser may accept their own near guess."""
     timers: OneWordTimers = OneWordTimers()
 
     @property

@@ -163,11 +163,19 @@ def _electorate(state: State, scene: Scene[OneWordOptions]) -> tuple[PlayerId, .
     present = writers(state, scene)
     if scene.rules_version < 2:  # version 1 counts the house bots too, though they never vote
         return present
-    return tuple([writer for writer in present if writer not in scene.roster.bots])
+    people = [writer for writer in present if writer not in scene.roster.bots]
+    if not people and scene.options.accept_own_guess:
+        return tuple([player for player in scene.roster.active if player not in scene.roster.bots])
+    return tuple(people)
+
+
+def may_accept(state: State, phase: Revealing, player: PlayerId, scene: Scene[OneWordOptions]) -> bool:
+    has_a_vote = player != state.guesser or player in _electorate(state, scene)
+    return has_a_vote and phase.played.outcome == "wrong" and player not in phase.accepted_by
 
 
 def votes_needed(state: State, scene: Scene[OneWordOptions]) -> int | None:
-    """Return how many votes make a wrong guess right: more than half of the people among the writers, if any."""
+    """Return how many votes make a wrong guess right: more than half of the people who may vote, if any."""
     electorate = _electorate(state, scene)
     return len(electorate) // 2 + 1 if electorate else None
 

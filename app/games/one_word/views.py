@@ -144,7 +144,7 @@ class RevealView(_TableView):
     outcome: s.Outcome
     accepted_by: tuple[PlayerId, ...]
     votes_needed: int | None = None
-    """How many of the writers who are present must `accept` a wrong guess. Null where all are house bots."""
+    """How many people must `accept` a wrong guess. Null where none may, since all the writers are house bots."""
 
 
 class OneWordPausedView(_TableView):
