@@ -212,6 +212,10 @@ def test_players_own_objects_and_near_misses(language, bowl, text, label):
         ("it", "chiave | ombrello", "☂️", 1),
         ("ro", "cheie | ceas", "⌚ ceas", 1),
         ("es", "llave | reloj", "🍌", None),
+        ("en", "tennis ball | football", "⚽", 1),
+        ("it", "pallina da tennis | chiave", "🏀", None),
+        ("en", "key | doughnut", "donut (yum)", 1),
+        ("en", "key | pencil", "pencil holder", None),
     ],
 )
 def test_an_amount_an_emoji_or_a_word_of_its_own_names_a_thing(language, bowl, text, thing):
@@ -296,6 +300,7 @@ def test_a_language_without_data_still_has_its_notes_marked():
         ("demanding", 0.7, 0.95),
         ("slangy-tuning", 0.95, 0.95),
         ("slangy", 0.9, 0.8),
+        ("slangy-blind", 0.93, 0.95),
     ],
 )
 def test_labelled_notes_are_marked_no_worse(folder, exact, guesses):

@@ -97,6 +97,14 @@ def rows(text):
     it | porta | porto | different
     it | porte | porto | different
     es | cera | cero | different
+    en | laff | laugh | misspelling
+    en | tuff | tough | misspelling
+    en | ekko | echo | misspelling
+    en | arkitekt | architect | misspelling
+    en | skwosh | squash | misspelling
+    en | loaf | laugh | different
+    en | rough | ruff | different
+    ro | pietrar | piatră | family
     en | universe | university | different
     en | car | caring | different
     en | car | carpets | different
@@ -143,6 +151,8 @@ def test_sure_is_kept_for_what_the_dictionary_or_a_table_settles():
     ro | fata | față | right
     en | knight | night | right
     en | lam | lamb | right
+    en | yot | yacht | right
+    en | ruff | rough | right
     en | bred | bread | right
     es | caza | casa | right
     en | chimp | chimpanzee | right
@@ -172,6 +182,7 @@ def test_guess(language, guess, word, outcome):
     en | snowman | snow | word_family
     en | bumblebee | bee | word_family
     it | pescespada | spada | word_family
+    es | aeropuerto | puerto | word_family
     en | creamy | ice cream | word_family
     en | sun-dried | sun | word_family
     en | paine | bread | translation
@@ -225,6 +236,8 @@ def test_the_word_in_disguise_is_a_respelling(clue):
         ("en", "maerceci", "ice cream", True),
         ("en", "7357", "test", True),
         ("en", "carpet1", "car", False),
+        ("it", "presidente", "dente", False),
+        ("ro", "finisare", "sare", False),
         ("en", "Madagascar", "car", False),
         ("en", "god", "dog", False),
         ("en", "pop-art", "part", False),
@@ -273,6 +286,11 @@ def test_an_invented_clue_is_only_flagged():
 def test_a_sentence_without_spaces_is_invented_and_a_set_phrase_is_not(language, invented, known):
     reasons = {clue: judge(language).check_clue(clue, "piano").reason for clue in f"{invented} {known}".split()}
     assert reasons == dict.fromkeys(invented.split(), "invented") | dict.fromkeys(known.split())
+
+
+def test_names_and_loans_that_the_short_romanian_list_lacks_are_not_invented():
+    clues = ["Nutella", "Pokémon", "vegan", "blorptastic"]
+    assert [judge("ro").check_clue(clue, "pian").reason for clue in clues] == [None, None, None, "invented"]
 
 
 def test_a_translation_that_is_also_a_native_word_is_not_sure():

@@ -79,7 +79,7 @@ def _chunk_at(words: Sequence[Word], place: int, lexicon: Lexicon, bowl: Bowl) -
     if not ends or (ends == {place + 1} and _is_verb(words, place)):
         if word.role is not Role.CONTENT:
             kind = Kind.SMALL
-        elif lexicon.grammar.describes(token.plain) or len(token.plain) == 1:
+        elif lexicon.grammar.describes(token.plain) or len(token.plain) == 1 or token.opens_aside:
             kind = Kind.DESCRIPTION
         else:
             kind = Kind.UNKNOWN

@@ -25,6 +25,8 @@ class Token(NamedTuple):
     spelt: str
     start: int
     end: int
+    opens_aside: bool = False
+    """It follows an opening bracket."""
 
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f])"
@@ -86,7 +88,7 @@ def tokenise(text: str, most: int | None = None, numbered: Container[str] = ()) 
             spelt = fold(written)[:_LONGEST_TOKEN]
             bare = _without_accents(spelt)
         if bare:
-            tokens.append(Token(token_type, bare, spelt, found.start(), found.end()))
+            tokens.append(Token(token_type, bare, spelt, *found.span(), text.endswith(("(", "["), 0, found.start())))
     return _with_list_numbers(tokens)
 
 

@@ -5,7 +5,7 @@ import re
 from app.engine.text import fold
 from app.judge.words.comparison import Comparison
 from app.judge.words.letters import bare, letter_runs, split_words
-from app.judge.words.lexicon import Lexicon
+from app.judge.words.lexicon import Lexicon, shared_words
 from app.judge.words.spelling import Spelling
 from app.judge.words.tables import Tables
 
@@ -25,6 +25,7 @@ class Invention:
         self._spelling = spelling
         self._comparison = comparison
         self._tables = tables
+        self._loans = shared_words(tables.loans_from)
 
     def is_invented(self, clue: str) -> bool:
         runs = letter_runs(clue)
@@ -40,7 +41,7 @@ class Invention:
 
     def is_attested(self, word: str) -> bool:
         """Does any list hold this folded word, or a word that it is a form of?"""
-        if self._lexicon.frequency(word) or self._spelling.is_word(word):
+        if self._lexicon.frequency(word) or self._spelling.is_word(word) or bare(word) in self._loans:
             return True
         return len(self._comparison.lemmas(word)) > 1
 

@@ -1,6 +1,6 @@
 """Which words a language has, and how common they are: simplemma's dictionary and wordfreq's list."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import wordfreq
@@ -31,6 +31,12 @@ def _load_frequencies(language: str) -> dict[str, float]:
             break
         frequencies.update(dict.fromkeys(words, zipf))
     return frequencies
+
+
+def shared_words(languages: Sequence[str]) -> set[str]:
+    """Return the words that all these languages use, without accents. Most are names, brands and learned words."""
+    lists = [set(map(bare, _load_frequencies(language))) for language in languages]
+    return set.intersection(*lists) if lists else set()
 
 
 class Lexicon:

@@ -60,7 +60,9 @@ class Morphology:
         if len(word) < _SHORTEST_PART + (not self._tables.free_compounds) or self._is_listed(compound):
             return False
         rests = {compound.removeprefix(word), compound.removesuffix(word)} - {compound}
-        return any(len(rest) > _SHORTEST_PART and self._lexicon.in_use(rest) for rest in rests)
+        # Where compounds are few, an inflected rest is there by chance: "presidente" holds no "dente".
+        is_part = self._lexicon.in_use if self._tables.free_compounds else self._is_common_headword
+        return any(len(rest) > _SHORTEST_PART and is_part(rest) for rest in rests)
 
     def _lemmas(self, word: str) -> frozenset[str]:
         """The word, and every word that it may be an inflection of."""

@@ -54,13 +54,22 @@ class Spelling:
         return self._slip(typed, meant) or (LIKELY_TYPO if self._is_by_ear_or_cut_short(typed, meant) else None)
 
     def _is_by_ear_or_cut_short(self, typed: str, meant: str) -> bool:
-        """Is `typed` no word, and does it sound like `meant` (skool) or begin it (eleph)?"""
-        if min(len(typed), len(meant)) < _SHORTEST_BY_EAR or self.is_word(typed) or self._lexicon.with_accents(typed):
+        """Does `typed` sound like `meant` (skool) or begin it (eleph), and is it no word that people mean?"""
+        if min(len(typed), len(meant)) < _SHORTEST_BY_EAR:
             return False
+        if self.is_word(typed) or self._lexicon.with_accents(typed):
+            return self._is_rare_homophone(typed, meant)
         if self._lexicon.frequency(typed) and self._gap(typed, meant) < _RARER / 2:
             return False
         is_cut = len(typed) >= _SHORTEST_CUT and bare(meant).startswith(bare(typed)) and self.is_word(meant)
-        return is_cut or self._sound(typed) == self._sound(meant)
+        readings = (meant, *self._tables.other_sounds.apply_each(meant))
+        return is_cut or self._sound(typed) in map(self._sound, readings)
+
+    def _is_rare_homophone(self, typed: str, meant: str) -> bool:
+        """Is a listed word only a rare spelling of the same sounds? The dictionary holds "laff" and "tuff"."""
+        sounds = self._tables.sounds
+        is_rare = self._lexicon.frequency(typed) < COMMON and self._gap(typed, meant) >= _MUCH_RARER
+        return is_rare and sounds.apply_all(typed) == sounds.apply_all(meant)
 
     def _slip(self, typed: str, meant: str) -> Verdict | None:
         distance = OSA.distance(bare(typed), bare(meant), score_cutoff=4)

@@ -32,8 +32,10 @@ class _Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     compound_starts: str = ""
     free_compounds: bool = False
     accents_optional: bool = False
+    loans_from: str = ""
     confusions: tuple[tuple[str, str], ...] = ()
     by_ear: tuple[tuple[str, str], ...] = ()
+    other_sounds: tuple[tuple[str, str], ...] = ()
     sounds: tuple[tuple[str, str], ...] = ()
 
 
@@ -94,8 +96,10 @@ class Tables:
         self.compound_starts = frozenset(rules.compound_starts.split())
         self.free_compounds = rules.free_compounds
         self.accents_optional = rules.accents_optional
+        self.loans_from = tuple(rules.loans_from.split())
         self.confusions = Rewrites(rules.confusions)
         self.by_ear = Rewrites(rules.by_ear)
+        self.other_sounds = Rewrites(rules.other_sounds)
         self.sounds = Rewrites(rules.sounds)
 
         self.roots = frozenset(word for group in self._groups("roots.txt") for word in group)
