@@ -175,7 +175,7 @@ def test_suit_quiz_from_a_file(room):
     expect(host(".choices .right")).to_have_count(0)
     host.field("upload.show_answers").check()
     expect(host(".choices .right")).to_have_text([f"right {n}" for n in range(10)])
-    host("summary").click()
+    host(".more-options summary").click()
     host.field("option.swaps_per_correct").fill("2")
     room.open_table(host.audit())
     ilinca, mihai = room.join("Ilinca"), room.join(MARKUP)

@@ -187,6 +187,7 @@ export default {
   setup: {
     pack: "questions",
     featured: ["pace"],
+    ownQuestions: ({ variant }) => variant === "questions",
     applies: (option, { variant }) => !UNUSED_OPTIONS[variant]?.includes(option),
   },
 };

@@ -8,6 +8,7 @@ import { go, place } from "../places.js";
 import { t } from "../text.js";
 import { singleClick } from "../widgets.js";
 import { openPeople } from "./people.js";
+import { openOptions } from "./plan.js";
 import { openRecords } from "./records.js";
 
 function button(sign, label, onclick, { primary = false, disabled = false } = {}) {
@@ -44,7 +45,9 @@ function buttons(seat) {
   }
   if (status === "lobby") {
     const disabled = view.players.length < seat.game.min_players;
-    return [people, records, button("play", t("host.start"), () => seat.control("start"), { primary: true, disabled })];
+    const update = (changes) => seat.call("PATCH", "", changes).finally(seat.readSession);
+    const options = button("menu", t("host.options"), () => openOptions(seat.game, seat.session, update));
+    return [people, options, records, button("play", t("host.start"), () => seat.control("start"), { primary: true, disabled })];
   }
   const paused = status === "paused";
   const pause = () => seat.control(paused ? "resume" : "pause");

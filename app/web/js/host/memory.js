@@ -58,6 +58,9 @@ export function setSharedComputer(shared) {
   deviceStorage.set("shared", shared);
   tabStorage.set("hosted", shared ? list : []);
   deviceStorage.set("hosted", shared ? [] : list);
+  const packs = [tabStorage, deviceStorage].flatMap((storage) => storage.get("packs") ?? []);
+  tabStorage.set("packs", shared ? packs : []);
+  deviceStorage.set("packs", shared ? [] : packs);
   if (shared) for (const { token } of list) forgetSeat(token);
 }
 

@@ -4,6 +4,7 @@ import { attempt, h } from "../dom.js";
 import { tableFor } from "../games/index.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
+import { ownQuestionsButton } from "../packs/pupil-questions.js";
 import { endsWithout } from "../screens/parting.js";
 import { figure, known, plain, t } from "../text.js";
 import { NAME_BOX, bound, checkbox, field, form, person, select } from "../widgets.js";
@@ -81,6 +82,7 @@ function openPerson(seat, player) {
         "div.row",
         (!plays || isAbsent) && h("button", { onclick: admit }, plays ? t("person.readmit") : t("person.promote")),
         plays && seat.turn.status === "playing" && h("button", { onclick: skip }, t("person.skip")),
+        plays && ownQuestionsButton(seat.session, player, (changes) => change(seat, "PATCH", path, changes), close),
         !bot && h("button", { onclick: newLink }, t("person.new_link")),
         h("button.danger", { onclick: remove }, t("person.remove")),
       ),

@@ -1,11 +1,14 @@
 // The host's own questions, words or objects: a file, its preview, and at last a pack.
 
-import { download } from "../api.js";
-import { h } from "../dom.js";
+import { address, download } from "../api.js";
+import { attempt, h } from "../dom.js";
+import { withFormulas } from "../formulas.js";
 import { icon } from "../icons.js";
 import { explain } from "../overlays.js";
+import { Reading, forTheForm } from "../packs/reading.js";
+import { deletePack, rememberPack } from "../packs/shelf.js";
 import { known, language, t } from "../text.js";
-import { checkbox, mark, warnings } from "../widgets.js";
+import { checkbox } from "../widgets.js";
 import { create } from "./key.js";
 
 const PREVIEWED = 200;
@@ -16,72 +19,108 @@ export class Upload {
   fault = null;
   skipped = [];
   showAnswers = false;
-  #stored = new Map();
+  /** It grows whenever a reading begins or ends. */
+  readings = 0;
+  #reading = null;
+  #readAs = null;
+  #stored = null;
+  #onChoice;
 
-  constructor(kind) {
+  constructor(kind, onChoice) {
     this.kind = kind;
+    this.#onChoice = onChoice;
   }
 
   #path(packLanguage) {
-    return `/v1/packs/import?${new URLSearchParams({ kind: this.kind, language: packLanguage })}`;
+    const title = this.file.name.replace(/\.\w+$/, "").slice(0, 100).trim();
+    const query = { kind: this.kind, language: packLanguage, ...(title && { title }), ...this.#reading.query };
+    return `/v1/packs/import?${new URLSearchParams(query)}`;
   }
 
-  /** A dry run, which stores nothing. */
   async #choose(input, packLanguage) {
     const [chosen] = input.files;
     if (!chosen) return;
-    const file = new File([await chosen.arrayBuffer()], chosen.name); // a copy, as the original may be edited
+    const bytes = await chosen.arrayBuffer(); // a copy, as the original may be edited
     input.value = ""; // so that the same file, mended, can be chosen again
     this.clear();
-    this.file = file;
-    try {
-      const preview = await create(`${this.#path(packLanguage)}&dry_run=true`, file);
-      if (this.file === file) Object.assign(this, { preview, skipped: preview.skipped });
-    } catch (problem) {
-      if (this.file === file) Object.assign(this, { fault: explain(problem), skipped: problem.body?.skipped ?? [] });
-    }
+    this.#onChoice();
+    this.file = new File([bytes], chosen.name);
+    this.#reading = new Reading(bytes);
+    await attempt(() => this.#read(packLanguage));
+  }
+
+  /** A dry run, which stores nothing. */
+  async #read(packLanguage) {
+    const reading = ++this.readings;
+    Object.assign(this, { preview: null, fault: null, skipped: [] });
+    this.#readAs = `${packLanguage} ${language}`;
+    const outcome = await create(`${this.#path(packLanguage)}&dry_run=true`, this.file).then(
+      (preview) => ({ reply: preview, preview }),
+      (problem) => ({ reply: problem.body ?? {}, fault: known(`reading.${problem.reason}`, problem.params) ?? explain(problem) }),
+    );
+    if (reading !== this.readings) return;
+    this.#reading.learn(outcome.reply);
+    Object.assign(this, { preview: outcome.preview, fault: outcome.fault, skipped: outcome.reply.skipped ?? [] });
+    this.readings++;
   }
 
   clear() {
     Object.assign(this, { file: null, preview: null, fault: null, skipped: [] });
-    this.#stored.clear();
+    this.readings++;
+    this.#dropStored();
   }
 
-  /** The pack's id. The file is stored once, however often a session is refused. */
+  /** The pack's id. The file is stored once, however often a session is checked or refused. */
   async store(packLanguage) {
-    const pack = this.#stored.get(packLanguage) ?? (await create(this.#path(packLanguage), this.file));
-    this.#stored.set(packLanguage, pack);
-    return pack.id;
+    const path = this.#path(packLanguage);
+    if (this.#stored?.path !== path) {
+      this.#dropStored();
+      const stored = (this.#stored = { path });
+      stored.done = create(path, this.file).then((pack) => {
+        rememberPack(pack);
+        return (stored.id = pack.id);
+      });
+      stored.done.catch(() => (stored.path = null));
+    }
+    return this.#stored.done;
   }
 
-  draw(packLanguage) {
+  keep() {
+    if (this.#stored) this.#stored.isKept = true;
+  }
+
+  /** A pack that was stored only to be checked would crowd the earlier packs. If this fails, it stays among them. */
+  #dropStored() {
+    if (!this.#stored?.isKept) this.#stored?.done.then(deletePack).catch(() => {});
+    this.#stored = null;
+  }
+
+  button(packLanguage) {
+    const input = h("input.unseen", { type: "file", onchange: (event) => this.#choose(event.target, packLanguage) });
+    return h("label.button", icon("upload"), t(`upload.${this.kind}`), input);
+  }
+
+  templates(packLanguage) {
     const template = (format) => {
       const path = `/v1/packs/template?${new URLSearchParams({ format, language: packLanguage })}`;
       const onclick = () => download(path, null, `questions.${format}`);
       return h("button.link", { type: "button", onclick }, t("upload.template", { format: format.toUpperCase() }));
     };
-    const input = h("input.unseen", { type: "file", onchange: (event) => this.#choose(event.target, packLanguage) });
-    return h(
-      "div.upload.stack.tight",
-      h(
-        "div.row",
-        h("label.button", icon("upload"), t(`upload.${this.kind}`), input),
-        this.kind === "questions" && !this.file && [template("xlsx"), template("csv")],
-        this.file && h("strong.grow", this.file.name),
-        this.file && h("button.link", { type: "button", onclick: () => this.clear() }, t("upload.remove")),
-      ),
-      h("div", { role: "status" }, this.#summary()),
-      this.fault && h("p.fault", { role: "alert" }, this.fault),
-      this.preview && warnings(this.preview),
-      this.skipped.length > 0 && scrolling(t("upload.skipped", { n: this.skipped.length }), this.skipped, skippedLine),
-      this.preview && this.#items(),
-    );
+    return h("div.row", template("xlsx"), template("csv"));
   }
 
-  #summary() {
-    if (!this.file) return h("p.note", t(`upload.${this.kind}.hint`));
-    if (this.preview) return h("p.row", mark(true), t("upload.ready", { n: this.preview[this.kind].length }));
-    return !this.fault && h("p.note", t("loading"));
+  draw(packLanguage) {
+    if (!this.file) return null;
+    const read = () => this.#read(packLanguage);
+    if (this.#readAs !== `${packLanguage} ${language}`) attempt(read);
+    return [
+      this.fault && h("p.fault", { role: "alert" }, this.fault),
+      this.preview?.warning_details.map((each) => h("p.warning", { lang: each.language }, forTheForm(each))),
+      this.#reading.draw(read),
+      !this.preview && !this.fault && h("p.note", t("loading")),
+      this.skipped.length > 0 && scrolling(t("upload.skipped", { n: this.skipped.length }), this.skipped, skippedLine),
+      this.preview && this.#items(),
+    ];
   }
 
   #items() {
@@ -91,9 +130,10 @@ export class Upload {
       return scrolling(t("upload.preview"), items, line);
     }
     // The screen may be on a projector already.
-    const option = (text, right) => h("li", { class: { right } }, text, right && icon("check", t("right")));
-    const question = ({ text, options, answer }) => [
-      h("strong", text),
+    const option = (text, right) => h("li", { class: { right } }, withFormulas(text), right && icon("check", t("right")));
+    const question = ({ text, options, answer, image, image_alt }) => [
+      h("strong", withFormulas(text)),
+      image && h("img", { src: address(image), alt: image_alt ?? "", loading: "lazy" }),
       h("ul.choices", options.map((each, index) => option(each, this.showAnswers && index === answer))),
     ];
     return [

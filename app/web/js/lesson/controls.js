@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { tableFor } from "../games/index.js";
+import { openOptions } from "../host/plan.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
 import { go, place } from "../places.js";
@@ -71,7 +72,9 @@ function buttons(lesson) {
   ];
   if (status === "lobby") {
     const disabled = lesson.pupils.length === 0 && !(closes_at && lesson.canBePlayedAlone);
-    return [always, button("play", t("host.start"), () => start(lesson), { primary: true, disabled })];
+    const change = () => openOptions(lesson.game, lesson.record, (changes) => lesson.api.update(changes));
+    const options = lesson.record.tables.length === 0 && button("menu", t("host.options"), change);
+    return [always, options, button("play", t("host.start"), () => start(lesson), { primary: true, disabled })];
   }
   const again = button("again", t("lesson.again"), () => anotherRound(lesson));
   if (status === "finished") return [always, again];

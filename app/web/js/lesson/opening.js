@@ -5,7 +5,7 @@ import { attempt, h } from "../dom.js";
 import { create, heldKey } from "../host/key.js";
 import { keepSeats, rememberHosted } from "../host/memory.js";
 import { icon } from "../icons.js";
-import { explain } from "../overlays.js";
+import { explainSetup } from "../packs/forecast.js";
 import { listOf, t } from "../text.js";
 import { bound, field, mark, select, warnings } from "../widgets.js";
 import { settingsFields, settingsOf, typedSettings } from "./settings.js";
@@ -150,7 +150,7 @@ export class LessonForm {
       verdict.roster = await this.#readRoster(choice, quietly);
       verdict.check = await quietly("/v1/lesson-checks", await this.#request(choice, verdict.roster));
     } catch (error) {
-      if (error.status !== 401 && error.status !== 403) verdict.fault = explain(error);
+      if (error.status !== 401 && error.status !== 403) verdict.fault = explainSetup(error);
     }
     if (version === this.#version) this.#verdict = verdict;
   }

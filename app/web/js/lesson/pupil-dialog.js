@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { confirmed, openDialog } from "../overlays.js";
+import { ownQuestionsButton } from "../packs/pupil-questions.js";
 import { go, place } from "../places.js";
 import { language, t } from "../text.js";
 import { NAME_BOX, bound, field, form, select } from "../widgets.js";
@@ -100,6 +101,7 @@ export function openPupil(lesson, playerId) {
       h(
         "div.row",
         lesson.canBePlayedAlone && lesson.record.status !== "lobby" && h("button", { onclick: retake }, t("pupil.retake")),
+        ownQuestionsButton(lesson.record, pupil, (changes) => lesson.api.updatePlayer(playerId, changes), close),
         hasTable && h("button", { onclick: () => go({ ...place, table: session_id }) }, t("pupil.open_table")),
         !lesson.isInCourse && h("button", { onclick: newLink }, t("person.new_link")),
         h("button.danger", { onclick: remove }, t("pupil.remove")),

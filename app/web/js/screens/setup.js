@@ -5,23 +5,20 @@ import { attempt, h } from "../dom.js";
 import { emblem, rulesList, tableFor } from "../games/index.js";
 import { create } from "../host/key.js";
 import { isSharedComputer, rememberHosted } from "../host/memory.js";
-import { control, defaults, fieldsOf, valuesOf } from "../host/options.js";
-import { Upload } from "../host/upload.js";
+import { defaults, valuesOf } from "../host/options.js";
+import { TablePlan } from "../host/plan.js";
 import { LessonForm } from "../lesson/opening.js";
-import { Mistake, explain } from "../overlays.js";
+import { Forecast, explainSetup } from "../packs/forecast.js";
 import { go, place, rememberSeat } from "../places.js";
 import { gameTitle, known, language, languageNames, speakOf, t } from "../text.js";
-import { bar, checkbox, dots, field, form, heading, languagePicker, select } from "../widgets.js";
+import { bar, dots, field, form, heading, languagePicker, select } from "../widgets.js";
 import { sharedComputerChoice } from "./my-games.js";
 
-const state = { plans: null, chosen: null, language: null, fault: null, busy: false, lesson: null };
+const state = { plans: null, chosen: null, language: null, fault: null, refusedPack: null, busy: false, lesson: null };
+const forecast = new Forecast();
 
 function planFor(game) {
-  const fields = fieldsOf(game.options_schema);
-  const { pack, featured = [], applies = () => true } = tableFor(game.id).setup ?? {};
-  const typed = { ...defaults(fields), ...tableFor(game.id).options, ...(state.lesson && game.lesson_options) };
-  const upload = pack && new Upload(pack);
-  return { game, typed, pack, featured, upload, fields: () => fields.filter(({ name }) => applies(name, typed)) };
+  return new TablePlan(game, { ...tableFor(game.id).options, ...(state.lesson && game.lesson_options) });
 }
 
 async function loadGames() {
@@ -33,31 +30,26 @@ async function loadGames() {
 
 const gameLanguage = () => state.language ?? language;
 
-async function optionsOf({ typed, pack, upload, fields }) {
-  const options = valuesOf(fields(), typed);
-  if (upload?.file && pack in options && options[pack] !== "own") {
-    if (upload.fault) throw new Mistake(t("upload.unusable"));
-    options[pack] = await upload.store(gameLanguage());
-  }
-  return options;
-}
-
 function tableChoice(plan) {
-  const version = [plan.typed, plan.upload?.file?.name, Boolean(plan.upload?.preview), plan.upload?.fault];
-  return { game: plan.game, language: gameLanguage(), version, options: () => optionsOf(plan) };
+  return { game: plan.game, language: gameLanguage(), version: plan.version, options: () => plan.options(gameLanguage()) };
 }
 
 async function openLobby(plan) {
   if (state.busy) return;
   Object.assign(state, { busy: true, fault: null });
   try {
-    if (state.lesson) return go(await state.lesson.open(tableChoice(plan)));
-    const made = await create("/v1/sessions", { game: plan.game.id, language: gameLanguage(), options: await optionsOf(plan) });
+    if (state.lesson) {
+      const hosts = await state.lesson.open(tableChoice(plan));
+      plan.choice?.keep();
+      return go(hosts);
+    }
+    const made = await create("/v1/sessions", { game: plan.game.id, language: gameLanguage(), options: await plan.options(gameLanguage()) });
+    plan.choice?.keep();
     rememberHosted(made.session, made.host_token);
     if (!isSharedComputer()) rememberSeat({ token: made.host_token, code: made.session.code });
     go({ token: made.host_token });
   } catch (problem) {
-    state.fault = explain(problem);
+    Object.assign(state, { fault: explainSetup(problem), refusedPack: String(plan.choice?.version) });
   } finally {
     state.busy = false;
   }
@@ -80,47 +72,28 @@ function gameChoice(plan) {
   );
 }
 
-function content({ pack, typed, upload }) {
-  const bringOwn = (on) => (typed.objects = on ? "own" : "catalogue");
-  return [
-    pack === "objects" && checkbox(t("option.objects.own"), typed.objects === "own", bringOwn),
-    typed[pack] !== "own" && upload.draw(gameLanguage()),
-  ];
-}
-
 function settings(plan) {
-  const { game, typed, pack, featured } = plan;
-  const isWide = ({ type }) => type === "boolean" || type === "object";
-  const fields = plan.fields().filter(({ name }) => name !== pack).sort((a, b) => isWide(a) - isWide(b));
-  const controls = (first) =>
-    fields.filter(({ name }) => featured.includes(name) === first).map((each) => control(each, typed));
-  const filledIn = Object.entries(valuesOf(plan.fields(), typed)).filter(([, value]) => value !== null);
+  const { game, typed } = plan;
   const languages = game.languages.map((code) => [code, languageNames()[code] ?? code]);
   const oninput = (event) => (state.language = event.target.value);
+  const filledIn = Object.entries(valuesOf(plan.fields(), typed)).filter(([, value]) => value !== null);
+  if (state.refusedPack !== String(plan.choice?.version)) state.fault = null;
   return h(
     "div.paper.settings",
-    { key: game.id, oninput: () => state.lesson && (state.fault = null) },
+    { key: game.id, oninput: () => (state.fault = null) },
     h("section.stack.tight", h("h2", t("rules")), rulesList(game, { ...defaults(plan.fields()), ...Object.fromEntries(filledIn) })),
     h(
       "section.stack",
       state.lesson?.fields(tableChoice(plan)),
-      h(
-        "div.options",
-        field(t("language.game"), select({ name: "language", value: gameLanguage(), oninput }, languages)),
-        controls(true),
-      ),
-      plan.fields().some(({ name }) => name === pack) && content(plan),
-      h("details", { mounted: openWhenInvalid }, h("summary", t("setup.more")), h("div.options", controls(false))),
+      plan.draw(gameLanguage(), {
+        first: field(t("language.game"), select({ name: "language", value: gameLanguage(), oninput }, languages)),
+        verdict: !state.lesson && !state.fault && forecast.draw(plan, gameLanguage()),
+      }),
       sharedComputerChoice(),
       state.fault ? h("p.fault", { role: "alert" }, state.fault) : state.lesson?.verdict(),
       h("button.primary.big", state.lesson ? t("lesson.create") : t("setup.create"), state.busy && dots()),
     ),
   );
-}
-
-/** A browser cannot point at a wrong value that is folded away. */
-function openWhenInvalid(details) {
-  details.addEventListener("invalid", () => (details.open = true), true);
 }
 
 export function setupScreen() {
