@@ -256,6 +256,14 @@ def media_id(image: str | None) -> str | None:
     return found[1] if image and (found := _MEDIA_ID.search(image)) else None
 
 
+def pictures_of(action: object) -> Objects | None:
+    """Return content that shows just the uploaded pictures of the `objects` that a move brings, if it has any."""
+    brought = getattr(action, "objects", None)
+    objects = [each for each in brought if isinstance(each, PackObject)] if isinstance(brought, list) else []
+    ids = sorted({found for each in objects if (found := media_id(each.image))})
+    return Objects(objects=[PackObject(name=each, image=MEDIA_PATH + each) for each in ids]) if ids else None
+
+
 def media_ids(content: Content) -> frozenset[str]:
     """Return the ids of the uploaded pictures that content shows."""
     items = getattr(content, content.kind) if isinstance(content, Questions | Objects) else ()

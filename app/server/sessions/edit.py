@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from app.content.packs import pictures_of
 from app.engine import codec, machine
 from app.engine import commands as c
 from app.engine.context import Event
@@ -133,11 +134,15 @@ class SessionEdit:
         self.configure(content=hashes, outlines=outlines)
         rules = dataclasses.replace(rules, content=SessionContent(self._content_cache, hashes), outlines=outlines)
         self.update(table=replace(session.table, rules=rules))
+        self._hold(list(new.values()))
+
+    def _hold(self, snapshots: Sequence[Snapshot]) -> None:
+        """Keep content, and its pictures, for as long as the session is kept."""
 
         def keep(connection: Connection) -> None:
-            for snapshot in new.values():
+            for snapshot in snapshots:
                 snapshot.keep(connection)
-            queries.link_contents(connection, {session.id: [each.hash for each in new.values()]})
+            queries.link_contents(connection, {self.base.id: [each.hash for each in snapshots]})
 
         self.writes.append(keep)
 
@@ -159,6 +164,8 @@ class SessionEdit:
         size, spent = len(move.encode()), session.budgets_spent
         if isinstance(command, c.Submit):
             spent = move_limits.charge(session, command, table, size, self._max_moves)
+            if pictures := pictures_of(command.action):
+                self._hold([Snapshot.of(pictures)])
         self.session = after = replace(
             session,
             table=table,

@@ -127,3 +127,20 @@ def test_a_picture_is_purged_a_day_after_its_last_use(new_database):
         assert kept_after(2) == {"red"}
         ok(table.call("DELETE"), 204)
         assert (kept_after(0), kept_after(25)) == ({"red"}, set())
+
+
+def test_a_session_keeps_the_picture_of_an_object_that_a_player_brings(new_database):
+    with ThreadServer(new_database(), rate_limits="off") as server:
+
+        def status_after(hours):
+            server.clock.advance(hours * HOUR)
+            server.run(server.service(MediaService).purge())
+            return server.http.get(url).status_code
+
+        url = upload(server, drawing())
+        table = Table(server, "bowl-memory", 2, options={"objects": "own"})
+        table.move(table.players[0], "bring", objects=[{"name": "leaf", "image": url}, {"name": "cup"}])
+        ok(table.post("finish"))
+        assert status_after(25) == 200
+        ok(table.call("DELETE"), 204)
+        assert (status_after(0), status_after(25)) == (200, 404)
