@@ -1,24 +1,16 @@
-"""Reads questions in rows: our template, those of Kahoot, Blooket, Gimkit and Quizizz, and teachers' own tables."""
+"""Finds the tables of questions in a file, and their headers: our template, quiz tools' and teachers' own."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from app.content.importers import answers, formulas, markup, pictures
-from app.content.importers.answer_key import AnswerKey, Draft
-from app.content.importers.bank import Bank, Extras
-from app.content.importers.lexicon import key, keys
-from app.content.importers.options import Option, own_letters, read_option
-from app.content.importers.pictures import Media
-from app.content.importers.result import Column, Role, SkippedItem, UnusableFile, excerpt, other_type, several_answers
+from app.content.importers import answers
+from app.content.importers.bank import Bank
+from app.content.importers.result import Column, Role, SkippedItem, UnusableFile, excerpt
 from app.content.importers.sheets import guessing
 from app.content.importers.sheets.columns import Columns, named_columns
 from app.content.importers.sheets.rows import MAX_COLUMNS, SEPARATORS, Row, Table, samples, split_rows
-from app.content.importers.styled import Styled
-from app.content.importers.text import markdown
-from app.content.importers.text.questions import split_cell
+from app.content.importers.sheets.section import Section, SectionReader
 from app.engine.messages import Message
 
 _NO_HEADER = Message(
@@ -28,24 +20,6 @@ _NO_HEADER = Message(
 )
 _TITLE_ROWS = 10
 _SAMPLES = 3
-# A spreadsheet that has a decimal comma stores 1,3 as the number 1.3.
-_NUMBER_LIST = re.compile(r"[1-5](?:[,.] ?[1-5])++")
-_QUOTED = re.compile(r"""'([^']*+)'|"([^"]*+)\"""")
-_ANSWER_BY_NUMBER = ("kahoot", "blooket", "quizizz")
-_QUIZIZZ_INSTRUCTIONS = "textofthequestion"
-_BLOOKET_TYPED_ANSWER = "typing"
-
-
-@dataclass
-class _Section:
-    """A header, and the rows under it. With no header, its line is 0."""
-
-    line: int
-    columns: Columns
-    rows: list[Row] = field(default_factory=list)
-
-    def has_options(self) -> bool:
-        return bool(self.columns.options())
 
 
 def separator_of(text: str) -> str | None:
@@ -103,7 +77,7 @@ def read(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None = None) -
                     sheet=excerpt(sheet.name),
                 )
             )
-    readers = [(sheet, [_SectionReader(each, bank, sheet) for each in sections]) for sheet, sections in usable]
+    readers = [(sheet, [SectionReader(each, bank, sheet) for each in sections]) for sheet, sections in usable]
     for (sheet, sections), (_, own) in zip(usable, readers, strict=True):
         bank.part = sheet.name if len(usable) > 1 else ""
         for row in sheet.rows:
@@ -121,7 +95,7 @@ def read(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None = None) -
     return usable[0][1][0].columns.tool
 
 
-def _find_sections(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None) -> list[tuple[Table, list[_Section]]]:
+def _find_sections(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None) -> list[tuple[Table, list[Section]]]:
     found = [(sheet, _headed_sections(sheet.rows)) for sheet in sheets]
     if roles is not None:
         # The roles are for the sheet that a preview describes, and for those that are headed as it is.
@@ -142,14 +116,14 @@ def _find_sections(sheets: list[Table], bank: Bank, roles: Sequence[Role] | None
     return found
 
 
-def _headed_sections(rows: list[Row]) -> list[_Section]:
-    sections: list[_Section] = []
+def _headed_sections(rows: list[Row]) -> list[Section]:
+    sections: list[Section] = []
     first = next((row for row in rows if len(row.filled()) > 2), None)
     for written in rows:
         row = _split_single_cell(written, len(sections[-1].columns.header) if sections else None)
         columns = named_columns(row.cells)
         if columns.is_header() and _starts_section(row, columns, sections, written is first):
-            sections.append(_Section(row.line, columns))
+            sections.append(Section(row.line, columns))
         elif sections:
             sections[-1].rows.append(row)
     for section in sections:
@@ -157,7 +131,7 @@ def _headed_sections(rows: list[Row]) -> list[_Section]:
     return sections
 
 
-def _starts_section(row: Row, named: Columns, sections: list[_Section], is_first_row: bool) -> bool:
+def _starts_section(row: Row, named: Columns, sections: list[Section], is_first_row: bool) -> bool:
     """Tell a header from a question whose cells look like headings: "Question 7" with the options 1, 2, 3."""
     if sections:
         is_new = named.having("question") and _has_only_labels(row) and not _is_answered(row, sections[-1].columns)
@@ -167,31 +141,31 @@ def _starts_section(row: Row, named: Columns, sections: list[_Section], is_first
     return is_first_row and _has_only_labels(row) and sum(cell.isdecimal() for cell in row.cells[:2]) == 0
 
 
-def _guessed_section(rows: list[Row]) -> list[_Section]:
+def _guessed_section(rows: list[Row]) -> list[Section]:
     columns = guessing.guess(rows)
     return [_under_any_header(rows, columns)] if columns else []
 
 
-def _given_section(rows: list[Row], roles: Sequence[Role]) -> _Section:
+def _given_section(rows: list[Row], roles: Sequence[Role]) -> Section:
     """Read rows by the caller's roles. A header still says which option is A, and which tool wrote the table."""
     columns = Columns(dict(enumerate(roles)))
     if sections := _headed_sections(rows):
         named = sections[0].columns
         columns.header, columns.places, columns.tool = named.header, named.places, named.tool
         columns.is_truth_grid = named.is_truth_grid
-        return _Section(sections[0].line, columns, [row for each in sections for row in each.rows])
+        return Section(sections[0].line, columns, [row for each in sections for row in each.rows])
     return _under_any_header(rows, columns)
 
 
-def _under_any_header(rows: list[Row], columns: Columns) -> _Section:
+def _under_any_header(rows: list[Row], columns: Columns) -> Section:
     """Take the first full row for a header in unknown words, if it does not read as a question."""
     widest = max((len(row.filled()) for row in rows[:_TITLE_ROWS]), default=0)
     start = next((at for at, row in enumerate(rows) if len(row.filled()) > 1 or widest < 2), len(rows))
     first, body = rows[start : start + 1], rows[start + 1 :]
     if first and body and not _is_answered(first[0], columns) and _has_only_labels(first[0]):
         columns.header, columns.places = first[0].cells, named_columns(first[0].cells).places
-        return _Section(first[0].line, columns, [row for row in body if row.cells != first[0].cells])
-    return _Section(0, columns, first + body)
+        return Section(first[0].line, columns, [row for row in body if row.cells != first[0].cells])
+    return Section(0, columns, first + body)
 
 
 def _has_only_labels(row: Row) -> bool:
@@ -225,7 +199,7 @@ def _is_whole_question(row: Row) -> bool:
     )
 
 
-def _describe(section: _Section) -> list[Column]:
+def _describe(section: Section) -> list[Column]:
     header, rows = Row(0, list(section.columns.header)), section.rows
     width = max(len(header.cells), *(len(row.cells) for row in rows[:100]), 0)
     return [
@@ -239,7 +213,7 @@ def _describe(section: _Section) -> list[Column]:
     ]
 
 
-def _refuse_incomplete(section: _Section, bank: Bank) -> None:
+def _refuse_incomplete(section: Section, bank: Bank) -> None:
     """Blame the header, and not each row, where it lacks a part."""
     columns = section.columns
     has_options = section.has_options() or not columns.unknown()
@@ -256,138 +230,3 @@ def _refuse_incomplete(section: _Section, bank: Bank) -> None:
             bank.skipped,
             bank.columns,
         )
-
-
-def _is_crossed(cell: str) -> bool:
-    return cell.strip("()[] \ufe0f").lower() in ("x", "✓", "✔", "✅", "☒", "☑", "✗", "•", "*", "+")
-
-
-def _follow_own_letters(draft: Draft) -> None:
-    """Where the options carry letters, as in `B) Mars`, take those off and put the options in their order."""
-    filled = [option for option in draft.options if option.text]
-    if letters := own_letters([option.text for option in filled]):
-        by_place = {
-            place: replace(each, content=each.content.cut(length))
-            for each, (place, length) in zip(filled, letters, strict=True)
-        }
-        draft.options, draft.labels = [by_place[place] for place in sorted(by_place)], "letter"
-
-
-class _SectionReader:
-    def __init__(self, section: _Section, bank: Bank, sheet: Table) -> None:
-        self._media = sheet.media
-        self._columns = columns = section.columns
-        self._bank = bank
-        self._by_role = {role: columns.having(role) for role in columns.roles.values()}
-        self._options, self._read = columns.options(), columns.read()
-        self._rows = [row for row in section.rows if any(map(row.cell, self._read)) and not self._is_advice(row)]
-        lengths = Counter(len(row.cells) for row in self._rows)
-        # Some programs end every row with a separator. One longer row means a separator inside a text.
-        usual = lengths.most_common(1)[0][0] if lengths else 0
-        self._known_width = max(len(columns.header) or usual, max(columns.roles, default=0) + 1)
-        self._csv_width = max(self._known_width, usual) if sheet.is_csv else None
-
-    def _cells(self, row: Row, role: Role) -> list[str]:
-        return [cell for column in self._by_role.get(role, ()) if (cell := row.cell(column))]
-
-    def _is_advice(self, row: Row) -> bool:
-        question = "".join(self._cells(row, "question"))
-        return self._columns.tool == "quizizz" and key(question).startswith(_QUIZIZZ_INSTRUCTIONS)
-
-    def read(self) -> None:
-        for column in self._columns.unknown():
-            if any(row.cell(column) for row in self._rows):
-                name = excerpt(self._columns.header[column])
-                self._bank.warn(Message('The column "{column}" was not read.', reason="column_unread", column=name))
-        drafts = [self._draft(row) for row in self._rows]
-        answer_key = AnswerKey(drafts, self._bank)
-        for row, draft in zip(self._rows, drafts, strict=True):
-            with self._bank.item(row.line):
-                self._check(row, draft)
-                if "wrong" in self._by_role and not draft.is_statement():
-                    self._add_unordered(draft)
-                else:
-                    answer_key.add(draft)
-
-    def _draft(self, row: Row) -> Draft:
-        draft = Draft(
-            row.line,
-            markdown.with_pictures("".join(self._cells(row, "question")), self._bank),
-            [self._option(row, column) for column in self._options],
-            [markdown.emphasised(cell).text for cell in self._cells(row, "answer")],
-            explanation="\n".join(self._cells(row, "explanation")),
-            tags=[tag for cell in self._cells(row, "tags") for tag in re.split("[;|\n]", cell)],
-            labels="number" if self._columns.tool in _ANSWER_BY_NUMBER else None,
-        )
-        if self._columns.is_truth_grid:
-            draft.answers += [
-                name
-                for name, column in zip(("true", "false"), self._options, strict=False)
-                if _is_crossed(row.cell(column))
-            ]
-            draft.options = []
-        elif len(draft.options) < 2 and "wrong" not in self._by_role:
-            self._split_options(draft, row)
-        elif "wrong" not in self._by_role:
-            _follow_own_letters(draft)
-        draft.stem = replace(
-            draft.stem, media=(*draft.stem.media, *self._media.get(row.line, ()), *self._image_cells(row))
-        )
-        return draft
-
-    def _option(self, row: Row, column: int | None) -> Option:
-        cell = row.cell(column)
-        content = markdown.emphasised(cell) if cell.startswith("<") else markdown.with_pictures(cell, self._bank)
-        option = read_option(content)
-        option.signs.update(row.styles.get(-1 if column is None else column, ()))
-        return option
-
-    def _split_options(self, draft: Draft, row: Row) -> None:
-        """Find the options in one cell: their own, or the question's."""
-        listed = "".join(self._cells(row, "option"))
-        if split := split_cell(markdown.read_lines(listed or "".join(self._cells(row, "question")), self._bank)):
-            draft.stem, draft.options, draft.labels = draft.stem if listed else split[0], split[1], "letter"
-            return
-        parts = ["".join(each) for each in _QUOTED.findall(listed)] if listed.startswith("[") else []
-        parts = parts or next((listed.split(mark) for mark in "\n|;" if mark in listed), [])
-        # A comma may also be inside an option, which would move every letter after it.
-        if not parts and not set(draft.answers).isdisjoint(map(str.strip, listed.split(","))):
-            parts = listed.split(",")
-        draft.options = [read_option(markdown.emphasised(each.strip())) for each in parts]
-
-    def _image_cells(self, row: Row) -> list[Media]:
-        """An address in the image column names a picture, unless the picture itself lies on the row."""
-        cells = [] if self._media.get(row.line) else self._cells(row, "image")
-        return [pictures.ELSEWHERE for cell in cells if key(cell) not in ("", "no", "none", "null", "na")]
-
-    def _add_unordered(self, draft: Draft) -> None:
-        right = read_option(Styled("".join(draft.answers))).text
-        wrong = [markup.option_text(Styled(each.text, media=each.content.media), self._bank) for each in draft.options]
-        texts = formulas.with_our_delimiters([draft.stem.stressed(), draft.explanation, right, *wrong])
-        self._bank.add_unordered(texts[0], texts[2], texts[3:], Extras(draft.stem.media, texts[1], draft.tags))
-
-    def _check(self, row: Row, draft: Draft) -> None:
-        tool = self._columns.tool
-        kind = "".join(self._cells(row, "type"))
-        if key(kind) in keys("other_types"):
-            raise other_type(kind)
-        if tool == "blooket" and _BLOOKET_TYPED_ANSWER in row.cells[max(self._read) + 1 :]:
-            raise other_type("typed answer")
-        overflows = any(row.cells[self._known_width :])
-        if self._csv_width is not None and (overflows or len(row.cells) > self._csv_width):
-            raise SkippedItem(
-                "malformed",
-                Message(
-                    "The row has more cells than the header; put double quotes around text that holds the separator.",
-                    reason="row_too_wide",
-                ),
-            )
-        if overflows:
-            self._bank.note(Message("Cells to the right of the header were not read.", reason="cells_beyond_header"))
-        row.check(self._read)
-        is_list = any(
-            _NUMBER_LIST.fullmatch(each) and "number" not in answers.matches(each, draft.texts())
-            for each in draft.answers
-        )
-        if (tool in _ANSWER_BY_NUMBER and is_list) or len(set(draft.answers)) > 1:
-            raise several_answers()
