@@ -128,13 +128,13 @@ def _lists_several(answer: str, count: int) -> bool:
 def _with_remark(answer: str, options: Sequence[str]) -> tuple[MatchKind, int, str] | None:
     """Read an answer that says more than one thing: a letter with the option's text, or either with a remark."""
     written = flat(answer)
-    found = _LETTER_AND_MORE.match(written)
-    # In `B) 3` and `C) A. Machado`, what follows the letter is its option's text, and no second label.
-    own = options[LETTERS.index(found[1]) :][:1] if found and found[2] in (")", "]", ".", ".-") else []
-    repeats_text = found and own and _after_text(answer[found.end() :], own, 0) is not None
-    if _lists_several(answer, len(options)) and not repeats_text:
+    if found := _TEXT_AND_LETTER.search(written):
+        index = LETTERS.index(found[1])
+        if _with_text(answer[: found.start()], options) == index:
+            return "letter", index, ""
+    if _lists_several(answer, len(options)) and not _repeats_own_text(answer, options):
         return None
-    if found:
+    if found := _LETTER_AND_MORE.match(written):
         index, rest = LETTERS.index(found[1]), answer[found.end() :]
         is_taken_back = any(letter != found[1] for letter in _SECOND_THOUGHT.findall(written))
         if index < len(options) and options[index] and not is_taken_back:
@@ -145,11 +145,17 @@ def _with_remark(answer: str, options: Sequence[str]) -> tuple[MatchKind, int, s
                 return None if _contradicts(rest, options, index) else ("letter", index, rest)
     if (found := _NUMBER_AND_TEXT.match(written)) and _with_text(answer[found.end() :], options) == int(found[1]) - 1:
         return "text", int(found[1]) - 1, ""
-    if found := _TEXT_AND_LETTER.search(written):
-        index = LETTERS.index(found[1])
-        return ("letter", index, "") if _with_text(answer[: found.start()], options) == index else None
-    by_text = _text_with_remark(answer, options)
+    by_text = None if _TEXT_AND_LETTER.search(written) else _text_with_remark(answer, options)
     return ("text", *by_text) if by_text else None
+
+
+def _repeats_own_text(answer: str, options: Sequence[str]) -> bool:
+    """Is what follows the letter its option's text, and so no second label, as in `B) 3` and `C – A. Machado`?"""
+    found = _LETTER_AND_MORE.match(flat(answer))
+    if not found or found[2] in (None, ","):
+        return False
+    own = options[LETTERS.index(found[1]) :][:1]
+    return bool(own) and _after_text(answer[found.end() :].removeprefix("("), own, 0) is not None
 
 
 def _text_with_remark(answer: str, options: Sequence[str]) -> tuple[int, str] | None:

@@ -36,7 +36,9 @@ def test_where_answers_are_texts_one_that_looks_like_a_label_is_a_text_too(answe
     assert_all(quiz(under=f"Respuesta: {answer}"))
 
 
-@pytest.mark.parametrize("answer", ["{L}", "{L}.", "{L}) {text}", "{L}. Lo vimos en clase."])
+@pytest.mark.parametrize(
+    "answer", ["{L}", "{L}.", "{L}) {text}", "{L} – {text}", "{l} ({text})", "{text} ({l})", "{L}. Lo vimos en clase."]
+)
 def test_where_answers_are_letters_one_that_looks_like_an_option_is_a_letter_too(answer):
     assert_all(quiz(under=f"Respuesta: {answer}"))
 
@@ -79,6 +81,7 @@ def test_what_a_wrong_option_has_too_is_text():
         {"number": "{n}ª) {text}"},
         {"number": "{n}. {text} (0,5 puntos)"},
         {"option": "{L} {text}"},
+        {"option": "{L}\n{text}"},
         {"option": "- {text}"},
         {"option": "( ) {text}", "right": "(x) {text}", "under": ""},
     ],

@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 from app.content.importers import answers
 from app.content.importers.lexicon import any_of, flat, key, mentions, verbose
 from app.content.importers.options import LETTERS
-from app.content.importers.styled import Styled
+from app.content.importers.styled import Styled, join
 from app.content.importers.text import labels
 from app.content.importers.text.key_lines import unnumbered_keys
 from app.content.importers.text.lines import Kind, Line
@@ -48,6 +48,7 @@ def asks(text: str) -> bool:
 def in_context(lines: list[Line]) -> list[Line]:
     for correct in (
         unnumbered_keys,
+        _letters_above,
         _bare_letters,
         _initials,
         _joined_answers,
@@ -63,6 +64,22 @@ def in_context(lines: list[Line]) -> list[Line]:
 
 def _kind_at(lines: list[Line], index: int) -> Kind | None:
     return lines[index].kind if 0 <= index < len(lines) else None
+
+
+def _letters_above(lines: list[Line]) -> Iterator[Line]:
+    """Join each of `A`, `B`, `C` to its option on the next line, as they come when a web page is copied."""
+    until = 0
+    for index, line in enumerate(lines):
+        if index < until:
+            continue
+        ahead = lines[index : index + 2 * _MOST_OPTIONS] if line.text == "A" else []
+        rows = zip(LETTERS.upper(), ahead[::2], ahead[1::2], strict=False)
+        options = list(takewhile(lambda row: row[1].text == row[0] and row[1].kind is Kind.PROSE, rows))
+        if len(options) > 2:
+            yield from (replace(label, content=join([label.content, text.content], " ")) for _, label, text in options)
+            until = index + 2 * len(options)
+        else:
+            yield line
 
 
 def _bare_letters(lines: list[Line]) -> Iterator[Line]:
