@@ -93,6 +93,36 @@ def test_questions_are_written_kept_through_a_refresh_and_a_rival_edit_and_playe
     phone.says("Easier")
 
 
+def test_a_large_pack_that_is_deleted_while_it_is_edited_is_saved_as_a_new_one(room):
+    host = room.set_up("suit-quiz")
+    send(host, "many.csv", "\n".join(["question,a,b,answer", *(f"Item {n}?,yes,no,a" for n in range(300))]).encode())
+    host.press("packs.edit")
+    host.field("editor.search").fill("item 250")
+    host(".question-list button").click()
+    host.press("editor.remove")
+    host.press("editor.remove")
+    expect(host.field("editor.text")).to_have_value("Item 251?")
+    write(host, "Mine?")
+    [kept] = kept_packs(host)
+    room.server.http.delete(f"/v1/packs/{kept['id']}", headers=bearer(kept["pack_token"]))
+    host.press("save")
+    host.says("editor.deleted")
+    host.page.reload()
+    host("[value=suit-quiz]").check()
+    host.press("packs.write")
+    host.press("save")
+    host.says("many · 299 questions")
+    [kept] = kept_packs(host)
+    saved = ok(room.server.http.get(f"/v1/packs/{kept['id']}", headers=bearer(kept["pack_token"])))["questions"]
+    assert [each["text"] for each in saved[249:252]] == ["Item 249?", "Mine?", "Item 252?"]
+    host.press("packs.earlier")
+    host("[aria-label='Delete: many']").click()
+    host.press("packs.delete")
+    host.says("packs.none")
+    host.press("close")
+    host.says("forecast.unknown_pack")
+
+
 def test_a_file_in_doubt_is_read_by_the_columns_and_the_encoding_that_are_chosen(room):
     room.language = "es"
     host = room.set_up("suit-quiz")

@@ -213,10 +213,13 @@ export class Draft {
     return clashes > 0 ? t("editor.clashes", { n: clashes }) : "";
   }
 
-  /** The pack was deleted meanwhile, so all that was read of it counts as typed. */
+  /** The pack was deleted meanwhile, so all that was read of it joins the draft of a new pack, which a refresh keeps. */
   #becomeNew() {
     forgetPack(this.pack.id);
-    this.#changes = new Map(this.keys.map((key) => [key, { typed: this.question(key) }]));
+    tabStorage.set(this.#storageKey, null);
+    this.#storageKey = "draft.new";
+    const all = this.keys.map((key) => [key, { typed: this.question(key) }]);
+    this.#changes = new Map([...all, ...(tabStorage.get(this.#storageKey)?.changes ?? [])]);
     [this.#title, this.pack, this.#read, this.notice] = [this.title, null, new Map(), t("editor.deleted")];
     this.#keep();
   }
