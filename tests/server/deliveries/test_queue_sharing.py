@@ -1,12 +1,14 @@
 """No key, target or session holds up another's notices or deliveries."""
 
 import asyncio
+import json
 from collections import Counter
 from contextlib import closing
 
 import pytest
 from sqlalchemy import event, insert, select, text
 
+from app.contract.times import timestamp
 from app.engine.errors import Unsupported
 from app.server.deliveries import outbox
 from app.server.deliveries import queries as stored
@@ -55,7 +57,8 @@ def rows(server, query):
 def add_backlog(server, hooks, size):
     """Overdue deliveries for each of one key's webhooks."""
     session_id = Table(server, "suit-quiz", 1, key=hooks[0].key, start=False).id
-    same = {"kind": "webhook", "topic": "session.started", "payload": "{}", "status": "pending", "attempts": 0}
+    call = json.dumps({"type": "session.started", "timestamp": timestamp(1), "data": {"session_id": session_id}})
+    same = {"kind": "webhook", "topic": "session.started", "payload": call, "status": "pending", "attempts": 0}
     same |= {"session_id": session_id, "created_at": 1, "due_at": 1}
     ids = [hook.created["id"] for hook in hooks]
     backlog = [

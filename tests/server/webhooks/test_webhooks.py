@@ -3,11 +3,13 @@
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import formatdate
+from typing import get_args
 
 import pytest
 from sqlalchemy import event, func, select
 from standardwebhooks.webhooks import Webhook
 
+from app.contract.webhooks import Topic
 from app.server.access import queries as keys
 from app.server.deliveries.courier import BACKOFF_SECONDS, JITTER, LEASE_SECONDS
 from app.server.deliveries.outbox import Outbox
@@ -291,4 +293,4 @@ def test_by_default_a_receiver_on_loopback_cannot_be_registered(sqlite_server, r
     reply = sqlite_server.http.post("/v1/webhooks", json={"url": receiver.url}, headers=bearer(sqlite_server.new_key()))
     assert "PARLOUR_ALLOW_PRIVATE_TARGETS" in refused(reply, 422, "invalid_request")["detail"]
     described = set(sqlite_server.app.openapi()["webhooks"])
-    assert described == {"session.started", "player.finished", "session.finished", "turn.ready"}
+    assert described == set(get_args(Topic))
