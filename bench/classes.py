@@ -44,15 +44,16 @@ class Classes:
     So both sizes have as many streams open, as many answers to give and as many in flight. Only answering is measured.
     """
 
-    def __init__(self, server: Server, size: int, pupils: int, in_flight: int) -> None:
+    def __init__(self, server: Server, size: int, pupils: int, in_flight: int, key: str | None = None) -> None:
         self._server = server
+        self._key = key
         self._size = size
         self._classes = pupils // size
         self._in_flight = in_flight
         self._checked = 0
 
     async def _seat_class(self, http: Http, _: int) -> list[Member]:
-        session = await Session.create(http, "suit-quiz", self._size, _OPTIONS)
+        session = await Session.create(http, "suit-quiz", self._size, _OPTIONS, self._key)
         await session.start(http)
         return [Member(self._server.port, session, seat) for seat in (None, *range(self._size))]
 
@@ -103,12 +104,14 @@ class Classes:
 class ClassesInLessons(Classes):
     """The same classes, each as the one table of a lesson. Its teacher also follows the lesson's stream."""
 
-    def __init__(self, server: Server, size: int, pupils: int, in_flight: int) -> None:
-        super().__init__(server, size, pupils, in_flight)
+    def __init__(self, server: Server, size: int, pupils: int, in_flight: int, key: str | None = None) -> None:
+        super().__init__(server, size, pupils, in_flight, key)
         self._teachers: list[LessonStream] = []
 
     async def _seat_class(self, http: Http, _: int) -> list[Member]:
-        lesson = await Lesson.create(http, "suit-quiz", self._size, options={**_OPTIONS, "scoreboard": "public"})
+        lesson = await Lesson.create(
+            http, "suit-quiz", self._size, self._key, options={**_OPTIONS, "scoreboard": "public"}
+        )
         (session,) = await lesson.start(http)
         self._teachers.append(await LessonStream().open(self._server.port, lesson.path, lesson.host))
         return [Member(self._server.port, session, seat) for seat in (None, *range(self._size))]

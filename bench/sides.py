@@ -36,7 +36,7 @@ SMALL = Sizes(3, 3, 12, 2, 30, 40, 10, 1)
 GROUPS = {
     "postgres": ("parlour_postgres", "peer_postgres"),
     "sqlite": ("peer_memory", "parlour_sqlite", "parlour_stored", "do_nothing", "parlour_unheard"),
-    "class": ("small_class", "large_class", "class_in_a_lesson"),
+    "class": ("small_class", "large_class", "class_of_a_key", "class_in_a_lesson"),
     "lessons": ("small_lesson", "large_lesson"),
     "streams": ("idle_streams",),
     "deadlines": ("deadlines",),
@@ -102,9 +102,16 @@ class Sides:
     async def large_class(self) -> Load:
         return await self._classes(self._sizes.large_class)
 
+    async def _class_of_a_key(self, name: str, kind: type[Classes]) -> Load:
+        """A key's session writes a notice for each pupil who finishes, as every table of a lesson does."""
+        size, key = self._sizes.large_class, await processes.create_key(self._sqlite(name))
+        return kind(await self._parlour(name), size, size, self._sizes.answers_in_flight, key)
+
+    async def class_of_a_key(self) -> Load:
+        return await self._class_of_a_key("class_of_a_key", Classes)
+
     async def class_in_a_lesson(self) -> Load:
-        size = self._sizes.large_class
-        return ClassesInLessons(await self._parlour("class_in_a_lesson"), size, size, self._sizes.answers_in_flight)
+        return await self._class_of_a_key("class_in_a_lesson", ClassesInLessons)
 
     async def small_lesson(self) -> Load:
         return Lessons(await self._parlour("small_lesson"), self._sizes.small_class)

@@ -50,7 +50,7 @@ TARGETS = (
     Target("lessons", "Milliseconds to start a large lesson, until every pupil has heard",
            "start_ms", "large_lesson", None, "at most", 2000),
     Target("lessons", "CPU an answer, in a lesson against outside one",
-           _CPU, "class_in_a_lesson", "large_class", "at most", 1.1),
+           _CPU, "class_in_a_lesson", "class_of_a_key", "at most", 1.1),
     Target("lessons", "The teacher's stream for each pupil, large lesson against small",
            "teacher_bytes_a_pupil_a_second", "large_lesson", "small_lesson", "at most", 1.5),
     Target("stored", "Moves/s with finished sessions stored against none",

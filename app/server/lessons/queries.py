@@ -18,6 +18,11 @@ from app.server.sessions.tables import PLAYERS, SESSIONS
 _CONFIG = msgspec.json.Decoder(LessonConfig)
 _HEAD = select(*LESSONS.c[LessonHead._fields]).where(LESSONS.c.id == bindparam("lesson"))
 _UPDATE = update(LESSONS).where(LESSONS.c.id == bindparam("lesson"))
+_COUNT_NOTICE = (
+    update(LESSONS)
+    .where(LESSONS.c.id == select(SESSIONS.c.lesson_id).where(SESSIONS.c.id == bindparam("session")).scalar_subquery())
+    .values(unread_notices=LESSONS.c.unread_notices + 1)
+)
 _UPDATE_PUPIL = update(PUPILS).where(PUPILS.c.lesson_id == bindparam("lesson"), PUPILS.c.id == bindparam("player"))
 _UPDATE_ATTEMPT = update(ATTEMPTS).where(
     ATTEMPTS.c.lesson_id == bindparam("lesson"),
@@ -149,8 +154,7 @@ def note_answers_shown(connection: Connection, lesson_id: str, session_ids: Coll
 
 def count_notice(connection: Connection, session_id: str) -> None:
     """Note that a session has news for its lesson, if it is in one."""
-    its = LESSONS.c.id == select(SESSIONS.c.lesson_id).where(SESSIONS.c.id == session_id).scalar_subquery()
-    connection.execute(update(LESSONS).where(its).values(unread_notices=LESSONS.c.unread_notices + 1))
+    connection.execute(_COUNT_NOTICE, {"session": session_id})
 
 
 def clear_notices(connection: Connection, lesson_id: str, read: int) -> None:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from time import monotonic
 
 from app.engine import commands as c
 from app.engine.errors import NotFound, Unavailable
@@ -34,6 +35,7 @@ _LEASE_MS = 1000
 _PUT_OFF_MS = 60_000
 _LESSONS_AT_ONCE = 4
 _LESSONS_PER_PURGE = 10
+_PUPILS_PER_SECOND = 300  # a visit reads the whole class, so a larger one is visited less often
 
 
 def count_notice(connection: Connection, notice: Notice) -> None:
@@ -79,12 +81,15 @@ class LessonUpkeep:
         self._deleter = deleter
         self._runner = runner
         self._failed_until_ms: dict[str, int] = {}
+        self._resting_until: dict[str, float] = {}
 
     async def run(self) -> None:
         """Bring up to date the lessons whose time has come, or whose tables have news."""
         now = self._clock.now()
         self._failed_until_ms = {each: until for each, until in self._failed_until_ms.items() if until > now}
-        due = [each for each in await queries.needing_upkeep(self._fast_sql, now) if each not in self._failed_until_ms]
+        self._resting_until = {each: until for each, until in self._resting_until.items() if until > monotonic()}
+        passed_over = self._failed_until_ms.keys() | self._resting_until.keys()
+        due = [each for each in await queries.needing_upkeep(self._fast_sql, now) if each not in passed_over]
         for start in range(0, len(due), _LESSONS_AT_ONCE):
             await asyncio.gather(*map(self._visit, due[start : start + _LESSONS_AT_ONCE]))
 
@@ -93,7 +98,8 @@ class LessonUpkeep:
             async with self._leases.hold(lesson_id, _LEASE_MS) as held:
                 head = await self._database.read(partial(queries.read_head, lesson_id=lesson_id)) if held else None
                 if head is not None:
-                    await self._runner.current(lesson_id)
+                    pupils = (await self._runner.current(lesson_id)).pupils
+                    self._resting_until[lesson_id] = monotonic() + len(pupils) / _PUPILS_PER_SECOND
                     await self._database.write(lambda each: queries.clear_notices(each, lesson_id, head.unread_notices))
         except (NotFound, Unavailable):
             pass  # it is gone, or still due at the next look
