@@ -25,6 +25,8 @@ MAX_WAITING = 32
 SECONDS_PER_CALL = 60
 MEMORY_BYTES = 2**30
 SAFE_PATH = {"PYTHONSAFEPATH": "1"}  # or a new Python would import from the working directory
+# openpyxl loads NumPy wherever that is installed, and its threads, one a core, could use up a worker's address space.
+_WORKER_ENVIRONMENT = SAFE_PATH | {"OPENBLAS_NUM_THREADS": "1"}
 _IDLE_SECONDS = 120
 
 
@@ -52,7 +54,9 @@ def _submit(idle: ProcessPoolExecutor | None, call: Callable[[], T]) -> tuple[Pr
     if idle is not None:
         with suppress(BrokenExecutor):
             return idle, idle.submit(call)
-    new = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_restrain, initargs=[os.getpid()], env=SAFE_PATH)
+    new = ProcessPoolExecutor(
+        1, timeout=_IDLE_SECONDS, initializer=_restrain, initargs=[os.getpid()], env=_WORKER_ENVIRONMENT
+    )
     return new, new.submit(call)
 
 
