@@ -46,6 +46,20 @@ def test_the_game_before_a_rematch_stays_in_reach_until_the_server_drops_it(room
     host.at("lobby")
 
 
+def test_a_host_who_plays_too_comes_back_to_their_seat_on_a_shared_computer(room):
+    host = room.set_up("suit-quiz")
+    host.field("games.shared").check()
+    room.open_table(host)
+    host.press("host.play")
+    host.field("join.name").fill("Mum")
+    host.press("join.play")
+    host.press("host.start")
+    go_to_my_games(host.at("briefing"))
+    host(".hosted button", has_text="Open").click()
+    host.at("briefing")
+    assert "seat_" not in host.page.evaluate("JSON.stringify(localStorage)")
+
+
 def test_a_key_finds_its_games_and_lessons_on_any_computer(room):
     key = room.server.new_key()
     for _ in range(15):

@@ -71,13 +71,9 @@ export function chooseLanguage(lang) {
   amendPlace({ lang });
 }
 
-export function updateSeat(token, changes) {
-  deviceStorage.set("seats", recentSeats().map((seat) => (seat.token === token ? { ...seat, ...changes } : seat)));
-}
-
 /** A pupil's seat in a lesson may be wanted until their homework closes. */
 export function keepSeatUntil(token, until) {
-  updateSeat(token, { until });
+  deviceStorage.set("seats", recentSeats().map((seat) => (seat.token === token ? { ...seat, until } : seat)));
 }
 
 /** Seats that were made on this device, so that closing a tab loses none. A seat from a link has its link. */

@@ -8,6 +8,7 @@ import { deviceStorage, forgetSeat, tabStorage } from "../places.js";
  * @property {string} game
  * @property {string} created_at
  * @property {string} token
+ * @property {string} [plays] The token of the host's own seat, if they play too.
  * @property {Record<string, string | null>} [seats] The tokens of a lesson's pupils, by player id.
  */
 
@@ -62,6 +63,19 @@ export function setSharedComputer(shared) {
   tabStorage.set("packs", shared ? packs : []);
   deviceStorage.set("packs", shared ? [] : packs);
   if (shared) for (const { token } of list) forgetSeat(token);
+}
+
+/** @param {string | undefined} token The host's. */
+export function keptOwnSeat(token) {
+  return hostedHere().find((each) => each.token === token && each.plays)?.plays;
+}
+
+/**
+ * @param {string} token The host's.
+ * @param {string} plays That of the seat in which they play too.
+ */
+export function keepOwnSeat(token, plays) {
+  changeAll((list) => list.map((each) => (each.token === token ? { ...each, plays } : each)));
 }
 
 // For a lesson that is not listed here, as one that was opened by a key.

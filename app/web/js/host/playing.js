@@ -4,10 +4,11 @@ import { h } from "../dom.js";
 import { scoresKey } from "../games/index.js";
 import { icon } from "../icons.js";
 import { openDialog } from "../overlays.js";
-import { amendPlace, place, recentSeats, updateSeat } from "../places.js";
+import { amendPlace, place } from "../places.js";
 import { Seat } from "../seat.js";
 import { t } from "../text.js";
 import { NAME_BOX, bound, field, form } from "../widgets.js";
+import { keepOwnSeat, keptOwnSeat } from "./memory.js";
 
 /** @type {Seat | null} */
 let own = null;
@@ -15,7 +16,7 @@ let followed = "";
 
 /** Follow the player's seat that belongs to this place, if it has one. */
 export function followOwnSeat() {
-  const token = place.plays ?? recentSeats().find((each) => each.token === place.token)?.plays;
+  const token = place.plays ?? keptOwnSeat(place.token);
   const wanted = token ? `${token} ${place.table}` : "";
   if (wanted === followed) return;
   followed = wanted;
@@ -37,7 +38,7 @@ function takeSeat(host) {
   const typed = { name: "" };
   const sitDown = async () => {
     const { token } = await host.call("POST", "/players", typed);
-    updateSeat(host.token, { plays: token });
+    keepOwnSeat(host.token, token);
     amendPlace({ plays: token });
   };
   return openDialog(t("host.play"), (close) =>
