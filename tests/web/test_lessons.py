@@ -28,6 +28,11 @@ def arrive(room, name):
     return phone
 
 
+def choose_objects(host, count):
+    objects = "\n".join(f"pebble{n}" for n in range(count)).encode()
+    host("[type=file]").last.set_input_files({"name": "things.txt", "mimeType": "text/plain", "buffer": objects})
+
+
 def test_from_a_class_list_to_the_gradebook(room):
     host = lesson_form(room, "one-word")
     rows = "Surname;First name;Group\nGarcía;José;\nPop;Ana;\n" + "".join(f"Kid;No {n};\n" for n in range(5))
@@ -87,6 +92,7 @@ def test_homework_with_two_attempts_a_moved_date_and_a_retake(room):
     phone.at("briefing").says("It closes on")
     lesson.answer("p1", right=2)
     expect(phone.at("done")(".standing")).to_contain_text(re.compile("40%.*You have 1 try left"))
+    assert phone("main").inner_text().count("It closes on") == 1
     expect(host(".pupil small")).to_have_text(["done", "not begun"])
     expect(host.audit()("body")).not_to_contain_text("40")  # it is on the projector
     phone.audit().press("me.try_again")
@@ -127,6 +133,32 @@ def test_the_form_says_beforehand_what_will_not_do(room):
     _, link = host("textarea").input_value().splitlines()[0].split("\t")
     room.open(link.removeprefix(room.server.url)).says(f"Hello, {MARKUP}!")
     host.says("Here: 1 of 10")  # drawing the others' QR codes did not count as their coming
+
+
+def test_a_lessons_refusals_are_in_the_words_of_its_form(room):
+    host = lesson_form(room, "bowl-memory")
+    for field, wrong, right, said in [
+        ("lesson.closes_at", "2020-01-01T10:00", "", "That closing time has passed. Choose a later one."),
+        ("lesson.table_size", "1", "4", "A table of this game seats from 2 to 12."),
+    ]:
+        host.field(field).fill(wrong)
+        expect(host(".forecast")).to_have_text(said)
+        host.field(field).fill(right)
+    choose_objects(host, 20)
+    expect(host(".forecast")).to_have_text(re.compile("^A table of 4 needs 48, and the pack has 20"))
+    host.press("upload.remove")
+    host.press("lesson.create")
+    host.at("lesson-lobby").press("host.options")
+    choose_objects(host, 48)  # enough for every table of four, however large the class
+    host.says("Ready to play: 48")
+
+    host.press("close")
+    host.press("menu")
+    host.press("home")
+    host.press("lesson.new")
+    host("[value=suit-quiz]").check()
+    host.field("lesson.attempts").fill("0")
+    expect(host(".forecast")).to_have_text(re.compile("^Attempts for each pupil: "))
 
 
 def test_a_removed_pupils_name_leaves_the_projector_and_the_phones(room):

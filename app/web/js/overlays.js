@@ -6,6 +6,7 @@ import { icon } from "./icons.js";
 import { known, t } from "./text.js";
 
 const NOTICE_MS = 7000;
+const LESSON_FIELDS = ["title", "table_size", "attempts", "opens_at", "closes_at"];
 let dialogs = [];
 let opened = 0;
 let notice = null;
@@ -14,9 +15,11 @@ let noticeTimer;
 /** A fault whose message is ready to be shown. */
 export class Mistake extends Error {}
 
-/** A fault in a move, a name or an option, by the words on the screen in place of the field's path. */
+/** A fault in a move, a name, an option or a lesson's setting, by the words on the screen in place of the field's path. */
 function fieldFault({ errors: [first], detail }) {
-  if (!first || !/^(action|options|name)\b/.test(first.field) || !detail.startsWith(`${first.field}:`)) return undefined;
+  if (!first || !detail.startsWith(`${first.field}:`)) return undefined;
+  if (LESSON_FIELDS.includes(first.field)) return `${t(`lesson.${first.field}`)}: ${first.message}`;
+  if (!/^(action|options|name)\b/.test(first.field)) return undefined;
   const [name, group] = first.field.split(".").reverse();
   const label = name === "name" && !group ? t("join.name") : known(`${group === "timers" ? group : "option"}.${name}`);
   return `${label ?? t("error.typed")}: ${first.message}`;
@@ -24,7 +27,8 @@ function fieldFault({ errors: [first], detail }) {
 
 export function explain(error) {
   if (error instanceof Problem) {
-    return known(`error.${error.code === "http_error" ? "unavailable" : error.code}`) ?? fieldFault(error) ?? error.detail;
+    const byCode = known(`error.${error.code === "http_error" ? "unavailable" : error.code}`);
+    return byCode ?? known(`refusal.${error.reason}`, error.params) ?? fieldFault(error) ?? error.detail;
   }
   if (error instanceof Mistake) return error.message;
   reportError(error);

@@ -24,7 +24,8 @@ function fan() {
 
 const still = () => h("div.still-life", fan());
 
-function closing({ session: { closes_at } }) {
+function closing({ session: { closes_at }, lesson }) {
+  if (closes_at === lesson?.closes_at) return null; // a pupil's standing says it
   const style = { dateStyle: "medium", timeStyle: "short" };
   return closes_at && t("quiz.closes", { when: new Date(closes_at).toLocaleString(language, style) });
 }

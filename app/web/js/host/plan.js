@@ -99,7 +99,7 @@ export class TablePlan {
 /**
  * Change the options and the pack of a session or a lesson that has not started.
  * @param {GameInfo} game
- * @param {{language: string, options: Record<string, unknown>}} played
+ * @param {{language: string, options: Record<string, unknown>, table_size?: number}} played
  * @param {(changes: {options: object}) => Promise<unknown>} update
  */
 export function openOptions(game, played, update) {
@@ -120,7 +120,7 @@ export function openOptions(game, played, update) {
       ".stack.table-options",
       () => save(close),
       h("p.note", t("host.options.hint")),
-      plan.draw(played.language, { verdict: !refusal && forecast.draw(plan, played.language) }),
+      plan.draw(played.language, { verdict: !refusal && forecast.draw(plan, played.language, played.table_size) }),
       refusal,
       h("button.primary", t("save")),
     );

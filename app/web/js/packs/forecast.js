@@ -26,16 +26,17 @@ export class Forecast {
   /**
    * @param {TablePlan} plan
    * @param {string} language The game's.
+   * @param {number} seats The most players that a table may get.
    */
-  draw(plan, language) {
+  draw(plan, language, seats = plan.game.max_players) {
     this.#checkSoon(plan, language);
     const { check, fault } = this.#verdict;
-    return h("div.stack.tight.pack-forecast", { role: "status" }, fault && h("p.fault", fault), check && this.#outlook(plan, check));
+    return h("div.stack.tight.pack-forecast", { role: "status" }, fault && h("p.fault", fault), check && this.#outlook(plan, check, seats));
   }
 
   /** @param {TablePlan} plan */
-  #outlook({ game, choice }, check) {
-    const isShort = check.max_players < game.max_players;
+  #outlook({ choice }, check, seats) {
+    const isShort = check.max_players < seats;
     const isReady = !isShort && check.warning_details.length === 0 && choice.size;
     return [
       isShort && h("p.warning", t("forecast.at_most", { n: check.max_players })),
