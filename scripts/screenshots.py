@@ -8,13 +8,15 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.browser import PROJECTOR, Devices, chromium
+from tests.support.lesson import Lesson
 from tests.support.servers import ThreadServer
-from tests.support.table import Table
+from tests.support.table import Table, legal_move
 
 IMAGES = Path(__file__).parent.parent / "docs/images"
 PHONE = {"width": 360, "height": PROJECTOR["height"]}
 GAP, WIDTH = 24, 1248
 NAMES = ("Ana", "Mihai", "Giulia", "Tom", "Lucía")
+CLASSMATES = "Omar Elena Luca Sofía Radu Emma Pablo Ioana Marco Aisha Noah Chiara Andrei Carmen Leo Irina Hugo Mei Sam"
 
 
 def seats(count):
@@ -57,6 +59,18 @@ def suit_quiz(server):
     return table, "p3", ".hand"
 
 
+def lesson(server):
+    pupils = [{"name": name} for name in (*NAMES, *CLASSMATES.split())]
+    hosted = Lesson(server, "one-word", pupils, title="Year 6", table_size=4)
+    for moves, table in zip((1, 2, 0, 3, 5, 2), hosted.tables(), strict=True):
+        for pupil in table.players:
+            table.turn(pupil)  # so that they are here
+        for _ in range(moves):
+            awaited = table.turn()["waiting_for"][0]
+            table.move(awaited, **legal_move(table.turn(awaited)))
+    return hosted, hosted.tables()[0].turn()["waiting_for"][0], ".table-card, main input"
+
+
 def photograph(devices, url, size, awaited):
     page = devices.new(url, size)
     expect(page.locator(awaited).first).to_be_visible()
@@ -81,7 +95,7 @@ def main():
         chromium() as browser,
     ):
         devices = Devices(browser)
-        for scene in (lobby, bowl_memory, one_word, suit_quiz):
+        for scene in (lobby, bowl_memory, one_word, suit_quiz, lesson):
             table, player, awaited = scene(server)
             views = [
                 photograph(devices, f"{server.url}/play#token={table.tokens[who]}", size, awaited)
