@@ -1,5 +1,6 @@
 // The host seats, renames and removes people. What classmates must not see is one dialog further in.
 
+import { choices } from "../choices.js";
 import { attempt, h } from "../dom.js";
 import { tableFor } from "../games/index.js";
 import { icon } from "../icons.js";
@@ -97,10 +98,7 @@ export function openPeople(seat) {
     typed.name = "";
     if (made) await showLink(made);
   };
-  const configure = (changes) => {
-    Object.assign(seat.session, changes);
-    return seat.call("PATCH", "", changes).finally(seat.readSession);
-  };
+  const { chosen, configure } = choices((changes) => seat.call("PATCH", "", changes).finally(seat.readSession));
   const newCode = async () => {
     if (await confirmed(t("players.new_code"), t("players.new_code.sure"))) await change(seat, "POST", "/code");
   };
@@ -118,7 +116,7 @@ export function openPeople(seat) {
     );
   seat.readSession();
   return openDialog(t("players"), () => {
-    const { players, spectators, joining, spectating, naming, referee, game } = seat.session;
+    const { players, spectators, joining, spectating, naming, referee, game } = chosen(seat.session);
     const present = [...players, ...spectators].filter((each) => !each.left);
     const humans = present.filter((each) => !each.bot);
     const referees = [["", t("host")], ...humans.map((each) => [each.player_id, each.name])];

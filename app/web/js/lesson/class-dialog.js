@@ -1,5 +1,6 @@
 // Who is in the class, and who may come in.
 
+import { choices } from "../choices.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
@@ -23,19 +24,13 @@ export function openClass(lesson) {
     });
     if (seat.token) await showNewSeat(lesson, seat);
   };
-  const configure = (changes) => {
-    const before = { joining: lesson.record.joining, naming: lesson.record.naming };
-    Object.assign(lesson.record, changes); // or the box would be drawn as it was, until the reply
-    return api.update(changes).catch((error) => {
-      Object.assign(lesson.record, before);
-      throw error;
-    });
-  };
+  const { chosen, configure } = choices((changes) => api.update(changes));
   const newCode = async () => (await confirmed(t("players.new_code"), t("players.new_code.sure"))) && api.replaceCode();
   const line = ({ player_id, name }) =>
     h("li", { key: player_id }, h("button", { onclick: () => openPupil(lesson, player_id) }, h("bdi", name), icon("pencil")));
   return openDialog(t("lesson.class"), () => {
-    const { pupils, record } = lesson;
+    const { pupils } = lesson;
+    const record = chosen(lesson.record);
     const list = pupils.length > 0 && h("ul.roster", pupils.map(line));
     if (lesson.isInCourse) return [h("p.note", t("lesson.from_course")), list];
     return [
