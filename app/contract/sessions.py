@@ -121,7 +121,7 @@ class Player(Sparse):
     settings: dict[str, Any] | None = None
     """For the host alone."""
     last_seen_at: Timestamp | None = None
-    """For the host alone, and right to about 15 seconds. Null if they have never come."""
+    """For the host, in a `GET` of this one session. Right to about 15 seconds, and null if they have never come."""
 
 
 class Session(Sparse):

@@ -1228,7 +1228,7 @@ export type Player = {
   external_id?: string | null;
   /** For the host alone. */
   settings?: Record<string, unknown> | null;
-  /** For the host alone, and right to about 15 seconds. Null if they have never come. */
+  /** For the host, in a `GET` of this one session. Right to about 15 seconds, and null if they have never come. */
   last_seen_at?: string | null;
 };
 

@@ -70,8 +70,8 @@ def started(client, game="one-word", players=NAMES, **fields):
 
 def test_the_public_names():
     assert app.client.__all__ == [
-        *("Agent", "AgentError", "ApiError", "AsyncAgent", "AsyncClient", "AsyncSeat", "BadReply", "Client"),
-        *("Fault", "Match", "MatchAgent", "NewSession", "NotAnAction", "OutOfTime"),
+        *("Agent", "AgentError", "ApiError", "AsyncAgent", "AsyncClient", "AsyncLesson", "AsyncSeat", "BadReply"),
+        *("Client", "Fault", "Lesson", "Match", "MatchAgent", "NewSession", "NotAnAction", "OutOfTime"),
         *("ParlourError", "Seat", "Turn", "UnknownScores", "UnknownView", "Unreachable"),
         *("action_json", "read", "read_turn"),
     ]

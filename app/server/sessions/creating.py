@@ -319,7 +319,7 @@ class SessionFactory:
             nonlocal own_reply
             insert_new_session(connection, edit, content)
             created = SessionCreated(
-                session=describe_session(edit.session, HOST, base, translator),
+                session=describe_session(edit.session, HOST, base, translator, seen={}),
                 host_token=host_token,
                 host_url=play_url(base, host_token),
                 seats=[seat_with_token(base, edit.session, player, token) for player, token in seated],
