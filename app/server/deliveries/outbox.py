@@ -141,6 +141,8 @@ class Outbox:
                     if not self._pass_on_one(connection, queries.take_notice(connection, notice), deadline):
                         return count
             except Exception as error:
+                if connection.invalidated:  # the database has gone, which is no fault of this session's
+                    raise
                 self._hold(notice.session_id, error)
         return len(notices)
 

@@ -246,3 +246,12 @@ def test_a_locked_row_on_postgresql_delays_only_its_own_notices(new_postgres, he
 
         server.transaction(while_locked, writing=True)
         eventually(lambda: stuck.log(status="delivered"))
+
+
+def test_a_notice_that_meets_an_outage_is_passed_on_straight_after_it(url, healthy, caplog):
+    outages = ["SELECT pg_terminate_backend(pg_backend_pid())"]
+    with ThreadServer(url, **SETTINGS) as server:
+        server.service(Outbox).consumers.append(lambda each, _: outages and each.exec_driver_sql(outages.pop()))
+        Table(server, "suit-quiz", 1, key=Hook(server, healthy.url).key)
+        eventually(lambda: healthy.calls)
+    assert outages == [] and not [each for each in caplog.records if each.levelname == "ERROR"]
