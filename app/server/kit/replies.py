@@ -1,11 +1,14 @@
 """The bodies of replies, which services build without HTTP."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
 from typing import TypeVar
 
+import msgspec
 from pydantic import BaseModel
 
 T = TypeVar("T")
+_PAGE_BYTES = 2 * 1024 * 1024
 
 
 def to_json(model: BaseModel) -> bytes:
@@ -16,3 +19,21 @@ def cut_page(found: Sequence[T], limit: int, cursor: Callable[[T], object]) -> t
     """Give a page's items and its `next`, from a query that asked for one more than `limit`."""
     items = list(found[:limit])
     return items, str(cursor(items[-1])) if len(found) > limit else None
+
+
+async def page_json(
+    found: Sequence[str], limit: int, describe: Callable[[Sequence[str]], AsyncGenerator[tuple[str, bytes]]]
+) -> bytes:
+    """Give the JSON of a page, which ends early once it is large. `found` is as for `cut_page`.
+
+    `describe` yields the id and the JSON of each item, and may leave some out.
+    """
+    ids, following = cut_page(found, limit, str)
+    items, size = [], 0
+    async with aclosing(describe(ids)) as described:
+        async for item_id, item in described:
+            items.append(msgspec.Raw(item))
+            if (size := size + len(item)) >= _PAGE_BYTES and item_id != ids[-1]:
+                following = item_id
+                break
+    return msgspec.json.encode({"items": items, "next": following})

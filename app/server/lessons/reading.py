@@ -1,12 +1,10 @@
 """Reading lessons: one, a page of them, the gradebook, and the teacher's stream."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from time import monotonic
-
-import msgspec
 
 from app.contract.lessons import Lesson, LessonPlayer, LessonResults
 from app.engine.errors import Damaged, NotFound
@@ -14,7 +12,7 @@ from app.engine.seats import HOST, PlayerId
 from app.server.kit.budget import TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database import Database, FastSql
-from app.server.kit.replies import cut_page, to_json
+from app.server.kit.replies import page_json, to_json
 from app.server.lessons import queries
 from app.server.lessons.describing import Reader, Sightings, describe_lesson, describe_pupil
 from app.server.lessons.results import lesson_results
@@ -22,7 +20,6 @@ from app.server.lessons.runner import LessonRunner
 from app.server.lessons.state import LessonState
 from app.server.sessions.service import HEARTBEAT_SECONDS, Caller, Listener, ListeningService, ListFilter, Presence
 
-_PAGE_BYTES = 2 * 1024 * 1024
 # Each event is the whole lesson. They come at a bounded rate however many pupils move, so a stream's cost grows with
 # the class and not with its square.
 _MIN_GAP_SECONDS = 0.25
@@ -63,19 +60,18 @@ class LessonReader:
     async def page(self, key: str, wanted: ListFilter, limit: int, reader: Reader) -> bytes:
         """Give the JSON of a page of a key's lessons. It ends early once it is large."""
         found = await self._database.read(lambda connection: queries.ids_of_owner(connection, key, wanted, limit + 1))
-        ids, following = cut_page(found, limit, str)
-        items, size = [], 0
-        for lesson_id in ids:
+        return await page_json(found, limit, partial(self._describe_each, reader=reader))
+
+    async def _describe_each(self, lesson_ids: Sequence[str], reader: Reader) -> AsyncGenerator[tuple[str, bytes]]:
+        """Describe lessons in the time budget. One that is gone or damaged is left out."""
+        for lesson_id in lesson_ids:
             await asyncio.sleep(self._budget.rest_seconds)
-            began = monotonic()
+            began, item = monotonic(), None
             with suppress(NotFound, Damaged):
-                items.append(msgspec.Raw(to_json(await self.describe(lesson_id, reader))))
-                size += len(items[-1])
+                item = to_json(await self.describe(lesson_id, reader))
             self._budget.charge(monotonic() - began)
-            if size >= _PAGE_BYTES and lesson_id != ids[-1]:
-                following = lesson_id
-                break
-        return msgspec.json.encode({"items": items, "next": following})
+            if item is not None:
+                yield lesson_id, item
 
     async def results(self, lesson_id: str) -> LessonResults:
         lesson = await self._runner.current(lesson_id)

@@ -152,7 +152,7 @@ def test_a_key_pages_through_its_own_results(server, monkeypatch):
             yield [item["session_id"] for item in page["items"]]
 
     assert list(pages(2)) == [own[:2], own[2:]]
-    monkeypatch.setattr("app.server.sessions.storage.records._PAGE_BYTES", 2)
+    monkeypatch.setattr("app.server.kit.replies._PAGE_BYTES", 2)
     assert list(pages(100)) == [[each] for each in own]
     refused(server.http.get("/v1/results"), 401, "unauthenticated")
 

@@ -1,7 +1,7 @@
 """Reading a long log, the events or many sessions a page at a time, so that neither memory nor time runs out."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from app.contract.times import timestamp
 from app.engine.errors import Damaged, Unsupported
 from app.server.kit.budget import TimeBudget
 from app.server.kit.database import Connection, Database
-from app.server.kit.replies import cut_page, to_json
+from app.server.kit.replies import cut_page, page_json, to_json
 from app.server.sessions import queries
 from app.server.sessions.queries.fast_store import LoggedMove
 from app.server.sessions.queries.lists import ListFilter, ids_of_owner
@@ -23,7 +23,6 @@ from app.server.sessions.storage.loader import SessionLoader
 
 T = TypeVar("T")
 _MOVES_PER_PAGE = 100
-_PAGE_BYTES = 2 * 1024 * 1024
 
 
 class SessionRecords:
@@ -79,15 +78,8 @@ class SessionRecords:
     ) -> bytes:
         """Give the JSON of a page about a key's sessions. It ends early once it is large."""
         found = await self._database.read(lambda connection: ids_of_owner(connection, key, wanted, limit + 1))
-        ids, following = cut_page(found, limit, str)
-        items, size = [], 0
-        async with aclosing(self._map_sessions(key, ids, lambda each: (each.id, to_json(describe(each))))) as described:
-            async for session_id, item in described:
-                items.append(msgspec.Raw(item))
-                if (size := size + len(item)) >= _PAGE_BYTES and session_id != ids[-1]:
-                    following = session_id
-                    break
-        return msgspec.json.encode({"items": items, "next": following})
+        described = partial(self._map_sessions, key, work=lambda each: (each.id, to_json(describe(each))))
+        return await page_json(found, limit, described)
 
     async def page_of_events(self, session_id: str, after: int, limit: int) -> EventPage:
         def read(connection: Connection) -> list[Event]:
