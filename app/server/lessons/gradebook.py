@@ -150,8 +150,8 @@ class Gradebook:
         queries.touch(connection, lesson.id, self._clock.now())
         self.regrade(connection, head, {player for player, _ in outcomes})
 
-    def regrade(self, connection: Connection, head: LessonHead, players: Collection[PlayerId] | None) -> None:
-        """Work out some pupils' grades, or with None all, in a transaction that has locked the lesson."""
+    def regrade(self, connection: Connection, head: LessonHead, players: Collection[PlayerId]) -> None:
+        """Work out some pupils' grades, in a transaction that has locked the lesson."""
         attempts, changed = queries.read_attempts(connection, head.id, players), {}
         for pupil in queries.read_pupils(connection, head.id, players).values():
             percent = grading.percent_of(attempts.get(pupil.id, ()), head.config.grading, pupil.percent_override)

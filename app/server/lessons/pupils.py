@@ -27,6 +27,7 @@ from app.server.sessions.service import (
     SessionCache,
     SessionEdit,
     SessionState,
+    carry_over,
     copy_seat,
     forbid_if,
     future_closing_time,
@@ -74,10 +75,7 @@ def readmit(edit: LessonEdit, player: PlayerId) -> None:
 
     def rejoin(room: SessionEdit) -> None:
         room.apply(c.Join(player, "player"))
-        if seat.time_factor != 1:
-            room.apply(c.SetTimeFactor(player, seat.time_factor))
-        if seat.settings:
-            room.apply(c.SetSettings(player, seat.settings))
+        carry_over(room, seat)
 
     edit.room_work.append(rejoin)
 

@@ -23,6 +23,7 @@ from app.server.sessions.service import (
     SessionFactory,
     SessionPlan,
     SessionState,
+    carry_over,
     largest_table,
     numbered_name,
 )
@@ -71,10 +72,7 @@ def seat_pupil(table: SessionEdit, room: SessionState, player: PlayerId) -> None
     seat = room.table.roster.seats[player]
     table.apply(c.Join(player, "player"))
     table.set_person(player, replace(room.people.by_id[player], rematch=None))
-    if seat.time_factor != 1:
-        table.apply(c.SetTimeFactor(player, seat.time_factor))
-    if seat.settings:
-        table.apply(c.SetSettings(player, seat.settings))
+    carry_over(table, seat)
 
 
 def seat_bots(table: SessionEdit, count: int) -> None:

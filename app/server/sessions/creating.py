@@ -96,10 +96,7 @@ def _seat_again(new: SessionEdit, old: SessionState) -> None:
         elif not seat.left and (person.token_hash or seat.bot):
             new.apply(c.Join(seat.id, seat.role, seat.bot))
             new.set_person(seat.id, person)
-            if seat.time_factor != 1:
-                new.apply(c.SetTimeFactor(seat.id, seat.time_factor))
-            if seat.settings:
-                new.apply(c.SetSettings(seat.id, seat.settings))
+            seating.carry_over(new, seat)
     if old.table.head.referee in new.session.table.roster.seats:
         new.apply(c.Delegate(old.table.head.referee))
 

@@ -12,7 +12,7 @@ from app.contract.sessions import PlayerCreate
 from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden
 from app.engine.machine import present_seat, require_not_over
-from app.engine.seats import PlayerId
+from app.engine.seats import PlayerId, Seat
 from app.engine.text import fold_name
 from app.server.access.service import hash_token, new_token
 from app.server.sessions import queries
@@ -172,3 +172,11 @@ def set_token(edit: SessionEdit, player: PlayerId, token_hash: str | None) -> No
 def unseat(edit: SessionEdit, player: PlayerId) -> None:
     edit.apply(c.Leave(player))
     set_token(edit, player, None)
+
+
+def carry_over(edit: SessionEdit, seat: Seat) -> None:
+    """Give someone who has just been seated the time and the settings that they had in an earlier seat."""
+    if seat.time_factor != 1:
+        edit.apply(c.SetTimeFactor(seat.id, seat.time_factor))
+    if seat.settings:
+        edit.apply(c.SetSettings(seat.id, seat.settings))

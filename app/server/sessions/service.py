@@ -58,7 +58,15 @@ from app.server.sessions.queries.lesson_seats import (
 )
 from app.server.sessions.queries.lists import ListFilter, page_of_ids
 from app.server.sessions.rematches import deal_for_newcomers
-from app.server.sessions.seating import numbered_name, reseat_player, seat_person, seat_player, set_token, unseat
+from app.server.sessions.seating import (
+    carry_over,
+    numbered_name,
+    reseat_player,
+    seat_person,
+    seat_player,
+    set_token,
+    unseat,
+)
 from app.server.sessions.state import Person, SessionState, waiting_room_id
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.server.sessions.storage.deleting import SessionDeleter
@@ -99,6 +107,7 @@ __all__ = [
     "Writer",
     "already_started",
     "announce",
+    "carry_over",
     "copy_seat",
     "describe_player",
     "describe_session",
