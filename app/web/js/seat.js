@@ -1,6 +1,7 @@
 // The SDK's seat, as the screens and the games' modules use it: with the game's description, and what is being typed.
 
-import { Problem, client } from "./api.js";
+import { client } from "./api.js";
+import { allItems, unlessRefused } from "./background.js";
 import { redraw } from "./dom.js";
 import { noteHosted } from "./host/memory.js";
 import { hasLeft, withoutLeavers } from "./leavers.js";
@@ -13,11 +14,6 @@ const DELIVERIES_GAP_MS = 5000;
 const DOUBLE_TAP_MS = 600;
 // The turn that follows explains these better than a message would.
 const OVERTAKEN = new Set(["not_your_move", "game_over", "paused"]);
-
-/** For a read in the background. The seat's state tells of a dead token. */
-function unlessRefused(error) {
-  if (!(error instanceof Problem)) reportError(error);
-}
 
 export class Seat {
   turn = null;
@@ -176,13 +172,7 @@ export class Seat {
   /** Grades on their way to a learning platform. No turn tells of them, so they are read again and again. */
   #readDeliveries = async () => {
     try {
-      const items = [];
-      for (let after = ""; after !== null; ) {
-        const page = await this.call("GET", `/grade-deliveries?${new URLSearchParams({ after })}`);
-        items.push(...page.items);
-        after = page.next;
-      }
-      this.deliveries = items;
+      this.deliveries = await allItems((query) => this.call("GET", `/grade-deliveries?${query}`));
       redraw();
     } catch (error) {
       unlessRefused(error);

@@ -1,16 +1,12 @@
 // The SDK's lesson, as the host's screens use it: with its game's description, and the grades on their way to a course.
 
-import { Problem, client } from "../api.js";
+import { client } from "../api.js";
+import { allItems, unlessRefused } from "../background.js";
 import { redraw } from "../dom.js";
 
 /** @import { GameInfo, LessonRecord } from "parlour-client" */
 
 const DELIVERIES_GAP_MS = 3000;
-
-/** For a read in the background. The lesson's state tells of a dead token. */
-function unlessRefused(error) {
-  if (!(error instanceof Problem)) reportError(error);
-}
 
 export class HostedLesson {
   /** @type {LessonRecord | null} */
@@ -87,14 +83,8 @@ export class HostedLesson {
   /** The stream does not tell of them, so they are read again and again. */
   #readDeliveries = async () => {
     try {
-      const items = [];
-      for (let after = ""; after !== null; ) {
-        const path = `/v1/sessions/${this.record.waiting_room_id}/grade-deliveries?${new URLSearchParams({ after })}`;
-        const page = await client.request("GET", path, { token: this.token });
-        items.push(...page.items);
-        after = page.next;
-      }
-      this.deliveries = items;
+      const path = `/v1/sessions/${this.record.waiting_room_id}/grade-deliveries`;
+      this.deliveries = await allItems((query) => client.request("GET", `${path}?${query}`, { token: this.token }));
       redraw();
     } catch (error) {
       unlessRefused(error);
