@@ -2,15 +2,15 @@
 
 import json
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
+from app.contract.times import timestamp
 from tests.support.table import Table, bearer, legal_move, new_pack, ok, questions
 
 DAY = 86_400
 
 
 def in_seconds(server, seconds):
-    return datetime.fromtimestamp(server.clock.now() / 1000 + seconds, UTC).isoformat()
+    return timestamp(server.clock.now() + seconds * 1000)
 
 
 def roster(count):

@@ -3,16 +3,12 @@
 import pytest
 from sqlalchemy import select
 
-from app.contract.times import timestamp
 from app.server.sessions.tables import SESSIONS
+from tests.support.lesson import in_seconds
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, ok, refused
 
 GAMES = [("one-word", 3), ("bowl-memory", 2), ("suit-quiz", 2)]
-
-
-def in_seconds(server, seconds):
-    return timestamp(server.clock.now() + seconds * 1000)
 
 
 def stored_version(server, table):
