@@ -50,7 +50,7 @@ openapi: .venv/.run  ## Write the contract from the code
 	mv openapi/openapi.json.new openapi/openapi.json
 	$(BIN)/python scripts/write_sdk_types.py
 
-reasons: .venv/.run  ## Write docs/reasons.md from the code
+reasons: .venv/.run  ## Write docs/building/reasons.md from the code
 	$(BIN)/python scripts/reasons.py
 
 TOOLS := build/clients

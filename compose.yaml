@@ -1,4 +1,4 @@
-# PostgreSQL, two nodes and a balancer on port 8000. See docs/deploying.md.
+# PostgreSQL, two nodes and a balancer on port 8000. See docs/running/deploying.md.
 name: parlour
 
 x-node: &node

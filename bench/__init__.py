@@ -1,1 +1,1 @@
-"""The benchmark: `python -m bench`. docs/performance.md gives its method."""
+"""The benchmark: `python -m bench`. docs/developing/performance.md gives its method."""

@@ -1,4 +1,4 @@
-"""Measure `parlour serve` against its targets, beside boardgame.io. docs/performance.md gives the method."""
+"""Measure `parlour serve` against its targets, beside boardgame.io. docs/developing/performance.md gives the method."""
 
 import argparse
 import asyncio

@@ -1,4 +1,4 @@
-"""Find every reason in the source, and write docs/reasons.md: `make reasons`."""
+"""Find every reason in the source, and write docs/building/reasons.md: `make reasons`."""
 
 import ast
 from collections.abc import Iterator
@@ -131,4 +131,4 @@ def _our_name(kind: str) -> str:
 
 
 if __name__ == "__main__":
-    (ROOT / "docs/reasons.md").write_text(page(find_sites(read_source(*FOLDERS))), encoding="utf-8")
+    (ROOT / "docs/building/reasons.md").write_text(page(find_sites(read_source(*FOLDERS))), encoding="utf-8")

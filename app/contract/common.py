@@ -83,7 +83,7 @@ class Problem(Sparse):
     code: str
     """Stable: branch on this."""
     reason: str = ""
-    """The rule that was broken, or the first of `errors`. Stable, and listed in docs/reasons.md. Expect new ones."""
+    """The rule that was broken, or the first of `errors`. Stable; see docs/building/reasons.md. Expect new ones."""
     params: dict[str, Any] = {}
     """The values in `detail`, by name: strings, numbers and lists of them."""
     detail: str

@@ -66,7 +66,7 @@ class Explanation(Model):
     )
 
     reason: str
-    """Stable, and listed in docs/reasons.md. Expect new ones."""
+    """Stable, and listed in docs/building/reasons.md. Expect new ones."""
     params: dict[str, Any]
     """The values in the sentence, by name: strings, numbers and lists of them."""
     detail: str

@@ -1,1 +1,1 @@
-"""The HTTP service, a folder a feature. `main.py` builds them, and docs/architecture.md is the map."""
+"""The HTTP service, a folder a feature. `main.py` builds them, and docs/developing/architecture.md is the map."""

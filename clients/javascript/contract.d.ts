@@ -450,7 +450,7 @@ export type EaselsHiddenView = {
 
 /** A sentence in the reader's language, with the reason that names it. */
 export type Explanation = {
-  /** Stable, and listed in docs/reasons.md. Expect new ones. */
+  /** Stable, and listed in docs/building/reasons.md. Expect new ones. */
   reason: string;
   /** The values in the sentence, by name: strings, numbers and lists of them. */
   params: Record<string, unknown>;
@@ -1248,7 +1248,7 @@ export type Problem = {
   status: number;
   /** Stable: branch on this. */
   code: string;
-  /** The rule that was broken, or the first of `errors`. Stable, and listed in docs/reasons.md. Expect new ones. Default: `""`. */
+  /** The rule that was broken, or the first of `errors`. Stable; see docs/building/reasons.md. Expect new ones. Default: `""`. */
   reason?: string;
   /** The values in `detail`, by name: strings, numbers and lists of them. */
   params?: Record<string, unknown>;

@@ -164,7 +164,7 @@ def test_a_missing_key_is_named(match):
 
 
 def test_the_examples_in_the_manual_run(match, keyed, tmp_path, capfd):
-    manual = (ROOT / "docs" / "matches.md").read_text()
+    manual = (ROOT / "docs/building/matches.md").read_text()
     agent, program = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     (tmp_path / "my_agent.py").write_text(agent)
     arguments = re.search(r"```sh\nparlour match (.*)", manual)[1]

@@ -209,7 +209,7 @@ def test_the_port_that_kubernetes_sets_for_a_service_is_ignored(monkeypatch, tmp
 
 
 def test_the_manual_lists_every_setting_with_its_default():
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("deploying.md", "limits.md"))
+    manual = "".join((ROOT / "docs/running" / page).read_text() for page in ("deploying.md", "limits.md"))
     listed = dict(re.findall(r"^\| `PARLOUR_(\w+)` \| (.*?) \|", manual, re.MULTILINE))
     assert set(listed) == {name.upper() for name in Settings.model_fields}
     for name, field in Settings.model_fields.items():

@@ -14,14 +14,14 @@ def blocks(page, language):
 
 PROGRAMS = [
     pytest.param(block, id=f"{page}:{number}")
-    for page in ("clients/python/README.md", "docs/clients.md", "docs/lessons.md")
+    for page in ("clients/python/README.md", "docs/building/clients.md", "docs/building/lessons.md")
     for number, block in enumerate(blocks(page, "python"))
     if "import Client" in block
 ]
 
 
 def test_the_pages_turn_is_a_whole_turn():
-    turn = read_turn(shown := json.loads(blocks("docs/clients.md", "json")[0]))
+    turn = read_turn(shown := json.loads(blocks("docs/building/clients.md", "json")[0]))
     assert isinstance(turn.view, ChooseView) and turn.model_dump(mode="json") == shown
 
 

@@ -145,5 +145,5 @@ def test_a_mistake_is_named(settings, says):
 
 
 def test_the_example_in_the_manual_runs(capsys):
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "environment.md").read_text(), re.DOTALL)[1], {})
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/building/environment.md").read_text(), re.DOTALL)[1], {})
     assert re.fullmatch(r"player_1 scored \d+\.0\n", capsys.readouterr().out)

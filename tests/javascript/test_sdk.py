@@ -56,7 +56,7 @@ def test_the_scenarios_pass(project, server_hours_ahead, flags):
     assert counts["pass"] == counts["tests"] != "0"
 
 
-@pytest.mark.parametrize("page", ["clients/javascript/README.md", "docs/clients.md"])
+@pytest.mark.parametrize("page", ["clients/javascript/README.md", "docs/building/clients.md"])
 def test_the_manuals_program_plays_a_game(project, server_hours_ahead, page):
     assert 0 <= int(run_program(ROOT / page, 0, project, server_hours_ahead)) <= 13
 

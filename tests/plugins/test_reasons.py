@@ -161,4 +161,4 @@ def test_each_translation_can_be_filled_in(sites, language):
 
 def test_the_list_of_reasons_is_that_of_the_code(sites):
     page = reasons.page([site for site in sites if not site.path.startswith(EXAMPLE)])
-    assert (ROOT / "docs/reasons.md").read_text("utf-8") == page, "run `make reasons`"
+    assert (ROOT / "docs/building/reasons.md").read_text("utf-8") == page, "run `make reasons`"

@@ -80,7 +80,9 @@ def test_two_rules_with_one_code_have_two_reasons_and_english_is_as_it_was(writi
 def test_the_documented_problem_is_what_a_move_gets(writing):
     table, writer = writing
     response = table.submit(writer, "clues", words=["sun"], headers=speaking("es-MX") | {"Origin": "https://a.test"})
-    documented = json.loads(re.search(r"```json\n(.*?)```", (ROOT / "docs/errors.md").read_text("utf-8"), re.S)[1])
+    documented = json.loads(
+        re.search(r"```json\n(.*?)```", (ROOT / "docs/building/errors.md").read_text("utf-8"), re.S)[1]
+    )
     assert response.json() | {"title": ""} == documented | {"title": ""}  # Python has renamed that status
     assert declared(response) == "es"
     validator("Problem").validate(response.json())

@@ -85,7 +85,7 @@ def test_compose_overrides_no_setting_of_the_env_file_but_the_nodes_address():
 def test_the_manuals_nginx_serves_under_a_sub_path(tmp_path):
     port = free_port()
     url = f"http://127.0.0.1:{port}/games"
-    (location,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs" / "deploying.md").read_text(), re.S)
+    (location,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/running/deploying.md").read_text(), re.S)
     with own_server(tmp_path, public_url=url) as node:
         location = location.replace("http://127.0.0.1:8000", node.url)
         (tmp_path / "nginx.conf").write_text(NGINX.format(port=port, location=location))

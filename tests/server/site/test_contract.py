@@ -89,7 +89,7 @@ def test_every_conflict_that_the_api_raises_is_named():
     assert "step_closed" in codes
     for text in (
         DOCUMENT["components"]["responses"]["Conflict"]["description"],
-        (ROOT / "docs/errors.md").read_text(),
+        (ROOT / "docs/building/errors.md").read_text(),
     ):
         assert {code for code in codes if f"`{code}`" not in text} == set()
 

@@ -1,4 +1,4 @@
-"""Rewrite the shapes that client generators cannot build into ones that they can. See docs/generators.md.
+"""Rewrite the shapes that client generators cannot build into ones that they can. See docs/building/generators.md.
 
 A union is left in one of two forms: `T or null`, or a named `oneOf` of named objects that exclude each other.
 """
