@@ -51,7 +51,7 @@ export class Client {
   async lookUp(code, { invite } = {}) {
     // A part of a path cannot be empty, a slash or dots. The server skips a code's punctuation, so `_` stands in.
     const part = encodeURIComponent(code.replace(/[./]/g, "_") || "_");
-    return this.request("GET", `/v1/join/${part}${invite ? `?invite=${encodeURIComponent(invite)}` : ""}`);
+    return this.request("GET", `/v1/join-codes/${part}${invite ? `?invite=${encodeURIComponent(invite)}` : ""}`);
   }
 
   /**

@@ -153,7 +153,7 @@ class Server:
         return read(envelopes.Media, (yield from self.call("POST", "/v1/media", key, content=picture))).url
 
     def look_up(self, code: str) -> Flow[Any]:
-        return self.readers.join_preview((yield from self.call("GET", f"/v1/join/{quote(code, safe='')}", None)))
+        return self.readers.join_preview((yield from self.call("GET", f"/v1/join-codes/{quote(code, safe='')}", None)))
 
     def join(self, code: str, name: str, role: str) -> Flow["AnyCaller"]:
         body = {"code": code, "name": name, "role": role}

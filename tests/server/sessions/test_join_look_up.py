@@ -13,7 +13,7 @@ ADMITTED = {"admitted": True, "refusal": None}
 
 
 def look_up(server, code, **params):
-    return server.http.get(f"/v1/join/{code}", params=params)
+    return server.http.get(f"/v1/join-codes/{code}", params=params)
 
 
 def test_it_names_the_game_and_nothing_secret_and_changes_nothing(server):
@@ -68,7 +68,7 @@ def test_wrong_look_ups_and_wrong_joins_share_one_allowance_and_right_ones_are_f
     with own_server(tmp_path, wrong_codes_per_hour=3) as server:
         table = Table(server, "suit-quiz")
         assert {look_up(server, table.code).status_code for _ in range(5)} == {200}
-        wrong = [look_up(server, "000000"), server.http.request("HEAD", "/v1/join/000000"), join(server, code="0")]
+        wrong = [look_up(server, "000000"), server.http.request("HEAD", "/v1/join-codes/000000"), join(server, code="0")]
         assert [each.status_code for each in wrong] == [404] * 3
         refused(look_up(server, table.code), 429, "rate_limited")
         refused(join(server, code=table.code), 429, "rate_limited")
@@ -91,5 +91,5 @@ def test_neither_the_log_nor_the_metrics_hold_the_code(tmp_path, caplog):
         ok(look_up(server, **invited))
         written = str([vars(record) for record in caplog.records]), str(samples(server))
     for text in written:
-        assert "/v1/join/{code}" in text
+        assert "/v1/join-codes/{code}" in text
         assert not any(secret in text for secret in invited.values())

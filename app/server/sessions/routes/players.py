@@ -47,7 +47,7 @@ def _admission(refusal: Refusal | None, translator: Translator) -> Admission:
     return Admission(admitted=False, refusal=Problem(**refusal_body(refusal, translator)))
 
 
-@router.get("/join/{code}")
+@router.get("/join-codes/{code}")
 async def look_up_code(
     request: Request,
     players: Players,
