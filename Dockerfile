@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.13-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY migrations migrations
@@ -8,7 +8,7 @@ COPY app app
 RUN python -m venv /opt/parlour \
     && /opt/parlour/bin/pip install --no-cache-dir --disable-pip-version-check --constraint constraints.txt .
 
-FROM python:3.11-slim
+FROM python:3.13-slim
 RUN useradd --uid 10001 --no-create-home parlour && install --directory --owner parlour /data
 COPY --from=build /opt/parlour /opt/parlour
 ENV PATH=/opt/parlour/bin:$PATH \

@@ -1,3 +1,3 @@
 """Parlour: a game-engine service that referees table games."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

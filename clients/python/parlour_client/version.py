@@ -1,3 +1,3 @@
 """The release of Parlour that this client belongs to."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
