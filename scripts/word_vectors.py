@@ -1,4 +1,4 @@
-"""Make the word bots' vectors, app/content/data/LANG/vectors.bin. docs/playing/bots.md gives the method and credits.
+"""Make the word bots' vectors, app/content/data/LANG/vectors.bin. docs/developing/content.md gives the method.
 
 It needs PyTorch, Transformers and NumPy, which Parlour itself does not, so run it in an environment of its own:
 

@@ -1,4 +1,4 @@
-"""The bots' figures in docs/playing/games.md: `python -m tests.games.measure_bots`."""
+"""The bots' figures in docs/developing/accuracy.md: `python -m tests.games.measure_bots`."""
 
 from statistics import mean, stdev
 

@@ -24,7 +24,7 @@ def test_the_worked_example_is_the_example_package():
 
 @pytest.mark.parametrize("game", BUILT_IN, ids=lambda game: game.id)
 def test_every_action_view_option_and_timer_is_documented(game):
-    section = next(part for part in read("docs/playing/games.md").split("\n## ") if part.startswith(game.id))
+    section = next(part for part in read("docs/building/games.md").split("\n## ") if part.startswith(game.id))
     names = [model.model_fields["type"].default for model in game.action_types]
     names += [model.model_fields["kind"].default for model in game.view_types]
     names += set(game.options_type.model_fields) - {"timers"}

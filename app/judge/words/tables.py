@@ -17,7 +17,7 @@ Links = Mapping[str, tuple[str, ...]]
 
 
 class _Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The contents of `rules.toml`. docs/playing/judge.md explains each key."""
+    """The contents of `rules.toml`. docs/developing/judge.md explains each key."""
 
     articles: str = ""
     small_words: str = ""
