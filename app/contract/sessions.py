@@ -249,7 +249,7 @@ class JoinRequest(Input):
     """From the session's `join_url`. With it, the code is taken even from an address that is over its limits."""
 
 
-class Admission(Model):
+class JoinOutcome(Model):
     """Whether a join code would seat someone now, under a name that is free."""
 
     model_config = example(admitted=True, refusal=None)
@@ -268,8 +268,8 @@ class JoinPreview(Model):
     language: str
     naming: Naming
     """With `host`, whoever joins gets a numbered name, whatever they typed."""
-    players: Admission
-    spectators: Admission
+    as_player: JoinOutcome
+    as_spectator: JoinOutcome
 
 
 class PlayerUpdate(Input):

@@ -32,13 +32,6 @@ export type AddEntry = {
   traits?: Array<string>;
 };
 
-/** Whether a join code would seat someone now, under a name that is free. */
-export type Admission = {
-  admitted: boolean;
-  /** The 409 that a join would get, such as `joining_closed`, `already_started` or `session_full`. Null if none. */
-  refusal: Problem | null;
-};
-
 /** The referee says what an entry of a note names. */
 export type Amend = {
   type: "amend";
@@ -599,14 +592,21 @@ export type HideView = {
   kind: "hide";
 };
 
+/** Whether a join code would seat someone now, under a name that is free. */
+export type JoinOutcome = {
+  admitted: boolean;
+  /** The 409 that a join would get, such as `joining_closed`, `already_started` or `session_full`. Null if none. */
+  refusal: Problem | null;
+};
+
 /** What a join code leads to, for the screen that asks for a name. */
 export type JoinPreview = {
   game: string;
   language: string;
   /** With `host`, whoever joins gets a numbered name, whatever they typed. Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
-  players: Admission;
-  spectators: Admission;
+  as_player: JoinOutcome;
+  as_spectator: JoinOutcome;
 };
 
 /** A request to join by code. */

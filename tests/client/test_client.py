@@ -146,7 +146,7 @@ def test_async_seats_join_play_and_watch_by_poll_and_stream(sqlite_server):
     async def scene():
         async with AsyncClient(sqlite_server.url) as client, asyncio.timeout(60):
             table = await client.create_session("suit-quiz")
-            assert (await client.look_up(table.session.code)).players.admitted
+            assert (await client.look_up(table.session.code)).as_player.admitted
             ana, bo = [await client.join(table.session.code, name) for name in NAMES[:2]]
             gran = await client.join(table.session.code, "Gran", "spectator")
             assert isinstance((await ana.turn()).view, LobbyView)

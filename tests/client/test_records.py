@@ -72,8 +72,8 @@ def test_a_code_is_looked_up_alike_in_both_clients_and_seats_nobody(clients):
     code = table.session.code.lower()
     preview, typed = (client.look_up(f"{code[:3]} {code[3:]}") for client in clients)
     assert_reads_alike(preview, typed)
-    assert (preview.game, preview.language, preview.spectators.admitted) == ("one-word", "ro", True)
-    assert preview.players.refusal.code == "joining_closed" and table.host.session() == table.session
+    assert (preview.game, preview.language, preview.as_spectator.admitted) == ("one-word", "ro", True)
+    assert preview.as_player.refusal.code == "joining_closed" and table.host.session() == table.session
     for wrong in ("", "..", "../games", "../games?x", "../games#"):
         with pytest.raises(ApiError):
             clients[0].look_up(wrong)

@@ -144,7 +144,7 @@ class Problem(Record):
     errors: list[FieldError] | None = None
 
 
-class Admission(Record):
+class JoinOutcome(Record):
     """Whether a join code would seat someone now."""
 
     admitted: bool
@@ -157,8 +157,8 @@ class JoinPreview(Record):
     game: str
     language: str
     naming: str
-    players: Admission
-    spectators: Admission
+    as_player: JoinOutcome
+    as_spectator: JoinOutcome
 
 
 class Event(Record):

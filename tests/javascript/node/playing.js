@@ -155,8 +155,8 @@ describe("playing", SIDE_BY_SIDE, () => {
 
   test("a code is looked up without taking a seat", async (t) => {
     const { client, session, host } = await table(t, { language: "it", start: false });
-    const { game, language, players, spectators } = await client.lookUp(` ${session.code.toLowerCase()}`, { invite: "a&b" });
-    assert.deepEqual([game, language, players.refusal.code, spectators.admitted], ["suit-quiz", "it", "joining_closed", true]);
+    const { game, language, as_player, as_spectator } = await client.lookUp(` ${session.code.toLowerCase()}`, { invite: "a&b" });
+    assert.deepEqual([game, language, as_player.refusal.code, as_spectator.admitted], ["suit-quiz", "it", "joining_closed", true]);
     assert.equal((await host("GET", "")).players.length, 1);
     const { reason } = await client.lookUp("NOSUCH").catch((error) => error);
     for (const code of ["", "..", "../games", `NOSUCH?${session.code}`]) {

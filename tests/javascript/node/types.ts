@@ -29,7 +29,7 @@ if (turn.game === "one-word") {
   await seat.submit(turn, { type: "bid", number: 3 });
 }
 
-export const admitted: boolean = (await client.lookUp("HK7M3X")).players.admitted;
+export const admitted: boolean = (await client.lookUp("HK7M3X")).as_player.admitted;
 export const pass: Action<"one-word"> = { type: "pass" };
 seat.subscribe(({ scores }) => scores?.game === "suit-quiz" && scores.rows.map((row) => row.matches + row.correct));
 seat.onError((error) => error instanceof ParlourError && [error.reason.length, error.params.count, error.detail]);

@@ -78,7 +78,7 @@ def test_a_seat_is_claimed_once_by_its_name(server):
     names = [{"name": name} for name in ("José García", "Ana Pop", "Pop Ana")]
     lesson = Lesson.quiz(server, names, claiming=True, closes_at=in_seconds(server, DAY))
     assert [seat["token"] for seat in lesson.created["seats"]] == [None] * 3
-    assert ok(server.http.get(f"/v1/join-codes/{lesson.code}"))["players"]["admitted"]
+    assert ok(server.http.get(f"/v1/join-codes/{lesson.code}"))["as_player"]["admitted"]
 
     def join(name, headers=None):
         return server.http.post("/v1/join", json={"code": lesson.code, "name": name}, headers=headers)
@@ -91,7 +91,7 @@ def test_a_seat_is_claimed_once_by_its_name(server):
     for stranger in ("José", "Ána Pop"):  # the second could be either of two
         assert refused(join(stranger), 409, "joining_closed")["reason"] == "not_on_roster"
     assert [lesson.join(name)["player_id"] for name in ("pop ana", "ana pop")] == ["p3", "p2"]
-    assert not ok(server.http.get(f"/v1/join-codes/{lesson.code}"))["players"]["admitted"]
+    assert not ok(server.http.get(f"/v1/join-codes/{lesson.code}"))["as_player"]["admitted"]
     lesson.tokens["p1"] = seat["token"]
     lesson.answer("p1", right=3)
     assert lesson.percents() == [60, None, None]

@@ -24,7 +24,7 @@ def test_it_names_the_game_and_nothing_secret_and_changes_nothing(server):
     response = look_up(server, f"{table.code[:3].lower()}- {table.code[3:]}")
 
     described = {"game": "one-word", "language": "es", "naming": "host"}
-    assert ok(response) == {**described, "players": ADMITTED, "spectators": ADMITTED}
+    assert ok(response) == {**described, "as_player": ADMITTED, "as_spectator": ADMITTED}
     assert response.headers["cache-control"] == "no-store"
     assert ok(table.get()) == before
 
@@ -48,9 +48,9 @@ def test_it_agrees_with_the_join_that_follows(server, game, players, more, codes
     for role, code in zip(("player", "spectator"), codes, strict=True):
         joined = join(server, code=table.code, name=role, role=role)
         if code is None:
-            assert (joined.status_code, found[f"{role}s"]) == (201, ADMITTED)
+            assert (joined.status_code, found[f"as_{role}"]) == (201, ADMITTED)
         else:
-            assert found[f"{role}s"] == {"admitted": False, "refusal": refused(joined, 409, code)}
+            assert found[f"as_{role}"] == {"admitted": False, "refusal": refused(joined, 409, code)}
 
 
 def test_a_code_that_is_wrong_replaced_ended_or_past_its_closing_time_is_not_found(server):
@@ -68,7 +68,11 @@ def test_wrong_look_ups_and_wrong_joins_share_one_allowance_and_right_ones_are_f
     with own_server(tmp_path, wrong_codes_per_hour=3) as server:
         table = Table(server, "suit-quiz")
         assert {look_up(server, table.code).status_code for _ in range(5)} == {200}
-        wrong = [look_up(server, "000000"), server.http.request("HEAD", "/v1/join-codes/000000"), join(server, code="0")]
+        wrong = [
+            look_up(server, "000000"),
+            server.http.request("HEAD", "/v1/join-codes/000000"),
+            join(server, code="0"),
+        ]
         assert [each.status_code for each in wrong] == [404] * 3
         refused(look_up(server, table.code), 429, "rate_limited")
         refused(join(server, code=table.code), 429, "rate_limited")
@@ -82,7 +86,7 @@ def test_past_a_limit_only_the_invite_gets_an_answer(tmp_path, limit):
         wrong = refused(look_up(server, "000000"), 429, "rate_limited")
         for params in ({}, {"invite": "é"}, {"invite": from_qr_code(other)["invite"]}):
             assert look_up(server, table.code, **params).json() == wrong
-        assert ok(look_up(server, **from_qr_code(table)))["players"] == ADMITTED
+        assert ok(look_up(server, **from_qr_code(table)))["as_player"] == ADMITTED
 
 
 def test_neither_the_log_nor_the_metrics_hold_the_code(tmp_path, caplog):

@@ -6,9 +6,9 @@ from fastapi import Query, Request, Response
 
 from app.contract.common import Problem
 from app.contract.sessions import (
-    Admission,
     Invite,
     JoinCode,
+    JoinOutcome,
     JoinPreview,
     JoinRequest,
     Me,
@@ -41,10 +41,10 @@ async def join_session(request: Request, players: Players, body: JoinRequest) ->
     return reply(await players.join(body, claim, base_url(request), request.scope.get(OVER_LIMIT)), 201)
 
 
-def _admission(refusal: Refusal | None, translator: Translator) -> Admission:
+def _outcome(refusal: Refusal | None, translator: Translator) -> JoinOutcome:
     if refusal is None:
-        return Admission(admitted=True, refusal=None)
-    return Admission(admitted=False, refusal=Problem(**refusal_body(refusal, translator)))
+        return JoinOutcome(admitted=True, refusal=None)
+    return JoinOutcome(admitted=False, refusal=Problem(**refusal_body(refusal, translator)))
 
 
 @router.get("/join-codes/{code}")
@@ -61,8 +61,8 @@ async def look_up_code(
         game=config.game,
         language=config.language,
         naming=config.naming,
-        players=_admission(found.player_refusal, reply_translator(request)),
-        spectators=_admission(found.spectator_refusal, reply_translator(request)),
+        as_player=_outcome(found.player_refusal, reply_translator(request)),
+        as_spectator=_outcome(found.spectator_refusal, reply_translator(request)),
     )
 
 
