@@ -18,7 +18,7 @@ _WANTED = (
     *("LessonPlayerCreate", "LessonPlayerUpdate", "AttemptCreate", "LessonCheck", "Roster", "GameInfo"),
     *("Pack", "PackCreate", "PackCreated"),
 )
-_RENAMED = {"Seat": "SeatGrant", "Lesson": "LessonRecord"}  # the SDK has classes of those names
+_RENAMED = {"Seat": "SeatGrant", "Lesson": "LessonDescription"}  # the SDK has classes of those names
 _PRIMITIVES = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean", "null": "null"}
 _HEAD = """\
 // Written by `make openapi`, from openapi/openapi.json.

@@ -663,7 +663,7 @@ export type LessonCreate = BowlMemoryLessonCreate | OneWordLessonCreate | SuitQu
 
 /** A new lesson, with its tokens. They are shown only here. */
 export type LessonCreated = {
-  lesson: LessonRecord;
+  lesson: LessonDescription;
   /** It hosts this lesson and each of its tables, and nothing else. */
   host_token: string;
   host_url: string;
@@ -725,7 +725,7 @@ export type LessonPlayerUpdate = {
 };
 
 /** A lesson of any game. */
-export type LessonRecord = BowlMemoryLesson | OneWordLesson | SuitQuizLesson;
+export type LessonDescription = BowlMemoryLesson | OneWordLesson | SuitQuizLesson;
 
 /** A lesson's gradebook. It outlives the sessions that it was made from. */
 export type LessonResults = {

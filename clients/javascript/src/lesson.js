@@ -6,7 +6,7 @@ import { Follower } from "./follower.js";
 import { Seat } from "./seat.js";
 
 /** @import { AttemptCreate, LessonPlayer, LessonPlayerCreate, LessonPlayerUpdate } from "../contract.js" */
-/** @import { LessonRecord, LessonResults, LessonStart, LessonUpdate, RoundCreate } from "../contract.js" */
+/** @import { LessonDescription, LessonResults, LessonStart, LessonUpdate, RoundCreate } from "../contract.js" */
 /** @import { SeatGrant, Session } from "../contract.js" */
 /** @import { Http, RequestOptions } from "./http.js" */
 /** @import { KeyValueStorage } from "./pending.js" */
@@ -20,7 +20,7 @@ import { Seat } from "./seat.js";
 
 /**
  * @typedef {object} LessonState
- * @property {LessonRecord | null} lesson Null until it has come.
+ * @property {LessonDescription | null} lesson Null until it has come.
  * @property {boolean} online False while the server cannot be reached.
  * @property {boolean} gone The token hosts no lesson, or the lesson was deleted. Nothing more will come.
  */
@@ -30,7 +30,7 @@ export class Lesson {
   #storage;
   /** @type {Follower<LessonState>} */
   #follower;
-  /** @type {Feed<LessonRecord> | null} */
+  /** @type {Feed<LessonDescription> | null} */
   #feed = null;
   #asleep = false;
   /** The `changed_at` of a reply that the feed has yet to catch up with. */
@@ -67,8 +67,8 @@ export class Lesson {
 
   /**
    * The lesson as it is, or else as it next is, when it passes the test. It rejects once it is closed or gone.
-   * @param {(lesson: LessonRecord) => unknown} [test]
-   * @returns {Promise<LessonRecord>}
+   * @param {(lesson: LessonDescription) => unknown} [test]
+   * @returns {Promise<LessonDescription>}
    */
   until(test = () => true) {
     return this.#follower.until(({ lesson }) => lesson, test);
@@ -227,7 +227,7 @@ export class Lesson {
     this.#follower.update({ gone: true });
   }
 
-  /** @param {LessonRecord} lesson */
+  /** @param {LessonDescription} lesson */
   #take(lesson) {
     const overtaken = Date.parse(lesson.changed_at) < this.#aheadUntilMs;
     if (!overtaken) this.#aheadUntilMs = 0;
@@ -240,7 +240,7 @@ export class Lesson {
    * @param {string} method
    * @param {string} route
    * @param {unknown} [body]
-   * @returns {Promise<LessonRecord>}
+   * @returns {Promise<LessonDescription>}
    */
   async #change(method, route, body) {
     const before = this.state.lesson;

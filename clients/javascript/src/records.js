@@ -3,7 +3,7 @@
 import { ParlourError } from "./errors.js";
 import { pause } from "./timing.js";
 
-/** @import { LessonRecord, Scores, Session, Turn } from "../contract.js" */
+/** @import { LessonDescription, Scores, Session, Turn } from "../contract.js" */
 
 const REREAD_GAP_MS = 400;
 const SMALL_TABLE = 12;
@@ -40,7 +40,7 @@ export class Records {
   session = null;
   /** @type {Scores | null} */
   scores = null;
-  /** @type {LessonRecord | null} */
+  /** @type {LessonDescription | null} */
   lesson = null;
   /** @type {Turn | null} */
   #turn = null;

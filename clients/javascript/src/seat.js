@@ -8,7 +8,7 @@ import { PendingMoves } from "./pending.js";
 import { Records } from "./records.js";
 import { pause } from "./timing.js";
 
-/** @import { Action, LessonRecord, Scores, Session, Turn } from "../contract.js" */
+/** @import { Action, LessonDescription, Scores, Session, Turn } from "../contract.js" */
 /** @import { Http, RequestOptions } from "./http.js" */
 /** @import { KeyValueStorage, PendingMove } from "./pending.js" */
 
@@ -26,7 +26,7 @@ import { pause } from "./timing.js";
  * @property {Turn | null} turn Null until the first has come, and again on the way to a rematch.
  * @property {Session | null} session
  * @property {Scores | null} scores
- * @property {LessonRecord | null} lesson For a lesson's pupil: its dates, and their own row in `players`.
+ * @property {LessonDescription | null} lesson For a lesson's pupil: its dates, and their own row in `players`.
  * @property {readonly PendingMove[]} pending The moves that the server has not answered yet.
  * @property {boolean} online False while the server cannot be reached.
  * @property {boolean} gone The token is dead, or its session was deleted. Nothing more will come.

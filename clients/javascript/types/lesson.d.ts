@@ -1,5 +1,5 @@
 /** @import { AttemptCreate, LessonPlayer, LessonPlayerCreate, LessonPlayerUpdate } from "../contract.js" */
-/** @import { LessonRecord, LessonResults, LessonStart, LessonUpdate, RoundCreate } from "../contract.js" */
+/** @import { LessonDescription, LessonResults, LessonStart, LessonUpdate, RoundCreate } from "../contract.js" */
 /** @import { SeatGrant, Session } from "../contract.js" */
 /** @import { Http, RequestOptions } from "./http.js" */
 /** @import { KeyValueStorage } from "./pending.js" */
@@ -11,7 +11,7 @@
  */
 /**
  * @typedef {object} LessonState
- * @property {LessonRecord | null} lesson Null until it has come.
+ * @property {LessonDescription | null} lesson Null until it has come.
  * @property {boolean} online False while the server cannot be reached.
  * @property {boolean} gone The token hosts no lesson, or the lesson was deleted. Nothing more will come.
  */
@@ -36,25 +36,25 @@ export class Lesson {
     subscribe: (listener: (state: LessonState) => void) => () => void;
     /**
      * The lesson as it is, or else as it next is, when it passes the test. It rejects once it is closed or gone.
-     * @param {(lesson: LessonRecord) => unknown} [test]
-     * @returns {Promise<LessonRecord>}
+     * @param {(lesson: LessonDescription) => unknown} [test]
+     * @returns {Promise<LessonDescription>}
      */
-    until(test?: (lesson: LessonRecord) => unknown): Promise<LessonRecord>;
+    until(test?: (lesson: LessonDescription) => unknown): Promise<LessonDescription>;
     /**
      * Start, pause, resume or finish every table. `start` may take `{seat: "all"}`.
      * @param {"start" | "pause" | "resume" | "finish"} name
      * @param {LessonStart} [body]
      */
-    control(name: "start" | "pause" | "resume" | "finish", body?: LessonStart): Promise<LessonRecord>;
+    control(name: "start" | "pause" | "resume" | "finish", body?: LessonStart): Promise<LessonDescription>;
     /**
      * Play again, at new tables with new deals.
      * @param {RoundCreate} [body]
      */
-    nextRound(body?: RoundCreate): Promise<LessonRecord>;
+    nextRound(body?: RoundCreate): Promise<LessonDescription>;
     /** @param {LessonUpdate} changes */
-    update(changes: LessonUpdate): Promise<LessonRecord>;
+    update(changes: LessonUpdate): Promise<LessonDescription>;
     /** Get a new join code. The old one dies, and all keep their seats. */
-    replaceCode(): Promise<LessonRecord>;
+    replaceCode(): Promise<LessonDescription>;
     /**
      * Enrol a pupil. Their `token` is shown only here.
      * @param {LessonPlayerCreate} body
@@ -141,7 +141,7 @@ export type LessonState = {
     /**
      * Null until it has come.
      */
-    lesson: LessonRecord | null;
+    lesson: LessonDescription | null;
     /**
      * False while the server cannot be reached.
      */
@@ -151,7 +151,7 @@ export type LessonState = {
      */
     gone: boolean;
 };
-import type { LessonRecord } from "../contract.js";
+import type { LessonDescription } from "../contract.js";
 import type { LessonStart } from "../contract.js";
 import type { RoundCreate } from "../contract.js";
 import type { LessonUpdate } from "../contract.js";

@@ -11,8 +11,8 @@ export class Records {
     session: Session | null;
     /** @type {Scores | null} */
     scores: Scores | null;
-    /** @type {LessonRecord | null} */
-    lesson: LessonRecord | null;
+    /** @type {LessonDescription | null} */
+    lesson: LessonDescription | null;
     readSession: () => Promise<void>;
     readScores: () => Promise<void>;
     readLesson: () => Promise<void>;
@@ -30,5 +30,5 @@ export class Records {
 }
 import type { Session } from "../contract.js";
 import type { Scores } from "../contract.js";
-import type { LessonRecord } from "../contract.js";
+import type { LessonDescription } from "../contract.js";
 import type { Turn } from "../contract.js";

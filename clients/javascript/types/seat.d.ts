@@ -107,7 +107,7 @@ export type SeatState = {
     /**
      * For a lesson's pupil: its dates, and their own row in `players`.
      */
-    lesson: LessonRecord | null;
+    lesson: LessonDescription | null;
     /**
      * The moves that the server has not answered yet.
      */
@@ -128,5 +128,5 @@ import type { Session } from "../contract.js";
 import type { Http } from "./http.js";
 import type { KeyValueStorage } from "./pending.js";
 import type { Scores } from "../contract.js";
-import type { LessonRecord } from "../contract.js";
+import type { LessonDescription } from "../contract.js";
 import type { PendingMove } from "./pending.js";

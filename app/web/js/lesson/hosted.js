@@ -4,12 +4,12 @@ import { client } from "../api.js";
 import { allItems, unlessRefused } from "../background.js";
 import { redraw } from "../dom.js";
 
-/** @import { GameInfo, LessonRecord } from "parlour-client" */
+/** @import { GameInfo, LessonDescription } from "parlour-client" */
 
 const DELIVERIES_GAP_MS = 3000;
 
 export class HostedLesson {
-  /** @type {LessonRecord | null} */
+  /** @type {LessonDescription | null} */
   record = null;
   /** @type {GameInfo | null} */
   game = null;

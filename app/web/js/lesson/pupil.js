@@ -7,13 +7,13 @@ import { t } from "../text.js";
 import { dots } from "../widgets.js";
 import { percentText, when } from "./formats.js";
 
-/** @import { LessonRecord } from "parlour-client" */
+/** @import { LessonDescription } from "parlour-client" */
 
 const isAhead = (seat, timestamp) => Boolean(timestamp) && Date.parse(timestamp) > seat.now();
 
 /** Homework is open from its date, whether or not the host has started it. */
 function mayStart(seat) {
-  /** @type {LessonRecord} */
+  /** @type {LessonDescription} */
   const { status, opens_at, closes_at, players } = seat.lesson;
   const isOpen = status === "playing" || (status === "lobby" && closes_at && !isAhead(seat, opens_at));
   return isOpen && players[0].attempts_left > 0 && players[0].status !== "playing";
@@ -21,7 +21,7 @@ function mayStart(seat) {
 
 /** Their grade, what is left to them, and until when. */
 function standing(seat) {
-  /** @type {LessonRecord} */
+  /** @type {LessonDescription} */
   const { status, opens_at, closes_at, grading, attempts, players } = seat.lesson;
   const [{ percent, attempts_left }] = players;
   const hasPlayed = percent !== null;

@@ -9,10 +9,10 @@ import { t } from "../text.js";
 import { bound, field, form, select } from "../widgets.js";
 import { fromLocalInput, toLocalInput } from "./formats.js";
 
-/** @import { GameInfo, LessonRecord } from "parlour-client" */
+/** @import { GameInfo, LessonDescription } from "parlour-client" */
 /** @import { HostedLesson } from "./hosted.js" */
 
-/** @param {Partial<LessonRecord>} record */
+/** @param {Partial<LessonDescription>} record */
 export function typedSettings({ title, table_size, attempts = 1, grading = "best", opens_at, closes_at }) {
   const times = { opens_at: toLocalInput(opens_at), closes_at: toLocalInput(closes_at) };
   return { title: title ?? "", table_size, attempts, grading, ...times };
