@@ -29,11 +29,11 @@ _HEADINGS = {
 _INTRODUCTION = """\
 # Reasons
 
-Every `reason` that the server and its built-in games give, with its English. The names in braces are the keys of
-`params`. [Errors](errors.md) says how to use them. `make reasons` writes this page from the source.
+Look up here any `reason` that the server or a built-in game gives, with its English sentence. The names in braces are
+the keys of `params`, and [Errors](errors.md) says how to use them. `make reasons` writes this page from the source.
 
-A row with no `code` is a field's fault, a warning, a skipped item, a file's fault, a fault of HTTP itself, or a part of
-another sentence. A few are the `detail` of a refusal that takes its `code` from where it is raised.
+A row has no `code` if its sentence is a warning, a skipped item or a part of another sentence, or if the code depends
+on where it is raised. That is so for a fault in a field, in a file or in HTTP itself.
 """
 
 

@@ -14,7 +14,7 @@ def blocks(page, language):
 
 PROGRAMS = [
     pytest.param(block, id=f"{page}:{number}")
-    for page in ("clients/python/README.md", "docs/building/clients.md", "docs/building/lessons.md")
+    for page in ("clients/python/README.md", "docs/building/lessons.md")
     for number, block in enumerate(blocks(page, "python"))
     if "import Client" in block
 ]

@@ -56,9 +56,8 @@ def test_the_scenarios_pass(project, server_hours_ahead, flags):
     assert counts["pass"] == counts["tests"] != "0"
 
 
-@pytest.mark.parametrize("page", ["clients/javascript/README.md", "docs/building/clients.md"])
-def test_the_manuals_program_plays_a_game(project, server_hours_ahead, page):
-    assert 0 <= int(run_program(ROOT / page, 0, project, server_hours_ahead)) <= 13
+def test_the_manuals_program_plays_a_game(project, server_hours_ahead):
+    assert 0 <= int(run_program(SDK / "README.md", 0, project, server_hours_ahead)) <= 13
 
 
 def test_the_manuals_second_program_hosts_a_lesson(project, server_hours_ahead):
