@@ -73,7 +73,7 @@ eval: .venv/.run  ## Measure the judge and the word bots: make eval PAIRS=folder
 	$(BIN)/python bench/notes_eval.py
 	$(BIN)/python bench/bots_eval.py
 
-chaos: .venv/.dev  ## Kill servers under load, and prove that no move was lost
+chaos: .venv/.dev  ## Kill and freeze servers and lock rows under load, and prove that no move was lost
 	$(BIN)/python -m tests.chaos $(ARGS)
 
 bench: .venv/.dev  ## Measure beside boardgame.io: make bench ARGS="--json out.json"

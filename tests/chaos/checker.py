@@ -23,6 +23,7 @@ from app.server.sessions import queries
 from app.server.sessions.policy import Policies
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.tables import SESSIONS
+from tests.chaos.turns import check_streams, check_turns
 
 _GAMES = {game.id: game for game in GAMES}
 _POLICIES = Policies(MATCH_POLICY, TABLE_POLICY, WAITING_ROOM_POLICY)
@@ -35,6 +36,9 @@ class Finding(NamedTuple):
 
 def check(database, connection, records):
     findings = [Finding("bad answer", each) for each in records.surprises]
+    findings += [
+        Finding("did not bite", str(each)) for each in records.stalls if each.got_through or not each.has_bitten
+    ]
     loader = SessionLoader(_GAMES, ContentCache(database, TimeBudget(Activity()), 2**26), _POLICIES)
     strays = set(connection.scalars(select(SESSIONS.c.id))) - records.sessions.keys()
     findings += [Finding("never acknowledged", f"session {each}") for each in sorted(strays)]
@@ -78,6 +82,7 @@ def _check_session(connection, loader, session_id, record):
     log = queries.read_moves(connection, session_id)
     yield from _exactly_once(record, log)
     yield from _versions_never_go_back(record, live, log)
+    yield from check_streams(record)
     yield from _replays(record, live, log)
 
 
@@ -126,7 +131,7 @@ def _replays(record, live, log):
     if [row.seq for row in log] != list(range(1, live.move_count + 1)):
         yield "does not replay", "the log is not numbered from 1 to the session's count of moves"
     table = Table(live.table.rules)
-    before, event_count = None, 0
+    tables, before, event_count = {0: table}, None, 0
     try:
         outcomes = replay_steps(live.table.rules, [codec.read_move(row.move) for row in log])
         for row, (table, events) in zip(log, outcomes, strict=True):
@@ -135,10 +140,11 @@ def _replays(record, live, log):
                 yield "doubled", f"move {row.seq} changes nothing"
             if (row.events, row.last_event) != (codec.to_text(events) if events else None, event_count):
                 yield "does not replay", f"move {row.seq} has other events"
-            before = table
+            before = tables[row.version] = table
     except (Refusal, LogMismatch) as error:
         yield "does not replay", f"a move is refused: {error}"
         return
+    yield from check_turns(record, live, tables)
     if _texts(table) != _texts(live.table):
         yield "does not replay", "the log leads to another state than the stored one"
     if record.scores not in (None, sight.scores(table, HOST, live.people.names).model_dump(mode="json")):

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from random import Random
 
 from tests.chaos.network import GaveUp
@@ -30,18 +31,21 @@ class Class(Witness):
         self._stopping, self._over = stopping, threading.Event()
         self._random = Random(f"{seed} {number}")
         self._game, self._size = _KINDS[number % len(_KINDS)]
-        self._tokens, self._playing = {}, []
+        self._tokens, self._playing, self._screens = {}, [], []
 
     def play(self):
         try:
             self._gather()
-            with ThreadPoolExecutor(1) as screen:
-                watching = screen.submit(self._watch)
+            with ThreadPoolExecutor(1) as teacher, ExitStack() as self._on:
+                watching = teacher.submit(self._watch)
+                self._switch_on(self, next(iter(self._tokens)))
                 try:
                     for opening in ("start", "rounds"):
                         self._open(opening)
+                        self._catch_up()
                         self._play_for_a_while()
                     self._control("finish", "finish")
+                    self._catch_up()
                 finally:
                     self._over.set()
                 watching.result()
@@ -77,6 +81,15 @@ class Class(Witness):
             table.record.sent.append(Sent({"type": "start"}, True))
             table.players = shown["players"]
             self._playing.append(table)
+        self._switch_on(table, table.players[0])
+
+    def _switch_on(self, session, pupil):
+        """One pupil's stream of the waiting room, and one of a table in each round, stay open until the end."""
+        self._screens.append(self._on.enter_context(session.screen(self._tokens[pupil], self._random)))
+
+    def _catch_up(self):
+        for screen in self._screens:
+            screen.catch_up(self._random)
 
     def _play_for_a_while(self):
         """Some quizzes end by themselves in this time, and the bell ends the other tables."""

@@ -3,11 +3,13 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from random import Random
 
 from app.games.registry import GAMES
 from tests.chaos.network import GaveUp
-from tests.chaos.records import Sent, SessionRecord, Sighting
+from tests.chaos.records import Rename, Sent, SessionRecord, Sighting, Turn
+from tests.chaos.screens import Screen
 from tests.support.table import legal_move
 
 _KINDS = (("one-word", 3, {}), ("suit-quiz", 5, {"pace": "together"}), ("bowl-memory", 2, {}), ("suit-quiz", 1, {}))
@@ -35,9 +37,17 @@ class Witness:
             if reply.get("code") in refusals:
                 return None
             raise GaveUp(f"{method} {path} got {status} {reply.get('code')}")
+        self.saw(asked, reply)
+        return reply
+
+    def saw(self, asked, reply):
         if "version" in reply:
             self.record.sightings.append(Sighting(asked, time.monotonic(), reply["version"]))
-        return reply
+        if "you" in reply:
+            self.record.turns.add(Turn.of(reply))
+
+    def screen(self, token, random):
+        return Screen(self._network, self._records, self, token, Random(random.random()))
 
     def move(self, who, token, random):
         turn = self.ask(random, "GET", f"{self.path}/turn", token)
@@ -69,13 +79,18 @@ class Party(Witness):
     def play(self):
         try:
             self._gather()
-            with ThreadPoolExecutor(len(self._players) + 1) as people:
-                watching = people.submit(self._watch)
-                try:
-                    self._play_rounds(people)
-                finally:
-                    self._over.set()
-                watching.result()
+            tokens = [self._host, *(token for token, _ in self._players.values())]
+            with ExitStack() as stack:
+                self._screens = [stack.enter_context(self.screen(each, self._random)) for each in tokens[:2]]
+                self._command("start")
+                with ThreadPoolExecutor(len(self._players) + 1) as people:
+                    watching = people.submit(self._watch)
+                    try:
+                        self._play_rounds(people)
+                    finally:
+                        self._over.set()
+                    watching.result()
+                self._catch_up()
             self.record.scores = self.ask(self._random, "GET", f"{self.path}/scores", self._host)
         except GaveUp as error:
             self._records.surprises.append(str(error))
@@ -98,7 +113,17 @@ class Party(Witness):
             seat = self.ask(random, "POST", f"{self.path}/players", self._host, {"name": "Bot", "bot": "skilled"})
             self.record.bots.add(seat["player_id"])
             self.record.sent.append(Sent({"type": "join", "player_id": seat["player_id"]}, True))
-        self._command("start")
+
+    def _catch_up(self):
+        for screen in self._screens:
+            screen.catch_up(self._random)
+
+    def _rename(self, version_before):
+        """A change that has no log row, which the other server must notice all the same."""
+        player, name = next(iter(self._players)), "Renamed guest"
+        self.ask(self._random, "PATCH", f"{self.path}/players/{player}", self._host, {"name": name})
+        version_after = self.ask(self._random, "GET", f"{self.path}/turn", self._host)["version"]
+        self.record.rename = Rename(player, "Guest 0", name, version_before, version_after)
 
     def _command(self, name):
         turn = self.ask(self._random, "POST", f"{self.path}/{name}", self._host, refusals=["game_over"])
@@ -113,6 +138,10 @@ class Party(Witness):
             if random.random() < 0.05:
                 self._command("pause")
                 self._command("resume")
+            if not self.record.rename and random.random() < 0.1:
+                self._rename(turn["version"])
+            if random.random() < 0.2 and self._network.is_calm:  # or few would play on while a server is frozen
+                self._catch_up()
             if "host" in turn["waiting_for"]:
                 self.move("host", self._host, random)
             due = [who for who in turn["waiting_for"] if who in self._players] or self._players
@@ -120,7 +149,7 @@ class Party(Witness):
             time.sleep(random.uniform(0, 0.1))
 
     def _watch(self):
-        """The host's screen, which long-polls whichever server the balancer picks."""
+        """A second screen of the host's, which long-polls whichever server the balancer picks."""
         random, cursor = Random(f"{self._seed} screen"), ""
         while not self._over.is_set():
             cursor = self.ask(random, "GET", f"{self.path}/turn?after={cursor}&wait=0.5", self._host)["cursor"]

@@ -8,6 +8,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -19,28 +20,42 @@ from tests.chaos.network import GIVE_UP_SECONDS, Network
 from tests.chaos.players import Party
 from tests.chaos.records import Records
 from tests.chaos.servers import Servers
+from tests.chaos.stalls import Stalls, schedule
 from tests.support.servers import eventually
 
-_MOVES_BETWEEN_FAULTS = (20, 80)
+_MOVES_BEFORE_A_KILL = (20, 80)
+_MOVES_BEFORE_A_STALL = (2, 10)
 _KILLS_A_DATABASE_CRASH = 5
 
 
-def run(url, cluster, *, kills, tables, lessons, seed, minutes=60, report=lambda line: None):
-    """Play until the kills or the minutes are used up. A `cluster` crashes too. Gives the clients' records."""
+class Plan(NamedTuple):
+    kills: int
+    stalls: int
+    stall_kinds: list[str]
+    tables: int
+    lessons: int
+    seed: int
+    stall_seconds: float | None = None
+    minutes: float = 60
+
+
+def run(url, cluster, plan, report=lambda line: None):
+    """Play until the faults or the minutes are used up. A `cluster` crashes too. Gives the clients' records."""
     records, stopping, numbers = Records(), threading.Event(), defaultdict(itertools.count)
     network = Network(records)
     servers = Servers(url, network, records)
 
     def keep_playing(kind):
         while not stopping.is_set():
-            kind(network, records, seed, next(numbers[kind]), stopping).play()
+            kind(network, records, plan.seed, next(numbers[kind]), stopping).play()
 
     try:
         servers.fill()
-        with ThreadPoolExecutor(tables + lessons) as pool:
-            playing = [pool.submit(keep_playing, kind) for kind in [Party] * tables + [Class] * lessons]
+        with ThreadPoolExecutor(plan.tables + plan.lessons) as pool:
+            playing = [pool.submit(keep_playing, kind) for kind in [Party] * plan.tables + [Class] * plan.lessons]
             try:
-                _inflict(Random(seed), servers, cluster, records, kills, time.monotonic() + 60 * minutes, report)
+                stalls = Stalls(url, cluster, servers, network, Random(f"{plan.seed} victims"))
+                _inflict(plan, servers, cluster, stalls, network, records, report)
             finally:
                 stopping.set()
             for table in playing:
@@ -48,36 +63,49 @@ def run(url, cluster, *, kills, tables, lessons, seed, minutes=60, report=lambda
     finally:
         for server in list(servers.running):
             servers.kill(server)
+    if cluster:
+        ended = cluster.log().count("terminating connection due to idle-in-transaction timeout")
+        records.happenings += ["idle transactions that PostgreSQL ended"] * ended
     return records
 
 
-def _inflict(random, servers, cluster, records, kills, until, report):
+def _inflict(plan, servers, cluster, stalls, network, records, report):
     """Faults are spaced by moves and not by time, so that a slow machine tests as much as a fast one."""
+    random, until = Random(plan.seed), time.monotonic() + 60 * plan.minutes
+    coming = schedule(Random(f"{plan.seed} stalls"), plan.stall_kinds, plan.stall_seconds)
 
-    def let_them_play():
-        wanted = random.randint(*_MOVES_BETWEEN_FAULTS)
-        start = len(records.happenings)
+    def let_them_play(moves):
+        wanted, start = random.randint(*moves), len(records.happenings)
         eventually(lambda: records.happenings[start:].count("moves acknowledged") >= wanted, GIVE_UP_SECONDS)
         time.sleep(random.uniform(0, 0.05))
 
     killed = crashes = 0
-    while killed < kills and time.monotonic() < until:
-        let_them_play()
-        both = kills - killed > 1 and random.random() < 0.15
-        for victim in random.sample(servers.running, 2 if both else 1):
-            servers.kill(victim)
-            records.happenings.append("servers killed")
-            killed += 1
-        servers.fill()
+    while killed < plan.kills and time.monotonic() < until:
+        victims = 2 if plan.kills - killed > 1 and random.random() < 0.15 else 1
+        killed += victims
+        while len(records.stalls) < plan.stalls * killed // plan.kills and time.monotonic() < until:
+            let_them_play(_MOVES_BEFORE_A_STALL)
+            with network.disturbed():
+                records.stalls.append(stalls.inflict(*next(coming)))
+        let_them_play(_MOVES_BEFORE_A_KILL)
+        with network.disturbed():
+            for victim in random.sample(servers.running, victims):
+                servers.kill(victim)
+                records.happenings.append("servers killed")
+            servers.fill()
         if cluster and killed > crashes * _KILLS_A_DATABASE_CRASH:
-            let_them_play()
-            cluster.stop("immediate")
-            time.sleep(random.uniform(0, 0.5))
-            cluster.start()
+            let_them_play(_MOVES_BEFORE_A_KILL)
+            with network.disturbed():
+                cluster.stop("immediate")
+                time.sleep(random.uniform(0, 0.5))
+                cluster.start()
             records.happenings.append("PostgreSQL crashes")
             crashes += 1
-        report(f"{killed} of {kills} kills, {len(records.sessions)} games, {len(records.surprises)} bad answers")
-    let_them_play()
+        report(
+            f"{killed} of {plan.kills} kills, {len(records.stalls)} of {plan.stalls} stalls,"
+            f" {len(records.sessions)} games, {len(records.surprises)} bad answers"
+        )
+    let_them_play(_MOVES_BEFORE_A_KILL)
 
 
 def judge(url, records):
@@ -93,5 +121,9 @@ def judge(url, records):
     for record in records.sessions.values():
         figures[f"games of {record.game}"] += 1
         figures["versions compared"] += len(record.sightings)
+        figures["different turns compared with the log"] += len(record.turns)
+        figures["streams opened"] += len(record.streams)
+        figures["turns streamed"] += sum(map(len, record.streams))
+        figures["waits for a stream to catch up"] += len(record.catch_ups)
     figures["lessons"] = len(records.lessons)
     return findings, figures

@@ -1,9 +1,14 @@
-"""`parlour serve` processes to kill. They fork from one that has loaded the code and the dictionaries."""
+"""`parlour serve` processes to kill and freeze. They fork from one that has loaded the code and the dictionaries."""
 
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
+from tests.support.processes import frozen
 from tests.support.servers import ForkedServer
+
+_HEALTH_CHECK_SECONDS = 0.5
 
 
 def _kill(server):
@@ -26,8 +31,8 @@ class Servers:
         self._url, self._network, self._records = url, network, records
         self.running = []
 
-    def _publish(self):
-        self._network.ports = tuple(server.port for server in self.running)
+    def _publish(self, without=None):
+        self._network.ports = tuple(server.port for server in self.running if server is not without)
 
     def _start(self):
         self.running.append(ForkedServer(self._url, rate_limits="off", log_level="warning"))
@@ -37,6 +42,19 @@ class Servers:
         with ThreadPoolExecutor(2) as pool:
             for starting in [pool.submit(self._start) for _ in range(2 - len(self.running))]:
                 starting.result()
+
+    @contextmanager
+    def frozen(self, server):
+        """The balancer takes a while to notice. What it has sent by then is read when the server wakes."""
+        noticing = threading.Timer(_HEALTH_CHECK_SECONDS, self._publish, [server])
+        noticing.start()
+        try:
+            with frozen([server.process.pid]):
+                yield
+        finally:
+            noticing.cancel()
+            noticing.join()
+            self._publish()
 
     def kill(self, server):
         self.running.remove(server)

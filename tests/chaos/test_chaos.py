@@ -2,16 +2,21 @@
 
 import copy
 from contextlib import ExitStack, closing
+from itertools import islice
+from random import Random
 
 import pytest
 from sqlalchemy import delete, func, insert, select, update
 
 from app.server.kit.database import Database
+from app.server.kit.database.locks import LOCK_TIMEOUT_MS
+from app.server.kit.database.transactions import ABANDONED_SECONDS
 from app.server.lessons.tables import ATTEMPTS
 from app.server.sessions.tables import MOVES, PLAYERS, SESSIONS
 from tests.chaos.checker import check
-from tests.chaos.records import Sighting
-from tests.chaos.run import judge, run
+from tests.chaos.records import CatchUp, Rename, Sighting
+from tests.chaos.run import Plan, judge, run
+from tests.chaos.stalls import kinds_for, schedule
 from tests.support import postgres
 
 
@@ -24,7 +29,9 @@ def aftermath(request, tmp_path_factory):
                 pytest.skip(postgres.MISSING)
             cluster = stack.enter_context(postgres.Cluster(durable=True))
             url = cluster.new_database()
-        yield url, run(url, cluster, kills=1, tables=6, lessons=1, seed=1)
+        kinds = kinds_for(request.param, lessons=1)
+        plan = Plan(kills=1, stalls=len(kinds), stall_kinds=kinds, stall_seconds=0.15, tables=6, lessons=1, seed=1)
+        yield url, run(url, cluster, plan)
 
 
 def test_nothing_is_lost_or_doubled(aftermath):
@@ -37,10 +44,22 @@ def test_nothing_is_lost_or_doubled(aftermath):
         "requests sent twice at once",
         "house bots' moves",
         "lessons",
+        "different turns compared with the log",
+        "turns streamed",
+        "waits for a stream to catch up",
     ):
         assert figures[happened]
     assert figures["PostgreSQL crashes"] == url.startswith("postgresql")
     assert all(figures[f"games of {game}"] for game in ("one-word", "bowl-memory", "suit-quiz"))
+    assert {stall.kind for stall in records.stalls} == set(kinds_for(url.partition(":")[0], lessons=1))
+
+
+def test_thirty_stalls_have_each_kind_both_shorter_and_longer_than_every_time_limit():
+    kinds = kinds_for("postgresql", lessons=1)
+    stalls = list(islice(schedule(Random(1), kinds), 30))
+    for kind in kinds:
+        lengths = [1000 * seconds for each, seconds in stalls if each == kind]
+        assert min(lengths) < LOCK_TIMEOUT_MS and max(lengths) > 1000 * ABANDONED_SECONDS
 
 
 class Scene:
@@ -53,6 +72,8 @@ class Scene:
         self.move = connection.execute(answers.order_by(MOVES.c.session_id, MOVES.c.seq.desc())).first()
         self.id = self.move.session_id
         self.record = records.sessions[self.id]
+        for other in records.sessions.values():  # the test above has compared them, which takes a while
+            other.turns = other.turns if other is self.record else set()
         self.row = (MOVES.c.session_id == self.id) & (MOVES.c.seq == self.move.seq)
 
 
@@ -112,6 +133,46 @@ def change_a_grade(scene):
     scene.execute(update(ATTEMPTS).values(grade=99))
 
 
+def _hosts_turns(scene):
+    return sorted((each for each in scene.record.turns if each.viewer == "host"), key=lambda each: each.version)
+
+
+def show_an_old_turn_at_a_new_version(scene):
+    first, *_, last = _hosts_turns(scene)
+    scene.record.turns = {first._replace(version=last.version)}
+
+
+def show_an_old_view_in_a_new_turn(scene):
+    first, *_, last = _hosts_turns(scene)
+    scene.record.turns = {last._replace(view=first.view)}
+
+
+def show_one_turn_with_two_cursors(scene):
+    scene.record.turns.add(_hosts_turns(scene)[-1]._replace(cursor="another"))
+
+
+def show_an_old_name_after_the_new(scene):
+    scene.record.rename = Rename("p1", "Guest 0", "Never shown", 0, 1)
+
+
+def stream_an_old_version(scene):
+    versions = max(scene.record.streams, key=len)
+    versions.append(versions[0])
+
+
+def leave_a_stream_short_of_the_last_turn(scene):
+    first, *_, last = _hosts_turns(scene)
+    scene.record.catch_ups.append(CatchUp(wanted=last, showing=first))
+
+
+def stall_nothing(scene):
+    scene.records.stalls[0] = scene.records.stalls[0]._replace(held_up=0, refused=0, lock_waits=None)
+
+
+def let_a_write_through_a_stall(scene):
+    scene.records.stalls[0] = scene.records.stalls[0]._replace(got_through=1)
+
+
 def answer_with_500(scene):
     scene.records.surprises.append("POST /v1/join got 500 internal_error")
 
@@ -132,6 +193,14 @@ def answer_with_500(scene):
         (show_other_scores, "does not replay"),
         (leave_a_pupil_out_of_a_round, "half done"),
         (change_a_grade, "wrong grade"),
+        (show_an_old_turn_at_a_new_version, "wrong turn"),
+        (show_an_old_view_in_a_new_turn, "wrong turn"),
+        (show_one_turn_with_two_cursors, "wrong turn"),
+        (show_an_old_name_after_the_new, "wrong turn"),
+        (stream_an_old_version, "went back"),
+        (leave_a_stream_short_of_the_last_turn, "missed turn"),
+        (stall_nothing, "did not bite"),
+        (let_a_write_through_a_stall, "did not bite"),
         (answer_with_500, "bad answer"),
     ],
 )

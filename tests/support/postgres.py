@@ -64,6 +64,17 @@ class Cluster:
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "stop", "-D", "data", "-w", "-m", mode)
 
+    @property
+    def pid(self):
+        return int((self.folder / "data/postmaster.pid").read_text().split()[0])
+
+    def children(self):
+        """The ids of the processes that the server has started: one for each connection, and its own workers."""
+        return [int(pid) for pid in subprocess.check_output(["pgrep", "-P", str(self.pid)]).split()]
+
+    def log(self):
+        return (self.folder / "log").read_text()
+
     def promote(self):
         self._run("pg_ctl", "promote", "-D", "data", "-w")
 

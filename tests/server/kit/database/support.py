@@ -1,11 +1,8 @@
 """Ways to make a database stall."""
 
 import asyncio
-import os
-import signal
 import socket
 import threading
-from contextlib import contextmanager, suppress
 from select import select
 from urllib.parse import urlsplit
 
@@ -24,18 +21,6 @@ def backends(sql, query_like="%"):
     """Those of the test's own database, by their latest statement."""
     query = f"SELECT pid {OTHERS} AND backend_type = 'client backend' AND query LIKE %s"
     return eventually(lambda: [pid for (pid,) in sql(query, [query_like])])
-
-
-@contextmanager
-def frozen(pids):
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        for pid in pids:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGCONT)
 
 
 def run(coroutine):

@@ -16,9 +16,10 @@ from app.server.kit.database import Database, RolledBack
 from app.server.schema import migrate
 from app.server.sessions.queries import fast_sqlite
 from app.server.sessions.queries.fast_postgres import PostgresFastStore
-from tests.server.kit.database.support import OTHERS, Proxy, backends, frozen, is_ready, run
+from tests.server.kit.database.support import OTHERS, Proxy, backends, is_ready, run
 from tests.server.sessions.nodes.support import is_unavailable, logged
 from tests.server.sessions.nodes.test_postgres import wakes
+from tests.support.processes import frozen
 from tests.support.servers import ThreadServer, eventually
 from tests.support.table import Table, fresh_key, ok
 
