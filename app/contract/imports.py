@@ -19,10 +19,10 @@ class Skipped(importers.Skipped):
         line=7,
         reason=_SEVERAL_RIGHT,
         code="several_answers",
-        explanation={"reason": "several_right_options", "params": {}, "detail": _SEVERAL_RIGHT, "language": "en"},
+        reason_details={"reason": "several_right_options", "params": {}, "detail": _SEVERAL_RIGHT, "language": "en"},
     )
 
-    explanation: Explanation
+    reason_details: Explanation
     """The rule that it breaks. Its `detail` is the sentence in `reason`, in the language of `Accept-Language`."""
 
 

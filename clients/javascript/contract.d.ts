@@ -671,6 +671,9 @@ export type LessonCreated = {
   seats: Array<SeatGrant>;
 };
 
+/** A lesson of any game. */
+export type LessonDescription = BowlMemoryLesson | OneWordLesson | SuitQuizLesson;
+
 /** A pupil. */
 export type LessonPlayer = {
   /** The same at every table. */
@@ -723,9 +726,6 @@ export type LessonPlayerUpdate = {
   /** A table to place them at: to play if its game seats latecomers, and otherwise to watch. Null is no table. */
   session_id?: string | null;
 };
-
-/** A lesson of any game. */
-export type LessonDescription = BowlMemoryLesson | OneWordLesson | SuitQuizLesson;
 
 /** A lesson's gradebook. It outlives the sessions that it was made from. */
 export type LessonResults = {

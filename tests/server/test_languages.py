@@ -226,7 +226,7 @@ def test_an_import_s_report_has_reasons(sqlite_server):
     assert (warning["reason"], warning["params"]) == ("few_options", {"lines": lines, "more_lines": 2})
     assert (preview["warnings"], declared(response)) == ([warning["detail"]], "es")
     assert warning["detail"].startswith("Líneas 1, 3, 5, 7, 9, 11, 13, 15, 17, 19 y 2 más: La pregunta tiene menos")
-    assert said(skipped["explanation"]) == ("other_question_type", {"type": "essay"}, skipped["reason"])
+    assert said(skipped["reason_details"]) == ("other_question_type", {"type": "essay"}, skipped["reason"])
     assert (skipped["code"], skipped["reason"][:33]) == ("other_type", "Esta pregunta es de tipo «ensayo»")
 
     useless = refused(send("Which? {=a =b ~c}"), 422, "invalid_request")

@@ -126,7 +126,9 @@ def _with_items(pack_json: bytes, snapshot: Snapshot) -> bytes:
 
 def _describe_skipped(skipped: Iterable[importers.Skipped], translator: Translator) -> list[Skipped]:
     explained = ((each, translator.explain(Message.of(each.reason, each.code))) for each in skipped)
-    return [Skipped(line=each.line, reason=said.detail, code=each.code, explanation=said) for each, said in explained]
+    return [
+        Skipped(line=each.line, reason=said.detail, code=each.code, reason_details=said) for each, said in explained
+    ]
 
 
 def _report(imported: Imported, translator: Translator) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def test_a_files_pictures_are_stored_and_a_broken_one_costs_only_its_question(se
     assert red == again != blue
     assert preview["questions"] == pack["questions"]
     assert server.http.get(blue).headers["content-type"] == "image/png"
-    assert [(each["line"], each["explanation"]["reason"]) for each in pack["skipped"]] == [(5, "not_a_picture")]
+    assert [(each["line"], each["reason_details"]["reason"]) for each in pack["skipped"]] == [(5, "not_a_picture")]
     only_broken = entry.format(base64.b64encode(files[1]).decode()).encode()
     assert refused(send(server, only_broken, key), 422, "invalid_request")["skipped"][0]["code"] == "needs_media"
 
