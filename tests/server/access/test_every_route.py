@@ -40,7 +40,7 @@ EXPECTED = {
         ("list_games get_game compare_words get_object_picture get_card_picture", ANYONE),
         ("get_pack_template get_join_qr_code join_session look_up_code get_media", ANYONE),
         ("create_session create_pack import_pack upload_media create_match create_lesson", CREATORS),
-        ("read_class_list check_lesson check_session", CREATORS),
+        ("parse_roster check_lesson check_session", CREATORS),
         ("list_sessions list_packs list_matches list_lessons list_results list_webhooks", only(KEYS, LIVE)),
         ("create_webhook erase_person", only(KEYS, LIVE)),
         ("get_me get_seat_qr_code", only(SEATED | CLASS | {"other host", "match owner", "agent"}, LIVE)),
@@ -177,7 +177,7 @@ class World:
         sent = {"json": self.body(operation, caller)}
         if operation == "import_pack":
             sent = {"params": {"language": "en"}, "content": "Two and two?\nA. 4\nB. 5\nANSWER: A\n"}
-        if operation == "read_class_list":
+        if operation == "parse_roster":
             sent = {"content": "Ana\nBo"}
         if operation == "upload_media":
             sent = {"content": drawing()}

@@ -26,7 +26,7 @@ _MAX_ROSTER_BYTES = 2 * 1024 * 1024
 
 
 @router.post("/rosters", openapi_extra={"requestBody": FILE_BODY})
-async def read_class_list(
+async def parse_roster(
     request: Request,
     owner: Creator,
     language: Annotated[GivenLanguage, Query(description="The language of the file.")] = DEFAULT_LANGUAGE,

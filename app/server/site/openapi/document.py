@@ -53,7 +53,7 @@ _IN_PATH = {
 # In open access these take no token at all.
 _TOKEN_OPTIONAL = (
     *("create_session", "create_pack", "import_pack", "upload_media", "create_match"),
-    *("create_lesson", "read_class_list", "check_lesson", "check_session"),
+    *("create_lesson", "parse_roster", "check_lesson", "check_session"),
 )
 # Under the tag of a route, openapi-generator would write the calls' class over that of the routes.
 _CALLS_TAG = "Calls"
