@@ -51,6 +51,14 @@ def test_a_teacher_and_pupils_go_from_a_roster_to_a_gradebook(sqlite_server, mod
             lesson.describe()
 
 
+def test_a_seat_that_is_to_be_claimed_has_no_token_until_the_host_makes_one(sqlite_server):
+    with parlour_client.Client(sqlite_server.url) as client:
+        lesson = Lesson.create(client, "suit-quiz", ["Ana"], claiming=True)
+        bo = lesson.add_player("Bo")
+        assert lesson.tokens == {}
+        assert client.seat(lesson.replace_token(bo)).player_id == bo
+
+
 def test_the_async_twin_has_the_same_methods_and_plays(sqlite_server):
     assert {*dir(AsyncLesson)} == {*dir(Lesson)}
     with parlour_client.Client(sqlite_server.url) as blocking:

@@ -102,9 +102,9 @@ export class Lesson {
   }
 
   /**
-   * Enrol a pupil. Their `token` is shown only here.
+   * Enrol a pupil. Their `token` is shown only here, and is null where the lesson has `claiming`.
    * @param {LessonPlayerCreate} body
-   * @returns {Promise<SeatGrant & {token: string}>}
+   * @returns {Promise<SeatGrant>}
    */
   addPlayer(body) {
     return this.request("POST", "/players", { body });
@@ -154,7 +154,7 @@ export class Lesson {
   /**
    * The gradebook as a file.
    * @param {"csv" | "xlsx" | "html"} format
-   * @param {{table?: "players" | "questions"}} [more] Which table a CSV file holds.
+   * @param {{table?: "players" | "questions" | "answers"}} [more] Which table a CSV file holds.
    * @returns {Promise<{blob: Blob, filename: string}>}
    */
   async download(format, { table = "players" } = {}) {

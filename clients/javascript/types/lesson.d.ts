@@ -56,13 +56,11 @@ export class Lesson {
     /** Get a new join code. The old one dies, and all keep their seats. */
     replaceCode(): Promise<LessonDescription>;
     /**
-     * Enrol a pupil. Their `token` is shown only here.
+     * Enrol a pupil. Their `token` is shown only here, and is null where the lesson has `claiming`.
      * @param {LessonPlayerCreate} body
-     * @returns {Promise<SeatGrant & {token: string}>}
+     * @returns {Promise<SeatGrant>}
      */
-    addPlayer(body: LessonPlayerCreate): Promise<SeatGrant & {
-        token: string;
-    }>;
+    addPlayer(body: LessonPlayerCreate): Promise<SeatGrant>;
     /**
      * Rename, group or place a pupil, or set their time or their grade.
      * @param {string} playerId
@@ -94,11 +92,11 @@ export class Lesson {
     /**
      * The gradebook as a file.
      * @param {"csv" | "xlsx" | "html"} format
-     * @param {{table?: "players" | "questions"}} [more] Which table a CSV file holds.
+     * @param {{table?: "players" | "questions" | "answers"}} [more] Which table a CSV file holds.
      * @returns {Promise<{blob: Blob, filename: string}>}
      */
     download(format: "csv" | "xlsx" | "html", { table }?: {
-        table?: "players" | "questions";
+        table?: "players" | "questions" | "answers";
     }): Promise<{
         blob: Blob;
         filename: string;

@@ -29,10 +29,15 @@ def _new(game: str, players: Iterable[Pupil], fields: Mapping[str, Any]) -> dict
     return {"game": game, **({"players": roster} if roster else {}), **fields}
 
 
+def _tokens_of(*seats: envelopes.Seat) -> dict[str, str]:
+    """Give the seats' tokens by `player_id`. A pupil who is to claim their seat has none yet."""
+    return {seat.player_id: seat.token for seat in seats if seat.token is not None}
+
+
 def _keep(tokens: dict[str, str], data: Any) -> str:
     """Note a new seat's token, and give its `player_id`."""
     seat = read(envelopes.Seat, data)
-    tokens[seat.player_id] = str(seat.token)
+    tokens.update(_tokens_of(seat))
     return seat.player_id
 
 
@@ -51,7 +56,7 @@ class Lesson:
         """A pupil is a name, or a dict such as `{"name": "Ana", "external_id": "17"}`. `fields` are the request's."""
         made = read(envelopes.LessonCreated, client.request("POST", "/v1/lessons", json=_new(game, players, fields)))
         lesson = cls(client, made.lesson["id"], made.host_token)
-        lesson.tokens.update({seat.player_id: str(seat.token) for seat in made.seats})
+        lesson.tokens.update(_tokens_of(*made.seats))
         return lesson
 
     def describe(self) -> LessonDescription:
@@ -87,7 +92,7 @@ class Lesson:
         return self._control("rounds", fields)
 
     def add_player(self, name: str, **fields: Any) -> str:
-        """Enrol a pupil, and give their `player_id`. Their token is then in `tokens`."""
+        """Enrol a pupil, and give their `player_id`. Their token is then in `tokens`, except with `claiming`."""
         return _keep(self.tokens, self.request("POST", "players", json={"name": name, **fields}))
 
     def update_player(self, player_id: str, **fields: Any) -> LessonPlayer:
@@ -139,7 +144,7 @@ class AsyncLesson:
             envelopes.LessonCreated, await client.request("POST", "/v1/lessons", json=_new(game, players, fields))
         )
         lesson = cls(client, made.lesson["id"], made.host_token)
-        lesson.tokens.update({seat.player_id: str(seat.token) for seat in made.seats})
+        lesson.tokens.update(_tokens_of(*made.seats))
         return lesson
 
     async def describe(self) -> LessonDescription:
