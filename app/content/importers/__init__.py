@@ -20,7 +20,7 @@ Words and objects go to `lists`, and a class's names to `roster`. The other modu
 from collections.abc import Callable, Sequence
 
 from app.content.importers import detection, lists
-from app.content.importers.archive import Archive
+from app.content.importers.archive import WORKBOOK, Archive
 from app.content.importers.bank import Bank
 from app.content.importers.decoding import check_encoding, decode
 from app.content.importers.exports import gift, moodle_xml, opentdb, qti, quoted_lines
@@ -38,7 +38,7 @@ from app.content.importers.result import (
     no_usable_question,
 )
 from app.content.importers.sheets import questions as question_tables
-from app.content.importers.sheets import workbook
+from app.content.importers.sheets import read_workbook
 from app.content.importers.sheets.columns import check_roles
 from app.content.importers.sheets.rows import Table, csv_table
 from app.content.importers.text import markdown, word
@@ -174,8 +174,8 @@ def _read_word(document: word.Document, bank: Bank, roles: Sequence[Role] | None
 
 
 def _read_archive(archive: Archive, bank: Bank, roles: Sequence[Role] | None) -> str:
-    if workbook.WORKBOOK in archive.members:
-        return f"{question_tables.read(workbook.read_tables(archive, bank), bank, roles)}_xlsx"
+    if WORKBOOK in archive.members:
+        return f"{question_tables.read(read_workbook(archive, bank), bank, roles)}_xlsx"
     if word.is_word(archive):
         _read_word(word.Document(archive), bank, roles)
         return "docx"
@@ -187,8 +187,8 @@ def _read_archive(archive: Archive, bank: Bank, roles: Sequence[Role] | None) ->
 
 def _list_tables(source: str | Archive, kind: Kind, report: Report) -> tuple[str, list[Table]]:
     if isinstance(source, Archive):
-        if workbook.WORKBOOK in source.members:
-            return "xlsx", workbook.read_tables(source, report)
+        if WORKBOOK in source.members:
+            return "xlsx", read_workbook(source, report)
         if word.is_word(source):
             return "docx", [lists.text_table(word.Document(source).plain_text(), kind)]
         if not qti.members(source):

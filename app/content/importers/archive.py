@@ -18,6 +18,7 @@ from app.content.importers.limits import (
 from app.content.importers.result import FileTooLarge, UnusableFile
 from app.engine.messages import Message
 
+WORKBOOK = "xl/workbook.xml"
 DAMAGED = Message(
     "The workbook, Word or zip file is damaged or incomplete; save or download it again.", reason="zip_damaged"
 )

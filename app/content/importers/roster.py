@@ -6,11 +6,11 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from app.content.importers import detection
-from app.content.importers.archive import Archive
+from app.content.importers.archive import WORKBOOK, Archive
 from app.content.importers.decoding import decode
 from app.content.importers.report import Report
 from app.content.importers.result import UnusableFile, excerpt
-from app.content.importers.sheets import workbook
+from app.content.importers.sheets import read_workbook
 from app.content.importers.sheets.rows import SEPARATORS, Row, csv_table, samples
 from app.engine.messages import Message
 from app.engine.text import fold_name
@@ -75,9 +75,9 @@ def _rows(data: bytes, report: Report) -> list[Row]:
         text = decode(data, report)
         return csv_table(text, _separator(text)).rows
     archive = Archive(data)
-    if workbook.WORKBOOK not in archive.members:
+    if WORKBOOK not in archive.members:
         raise UnusableFile(Message("A class list must be plain text, CSV or XLSX.", reason="roster_format"))
-    sheets = [table for table in workbook.read_tables(archive, report) if table.rows]
+    sheets = [table for table in read_workbook(archive, report) if table.rows]
     if len(sheets) > 1:
         name = excerpt(sheets[0].name)
         report.warn(Message('Only the sheet "{sheet}" was read.', reason="roster_one_sheet", sheet=name))

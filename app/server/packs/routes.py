@@ -8,7 +8,6 @@ from pydantic import AfterValidator, StringConstraints
 
 from app.content.importers import Kind, UnusableFile, check_encoding, check_roles
 from app.content.languages import DEFAULT_LANGUAGE, LANGUAGES
-from app.content.template import question_template
 from app.contract.common import AnyLanguage, GivenLanguage
 from app.contract.imports import PackImported, PackPreview
 from app.contract.packs import Media, Pack, PackCreate, PackCreated, PackPage, PackUpdate
@@ -112,12 +111,12 @@ async def import_pack(
     responses={200: {"description": "The file to fill in.", "content": SPREADSHEET_CONTENT}},
 )
 async def get_pack_template(
+    packs: Packs,
     language: _Language = DEFAULT_LANGUAGE,
     format: Annotated[Literal["csv", "xlsx"], Query(description="The kind of file.")] = "csv",
 ) -> Response:
     """A form to fill with questions and import."""
-    form = await asyncio.to_thread(question_template, language, format)
-    return Response(form, headers=download_headers(f"questions-{language}", format))
+    return Response(await packs.template(language, format), headers=download_headers(f"questions-{language}", format))
 
 
 async def _own_pack(pack_id: str, packs: Packs, token: Token) -> PackRow:

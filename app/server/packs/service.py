@@ -1,14 +1,16 @@
 """Storing, reading, editing, deleting and importing packs."""
 
+import asyncio
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from app.content import importers
 from app.content.importers import FileTooLarge, Imported, Kind, UnusableFile, read_file
 from app.content.packs import Content, Objects, Questions, Words, media_id, with_ids
+from app.content.template import question_template
 from app.contract.imports import PackImported, PackPreview, Skipped
 from app.contract.packs import PackCreate, PackCreated, PackPage, PackSummary, PackUpdate
 from app.contract.times import timestamp
@@ -165,6 +167,16 @@ class PackService:
         self._idempotency = idempotency
         self._content_cache = content_cache
         self._media = media
+        self._xlsx_templates: dict[str, bytes] = {}
+
+    async def template(self, language: str, format: Literal["csv", "xlsx"]) -> bytes:
+        """Give the form for questions. Anyone may ask for it, so a workbook takes the pool's time only once."""
+        write = partial(question_template, language, format)
+        if format == "csv":
+            return await asyncio.to_thread(write)
+        if language not in self._xlsx_templates:
+            self._xlsx_templates[language] = await self._processes.run(write)
+        return self._xlsx_templates[language]
 
     async def create(self, body: PackCreate, size: int, owner: str | None, claim: IdempotencyClaim | None) -> bytes:
         """Store a pack that was sent as `size` bytes of JSON, and give the JSON of `PackCreated`."""

@@ -18,8 +18,6 @@ from app.server.sessions.service import ListFilter, SessionRecords, SessionState
 
 __all__ = ["ResultService", "column_summary", "headed_column"]
 
-_CELLS_FOR_A_THREAD = 3000  # a class's workbook is written sooner than a process starts
-
 
 class ResultService:
     def __init__(self, budget: TimeBudget, processes: ProcessPool, records: SessionRecords) -> None:
@@ -45,8 +43,6 @@ class ResultService:
 
     async def workbook(self, session: SessionState, results: AnyResults) -> bytes:
         sheets = await self._budget.run(session.tenant, partial(results_sheets, session.table.rules.game, results))
-        if sum(len(row) for sheet in sheets for row in sheet.rows) <= _CELLS_FOR_A_THREAD:
-            return await self._budget.run(session.tenant, partial(write_xlsx, sheets))
         return await self._processes.run(partial(write_xlsx, sheets))
 
     async def evaluation_sheet(self, session: SessionState, results: AnyResults, base_url: str, zone: tzinfo) -> str:

@@ -82,3 +82,14 @@ def test_a_worker_does_not_run_the_main_script_again_nor_outlive_it(tmp_path):
         finally:
             program.kill()
     eventually(lambda: not is_running(worker))
+
+
+def test_the_library_for_workbooks_is_loaded_by_neither_the_server_nor_the_reader_of_another_format():
+    script = """
+import sys, app.server.process
+from app.content.importers import read_file
+read_file(b"question,a,b,answer\\nRed?,Venus,Mars,B", kind="questions", language="en")
+print(*sys.modules)
+"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert loaded & {"app.server.main", "openpyxl", "numpy"} == {"app.server.main"}

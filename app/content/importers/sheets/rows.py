@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 
-from openpyxl.utils import get_column_letter
-
 from app.content.importers.decoding import filled_lines
 from app.content.importers.limits import MAX_CELL, MAX_CELLS, MAX_ROWS, Quota
 from app.content.importers.pictures import Media
@@ -31,7 +29,7 @@ class Row:
     line: int
     cells: list[str]
     errors: dict[int, Message] = field(default_factory=dict)
-    """By column: why a cell of a workbook has no text to give."""
+    """By column: what to say of a workbook's cell that has no text to give."""
     styles: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """By column: a workbook cell's bold, colour and fill."""
 
@@ -45,15 +43,7 @@ class Row:
         """Raise `SkippedItem` if one of these cells has no text to give."""
         for column in columns:
             if column in self.errors:
-                raise SkippedItem(
-                    "bad_cell",
-                    Message(
-                        "Cell {cell} {cause}; format it as text and type its content again.",
-                        reason="cell_unusable",
-                        cell=f"{get_column_letter(column + 1)}{self.line}",
-                        cause=self.errors[column],
-                    ),
-                )
+                raise SkippedItem("bad_cell", self.errors[column])
 
 
 @dataclass(frozen=True, slots=True)

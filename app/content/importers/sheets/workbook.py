@@ -15,9 +15,10 @@ from datetime import datetime
 from xml.etree.ElementTree import Element
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+from openpyxl.utils import get_column_letter
 
 from app.content.importers import pictures
-from app.content.importers.archive import Archive
+from app.content.importers.archive import WORKBOOK, Archive
 from app.content.importers.lexicon import lexicon
 from app.content.importers.limits import MAX_CELL, MAX_FILLED_CELLS, MAX_FORMAT_CHARACTERS, MAX_ROWS, Quota
 from app.content.importers.markup import super_or_subscript
@@ -29,7 +30,6 @@ from app.content.importers.sheets.rows import MAX_COLUMNS, Row, Table
 from app.content.importers.styled import colour_name
 from app.engine.messages import Message
 
-WORKBOOK = "xl/workbook.xml"
 _MAX_SHEETS = 200
 _COLUMN = re.compile(r"[A-Z]{1,3}")
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -42,11 +42,16 @@ class _CellError(Exception):
     """Why a cell has no text to give."""
 
 
-def read_tables(archive: Archive, report: Report) -> list[Table]:
-    return list(_Workbook(archive, report).tables())
+def _unusable(column: int, line: int, cause: Message) -> Message:
+    return Message(
+        "Cell {cell} {cause}; format it as text and type its content again.",
+        reason="cell_unusable",
+        cell=f"{get_column_letter(column + 1)}{line}",
+        cause=cause,
+    )
 
 
-class _Workbook:
+class Workbook:
     def __init__(self, archive: Archive, report: Report) -> None:
         self._archive = archive
         self._report = report
@@ -161,7 +166,7 @@ class _Workbook:
             try:
                 text = self._text(cell, line).strip()
             except _CellError as fault:
-                text, row.errors[column] = "#", fault.args[0]
+                text, row.errors[column] = "#", _unusable(column, line, fault.args[0])
             if text:
                 row.cells.extend([""] * (column + 1 - len(row.cells)))
                 row.cells[column] = text
