@@ -126,7 +126,7 @@ def _read(data: bytes, kind: Kind, bank: Bank, encoding: str | None, roles: Sequ
         name = _read_text(source, bank, roles) if isinstance(source, str) else _read_archive(source, bank, roles)
         if not bank.questions:
             raise no_usable_question(bank.skipped, bank.columns)
-        content = Questions(questions=without_habits(bank.questions))
+        content = Questions(questions=without_habits(bank.questions, bank))
         if roles is not None and not bank.columns:
             bank.warn(Message("The file is not a table, so columns= was not used.", reason="columns_unused"))
     else:

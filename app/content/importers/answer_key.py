@@ -18,6 +18,11 @@ from app.content.importers.result import SkippedItem, excerpt, other_type, sever
 from app.content.importers.styled import Styled
 from app.engine.messages import Message
 
+_COUNTED_FROM_ONE = Message(
+    "The answer 1 was taken to mean the first option. If this file counts from 0, write the answers as letters.",
+    reason="options_from_one",
+)
+
 
 @dataclass
 class Draft:
@@ -32,6 +37,8 @@ class Draft:
     tags: Sequence[str] = ()
     labels: MatchKind | None = None
     """How the file labels its options, if it does. An answer that can be such a label is one."""
+    notes: Sequence[Message] = ()
+    """Doubts about how it was read, which become warnings if it is kept."""
 
     def texts(self) -> list[str]:
         return [option.text for option in self.options]
@@ -54,6 +61,7 @@ class AnswerKey:
             for found, (_, options) in zip(every, written, strict=True)
         )
         self._counts_from_zero = has_zero and not reaches_last
+        self._counts_from_one = reaches_last and not has_zero
         self._key_styles = _key_styles(drafts)
         letters = {key(answer) for each in drafts if each.is_statement() for answer in each.answers}
         self._letters_are_truths = letters.isdisjoint("bcde") and ("a" not in letters or self._a_is_true(letters))
@@ -63,6 +71,8 @@ class AnswerKey:
 
     def add(self, draft: Draft) -> None:
         """Put a question in the bank, or raise `SkippedItem`."""
+        for message in draft.notes:
+            self._bank.note(message)
         if draft.is_statement():
             return self._add_statement(draft)
         complete = draft.stem.text and sum(bool(each.text or each.content.media) for each in draft.options) > 1
@@ -153,6 +163,9 @@ class AnswerKey:
             )
         if [*matches] == ["number"] and self._may_be_text(answer, draft):
             raise answers.no_match_error(answer, draft.texts())
+        is_bare_number = [*matches] == ["number"] and draft.labels != "number" and answers.is_numeral(answer)
+        if is_bare_number and not self._counts_from_one:
+            self._bank.warn(_COUNTED_FROM_ONE)
         if len(set(matches.values())) == 1:
             return next(iter(matches.values()))
         return self._as_other_answers(answer, matches)

@@ -9,7 +9,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from app.content.importers.lexicon import any_of, flat, verbose
+from app.content.importers.report import Report
+from app.content.importers.result import excerpt
 from app.content.packs import Question
+from app.engine.messages import Message
 
 _MARKED = [
     re.compile(r"<\w++[^<>]*+>(?P<text>[^<>]++)</\w++>"),
@@ -24,6 +27,9 @@ _MARKED = [
         )
     """),
 ]
+_EMPHASIS = re.compile(r"(?<![\w=])(?P<mark>_{1,3}+|==)(?P<text>[^\s_=][^_=]*+)(?<!\s)(?P=mark)(?![\w=])")
+_NAME_IN_CODE = re.compile(r"__(?:[a-z]++|[A-Z]++)__")
+_SYNTAX = re.compile(r"[*#~<>`\[\]_=]")
 _NUMBER = re.compile(r"(\d{1,4})(?:\.-|[.)])\s++(?=\S)")
 _ENDING = verbose(rf"""
     (?<=\S) [ ]? [(\[] \d{{1,3}} (?:[.,]\d\d?)? [ ]? {any_of("points")} \.? [)\]] $   # (0,5 points)
@@ -31,11 +37,13 @@ _ENDING = verbose(rf"""
 """)
 
 
-def without_habits(questions: Sequence[Question]) -> list[Question]:
+def without_habits(questions: Sequence[Question], report: Report) -> list[Question]:
     texts = _without_endings(_without_numbers([each.text for each in questions]))
     marks = _marks_of_right_options(questions)
     return [
-        each.model_copy(update={"text": text, "options": _without_marks(each, marks)})
+        each.model_copy(
+            update={"text": text, "options": _without_emphasis(_without_marks(each, marks), each.answer, report)}
+        )
         for each, text in zip(questions, texts, strict=True)
     ]
 
@@ -63,6 +71,27 @@ def _without_marks(question: Question, marks: set[str]) -> list[str]:
     for mark, text in _marks(options[question.answer]).items():
         if mark in marks and text.strip() and text.strip() not in options:
             options[question.answer] = text.strip()
+    return options
+
+
+def _without_emphasis(options: list[str], right: int, report: Report) -> list[str]:
+    """Take Markdown's `__`, `_` or `==` off the right option, if it alone has them. What may be code gets a warning."""
+    option, wrong = options[right], options[:right] + options[right + 1 :]
+    if not (found := _EMPHASIS.search(option)) or any(found["mark"] in each for each in wrong):
+        return options
+    plain = _EMPHASIS.sub(r"\g<text>", option)
+    may_be_code = _NAME_IN_CODE.fullmatch(found.group()) or any(map(_SYNTAX.search, wrong))
+    if found.group() == option.rstrip(".") and not may_be_code and plain not in wrong:
+        return [*wrong[:right], plain, *wrong[right:]]
+    if not set(option) & set("`$\\"):
+        report.warn(
+            Message(
+                'Only the right option "{option}" has {mark} around a word, which may give the answer away; check it.',
+                reason="right_option_marked",
+                option=excerpt(option),
+                mark=found["mark"],
+            )
+        )
     return options
 
 

@@ -59,7 +59,9 @@ def test_a_template_that_opened_in_one_column():
 def test_the_answer_is_a_letter_a_number_or_the_text(answer):
     imported = read(as_csv([HEADER, ["Tree?", "Cod", "", "Oak", "Ant", answer]]))
     assert triples(imported) == [("Tree?", ["Cod", "Oak", "Ant"], 1)]
-    assert imported.warnings == ["Line 2: The question has fewer than four options, so it is easier to guess."]
+    assert [each.reason for each in imported.warnings] == ["options_from_one"] * answer.startswith("3") + [
+        "few_options"
+    ]
 
 
 @pytest.mark.parametrize(("habit", "right"), [("4", 1), ("z", 0)])
@@ -79,6 +81,13 @@ def test_an_ambiguous_answer_with_nothing_to_go_by_is_left_out():
 def test_answers_counted_from_zero_are_not_read_from_one():
     imported = read(as_csv([HEADER, SOUND, *([*SOUND[:5], answer] for answer in (0, 0, 1))]))
     assert left_out(imported) == [(3, "unknown_answer"), (4, "unknown_answer"), (5, "ambiguous_answer")]
+
+
+@pytest.mark.parametrize(("numbers", "is_warned"), [((1, 2, 3), True), ((1, 2, 4), False), ((0, 2, 4), True)])
+def test_answers_by_number_get_a_warning_unless_they_show_that_they_count_from_one(numbers, is_warned):
+    imported = read(as_csv([HEADER, *([f"Sound {n}?", *SOUND[1:5], n] for n in numbers)]))
+    assert [right for *_, right in triples(imported)] == [n - 1 for n in numbers if n]
+    assert [each.reason for each in imported.warnings] == ["options_from_one"] * is_warned
 
 
 def test_other_tools_always_answer_by_number():

@@ -291,6 +291,43 @@ def test_what_only_looks_like_a_mark_stays(options):
     assert outcome(quiz(under="Answer: {L}", end=text)) == ([RED, COWS, ("Which?", options, options[2])], [])
 
 
+def one_question(last="Saturn\n", right="Mars", first="Venus"):
+    return f"{RED[0]}\nA) {first}\nB) {right}\nC) Earth\nD) {last}Answer: B"
+
+
+@pytest.mark.parametrize("form", ["{}", 'question,answer\n"{}",B'], ids=["text", "cell"])
+@pytest.mark.parametrize(
+    ("written", "option", "reasons"),
+    [
+        ("Saturn\nMars has red dust.\n", "Saturn", ["read_as_heading"]),
+        ("Saturn\nMars has red dust. ", "Saturn", ["read_as_heading"]),
+        ("The one with\nRings\n", "The one with Rings", ["line_joined_to_option"]),
+        ("Saturn\n```\nf()\n```\n", "Saturn\n```\nf()\n```", ["line_joined_to_option"]),
+        ("Saturn. Think of red dust. ", "Saturn. Think of red dust.", ["text_before_answer"]),
+        ("The one with the rings ", "The one with the rings", []),
+    ],
+)
+def test_prose_before_the_answer_never_joins_the_last_option_unsaid(form, written, option, reasons):
+    imported = read(form.format(one_question(last=written)))
+    assert (imported.content.questions[0].options[-1], [each.reason for each in imported.warnings]) == (option, reasons)
+
+
+@pytest.mark.parametrize(
+    ("first", "written", "right", "reasons"),
+    [
+        *(("Venus", each, "Mars", []) for each in ("__Mars__", "_Mars_", "___Mars___", "==Mars==")),
+        ("Venus", "__42__", "42", []),
+        ("Venus", "__init__", "__init__", ["right_option_marked"]),
+        ("Venus", "the __red__ one", "the __red__ one", ["right_option_marked"]),
+        ("~Text~", "_Text_", "_Text_", ["right_option_marked"]),
+        ("__new__", "__init__", "__init__", []),
+    ],
+)
+def test_emphasis_on_the_right_option_alone_is_taken_off_or_warned_of(first, written, right, reasons):
+    imported = read(one_question(right=written, first=first))
+    assert (imported.content.questions[0].options[1], [each.reason for each in imported.warnings]) == (right, reasons)
+
+
 @pytest.mark.parametrize(
     "more",
     ["1. Iron rusts.\n2. Gold rusts.", "I. Iron\nII. Gold", "- iron\n- gold", "```py\n# 1. x\nif a:\n    b\n```"],

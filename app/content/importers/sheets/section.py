@@ -126,7 +126,8 @@ class SectionReader:
         """Find the options in one cell: their own, or the question's."""
         listed = "".join(self._cells(row, "option"))
         if split := split_cell(markdown.read_lines(listed or "".join(self._cells(row, "question")), self._bank)):
-            draft.stem, draft.options, draft.labels = draft.stem if listed else split[0], split[1], "letter"
+            draft.stem, draft.options, draft.labels = draft.stem if listed else split.stem, split.options, "letter"
+            draft.notes = split.notes
             return
         parts = ["".join(each) for each in _QUOTED.findall(listed)] if listed.startswith("[") else []
         parts = parts or next((listed.split(mark) for mark in "\n|;" if mark in listed), [])

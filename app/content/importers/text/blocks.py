@@ -16,6 +16,9 @@ _PARAGRAPHS_JOINED = Message("Several paragraphs were read as one question; chec
 _LINE_JOINED = Message(
     "A line without a letter was joined to the option above it; check it.", reason="line_joined_to_option"
 )
+_TEXT_BEFORE_ANSWER = Message(
+    "All the text before the answer, on its line, was read as the last option; check it.", reason="text_before_answer"
+)
 _PICTURE_UNUSED = Message(
     "A picture stands outside every question and was not kept; put it under its question's text.",
     reason="picture_unused",
@@ -26,6 +29,7 @@ _READ_AS_EXPLANATION = Message(
 )
 _LOOK_AHEAD = 30
 _FULL_LINE = 55
+_STOPS = (".", "!", ":", "…")
 
 
 @dataclass
@@ -149,7 +153,7 @@ class Grouper:
             own = [] if is_farewell else own
             block.explanation += [line.text for line in own]
         else:
-            own = own if _continues(block.options[-1], own[0], is_followed) else []
+            own = own if _continues(block.options[-1], own[0], is_followed) and not _is_remark(block, own) else []
             _extend_option(block, own)
         if len(own) < len(waiting) and not self._is_in_key:
             self.warnings.append((READ_AS_HEADING, waiting[len(own)].number))
@@ -269,6 +273,8 @@ class Grouper:
         elif not block or (waiting and (block.answers or (block.options and is_apart))):
             block = self._start_from_prose(line)
         self._settle(is_followed=True)
+        if block.options and block.options[-1].number == line.number and _runs_on(block.options):
+            block.notes.append(_TEXT_BEFORE_ANSWER)
         block.answers.append(value)
         block.has_all_options = bool(block.options)
 
@@ -302,9 +308,25 @@ def _continues(option: Line, line: Line, is_followed: bool) -> bool:
     return line.kind is Kind.CODE or (not line.after_gap and (is_followed or is_wrapped or not line.text[:1].isupper()))
 
 
+def _is_remark(block: Block, lines: list[Line]) -> bool:
+    """Is the prose under the last option a sentence of its own? One that ends as the options do may be their end."""
+    first, last, text = block.options[0], block.options[-1], " ".join(line.text for line in lines)
+    is_sentence = lines[0].kind is Kind.PROSE and text[:1].isupper() and text.endswith(_STOPS) and text.count(" ") > 1
+    may_go_on = not last.body.text or len(last.text) > _FULL_LINE or first.text.endswith(_STOPS)
+    return is_sentence and (last.body.text.endswith(".") or not may_go_on)
+
+
+def _runs_on(options: list[Line]) -> bool:
+    """Does the last option end as a sentence does, and several words later than any other?"""
+    *others, last = (line.body.text for line in options)
+    longest = max((len(text.split()) for text in others), default=0)
+    return last.endswith((*_STOPS, ")")) and len(last.split()) > longest + 2
+
+
 def _extend_option(block: Block, lines: list[Line]) -> None:
     if lines:
         last, is_code = block.options[-1], lines[0].kind is Kind.CODE
         content = join([last.content, *(line.content for line in lines)], "\n" if is_code else " ")
         block.options[-1] = replace(last, content=content)
-        block.notes += [] if is_code or not last.body.text else [_LINE_JOINED]
+        is_like_others = is_code and (len(block.options) == 1 or "\n" in block.options[0].text)
+        block.notes += [] if is_like_others or not last.body.text else [_LINE_JOINED]

@@ -49,17 +49,17 @@ class Text:
             draft = drafts.setdefault(id(block), Draft(block.line, block.text(), []))
             with bank.item(block.line):
                 _check(block, draft)
-                for message in block.notes:
-                    bank.note(message)
                 key.add(draft)
 
 
-def split_cell(lines: Iterable[Line]) -> tuple[Styled, list[Option]] | None:
+def split_cell(lines: Iterable[Line]) -> Draft | None:
     """Split a table's cell into the text before its options and the options, if it has some in order."""
-    blocks = [block for block in Grouper(in_context(classify(lines))).blocks if len(block.options) > 1]
+    grouped = Grouper(in_context(classify(lines)))
+    blocks = [block for block in grouped.blocks if len(block.options) > 1]
     if len(blocks) != 1 or _misplaced_option(blocks[0]):
         return None
-    return blocks[0].text(), _options(blocks[0])
+    notes = [*blocks[0].notes, *(message for message, _ in grouped.warnings)]
+    return Draft(blocks[0].line, blocks[0].text(), _options(blocks[0]), notes=notes)
 
 
 def _questions_among(blocks: list[Block]) -> list[Block]:
@@ -172,6 +172,7 @@ def _draft(block: Block, language: str) -> Draft:
         block.answers,
         explanation="\n".join(block.explanation),
         tags=block.tags,
+        notes=block.notes,
         labels="number" if form == "1" else "letter" if form[:1] in ("a", "A") else None,
     )
 
