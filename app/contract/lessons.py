@@ -330,6 +330,8 @@ class GradebookRow(Model):
     group: str | None
     status: PupilStatus
     """Over all rounds."""
+    not_begun: bool = False
+    """True where they are `playing` a self-paced game, such as homework, and have not yet begun it."""
     percent: float | None
     """From 0 to 100, by the lesson's `grading`, or the override. Null without either: an absence is not a 0."""
     percent_override: float | None

@@ -84,7 +84,7 @@ class SessionUpdate(Input):
     referee: Id | None = None
     """A player or a spectator, or null for the host."""
     closes_at: GivenTime | None = None
-    """Null removes it."""
+    """Null removes it. That of a lesson's table is changed through its lesson."""
     options: dict[str, Any] | None = None
     """In the lobby only: the options to change. A pack that is named here is read again, with its edits."""
 

@@ -81,6 +81,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     """The players at one table of a lesson, unless the teacher says otherwise. It is kept within the game's range."""
     lesson_options: ClassVar[Mapping[str, Any]] = {}
     """Defaults for lessons, where they differ from the table rules."""
+    attempt_options: ClassVar[Mapping[str, Any]] = {}
+    """What replaces a lesson's options at one pupil's own table, such as a retake, to which no latecomer comes."""
     page_options: ClassVar[Mapping[str, Any]] = {}
     """What the form of /play begins with: options that its web module knows, and an older app may not."""
     match_defaults: ClassVar[Mapping[str, Any]] = {}

@@ -522,6 +522,8 @@ export type GradebookRow = {
   group: string | null;
   /** Over all rounds. Known values: `waiting`, `playing`, `watching`, `completed`, `absent`, `left`. */
   status: "waiting" | "playing" | "watching" | "completed" | "absent" | "left";
+  /** True where they are `playing` a self-paced game, such as homework, and have not yet begun it. */
+  not_begun: boolean;
   /** From 0 to 100, by the lesson's `grading`, or the override. Null without either: an absence is not a 0. */
   percent: number | null;
   percent_override: number | null;

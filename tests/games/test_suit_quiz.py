@@ -295,7 +295,17 @@ def test_on_a_private_scoreboard_a_swap_changes_no_watchers_turn():
     play.move("p1", "swap", position=0)
     assert [play.turn(watcher) for watcher in ("p2", HOST)] == before
     play.skip()
-    assert (play.turn("p1").phase, play.turn("p2").step) == ("result", "p1.result")
+    assert (play.turn("p1").phase, play.turn(HOST).step) == ("result", "p1.result")
+
+
+def test_on_a_private_scoreboard_a_watchers_turn_does_not_tell_that_no_answer_was_right():
+    none, some = quiz(2, scoreboard="private"), quiz(2, scoreboard="private")
+    answer(none, right=0)
+    answer(some, right=3)
+    assert [play.turn("p1").phase for play in (none, some)] == ["result", "cards"]
+    assert none.turn("p2") == some.turn("p2")
+    none.wait(20)
+    assert none.turn("p2").phase == "briefing"
 
 
 def test_a_private_scoreboard_shows_a_player_their_own_row_alone():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
-from app.engine import Game, Message, Model, PackRef, PlayerId, Results, Scores, Share, Step
+from app.engine import HOST, Game, Message, Model, PackRef, PlayerId, Results, Scores, Share, Step
 from app.games.suit_quiz import actions as a
 from app.games.suit_quiz import bots, dealing, rules, scores, views
 from app.games.suit_quiz import state as s
@@ -44,6 +44,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     match_options = {"pace": "together"}
     lesson_size = max_players
     lesson_options = {"pace": "together", "scoreboard": "private"}
+    attempt_options = {"keep_open": False}
     seats_late = True
     drops_idle_latecomers = True
     replay_for_players = False
@@ -85,7 +86,8 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
         timer = None if phase == "briefing" and not state.line else phase
         key = f"{player}.{turn.steps}"
         if viewer != player and phase in ("cards", "result") and scene.options.scoreboard == "private":
-            key = f"{player}.{phase}"  # a step for each swap would tell watchers how many answers were right
+            # A step for each swap would tell how many answers were right, and a leap to the result that none was.
+            key, timer = (f"{player}.{phase}", timer) if viewer == HOST else (f"{player}.private", None)
         return Step(phase if viewer == player else "waiting", key, turn.since, (player,), timer)
 
     def actions(self, state: State, actor: PlayerId, scene: Look) -> tuple[str, ...]:

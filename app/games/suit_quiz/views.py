@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from app.content.packs import Phrases
-from app.engine import Model, PlayerId, example
+from app.engine import HOST, Model, PlayerId, example
 from app.games.suit_quiz import deck
 from app.games.suit_quiz import state as s
 from app.games.suit_quiz.dealing import Look, question_of
@@ -229,6 +229,15 @@ def _progress(same: _Same) -> Progress:
     )
 
 
+def _progress_for(state: s.State, viewer: PlayerId, scene: Look) -> Progress:
+    """Count a private result as still being played, since whoever reaches it with no swap had no answer right."""
+    progress = _progress(_Same(state, scene))
+    is_at_result = state.line and isinstance(state.parts[state.line[0]].stage, s.AtResult)
+    if is_at_result and viewer != HOST and scene.options.scoreboard == "private":
+        return progress.model_copy(update={"playing": progress.playing + 1, "done": progress.done - 1})
+    return progress
+
+
 def view(state: s.State, viewer: PlayerId, scene: Look) -> Model:
     together = scene.options.pace == "together"
     match state.parts[viewer].stage if viewer in state.parts else None:
@@ -248,7 +257,7 @@ def view(state: s.State, viewer: PlayerId, scene: Look) -> Model:
             return AbsentView()
     if scene.over:
         return SuitQuizOverView(progress=_progress(_Same(state, scene)))
-    return WaitingView(progress=_progress(_Same(state, scene)), **_watched(state, scene))
+    return WaitingView(progress=_progress_for(state, viewer, scene), **_watched(state, scene))
 
 
 def _watched(state: s.State, scene: Look) -> dict[str, Any]:

@@ -13,6 +13,10 @@ TABLE_POLICY = SessionPolicy(
     why_no_seating=Message(
         "A lesson's pupils and their tokens are changed through /v1/lessons.", reason="seats_belong_to_lesson"
     ),
+    why_no_closing_time=Message(
+        "A table closes with its lesson. Move the lesson's closes_at, or give a pupil an attempt with their own.",
+        reason="closing_belongs_to_lesson",
+    ),
     revokes_tokens_elsewhere=False,
 )
 WAITING_ROOM_POLICY = TABLE_POLICY._replace(

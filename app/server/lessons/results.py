@@ -64,6 +64,7 @@ def lesson_results(lesson: LessonState, stored_answers: Sequence[AttemptText]) -
                 external_id=person.external_id,
                 group=pupil.group_name,
                 status=lesson.status_over_all(player),
+                not_begun=lesson.has_yet_to_begin(player),
                 percent=pupil.percent,
                 percent_override=pupil.percent_override,
                 attempts=attempts,

@@ -153,6 +153,7 @@ class Rounds:
         smallest = min(sizes, key=sizes.__getitem__, default=None)
         # Where players take turns, a newcomer would be dealt what the table has already seen.
         can_join = game.seats_late and (lesson.room.table.rules.apart or not lesson.can_be_played_alone)
+        can_join = can_join and not lesson.leavers_like(player)  # they get other items, at a table of their own
         if can_join and smallest and sizes[smallest] < lesson.head.config.table_size:
             await self._seater.join_table(edit, player, smallest, by_host=False)
         elif lesson.can_be_played_alone:

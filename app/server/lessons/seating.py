@@ -123,7 +123,8 @@ class Seater:
                 reason="lesson_full",
                 limit=MAX_ATTEMPTS,
             )
-        deal = await self._dealer.prepare(edit, pupils, terms.closes_at)
+        earlier_seats = lesson.leavers_like(*pupils) if len(pupils) == 1 else ()
+        deal = await self._dealer.prepare(edit, {*pupils, *earlier_seats}, terms.closes_at)
         await self._budget.run_steps(lesson.room.tenant, self._build(edit, tables, terms, deal))
         deal.warn_of_repeats(edit)
 
@@ -139,10 +140,11 @@ class Seater:
         """Make and start each table, a pupil at a step."""
         room, rules = edit.lesson.room, edit.lesson.room.table.rules
         shows_answers = edit.head.status == "finished"
+        own_options = {} if terms.is_shared else rules.game.attempt_options
         plan = SessionPlan(
             game=rules.game,
             language=room.config.language,
-            options=rules.options,
+            options=rules.options.model_copy(update=own_options),
             owner=room.owner,
             joining="closed",
             spectating="closed",

@@ -154,11 +154,27 @@ class LessonState:
         step = session.table.step(player)
         return step.phase if player in step.waiting else None
 
+    def has_yet_to_begin(self, player: PlayerId) -> bool:
+        """Say whether a pupil is seated in a self-paced game, and has not yet said that they are ready."""
+        return self.room.table.rules.apart and self.awaited_phase(player) == "briefing"
+
     def attempts_in_round(self, player: PlayerId) -> list[Attempt]:
         return [each for each in self.attempts.get(player, ()) if each.round == self.round]
 
     def attempt_under_way(self, player: PlayerId) -> Attempt | None:
         return next((each for each in self.attempts.get(player, ()) if each.status == "playing"), None)
+
+    def leavers_like(self, player: PlayerId) -> list[PlayerId]:
+        """List those who met this round's items and then left, and who could have come back as this pupil."""
+        if self.room.people.by_id[player].external_id is not None or not self.can_be_played_alone:
+            return []
+        seats, apart = self.room.table.roster.seats, self.room.table.rules.apart
+        return [
+            each.player_id
+            for other in self.attempts
+            for each in self.attempts_in_round(other)
+            if (each.status == "left" or seats[other].left) and (each.grade is not None or not apart)
+        ]
 
     def attempts_left(self, player: PlayerId) -> int:
         """Count what a pupil may still start. Their seat in the round is one attempt, unless they never came to it."""

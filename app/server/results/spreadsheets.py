@@ -6,7 +6,7 @@ from typing import Literal
 
 from app.content.spreadsheet import Sheet, Value, write_csv
 from app.content.wording import wording
-from app.contract.lessons import LessonResults
+from app.contract.lessons import GradebookRow, LessonResults
 from app.contract.results import ResultRow, SessionResults
 from app.engine.game import AnyGame
 from app.engine.shapes import Answer
@@ -15,6 +15,7 @@ from app.server.results.labels import label
 TableName = Literal["players", "questions", "answers"]
 AnyResults = SessionResults | LessonResults
 Rows = list[list[Value]]
+StatusText = Callable[[ResultRow | GradebookRow], str]
 _WHO: tuple[str, ...] = ("player_id", "name", "external_id")
 _QUESTION_FIELDS = (
     "title",
@@ -31,13 +32,17 @@ _WIDEST = 30
 
 
 def results_csv(results: AnyResults, table: TableName) -> bytes:
-    return write_csv(_TABLES[table](results, str, str))
+    return write_csv(_TABLES[table](results, str, lambda row: row.status))
 
 
 def results_sheets(game: AnyGame, results: AnyResults) -> list[Sheet]:
     texts, sheets = wording("forms", results.language), []
+
+    def status(row: ResultRow | GradebookRow) -> str:
+        return str(texts["statuses"]["not_begun" if isinstance(row, GradebookRow) and row.not_begun else row.status])
+
     for name, build in _TABLES.items():
-        rows = build(results, lambda field: label(game, results.language, field), texts["statuses"].__getitem__)
+        rows = build(results, lambda field: label(game, results.language, field), status)
         sheets.append(Sheet(texts["results"][name], rows, widths=_widths(rows) if name == "players" else ()))
     return sheets
 
@@ -66,7 +71,7 @@ def _mark(answer: Answer) -> Value:
     return answer.given if answer.right is None else int(answer.right)
 
 
-def _gradebook(results: LessonResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+def _gradebook(results: LessonResults, heading: Callable[[str], str], status: StatusText) -> Rows:
     """List each pupil's grade, and then the percent of each of their attempts."""
     most = max((len(row.attempts) for row in results.rows), default=0)
     attempts = [f"{heading('attempt')} {number}" for number in range(1, most + 1)]
@@ -74,11 +79,11 @@ def _gradebook(results: LessonResults, heading: Callable[[str], str], status: Ca
     for row in results.rows:
         percents = [row.percent, row.percent_override, *(each.percent for each in row.attempts)]
         cells = [None if each is None else _plain(round(each, 2)) for each in percents]
-        rows.append([*_cells(row, (*_WHO, "group")), status(row.status), *cells, *[None] * (most - len(row.attempts))])
+        rows.append([*_cells(row, (*_WHO, "group")), status(row), *cells, *[None] * (most - len(row.attempts))])
     return rows
 
 
-def _players(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+def _players(results: AnyResults, heading: Callable[[str], str], status: StatusText) -> Rows:
     if isinstance(results, LessonResults):
         return _gradebook(results, heading, status)
     figures = ("grade", "out_of", "rank", *results.figures)
@@ -90,7 +95,7 @@ def _players(results: AnyResults, heading: Callable[[str], str], status: Callabl
         marks = {answer.column: _mark(answer) for answer in row.answers}
         return [
             *_cells(row, _WHO),
-            status(row.status),
+            status(row),
             *_cells(row, figures),
             *(marks.get(c.key) for c in results.columns),
         ]
@@ -102,12 +107,12 @@ def _has_questions(results: AnyResults) -> bool:
     return any(column.question_id for column in results.columns)
 
 
-def _questions(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+def _questions(results: AnyResults, heading: Callable[[str], str], status: StatusText) -> Rows:
     fields = (*_QUESTION_FIELDS, *(_BANK_FIELDS if _has_questions(results) else ()))
     return [[*map(heading, fields)], *(_cells(column, fields) for column in results.columns)]
 
 
-def _answers(results: AnyResults, heading: Callable[[str], str], status: Callable[[str], str]) -> Rows:
+def _answers(results: AnyResults, heading: Callable[[str], str], status: StatusText) -> Rows:
     titles = {column.key: column.title for column in results.columns}
     ids = {column.key: [column.question_id] for column in results.columns} if _has_questions(results) else {}
     parts: list[tuple[list[Value], list[Answer]]]

@@ -16,6 +16,8 @@ class SessionPolicy(NamedTuple):
     """Why the host may not seat anyone here, or replace a token."""
     why_no_hosting: Message | None = None
     """Why the host may not start, change, end or delete it."""
+    why_no_closing_time: Message | None = None
+    """Why the host may not move its closing time."""
     is_waiting_room: bool = False
     """If so, it is a lobby for a whole class, which no time ends."""
     sends_notices: bool = True

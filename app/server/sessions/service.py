@@ -233,6 +233,7 @@ class SessionService:
                 set_options(edit)
             edit.configure(**body.model_dump(include={"joining", "spectating", "naming"}, exclude_none=True))
             if "closes_at" in body.model_fields_set:
+                forbid_if(edit.session.policy.why_no_closing_time)
                 edit.configure(closes_at=future_closing_time(body.closes_at, edit.at), reopened_at=edit.at)
                 edit.configure(lost_closing_time=False)
             if "referee" in body.model_fields_set:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import openpyxl
 import pytest
@@ -116,6 +117,54 @@ def test_a_pupils_own_pack_is_not_repeated_until_it_runs_out(server):
     assert [each["reason"] for each in lesson.read()["warning_details"]] == ["items_repeat"]
     ok(lesson.post("finish"))
     verify(ok(lesson.table(table["session_id"]).get("replay")))
+
+
+@pytest.mark.parametrize("pace", ["together", "turns"])
+@pytest.mark.parametrize(("leaves", "after"), [("table", 2), ("lesson", 2), ("lesson", 5)])
+def test_a_pupil_who_leaves_and_joins_again_meets_other_questions(sqlite_server, pace, leaves, after):
+    lesson = Lesson.quiz(sqlite_server, 2, joining="open", attempts=2, options={"pace": pace})
+    met = lesson.answer("p1", 0, questions=after)
+    ok((lesson if leaves == "lesson" else lesson.table_of("p1")).call("DELETE", "players/p1", "p1"), 204)
+    assert lesson.join("Back")["placement"] == "play"
+    asked = lesson.answer("p3", 5)
+    ok(try_again(lesson, "p3"), 201)
+    asked += lesson.answer("p3", 5)
+    assert len({*met, *asked}) == after + 10
+
+
+def test_a_leaver_who_met_no_question_parts_no_latecomer_from_the_class(sqlite_server):
+    lesson = Lesson.quiz(sqlite_server, 2, joining="open")
+    ok(lesson.call("DELETE", "players/p1", "p1"), 204)
+    assert lesson.join("Late")["session_id"] == lesson.me("p2")["session_id"]
+
+
+def test_a_tables_closing_time_cannot_be_moved_apart_from_its_lesson(sqlite_server):
+    table = homework(sqlite_server).table_of("p1")
+    before = ok(table.get())["closes_at"]
+    for closes_at in (in_seconds(sqlite_server, 3 * DAY), in_seconds(sqlite_server, 60), None):
+        refused(table.call("PATCH", json={"closes_at": closes_at}), 403, "forbidden")
+    assert ok(table.call("PATCH", json={"referee": None}))["closes_at"] == before
+
+
+def test_a_late_retake_ends_though_the_quiz_is_kept_open_for_latecomers(sqlite_server):
+    lesson = Lesson.quiz(sqlite_server, 1, options={"keep_open": True})
+    lesson.answer("p1", 1)
+    assert lesson.read()["status"] == "playing"
+    ok(lesson.post("finish"))
+    retake = ok(lesson.post("players/p1/attempts"), 201)
+    lesson.answer("p1", 4)
+    assert (lesson.percents(), lesson.results()["final"]) == ([80], True)
+    verify(ok(lesson.table(retake["id"]).get("replay")))
+
+
+def test_the_gradebook_tells_homework_that_is_not_begun_from_homework_under_way(sqlite_server):
+    lesson = homework(sqlite_server)
+    lesson.answer("p1", 1, questions=1)
+    rows = lesson.results()["rows"]
+    assert [(row["status"], row["not_begun"]) for row in rows] == [("playing", False), ("playing", True)]
+    assert re.findall("<td>(playing|not begun)", lesson.get("results", format="html").text) == ["playing", "not begun"]
+    sheet = openpyxl.load_workbook(io.BytesIO(lesson.get("results", format="xlsx").content)).active
+    assert [cell.value for cell in sheet["E"][1:]] == ["playing", "not begun"]
 
 
 def test_moving_the_closing_time_changes_nothing_else(server):
