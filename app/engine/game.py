@@ -70,6 +70,7 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     package: ClassVar[str | None] = None
     """The package that holds the game's `text/`, `web/`, `sheet.html` and `secrets.py`. Usually `__package__`."""
     rules_version: ClassVar[int] = 1
+    """Raise it with any new rule or option. An earlier release then declines a replay, and does not call it forged."""
     state_format: ClassVar[int] = 1
     part_type: ClassVar[type[Record] | None] = None
     """The type of one player's own part, where the state has a dict of them in `parts`. Each is a row."""

@@ -42,6 +42,7 @@ class BowlMemory(Game[State, BowlMemoryOptions, a.BowlMemoryAction]):
     )
     min_players, max_players = 2, 12
     package = __package__
+    rules_version = 2  # it has options that version 1 would take for a forgery
     state_type = State
     part_type = s.Place
     options_type = BowlMemoryOptions

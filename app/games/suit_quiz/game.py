@@ -29,6 +29,7 @@ class SuitQuiz(Game[State, SuitQuizOptions, a.SuitQuizAction]):
     )
     min_players, max_players = 1, 300
     package = __package__
+    rules_version = 2  # it has options that version 1 would take for a forgery
     state_type = State
     part_type = s.Turn
     options_type = SuitQuizOptions

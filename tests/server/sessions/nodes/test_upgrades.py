@@ -14,7 +14,7 @@ from tests.support.table import Table, bearer, ok, refused
 
 NEWER = [
     (SESSIONS.c.config, '"game":"suit-quiz"', '"game":"chess"'),
-    (SESSIONS.c.config, '"rules_version":1', '"rules_version":2'),
+    (SESSIONS.c.config, '"rules_version":', '"rules_version":9'),
     (SESSIONS.c.config, '"language":"en"', '"language":"xx"'),
     (SESSIONS.c.config, '"options":{', '"options":{"jokers":true,'),
     (SESSIONS.c.state, '"format":1', '"format":2'),
