@@ -10,7 +10,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --disable-plugin-autoload -p xdist -p hypothesispytest \
 	--dist loadfile --no-loadscope-reorder
 
-.PHONY: run demo test quick lint format openapi reasons clients eval chaos bench
+.PHONY: run demo test quick lint format openapi reasons clients promises eval chaos bench
 
 run: .venv/.run  ## Serve the API and the web client
 	$(BIN)/parlour serve$(if $(HOST), --host $(HOST))$(if $(PORT), --port $(PORT))
@@ -66,6 +66,19 @@ $(TOOLS)/.installed: tests/generated/requirements.txt $(wildcard tests/generated
 
 $(TOOLS)/conda:
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge kotlin=2.3.20 dart-sdk=3.12.1
+
+# The commit or tag of an earlier release. This one is 1.0.0.
+RELEASE := 4fd42af
+RELEASE_FOLDER := build/releases/$(RELEASE)
+promises: .venv/.dev $(RELEASE_FOLDER)/.installed  ## Run an earlier release's programs and database against this code
+	RELEASE_FOLDER=$(RELEASE_FOLDER) $(PYTEST) --tb=short tests/release/check_promises.py $(ARGS)
+
+$(RELEASE_FOLDER)/.installed:
+	mkdir -p $(@D)
+	git archive --output $(@D).tar $(RELEASE)
+	tar -xf $(@D).tar -C $(@D)
+	$(MAKE) -C $(@D) .venv/.dev
+	@touch $@
 
 eval: .venv/.run  ## Measure the judge and the word bots: make eval PAIRS=folder
 	$(BIN)/python bench/judge_eval.py $(PAIRS)

@@ -1,8 +1,9 @@
-"""What programs use besides the HTTP contract: Python names, the command's flags and the settings."""
+"""What programs use besides the HTTP contract: Python and JavaScript names, the command's flags and the settings."""
 
 import ast
 import importlib
 import inspect
+import re
 
 import typer
 
@@ -10,6 +11,7 @@ import app.client
 import parlour_client
 from app.cli.main import cli
 from app.settings import Settings
+from tests.support.paths import ROOT
 
 # Every name that these modules define is public, with its members and parameters.
 PUBLIC_MODULES = [
@@ -20,8 +22,9 @@ PUBLIC_MODULES = [
 ]
 # The machine that runs a game. Its names keep importing; what is inside them is no author's business.
 MACHINE_MODULES = [f"app.engine.{name}" for name in ("codec", "commands", "machine", "replay", "sight", "table")]
-PUBLIC_PACKAGES = ["app.engine", "app.engine.testing", "app.content.importers"]  # by their `__all__`
+PUBLIC_PACKAGES = ["app.engine", "app.engine.testing", "app.environment", "app.content.importers"]  # by their `__all__`
 PUBLIC_NAMES = ["app.api.app.create_app", "app.games.registry.GAMES", "app.settings.Settings"]
+SDK = ROOT / "clients/javascript"
 
 
 def surface():
@@ -31,7 +34,7 @@ def surface():
         for name in client.__all__:
             found.update(_python(f"{client.__name__}.{name}", getattr(client, name)))
     found.update(_command("parlour", typer.main.get_command(cli)))
-    return found | imports()
+    return found | imports() | dict(_javascript())
 
 
 def imports():
@@ -84,6 +87,31 @@ def _command(name, command):
     yield name, [flag + "!" * each.required for each in command.params for flag in (*each.opts, *each.secondary_opts)]
     for inner, subcommand in getattr(command, "commands", {}).items():
         yield from _command(f"{name} {inner}", subcommand)
+
+
+def _javascript():
+    """What the SDK's index.d.ts exports, with each one's members, as tsc has declared them in types/."""
+    declared = "".join(path.read_text("utf-8") for path in SDK.glob("types/*.d.ts"))
+    declared = re.sub(r"/\*\*.*?\*/", "", declared, flags=re.DOTALL)
+    exported = re.findall(r"^export (?:type )?\{(.*?)\}", (SDK / "index.d.ts").read_text("utf-8"), re.M | re.DOTALL)
+    for name in re.findall(r"\w+", " ".join(exported)):
+        yield f"sdk.{name}", []
+        body = re.search(rf"^export (?:class|type) {name}\b.*?\{{\n(.*?)^\}}", declared, re.M | re.DOTALL)[1]
+        for member, rest in re.findall(r"^    (?:readonly |get )?(\w+)([?:(<].*?);\n(?! {5})", body, re.M | re.DOTALL):
+            if member != "constructor" or name == "Client":  # the SDK alone constructs the others
+                yield f"sdk.{name}.{member}", _places(rest) if rest[0] in "(<" else []
+
+
+def _places(signature):
+    """A method's parameters by their places, since JavaScript passes none by name."""
+    depth, outermost = 0, ""
+    for character in signature[signature.index("(") :].replace("=>", ""):
+        depth += (character in "([{<") - (character in ")]}>")
+        if depth == 0:
+            break
+        outermost += character * (depth == 1)
+    parameters = [each.partition(":")[0] for each in outermost.split(",") if ":" in each]
+    return [f"{place}{'' if '?' in each else '!'}" for place, each in enumerate(parameters, start=1)]
 
 
 def breaking_changes(old, new):

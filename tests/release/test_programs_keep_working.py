@@ -2,12 +2,15 @@
 
 import copy
 import json
+import tomllib
 from pathlib import Path
 
 import pytest
 
+import app
 from tests.release import compatibility, surface
 from tests.server.site.test_contract import DOCUMENT
+from tests.support.paths import ROOT
 
 RELEASES = sorted(Path(__file__).parent.glob("v*/"))
 releases = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -32,6 +35,22 @@ def test_what_programs_imported_from_the_first_release_is_still_there():
     """Later releases keep these names in their surface.json. This file is `imports()` as run on 1.0.0."""
     released = json.loads((RELEASES[0].parent / "v1_imports.json").read_text())
     assert surface.breaking_changes(released, surface.imports()) == []
+
+
+def test_the_surface_holds_the_authors_api_and_both_clients():
+    found = surface.surface()
+    assert {"app.engine.Game.apply", "app.engine.testing.Play.move", "app.environment.ParlourEnv.step"} < found.keys()
+    assert {"parlour_client.Client.join", "sdk.SeatState.turn", "sdk.ParlourError.retryable"} < found.keys()
+    assert (found["sdk.Client.join"], found["sdk.Seat.submit"]) == (["1!", "2!", "3"], ["1!", "2!", "3"])
+
+
+def test_every_package_has_the_same_version():
+    declared = {
+        tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"],
+        json.loads((surface.SDK / "package.json").read_text())["version"],
+        DOCUMENT["info"]["version"],
+    }
+    assert declared == {app.__version__}
 
 
 def changed(change):

@@ -1,85 +1,98 @@
 """The second promise: what any release stored opens, whole, in this one."""
 
+import base64
 import gzip
+import importlib
 import json
 from contextlib import closing
+from zipfile import ZipFile
 
 import pytest
-from sqlalchemy import MetaData, insert
+from sqlalchemy import LargeBinary, MetaData, insert
 
-from app.games.registry import GAMES
+from app.engine.testing import check_game
+from app.games.registry import BUILT_IN
 from app.server.kit.database import Database
 from app.server.replays.verifying import verify
 from app.server.schema import migrate
+from tests.release.carrying_on import carry_on
+from tests.release.outside import outside_systems
 from tests.release.test_programs_keep_working import RELEASES
+from tests.server.lti.conftest import ON_LOOPBACK
 from tests.support.servers import ManualClock, ThreadServer
-from tests.support.table import Table, bearer, ok
-
-# A cursor is a hash of the turn, so it changes when a release adds a field.
-MAY_DIFFER = ("cursor", "checks", "check")
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
-def kept(request):
-    return json.loads(gzip.decompress((request.param / "database.json.gz").read_bytes()))
+def release(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def upgraded(kept, new_database):
-    """A server on that release's rows, in that release's tables, migrated as it starts."""
-    url, rows = new_database(tables=False), dict(kept["rows"])
+def kept(release):
+    return json.loads(gzip.decompress((release / "database.json.gz").read_bytes()))
+
+
+@pytest.fixture(scope="module")
+def games(release, tmp_path_factory):
+    """With that release's example plug-in, whose package is renamed so that it loads beside today's."""
+    if not (release / "example.zip").exists():
+        yield BUILT_IN
+        return
+    site, package = tmp_path_factory.mktemp("site"), f"lowest_number_{release.name}"
+    with ZipFile(release / "example.zip") as archive:
+        archive.extractall(site)
+    for module in (site / "lowest_number").rename(site / package).glob("*.py"):
+        module.write_text(module.read_text("utf-8").replace("from lowest_number", f"from {package}"), "utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(site)
+        yield (*BUILT_IN, importlib.import_module(package).GAME)
+
+
+def load(url, rows):
+    """Put a release's rows in that release's tables."""
     with closing(Database(url)) as database:
-        migrate(database, rows.pop("alembic_version")[0]["version_num"])
+        migrate(database, rows["alembic_version"][0]["version_num"])
         with database.transaction(writing=True) as connection:
             (tables := MetaData()).reflect(connection)
-            for name in filter(rows.get, rows):
-                connection.execute(insert(tables.tables[name]), rows[name])
-    with ThreadServer(url, clock=ManualClock(kept["now"]), rate_limits="off") as server:
-        yield server
+            for name in (name for name in rows if rows[name] and name != "alembic_version"):
+                binary = [column.name for column in tables.tables[name].c if isinstance(column.type, LargeBinary)]
+                decoded = [row | {each: base64.b64decode(row[each]) for each in binary} for row in rows[name]]
+                connection.execute(insert(tables.tables[name]), decoded)
 
 
-def as_it_was(now, then):
-    """`now` without whatever has been added since `then`."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        return {key: was if key in MAY_DIFFER else as_it_was(now.get(key), was) for key, was in then.items()}
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(as_it_was, now, then))
-    return now
+def moved_to(outside, kept):
+    """`kept`, with the addresses of today's outside systems in place of those that it was stored with."""
+    text = json.dumps(kept)
+    for old, new in zip(kept["addresses"], outside.addresses(), strict=True):
+        text = text.replace(old, new)
+    outside.recall((moved := json.loads(text))["platform"])
+    return moved
 
 
-def test_every_phase_of_every_game_was_kept(kept):
+def test_every_phase_of_every_game_was_kept(kept, games):
     turns = [reply for _, path, reply in kept["readings"] if path.endswith("/turn")]
-    for game in (game for game in GAMES if any(turn["game"] == game.id for turn in turns)):
+    for game in (game for game in games if any(turn["game"] == game.id for turn in turns)):
         own = [turn for turn in turns if turn["game"] == game.id]
         assert {turn["phase"] for turn in own} >= dict(game.options_type().timers).keys()
         assert {turn["status"] for turn in own} == {"lobby", "playing", "paused", "finished", "aborted"}
 
 
-def test_the_replays_that_a_release_gave_out_still_verify(kept):
+def test_the_replays_that_a_release_gave_out_still_verify(kept, games):
     replays = [reply for _, path, reply in kept["readings"] if path.endswith("/replay")]
-    assert len({verify(replay).replay.game for replay in replays}) >= 3
+    assert len({verify(replay, games).replay.game for replay in replays}) >= 3
 
 
-def test_everything_reads_as_it_did_and_every_game_plays_to_a_replay_that_verifies(kept, upgraded):
-    for token, path, then in kept["readings"]:
-        assert as_it_was(ok(upgraded.http.get(path, headers=bearer(token))), then) == then, path
-    for path, request, then in kept["retries"]:
-        assert upgraded.http.post(path, **request).json() == then
-
-    for session in kept["sessions"]:
-        table = Table.existing(upgraded, session["id"], session["tokens"])
-        if command := {"lobby": "start", "paused": "resume"}.get(table.turn()["status"]):
-            ok(table.post(command))
-        assert table.play()["status"] in ("finished", "aborted")
-        assert verify(ok(table.get("replay"))).replay.session_id == table.id
+def test_its_example_plug_in_passes_the_conformance_suite(release, games):
+    plug_ins = games[len(BUILT_IN) :]
+    assert len(plug_ins) == (release.name != "v1")  # 1.0 had no plug-ins
+    for game in plug_ins:
+        check_game(game)
 
 
-def test_every_pack_can_be_edited_and_keeps_its_ids(kept, upgraded):
-    """It comes last, since it changes what was stored."""
-    packs = [(path, bearer(token)) for token, path, _ in kept["readings"] if path.startswith("/v1/packs/")]
-    assert len(packs) == 3
-    for path, headers in packs:
-        pack = ok(upgraded.http.get(path, headers=headers))
-        assert all(each["id"] for each in pack.get("questions", ()))
-        pack[pack["kind"]].reverse()
-        assert ok(upgraded.http.put(path, json=pack, headers=headers)) == pack | {"version": 2}
+def test_everything_reads_as_it_did_and_is_carried_on_to_its_end(kept, games, new_database):
+    url = new_database(tables=False)
+    with outside_systems() as outside:
+        kept = moved_to(outside, kept) if "addresses" in kept else kept
+        load(url, kept["rows"])
+        with ThreadServer(url, clock=ManualClock(kept["now"]), games=games, **ON_LOOPBACK) as server:
+            carry_on(server, kept, outside)

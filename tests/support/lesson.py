@@ -37,6 +37,12 @@ class Lesson:
         pack = new_pack(server, "questions", questions(bank), key)
         return cls(server, "suit-quiz", players, key=key, options={"questions": pack["id"], **(options or {})}, **body)
 
+    @classmethod
+    def existing(cls, server, lesson_id, tokens):
+        lesson = cls.__new__(cls)
+        lesson.server, lesson.id, lesson.tokens = server, lesson_id, tokens
+        return lesson
+
     def call(self, method, path="", who="host", headers=None, **options):
         url = f"/v1/lessons/{self.id}/{path}".rstrip("/")
         return self.server.http.request(method, url, headers=bearer(self.tokens[who]) | (headers or {}), **options)

@@ -98,7 +98,7 @@ def _share_what_is_slow_to_build(app, games):
 
 class ThreadServer(_Reachable):
     def __init__(self, database_url, *, clock=None, games=BUILT_IN, **settings):
-        self.database_url = database_url
+        self.database_url, self.games = database_url, games
         self.clock = clock or ManualClock()
         with closing(Database(database_url)) as database:
             migrate(database)

@@ -22,6 +22,12 @@ class Batch:
         self.tokens = {"owner": self.created["match_token"]}
         self.tokens.update(enumerate(each["token"] for each in self.created["agents"]))
 
+    @classmethod
+    def existing(cls, server, match_id, tokens):
+        match = cls.__new__(cls)
+        match.server, match.id, match.tokens = server, match_id, tokens
+        return match
+
     def call(self, method, path="", who="owner", headers=None, **options):
         url = path if path.startswith("/") else f"/v1/matches/{self.id}/{path}".rstrip("/")
         return self.server.http.request(method, url, headers=bearer(self.tokens[who]) | (headers or {}), **options)
