@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Installs Parlour into a clean environment outside the checkout, and tries it there.
-# Usage: scripts/try_install.sh wheel|git|newest|lowest [PYTHON]
-# `wheel` and `git` take the pins of constraints.txt. `newest` and `lowest` take the ends of pyproject.toml's ranges,
-# with the uv that `make lint` installs (or $UV), and also run some tests of each dependency's use.
+# Usage: scripts/try_install.sh wheel|sdist|git|newest|lowest [PYTHON]
+# `wheel`, `sdist` and `git` take the pins of constraints.txt, and install the example plug-in and both clients too.
+# `git` installs the last commit. `newest` and `lowest` take the ends of pyproject.toml's ranges, and also run some
+# tests of each dependency's use. Packages are built with the uv that `make lint` installs (or $UV).
 set -euo pipefail
 TESTS=(
   tests/server/site/test_contract.py::test_the_committed_contract_is_that_of_the_code
@@ -23,27 +24,41 @@ trap '[ -z "$server" ] || kill "$server"; wait; rm -rf "$scratch"' EXIT
 cd "$scratch"
 unset "${!PARLOUR_@}" PYTHONPATH PYTHONDONTWRITEBYTECODE
 
-pip=(venv/bin/python -m pip --quiet --disable-pip-version-check)
+form=${1:-} python=${2:-python3}
 uv=("${UV:-$checkout/.venv/bin/uv}" --quiet)
-case "${1:-}" in
-  wheel)
-    "${2:-python3}" -m venv venv
-    "${pip[@]}" wheel --no-deps --wheel-dir . "$checkout"
-    "${pip[@]}" install --constraint "$checkout/constraints.txt" parlour-*.whl
-    ;;
-  git)
-    "${2:-python3}" -m venv venv
-    "${pip[@]}" install --constraint "$checkout/constraints.txt" "git+file://$checkout"
+
+# pip_install ENVIRONMENT [FOLDER]: install the package in that folder of the checkout, in the form that is being tried.
+pip_install() {
+  local package="git+file://$checkout${2:+#subdirectory=$2}"
+  if [ "$form" != git ]; then
+    rm -rf dist
+    "${uv[@]}" build --python "$1" "--$form" --out-dir dist "$checkout/${2:-}"
+    package=$(echo dist/*)
+  fi
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check --constraint "$checkout/constraints.txt" "$package"
+}
+
+# readme_program FOLDER LANGUAGE: the first program of that client's README, for the server that is being tried.
+readme_program() {
+  awk -v fence='```' -v language="$2" '$0 == fence language {on = 1; next} on && $0 == fence {exit} on' \
+    "$checkout/clients/$1/README.md" | sed "s|http://127.0.0.1:8000|$url|"
+}
+
+case "$form" in
+  wheel | sdist | git)
+    "$python" -m venv venv
+    pip_install venv
+    pip_install venv examples/lowest-number
     ;;
   newest | lowest)
-    resolution=$([ "$1" = newest ] && echo highest || echo lowest-direct)
-    "${2:-python3}" -m venv --without-pip venv
+    resolution=$([ "$form" = newest ] && echo highest || echo lowest-direct)
+    "$python" -m venv --without-pip venv
     "${uv[@]}" build --python venv --wheel --out-dir . "$checkout"
     # pyproject.toml is named too, so that its dependencies count as direct ones.
     "${uv[@]}" pip install --python venv --resolution "$resolution" -r "$checkout/pyproject.toml" parlour-*.whl
     ;;
   *)
-    echo "Usage: $0 wheel|git|newest|lowest [PYTHON]" >&2
+    echo "Usage: $0 wheel|sdist|git|newest|lowest [PYTHON]" >&2
     exit 2
     ;;
 esac
@@ -75,5 +90,27 @@ if [ -n "${resolution:-}" ]; then
   "${uv[@]}" pip install --python venv pytest hypothesis jsonschema-rs
   cp -r "$checkout"/{tests,openapi} .
   venv/bin/python -m pytest -q --import-mode=importlib "${TESTS[@]}"
+else
+  venv/bin/parlour match lowest-number --url "$url" --games 2 --player random --player random --player random
+  curl --silent --show-error --fail --output /dev/null "$url/play/games/lowest-number/table.js"
+
+  "$python" -m venv client
+  pip_install client clients/python
+  readme_program python python > play.py
+  score=$(client/bin/python play.py)
+  echo "The Python client's team scored ${score:?}."
+
+  # npm cannot install a folder of a git URL, so there the SDK comes from a clone.
+  if [ "$form" = git ]; then
+    git clone --quiet "file://$checkout" clone
+    sdk=clone/clients/javascript
+  else
+    sdk=$(npm pack --silent "$checkout/clients/javascript")
+  fi
+  echo '{"type": "module"}' > package.json
+  npm install --silent --install-links --no-audit --no-fund "./$sdk"
+  readme_program javascript js > play.js
+  score=$(node play.js)
+  echo "The JavaScript SDK's team scored ${score:?}."
 fi
-echo "Installed ($1) on $(venv/bin/python --version): demo and serve work."
+echo "Installed ($form) on $(venv/bin/python --version): everything works."
