@@ -60,8 +60,9 @@ class FieldError(Model):
     message: str
     """In the language of `Accept-Language`."""
     reason: str = ""
-    """The rule that it breaks, as in a problem."""
+    """The stable name of the rule that it breaks. Expect new ones."""
     params: dict[str, Any] = {}
+    """The values in `message`, by name."""
 
 
 class Problem(Sparse):
@@ -83,7 +84,8 @@ class Problem(Sparse):
     code: str
     """Stable: branch on this."""
     reason: str = ""
-    """The rule that was broken, or the first of `errors`. Stable; see docs/building/reasons.md. Expect new ones."""
+    """The stable name of the rule that was broken, finer than `code`. With `errors`, it is the first one's. Expect new
+    ones."""
     params: dict[str, Any] = {}
     """The values in `detail`, by name: strings, numbers and lists of them."""
     detail: str

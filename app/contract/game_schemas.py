@@ -79,7 +79,7 @@ def _shapes(game: AnyGame) -> dict[str, type[BaseModel]]:
     actions = list[action_name]  # type: ignore[valid-type]
 
     def special(base: type[BaseModel], config: ConfigDict | None = None, /, **fields: Any) -> type[BaseModel]:
-        description = f"{str(base.__doc__).rstrip('.')}, for `{game.id}`."
+        description = f"{base.__doc__} This is its shape for `{game.id}`."
         return create_model(prefix + base.__name__, __base__=base, __config__=config, __doc__=description, **fields)
 
     def retyped(base: type[BaseModel], name: str, kind: Any) -> Any:

@@ -41,7 +41,7 @@ class GameInfo(Model):
     rules: str
     """In the language of `Accept-Language`, or in English where the game has no translation."""
     rules_language: str = DEFAULT_LANGUAGE
-    """That of `rules`."""
+    """The language that `rules` is in."""
     rules_version: int
     min_players: int
     max_players: int

@@ -27,7 +27,8 @@ class GradeDelivery(Model):
     out_of: float
     """100 in a lesson, whose `grade` is the pupil's `percent`. Both are 0 where a grade has been taken back."""
     status: Literal["pending", "delivered", "failed"]
-    """A pending one is tried again for about three days. Any but a delivered one is when a teacher opens the link."""
+    """A pending delivery is tried for about three days. A pending or failed one is tried again when a teacher opens the
+    link."""
     detail: str | None
     """How the last try ended. Null before the first has."""
     attempts: int

@@ -23,7 +23,7 @@ class Skipped(importers.Skipped):
     )
 
     reason_details: Explanation
-    """The rule that it breaks. Its `detail` is the sentence in `reason`, in the language of `Accept-Language`."""
+    """The sentence in `reason`, with the stable name of the rule and the values in it."""
 
 
 class _Reading(Sparse):
@@ -32,7 +32,8 @@ class _Reading(Sparse):
     format: str = Field(examples=["gift"])
     """What the file was recognised as."""
     enough_for_players: int = Field(default=0, examples=[8])
-    """The most players that it serves by the table rules, with no question repeated. 0 means that it needs options."""
+    """The most players that the pack serves with the default options, with no question repeated. 0 means that it is too
+    small for those options."""
     skipped: list[Skipped]
     """What was left out, and why. Show it to whoever sent the file."""
     warnings: list[str]

@@ -46,47 +46,52 @@ class LessonCreate(Input):
     title: Title | None = None
     language: GivenLanguage = DEFAULT_LANGUAGE
     options: dict[str, Any] = Field(default_factory=dict)
-    """Those of every table. What is left out is as in the game's `lesson_options`, or else as in a session."""
+    """The options of every table. What is left out is as in the game's `lesson_options`, or else as in a session."""
     table_size: int | None = None
-    """The pupils at one table, as nearly as the class divides. By default, the game's `lesson_size`."""
+    """How many pupils sit at one table, as nearly as the class divides. By default, the game's `lesson_size`."""
     joining: Joining | None = None
     """Whether the code admits pupils. By default `closed` when `players` is given, and otherwise `open`."""
     naming: Naming = "anyone"
-    """With `host`, only the host names pupils."""
+    """With `host`, only the host names pupils: whoever joins by the code gets a numbered name."""
     opens_at: GivenTime | None = None
-    """The lesson starts by itself then."""
+    """When the lesson starts by itself. Without it, the host starts it."""
     closes_at: GivenTime | None = None
-    """The round closes then. A lesson that has one is homework."""
+    """When the round closes. A lesson that has a closing time is homework."""
     attempts: Attempts = 1
-    """How often a pupil may play in one round without asking, in a game that one can play alone."""
+    """How many attempts a pupil has in each round, in a game that one can play alone. The host may give more."""
     grading: Grading = "best"
     """Which of a pupil's attempts, over all rounds, gives their `percent`."""
     metadata: Metadata = Field(default_factory=dict)
     """Any JSON of your own, up to 4 KB. Only the host sees it."""
     players: list[LessonPlayerCreate] | None = Field(default=None, max_length=MAX_PUPILS)
-    """The roster. Namesakes are told apart by a number."""
+    """The roster: the pupils to enrol now. Pupils of the same name are told apart by a number."""
     claiming: bool = False
-    """Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name."""
+    """If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and
+    their name."""
 
 
 class Roster(Model):
-    """A class list, as it was read."""
+    """A class list that was read from a file."""
 
     model_config = example(warnings=[], warning_details=[])
 
     players: list[LessonPlayerCreate]
+    """Send them as the `players` of a new lesson."""
     warnings: list[str]
     """What to check, in the language of `Accept-Language`."""
     warning_details: list[Explanation]
+    """The same warnings, in the same order, each with its reason."""
 
 
 class PlannedTable(Model):
-    """A table that a start would form."""
+    """A table that starting the lesson would form."""
 
     model_config = example(pupils=5, bots=0)
 
     pupils: int
+    """How many pupils would sit there."""
     bots: int
+    """How many house bots would fill it up to the game's minimum."""
 
 
 class LessonCheck(Model):
@@ -95,9 +100,13 @@ class LessonCheck(Model):
     model_config = example(warnings=[], warning_details=[])
 
     self_paced: bool
+    """True where each pupil plays at their own pace and waits for nobody, as in the quiz with `pace` set to
+    `together`."""
     tables: list[PlannedTable]
     warnings: list[str]
+    """Sentences for the host, in the language of `Accept-Language`."""
     warning_details: list[Explanation]
+    """The same warnings, in the same order, each with its reason."""
 
 
 class LessonUpdate(Input):
@@ -107,33 +116,33 @@ class LessonUpdate(Input):
 
     title: Title | None = None
     table_size: int | None = None
-    """From the next round on."""
+    """It applies from the next round on."""
     joining: Joining | None = None
     naming: Naming | None = None
     opens_at: GivenTime | None = None
     closes_at: GivenTime | None = None
-    """No grade or deal changes with it. Homework that has closed by its date opens again."""
+    """Moving it changes no grade or deal. A later time reopens homework that closed because its time had come."""
     attempts: Attempts | None = None
     grading: Grading | None = None
     metadata: Metadata | None = None
     options: dict[str, Any] | None = None
-    """Until its first table opens: the options to change. A pack that is named here is read again, with its edits."""
+    """The options to change, until the first table opens. A pack that is named here is read again, with its edits."""
 
 
 class LessonStart(Input):
-    """Whom to seat."""
+    """How to start a lesson."""
 
     model_config = example(seat="all")
 
     seat: Seating | None = None
-    """By default those who are `present`, and in homework `all`."""
+    """Whom to seat: the pupils who are `present`, or `all`. The default is `present`, and in homework `all`."""
 
 
 class RoundCreate(LessonStart):
-    """Another round."""
+    """Another round of a lesson, at new tables."""
 
     closes_at: GivenTime | None = None
-    """If left out, the lesson keeps one that is still ahead."""
+    """When this round closes. If it is left out, the lesson keeps a closing time that is still ahead."""
 
 
 class AttemptCreate(Input):
@@ -151,15 +160,16 @@ class LessonPlayerUpdate(PlayerUpdate):
     model_config = example(percent_override=80)
 
     group: Title | None = None
-    """From the next round on. Null takes them out of their group."""
+    """Pupils with the same group sit together, from the next round on. Null takes them out of their group."""
     percent_override: float | None = Field(default=None, ge=0, le=100)
-    """It stands in place of the grade that they earned. Null takes it back."""
+    """A grade that stands in place of the one that they earned. Null takes it back."""
     session_id: Id | None = None
-    """A table to place them at: to play if its game seats latecomers, and otherwise to watch. Null is no table."""
+    """A table to place them at. They play there if its game seats latecomers, and otherwise watch. Null places them at
+    no table."""
 
 
 class LessonPlayer(Sparse):
-    """A pupil."""
+    """A pupil of a lesson."""
 
     model_config = example(
         player_id="p2", name="Ana", status="playing", session_id=samples.SESSION_ID, percent=None, attempts_left=0
@@ -169,28 +179,34 @@ class LessonPlayer(Sparse):
     """The same at every table."""
     name: str
     status: PupilStatus
-    """In this round."""
+    """Their state in this round. `waiting` is for a table, and `watching` is at one without playing."""
     session_id: str | None
     """The session that they should be in: their table, or else the waiting room. Null once they are removed."""
     percent: float | None
+    """Their grade so far, from 0 to 100, as in the lesson's results. Null if they have none."""
     attempts_left: int
+    """How many more attempts they may start by themselves in this round."""
     external_id: str | None = None
-    """For the host alone, as are the fields that follow."""
+    """Their id in your own system. This field and those that follow are for the host alone."""
     group: str | None = None
     last_seen_at: Timestamp | None = None
-    """Right to about 15 seconds. Null if they have never come."""
+    """When their client was last seen, to within about 15 seconds. Null if they have never come."""
     present: bool | None = None
-    """They were seen in the last 45 seconds, so a start would seat them."""
+    """True if they were seen in the last 45 seconds, so that a start would seat them."""
     phase: str | None = None
-    """That of the move which their table awaits from them. Null if it awaits none."""
+    """The phase in which their table is waiting for their move. Null if it is not waiting for them."""
     percent_override: float | None = None
+    """The grade that the host set in place of the one that they earned."""
     time_factor: float | None = None
+    """It multiplies their time in every phase."""
     name_locked: bool | None = None
+    """True where only the host may change their name."""
     settings: dict[str, Any] | None = None
+    """The game's own settings for their seat."""
 
 
 class LessonTable(Model):
-    """One session of a lesson."""
+    """One table of a lesson. It is an ordinary session."""
 
     model_config = example(
         session_id=samples.SESSION_ID,
@@ -205,15 +221,15 @@ class LessonTable(Model):
     round: int
     status: Status
     phase: str | None
-    """As in the host's turn."""
+    """The table's phase, as in the host's turn. Null once it has ended."""
     waiting_for: list[PlayerId]
-    """As in the reader's turn. `host` stands for the host, as referee."""
+    """Whose moves are open, as in the reader's turn. `host` stands for the host, as referee."""
     players: list[PlayerId]
-    """House bots, who are `b1`, `b2` and so on, come last."""
+    """The ids of its pupils, and then of its house bots, which are `b1`, `b2` and so on."""
 
 
 class Lesson(Sparse):
-    """A lesson. A pupil is shown only their own row and their own tables."""
+    """A class that plays at many tables. A pupil is shown only their own row and their own tables."""
 
     model_config = example(
         id=samples.LESSON_ID,
@@ -239,30 +255,42 @@ class Lesson(Sparse):
     language: str
     status: LessonStatus
     round: int
-    """0 until the start."""
+    """The present round, counted from 1. It is 0 until the start."""
     code: str | None
     """What pupils type to join. Null once the host has finished the lesson, or it has closed."""
     join_url: str | None
+    """Opens the web client with the code and its `invite` in the fragment. Null where `code` is."""
     waiting_room_id: str
     """The session in which pupils wait for a table. Its status is always `lobby`."""
     options: dict[str, Any]
     self_paced: bool
-    """Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once."""
+    """True where each pupil plays at their own pace and waits for nobody, as in the quiz with `pace` set to
+    `together`."""
     table_size: int
+    """How many pupils sit at one table, as nearly as the class divides."""
     joining: Joining
+    """Whether the code admits pupils."""
     claiming: bool
+    """If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and
+    their name."""
     naming: Naming
+    """With `host`, only the host names pupils: whoever joins by the code gets a numbered name."""
     opens_at: Timestamp | None
+    """When the lesson starts by itself. Null if the host starts it."""
     closes_at: Timestamp | None
+    """When the round closes. A lesson that has a closing time is homework."""
     attempts: int
+    """How many attempts a pupil has in each round, in a game that one can play alone. The host may give more."""
     grading: Grading
+    """Which of a pupil's attempts, over all rounds, gives their `percent`."""
     players: list[LessonPlayer]
     """In order of joining."""
     tables: list[LessonTable]
-    """Of every round, oldest first."""
+    """The tables of every round, oldest first."""
     warnings: list[str]
     """Sentences for the host, in the language of `Accept-Language`."""
     warning_details: list[Explanation]
+    """The same warnings, in the same order, each with its reason."""
     created_at: Timestamp
     changed_at: Timestamp
     """When its settings, pupils, tables or grades last changed."""
@@ -287,6 +315,7 @@ class LessonCreated(Model):
     host_token: str
     """It hosts this lesson and each of its tables, and nothing else."""
     host_url: str
+    """Opens the web client as the host."""
     seats: list[Seat]
     """One for each of `players`, in their order."""
 
@@ -299,15 +328,18 @@ class LessonAttempt(Model):
     )
 
     session_id: str
-    """The session itself may have been deleted since."""
+    """The table's session, which may have been deleted since."""
     round: int
     status: SeatStatus
     grade: float | None
-    """As in the session's results."""
+    """The pupil's points, as in the session's results."""
     out_of: float | None
+    """The points that a whole game offers, as in the session's results."""
     offered: float | None
-    """What `percent` is of: `out_of`, or the part of it that had been played when the game was ended."""
+    """The points that `percent` is measured against: `out_of`, or the part of it that had been played where the game
+    was ended early."""
     percent: float | None
+    """`grade` as a percentage of `offered`."""
     answers: list[Answer]
 
 
@@ -329,12 +361,13 @@ class GradebookRow(Model):
     external_id: str | None
     group: str | None
     status: PupilStatus
-    """Over all rounds."""
+    """Their state over all rounds."""
     not_begun: bool = False
     """True where they are `playing` a self-paced game, such as homework, and have not yet begun it."""
     percent: float | None
     """From 0 to 100, by the lesson's `grading`, or the override. Null without either: an absence is not a 0."""
     percent_override: float | None
+    """The grade that the host set in place of the one that they earned."""
     attempts: list[LessonAttempt]
     """Oldest first."""
 
@@ -357,7 +390,7 @@ class LessonResults(Model):
     language: str
     status: LessonStatus
     final: bool
-    """The lesson is finished, and no retake or extension is still being played."""
+    """True once the lesson is finished, and no retake or extension is still being played."""
     grading: Grading
     created_at: Timestamp
     ended_at: Timestamp | None

@@ -56,8 +56,8 @@ class MatchCreate(Input):
     start_within: float = Field(default=60, ge=0, le=86_400)
     """The first game starts when every agent has asked for its turns, or after this many seconds."""
     waits_for_agents: bool = False
-    """Wait for an agent as long as this server keeps a game, so that it can stop and come back. Players then move
-    one at a time, and whoever runs an agent keeps `move_limit`, by skipping with `timed_out`."""
+    """If true, the server waits for an agent for as long as it keeps a game, so that the agent can stop and come back.
+    Players then move one at a time. Whoever runs an agent enforces `move_limit`, by skipping with `timed_out`."""
 
 
 class MatchPlayer(Model):
@@ -98,6 +98,7 @@ class Match(Model):
     move_limit: float
     parallel: int
     waits_for_agents: bool = False
+    """True where the server does not enforce `move_limit`, and whoever runs an agent does."""
     created_at: Timestamp
     ended_at: Timestamp | None
 
@@ -145,7 +146,7 @@ class MatchTurns(Sparse):
     """True once the agent has timed out too often, and is seated in no further game."""
     items: list[MatchTurn]
     waits_for_agents: bool = False
-    """Present, and true, where the server does not keep the move limit."""
+    """Present, and true, where the match was created so. The server then does not enforce `move_limit`."""
 
 
 class MatchSkip(Input):
@@ -190,9 +191,9 @@ class MatchRoleScore(Model):
     role: str
     measure: str
     is_share: bool
-    """True for a share of its chances, from 0 to 1, and false for a mean."""
+    """True where `score` is a share of the player's chances, from 0 to 1. False where it is a mean."""
     out_of: float
-    """The chances, or the games, that it rests on."""
+    """How many chances, or games, the score rests on."""
     score: MatchEstimate
 
 
@@ -211,7 +212,7 @@ class MatchStanding(Model):
     figures: dict[str, float]
     """The mean of every number in this player's score rows."""
     roles: list[MatchRoleScore] = Field(default_factory=list)
-    """Without the measures in which this player had no chance."""
+    """How they did in each role. A measure in which they had no chance is left out."""
     rating: MatchRating | None
     wins: int | None
     draws: int | None
@@ -259,7 +260,7 @@ class MatchStandings(Model):
 
 
 class MatchCount(Model):
-    """One game's part in a role's score."""
+    """What one game adds to a role's score, which is the sum of each `amount` over the sum of each `out_of`."""
 
     model_config = example(amount=1, out_of=2)
 
@@ -277,7 +278,7 @@ class MatchGamePlayer(Model):
     """The game's `measure`. Null, as is `rank`, where the game does not count for this player."""
     rank: int | None
     roles: dict[str, MatchCount]
-    """By `ROLE.MEASURE`."""
+    """What this game adds to each of their role scores, under keys such as `observer.spotted`: a role and a measure."""
 
 
 class MatchGame(Model):
@@ -287,8 +288,10 @@ class MatchGame(Model):
 
     game_number: int
     deal: int
-    """Games of one deal are not independent. It differs from the number only with `repeat_deals`."""
+    """Which deal was played. It differs from `game_number` only with `repeat_deals`. Games of one deal are not
+    independent samples."""
     finished: bool
+    """False where the game was aborted, and so counts for nobody."""
     players: list[MatchGamePlayer]
     """In the order of the line-up."""
 

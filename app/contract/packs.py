@@ -73,11 +73,13 @@ class _Edit(Input):
     model_config = example(version=1)
 
     version: int = Field(ge=0)
-    """The `version` that was read."""
+    """The `version` of the pack as you read it. If it has been edited since, the reply is 409 `version_conflict`."""
     id: str | None = None
-    """Ignored, like the other fields that the server sets, so that a pack can be sent back as it was read."""
+    """Ignored, so that a pack can be sent back as it was read."""
     size: int | None = None
+    """Ignored, as `id` is."""
     created_at: str | None = None
+    """Ignored, as `id` is."""
 
 
 class WordsPackUpdate(_Edit, WordsPackCreate):
@@ -114,7 +116,7 @@ class PackSummary(Sparse):
     """The number of its words, questions or objects."""
     created_at: Timestamp
     version: int = 1
-    """It rises with each edit. Send it back with the next."""
+    """It rises with each edit. Send it back when you edit the pack."""
 
 
 class Pack(PackSummary):

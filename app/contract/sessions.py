@@ -121,7 +121,7 @@ class Player(Sparse):
     settings: dict[str, Any] | None = None
     """For the host alone."""
     last_seen_at: Timestamp | None = None
-    """For the host, in a `GET` of this one session. Right to about 15 seconds, and null if they have never come."""
+    """When they were last seen, to within about 15 seconds, or null if never. For the host's `GET` of one session."""
 
 
 class Session(Sparse):
@@ -183,7 +183,7 @@ class Session(Sparse):
     rematch: str | None
     """The id of the session that followed this one. In a lesson it differs by reader, as in their turn."""
     lesson_id: str | None = None
-    """Where it is a lesson's table or waiting room."""
+    """The lesson whose table or waiting room this is. Otherwise null."""
     metadata: dict[str, Any] | None = None
     """For the host alone."""
 
@@ -246,11 +246,12 @@ class JoinRequest(Input):
     name: Name
     role: Literal["player", "spectator"] = "player"
     invite: Invite | None = None
-    """From the session's `join_url`. With it, the code is taken even from an address that is over its limits."""
+    """From the session's `join_url`. With it, the join is accepted even from an address that is over its rate
+    limits."""
 
 
 class JoinOutcome(Model):
-    """Whether a join code would seat someone now, under a name that is free."""
+    """What a join would get now, under a name that is free."""
 
     model_config = example(admitted=True, refusal=None)
 
@@ -269,7 +270,9 @@ class JoinPreview(Model):
     naming: Naming
     """With `host`, whoever joins gets a numbered name, whatever they typed."""
     as_player: JoinOutcome
+    """What a join with the role `player` would get."""
     as_spectator: JoinOutcome
+    """What a join with the role `spectator` would get."""
 
 
 class PlayerUpdate(Input):

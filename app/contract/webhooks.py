@@ -84,7 +84,7 @@ class WebhookDelivery(Model):
     """The call's `webhook-id`, the same on every try."""
     type: Topic
     session_id: str
-    """For an event of a lesson, its waiting room."""
+    """For an event of a whole lesson, it is the id of the lesson's waiting room."""
     player_id: PlayerId | None
     status: DeliveryStatus
     attempts: int
@@ -107,9 +107,9 @@ class SessionSubject(Model):
 
     session_id: str
     lesson_id: str | None = None
-    """Where the session is a lesson's table."""
+    """The lesson that the session is a table of. Otherwise null."""
     metadata: dict[str, Any] = {}
-    """The session's, as the call is sent."""
+    """The session's `metadata`, as it is when the call is sent."""
 
 
 class PlayerSubject(SessionSubject):
@@ -129,7 +129,7 @@ class TurnSubject(PlayerSubject):
     phase: str
     step: str
     deadline: Timestamp | None
-    """The seat's own, as it stood then. A pause or more time moves it. Null where there is no timer."""
+    """The seat's deadline when the step opened, or null where there is no timer. A pause or more time moves it."""
 
 
 class LessonSubject(Model):
@@ -139,7 +139,7 @@ class LessonSubject(Model):
 
     lesson_id: str
     metadata: dict[str, Any] = {}
-    """The lesson's, as the call is sent."""
+    """The lesson's `metadata`, as it is when the call is sent."""
 
 
 class GradeSubject(LessonSubject):
@@ -150,7 +150,8 @@ class GradeSubject(LessonSubject):
     player_id: PlayerId
     external_id: str | None = None
     percent: float | None = None
-    """As the call is sent, so that a late try carries no old grade. Null where an override was all that they had."""
+    """The grade as it is when the call is sent, so that a late try carries no old one. Null where their only grade was
+    an override that has been taken back."""
 
 
 class SessionStartedCall(Model):

@@ -13,6 +13,8 @@ from app.engine.vocabulary import Vocabulary
 
 @dataclass(frozen=True, slots=True)
 class BotTurn:
+    """All that a house bot is given when it must move."""
+
     player_id: PlayerId
     actions: tuple[str, ...]
     view: Model
@@ -28,5 +30,7 @@ class BotTurn:
 
 @dataclass(frozen=True, slots=True)
 class Bot:
+    """A house bot: a description for users, and a function from its turn to an action."""
+
     description: str
     play: Callable[[BotTurn], Action]

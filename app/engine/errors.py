@@ -87,6 +87,8 @@ class InvalidRequest(Refusal):
 
 
 class InvalidMove(InvalidRequest):
+    """A move breaks a rule of the game. The step stays open."""
+
     code = "invalid_move"
 
 

@@ -54,6 +54,8 @@ def one_of(models: Sequence[type], discriminator: str) -> Any:
 
 
 class Game(ABC, Generic[StateT, OptionsT, ActionT]):
+    """The rules of one game. A subclass names its types, and its methods are pure functions of the state."""
+
     id: ClassVar[str]
     title: ClassVar[str]
     rules: ClassVar[str]
@@ -77,7 +79,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     settings_type: ClassVar[type[Input] | None] = None
     bots: ClassVar[Mapping[str, Bot]] = {}
     match_options: ClassVar[Mapping[str, Any]] = {}
-    """Defaults for scripted matches: they switch off whatever hangs on who is quicker, or needs a person."""
+    """Options that every match has, and its creator cannot change. They switch off whatever hangs on who is quicker, or
+    needs a person."""
     lesson_size: ClassVar[int] = 5
     """The players at one table of a lesson, unless the teacher says otherwise. It is kept within the game's range."""
     lesson_options: ClassVar[Mapping[str, Any]] = {}
@@ -85,9 +88,10 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     attempt_options: ClassVar[Mapping[str, Any]] = {}
     """What replaces a lesson's options at one pupil's own table, such as a retake, to which no latecomer comes."""
     page_options: ClassVar[Mapping[str, Any]] = {}
-    """What the form of /play begins with: options that its web module knows, and an older app may not."""
+    """The options that the set-up form of /play begins with, such as those that its web module knows and an older app
+    may not."""
     match_defaults: ClassVar[Mapping[str, Any]] = {}
-    """Other defaults for the options of a new match. Unlike `match_options`, its creator may change them."""
+    """Defaults for the options of a new match. Unlike `match_options`, its creator may change them."""
     role_measures: ClassVar[Sequence[RoleMeasure]] = ()
     """What a match reports of each player beside `measure`."""
     cooperative: ClassVar[bool] = False

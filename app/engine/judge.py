@@ -10,6 +10,8 @@ ClueFault = Literal["the_word", "respelling", "word_family", "translation", "hom
 
 
 class Verdict(Record, frozen=True):
+    """Whether two words count as the same, and why."""
+
     same: bool
     sure: bool
     reason: Likeness
@@ -40,6 +42,8 @@ class Entry(Record, frozen=True):
 
 
 class Judge(Protocol):
+    """Decides what words mean, in the session's language. Its answers are logged, so that a replay gives the same."""
+
     def compare(self, a: str, b: str) -> Verdict:
         """Tell whether two clues are the same: identical, inflected, of one family or misspelt."""
 

@@ -66,13 +66,13 @@ class Explanation(Model):
     )
 
     reason: str
-    """Stable, and listed in docs/building/reasons.md. Expect new ones."""
+    """The stable name of the rule or the warning. Expect new ones."""
     params: dict[str, Any]
     """The values in the sentence, by name: strings, numbers and lists of them."""
     detail: str
     """In the language of `Accept-Language`, or in English where there is no translation."""
     language: str
-    """That of `detail`."""
+    """The language that `detail` is in."""
 
 
 def is_list(value: object) -> bool:

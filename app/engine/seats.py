@@ -12,6 +12,8 @@ HOST: Final = "host"
 
 
 class Seat(Record, frozen=True):
+    """One place at a table, without its name or token."""
+
     id: PlayerId
     role: Role
     bot: str | None = None

@@ -39,6 +39,8 @@ class WordVectors(Record, frozen=True):
 
 
 class Vocabulary(Record, frozen=True):
+    """What house bots know of a language's words and objects."""
+
     language: str
     words: tuple[WordFacts, ...] = ()
     objects: tuple[ObjectTerms, ...] = ()

@@ -116,7 +116,7 @@ export type Bowl = {
 /** A move of `bowl-memory`. */
 export type BowlMemoryAction = AddEntry | Amend | AmendGuess | Bring | Extend | GuessObject | Hide | WriteNote | Ready | SplitEntry | Take | TakeBack;
 
-/** A lesson. A pupil is shown only their own row and their own tables, for `bowl-memory`. */
+/** A class that plays at many tables. A pupil is shown only their own row and their own tables. This is its shape for `bowl-memory`. */
 export type BowlMemoryLesson = {
   id: string;
   game: "bowl-memory";
@@ -124,33 +124,40 @@ export type BowlMemoryLesson = {
   language: string;
   /** Known values: `lobby`, `playing`, `paused`, `finished`. */
   status: "lobby" | "playing" | "paused" | "finished";
-  /** 0 until the start. */
+  /** The present round, counted from 1. It is 0 until the start. */
   round: number;
   /** What pupils type to join. Null once the host has finished the lesson, or it has closed. */
   code: string | null;
+  /** Opens the web client with the code and its `invite` in the fragment. Null where `code` is. */
   join_url: string | null;
   /** The session in which pupils wait for a table. Its status is always `lobby`. */
   waiting_room_id: string;
   options: BowlMemoryOptions;
-  /** Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once. */
+  /** True where each pupil plays at their own pace and waits for nobody, as in the quiz with `pace` set to `together`. */
   self_paced: boolean;
+  /** How many pupils sit at one table, as nearly as the class divides. */
   table_size: number;
-  /** Known values: `open`, `closed`. */
+  /** Whether the code admits pupils. Known values: `open`, `closed`. */
   joining: "open" | "closed";
+  /** If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. */
   claiming: boolean;
-  /** Known values: `anyone`, `host`. */
+  /** With `host`, only the host names pupils: whoever joins by the code gets a numbered name. Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
+  /** When the lesson starts by itself. Null if the host starts it. */
   opens_at: string | null;
+  /** When the round closes. A lesson that has a closing time is homework. */
   closes_at: string | null;
+  /** How many attempts a pupil has in each round, in a game that one can play alone. The host may give more. */
   attempts: number;
-  /** Known values: `best`, `last`, `first`, `mean`. */
+  /** Which of a pupil's attempts, over all rounds, gives their `percent`. Known values: `best`, `last`, `first`, `mean`. */
   grading: "best" | "last" | "first" | "mean";
   /** In order of joining. */
   players: Array<LessonPlayer>;
-  /** Of every round, oldest first. */
+  /** The tables of every round, oldest first. */
   tables: Array<LessonTable>;
   /** Sentences for the host, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. */
   warning_details: Array<Explanation>;
   created_at: string;
   /** When its settings, pupils, tables or grades last changed. */
@@ -161,33 +168,33 @@ export type BowlMemoryLesson = {
   metadata?: Record<string, unknown> | null;
 };
 
-/** A new lesson, for `bowl-memory`. */
+/** A new lesson. This is its shape for `bowl-memory`. */
 export type BowlMemoryLessonCreate = {
   game: "bowl-memory";
   title?: string | null;
   /** Default: `"en"`. */
   language?: "en" | "es" | "it" | "ro";
-  /** Those of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
+  /** The options of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
   options?: BowlMemoryOptions;
-  /** The pupils at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
+  /** How many pupils sit at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
   table_size?: number | null;
   /** Whether the code admits pupils. By default `closed` when `players` is given, and otherwise `open`. */
   joining?: "open" | "closed" | null;
-  /** With `host`, only the host names pupils. Default: `"anyone"`. */
+  /** With `host`, only the host names pupils: whoever joins by the code gets a numbered name. Default: `"anyone"`. */
   naming?: "anyone" | "host";
-  /** The lesson starts by itself then. */
+  /** When the lesson starts by itself. Without it, the host starts it. */
   opens_at?: string | null;
-  /** The round closes then. A lesson that has one is homework. */
+  /** When the round closes. A lesson that has a closing time is homework. */
   closes_at?: string | null;
-  /** How often a pupil may play in one round without asking, in a game that one can play alone. Default: `1`. */
+  /** How many attempts a pupil has in each round, in a game that one can play alone. The host may give more. Default: `1`. */
   attempts?: number;
   /** Which of a pupil's attempts, over all rounds, gives their `percent`. Default: `"best"`. */
   grading?: "best" | "last" | "first" | "mean";
   /** Any JSON of your own, up to 4 KB. Only the host sees it. */
   metadata?: Record<string, unknown>;
-  /** The roster. Namesakes are told apart by a number. */
+  /** The roster: the pupils to enrol now. Pupils of the same name are told apart by a number. */
   players?: Array<LessonPlayerCreate> | null;
-  /** Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
+  /** If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
   claiming?: boolean;
 };
 
@@ -235,7 +242,7 @@ export type BowlMemoryScores = {
   rows: Array<BowlMemoryRow>;
 };
 
-/** A session of a game, for `bowl-memory`. */
+/** A session of a game. This is its shape for `bowl-memory`. */
 export type BowlMemorySession = {
   id: string;
   game: "bowl-memory";
@@ -277,13 +284,13 @@ export type BowlMemorySession = {
   end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
   /** The id of the session that followed this one. In a lesson it differs by reader, as in their turn. */
   rematch: string | null;
-  /** Where it is a lesson's table or waiting room. */
+  /** The lesson whose table or waiting room this is. Otherwise null. */
   lesson_id?: string | null;
   /** For the host alone. */
   metadata?: Record<string, unknown> | null;
 };
 
-/** A new session, for `bowl-memory`. */
+/** A new session. This is its shape for `bowl-memory`. */
 export type BowlMemorySessionCreate = {
   game: "bowl-memory";
   /** Default: `"en"`. */
@@ -327,7 +334,7 @@ export type BowlMemoryTimers = {
   final_review?: number | null;
 };
 
-/** All that a client needs to draw the screen and to move, for `bowl-memory`. */
+/** All that a client needs to draw the screen and to move. This is its shape for `bowl-memory`. */
 export type BowlMemoryTurn = {
   session_id: string;
   game: "bowl-memory";
@@ -437,19 +444,19 @@ export type EaselsHiddenView = {
   history: Array<PastTurn>;
   kind: "easels_hidden";
   number: number;
-  /** Those who are still at the table. */
+  /** The writers who have not left the game. */
   writers: Array<string>;
 };
 
 /** A sentence in the reader's language, with the reason that names it. */
 export type Explanation = {
-  /** Stable, and listed in docs/building/reasons.md. Expect new ones. */
+  /** The stable name of the rule or the warning. Expect new ones. */
   reason: string;
   /** The values in the sentence, by name: strings, numbers and lists of them. */
   params: Record<string, unknown>;
   /** In the language of `Accept-Language`, or in English where there is no translation. */
   detail: string;
-  /** That of `detail`. */
+  /** The language that `detail` is in. */
   language: string;
 };
 
@@ -464,8 +471,9 @@ export type FieldError = {
   field: string;
   /** In the language of `Accept-Language`. */
   message: string;
-  /** The rule that it breaks, as in a problem. */
+  /** The stable name of the rule that it breaks. Expect new ones. */
   reason: string;
+  /** The values in `message`, by name. */
   params: Record<string, unknown>;
 };
 
@@ -484,7 +492,7 @@ export type GameInfo = {
   title: string;
   /** In the language of `Accept-Language`, or in English where the game has no translation. */
   rules: string;
-  /** That of `rules`. */
+  /** The language that `rules` is in. */
   rules_language: string;
   rules_version: number;
   min_players: number;
@@ -520,12 +528,13 @@ export type GradebookRow = {
   name: string;
   external_id: string | null;
   group: string | null;
-  /** Over all rounds. Known values: `waiting`, `playing`, `watching`, `completed`, `absent`, `left`. */
+  /** Their state over all rounds. Known values: `waiting`, `playing`, `watching`, `completed`, `absent`, `left`. */
   status: "waiting" | "playing" | "watching" | "completed" | "absent" | "left";
   /** True where they are `playing` a self-paced game, such as homework, and have not yet begun it. */
   not_begun: boolean;
   /** From 0 to 100, by the lesson's `grading`, or the override. Null without either: an absence is not a 0. */
   percent: number | null;
+  /** The grade that the host set in place of the one that they earned. */
   percent_override: number | null;
   /** Oldest first. */
   attempts: Array<LessonAttempt>;
@@ -594,7 +603,7 @@ export type HideView = {
   kind: "hide";
 };
 
-/** Whether a join code would seat someone now, under a name that is free. */
+/** What a join would get now, under a name that is free. */
 export type JoinOutcome = {
   admitted: boolean;
   /** The 409 that a join would get, such as `joining_closed`, `already_started` or `session_full`. Null if none. */
@@ -607,7 +616,9 @@ export type JoinPreview = {
   language: string;
   /** With `host`, whoever joins gets a numbered name, whatever they typed. Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
+  /** What a join with the role `player` would get. */
   as_player: JoinOutcome;
+  /** What a join with the role `spectator` would get. */
   as_spectator: JoinOutcome;
 };
 
@@ -618,7 +629,7 @@ export type JoinRequest = {
   name: string;
   /** Default: `"player"`. */
   role?: "player" | "spectator";
-  /** From the session's `join_url`. With it, the code is taken even from an address that is over its limits. */
+  /** From the session's `join_url`. With it, the join is accepted even from an address that is over its rate limits. */
   invite?: string | null;
 };
 
@@ -638,25 +649,30 @@ export type JudgedClue = {
 
 /** One pupil's part at one table. */
 export type LessonAttempt = {
-  /** The session itself may have been deleted since. */
+  /** The table's session, which may have been deleted since. */
   session_id: string;
   round: number;
   /** Known values: `playing`, `completed`, `absent`, `left`. */
   status: "playing" | "completed" | "absent" | "left";
-  /** As in the session's results. */
+  /** The pupil's points, as in the session's results. */
   grade: number | null;
+  /** The points that a whole game offers, as in the session's results. */
   out_of: number | null;
-  /** What `percent` is of: `out_of`, or the part of it that had been played when the game was ended. */
+  /** The points that `percent` is measured against: `out_of`, or the part of it that had been played where the game was ended early. */
   offered: number | null;
+  /** `grade` as a percentage of `offered`. */
   percent: number | null;
   answers: Array<Answer>;
 };
 
 /** What a lesson would be like, if all of its roster came. */
 export type LessonCheck = {
+  /** True where each pupil plays at their own pace and waits for nobody, as in the quiz with `pace` set to `together`. */
   self_paced: boolean;
   tables: Array<PlannedTable>;
+  /** Sentences for the host, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. */
   warning_details: Array<Explanation>;
 };
 
@@ -668,6 +684,7 @@ export type LessonCreated = {
   lesson: LessonDescription;
   /** It hosts this lesson and each of its tables, and nothing else. */
   host_token: string;
+  /** Opens the web client as the host. */
   host_url: string;
   /** One for each of `players`, in their order. */
   seats: Array<SeatGrant>;
@@ -676,29 +693,35 @@ export type LessonCreated = {
 /** A lesson of any game. */
 export type LessonDescription = BowlMemoryLesson | OneWordLesson | SuitQuizLesson;
 
-/** A pupil. */
+/** A pupil of a lesson. */
 export type LessonPlayer = {
   /** The same at every table. */
   player_id: string;
   name: string;
-  /** In this round. Known values: `waiting`, `playing`, `watching`, `completed`, `absent`, `left`. */
+  /** Their state in this round. `waiting` is for a table, and `watching` is at one without playing. Known values: `waiting`, `playing`, `watching`, `completed`, `absent`, `left`. */
   status: "waiting" | "playing" | "watching" | "completed" | "absent" | "left";
   /** The session that they should be in: their table, or else the waiting room. Null once they are removed. */
   session_id: string | null;
+  /** Their grade so far, from 0 to 100, as in the lesson's results. Null if they have none. */
   percent: number | null;
+  /** How many more attempts they may start by themselves in this round. */
   attempts_left: number;
-  /** For the host alone, as are the fields that follow. */
+  /** Their id in your own system. This field and those that follow are for the host alone. */
   external_id?: string | null;
   group?: string | null;
-  /** Right to about 15 seconds. Null if they have never come. */
+  /** When their client was last seen, to within about 15 seconds. Null if they have never come. */
   last_seen_at?: string | null;
-  /** They were seen in the last 45 seconds, so a start would seat them. */
+  /** True if they were seen in the last 45 seconds, so that a start would seat them. */
   present?: boolean | null;
-  /** That of the move which their table awaits from them. Null if it awaits none. */
+  /** The phase in which their table is waiting for their move. Null if it is not waiting for them. */
   phase?: string | null;
+  /** The grade that the host set in place of the one that they earned. */
   percent_override?: number | null;
+  /** It multiplies their time in every phase. */
   time_factor?: number | null;
+  /** True where only the host may change their name. */
   name_locked?: boolean | null;
+  /** The game's own settings for their seat. */
   settings?: Record<string, unknown> | null;
 };
 
@@ -721,11 +744,11 @@ export type LessonPlayerUpdate = {
   time_factor?: number | null;
   /** Host only. The game's own settings for this seat. */
   settings?: SeatSettings | null;
-  /** From the next round on. Null takes them out of their group. */
+  /** Pupils with the same group sit together, from the next round on. Null takes them out of their group. */
   group?: string | null;
-  /** It stands in place of the grade that they earned. Null takes it back. */
+  /** A grade that stands in place of the one that they earned. Null takes it back. */
   percent_override?: number | null;
-  /** A table to place them at: to play if its game seats latecomers, and otherwise to watch. Null is no table. */
+  /** A table to place them at. They play there if its game seats latecomers, and otherwise watch. Null places them at no table. */
   session_id?: string | null;
 };
 
@@ -737,7 +760,7 @@ export type LessonResults = {
   language: string;
   /** Known values: `lobby`, `playing`, `paused`, `finished`. */
   status: "lobby" | "playing" | "paused" | "finished";
-  /** The lesson is finished, and no retake or extension is still being played. */
+  /** True once the lesson is finished, and no retake or extension is still being played. */
   final: boolean;
   /** Known values: `best`, `last`, `first`, `mean`. */
   grading: "best" | "last" | "first" | "mean";
@@ -750,40 +773,40 @@ export type LessonResults = {
   rows: Array<GradebookRow>;
 };
 
-/** Whom to seat. */
+/** How to start a lesson. */
 export type LessonStart = {
-  /** By default those who are `present`, and in homework `all`. */
+  /** Whom to seat: the pupils who are `present`, or `all`. The default is `present`, and in homework `all`. */
   seat?: "present" | "all" | null;
 };
 
-/** One session of a lesson. */
+/** One table of a lesson. It is an ordinary session. */
 export type LessonTable = {
   session_id: string;
   round: number;
   /** Known values: `lobby`, `playing`, `paused`, `finished`, `aborted`. */
   status: "lobby" | "playing" | "paused" | "finished" | "aborted";
-  /** As in the host's turn. */
+  /** The table's phase, as in the host's turn. Null once it has ended. */
   phase: string | null;
-  /** As in the reader's turn. `host` stands for the host, as referee. */
+  /** Whose moves are open, as in the reader's turn. `host` stands for the host, as referee. */
   waiting_for: Array<string>;
-  /** House bots, who are `b1`, `b2` and so on, come last. */
+  /** The ids of its pupils, and then of its house bots, which are `b1`, `b2` and so on. */
   players: Array<string>;
 };
 
 /** Changes to a lesson. What is left out stays as it is, and null removes a title or a time. */
 export type LessonUpdate = {
   title?: string | null;
-  /** From the next round on. */
+  /** It applies from the next round on. */
   table_size?: number | null;
   joining?: "open" | "closed" | null;
   naming?: "anyone" | "host" | null;
   opens_at?: string | null;
-  /** No grade or deal changes with it. Homework that has closed by its date opens again. */
+  /** Moving it changes no grade or deal. A later time reopens homework that closed because its time had come. */
   closes_at?: string | null;
   attempts?: number | null;
   grading?: "best" | "last" | "first" | "mean" | null;
   metadata?: Record<string, unknown> | null;
-  /** Until its first table opens: the options to change. A pack that is named here is read again, with its edits. */
+  /** The options to change, until the first table opens. A pack that is named here is read again, with its edits. */
   options?: Record<string, unknown> | null;
 };
 
@@ -855,7 +878,7 @@ export type ObjectsPackCreate = {
 /** A move of `one-word`. */
 export type OneWordAction = Accept | AskAnother | Choose | Clues | GuessWord | Pass | Ready | Rule;
 
-/** A lesson. A pupil is shown only their own row and their own tables, for `one-word`. */
+/** A class that plays at many tables. A pupil is shown only their own row and their own tables. This is its shape for `one-word`. */
 export type OneWordLesson = {
   id: string;
   game: "one-word";
@@ -863,33 +886,40 @@ export type OneWordLesson = {
   language: string;
   /** Known values: `lobby`, `playing`, `paused`, `finished`. */
   status: "lobby" | "playing" | "paused" | "finished";
-  /** 0 until the start. */
+  /** The present round, counted from 1. It is 0 until the start. */
   round: number;
   /** What pupils type to join. Null once the host has finished the lesson, or it has closed. */
   code: string | null;
+  /** Opens the web client with the code and its `invite` in the fragment. Null where `code` is. */
   join_url: string | null;
   /** The session in which pupils wait for a table. Its status is always `lobby`. */
   waiting_room_id: string;
   options: OneWordOptions;
-  /** Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once. */
+  /** True where each pupil plays at their own pace and waits for nobody, as in the quiz with `pace` set to `together`. */
   self_paced: boolean;
+  /** How many pupils sit at one table, as nearly as the class divides. */
   table_size: number;
-  /** Known values: `open`, `closed`. */
+  /** Whether the code admits pupils. Known values: `open`, `closed`. */
   joining: "open" | "closed";
+  /** If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. */
   claiming: boolean;
-  /** Known values: `anyone`, `host`. */
+  /** With `host`, only the host names pupils: whoever joins by the code gets a numbered name. Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
+  /** When the lesson starts by itself. Null if the host starts it. */
   opens_at: string | null;
+  /** When the round closes. A lesson that has a closing time is homework. */
   closes_at: string | null;
+  /** How many attempts a pupil has in each round, in a game that one can play alone. The host may give more. */
   attempts: number;
-  /** Known values: `best`, `last`, `first`, `mean`. */
+  /** Which of a pupil's attempts, over all rounds, gives their `percent`. Known values: `best`, `last`, `first`, `mean`. */
   grading: "best" | "last" | "first" | "mean";
   /** In order of joining. */
   players: Array<LessonPlayer>;
-  /** Of every round, oldest first. */
+  /** The tables of every round, oldest first. */
   tables: Array<LessonTable>;
   /** Sentences for the host, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. */
   warning_details: Array<Explanation>;
   created_at: string;
   /** When its settings, pupils, tables or grades last changed. */
@@ -900,33 +930,33 @@ export type OneWordLesson = {
   metadata?: Record<string, unknown> | null;
 };
 
-/** A new lesson, for `one-word`. */
+/** A new lesson. This is its shape for `one-word`. */
 export type OneWordLessonCreate = {
   game: "one-word";
   title?: string | null;
   /** Default: `"en"`. */
   language?: "en" | "es" | "it" | "ro";
-  /** Those of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
+  /** The options of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
   options?: OneWordOptions;
-  /** The pupils at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
+  /** How many pupils sit at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
   table_size?: number | null;
   /** Whether the code admits pupils. By default `closed` when `players` is given, and otherwise `open`. */
   joining?: "open" | "closed" | null;
-  /** With `host`, only the host names pupils. Default: `"anyone"`. */
+  /** With `host`, only the host names pupils: whoever joins by the code gets a numbered name. Default: `"anyone"`. */
   naming?: "anyone" | "host";
-  /** The lesson starts by itself then. */
+  /** When the lesson starts by itself. Without it, the host starts it. */
   opens_at?: string | null;
-  /** The round closes then. A lesson that has one is homework. */
+  /** When the round closes. A lesson that has a closing time is homework. */
   closes_at?: string | null;
-  /** How often a pupil may play in one round without asking, in a game that one can play alone. Default: `1`. */
+  /** How many attempts a pupil has in each round, in a game that one can play alone. The host may give more. Default: `1`. */
   attempts?: number;
   /** Which of a pupil's attempts, over all rounds, gives their `percent`. Default: `"best"`. */
   grading?: "best" | "last" | "first" | "mean";
   /** Any JSON of your own, up to 4 KB. Only the host sees it. */
   metadata?: Record<string, unknown>;
-  /** The roster. Namesakes are told apart by a number. */
+  /** The roster: the pupils to enrol now. Pupils of the same name are told apart by a number. */
   players?: Array<LessonPlayerCreate> | null;
-  /** Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
+  /** If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
   claiming?: boolean;
 };
 
@@ -996,7 +1026,7 @@ export type OneWordScores = {
   rows: Array<OneWordRow>;
 };
 
-/** A session of a game, for `one-word`. */
+/** A session of a game. This is its shape for `one-word`. */
 export type OneWordSession = {
   id: string;
   game: "one-word";
@@ -1038,13 +1068,13 @@ export type OneWordSession = {
   end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
   /** The id of the session that followed this one. In a lesson it differs by reader, as in their turn. */
   rematch: string | null;
-  /** Where it is a lesson's table or waiting room. */
+  /** The lesson whose table or waiting room this is. Otherwise null. */
   lesson_id?: string | null;
   /** For the host alone. */
   metadata?: Record<string, unknown> | null;
 };
 
-/** A new session, for `one-word`. */
+/** A new session. This is its shape for `one-word`. */
 export type OneWordSessionCreate = {
   game: "one-word";
   /** Default: `"en"`. */
@@ -1080,7 +1110,7 @@ export type OneWordTimers = {
   reveal?: number | null;
 };
 
-/** All that a client needs to draw the screen and to move, for `one-word`. */
+/** All that a client needs to draw the screen and to move. This is its shape for `one-word`. */
 export type OneWordTurn = {
   session_id: string;
   game: "one-word";
@@ -1131,7 +1161,7 @@ export type Pack = {
   /** The number of its words, questions or objects. */
   size: number;
   created_at: string;
-  /** It rises with each edit. Send it back with the next. Default: `1`. */
+  /** It rises with each edit. Send it back when you edit the pack. Default: `1`. */
   version?: number;
   words?: Array<string> | null;
   questions?: Array<Question> | null;
@@ -1152,7 +1182,7 @@ export type PackCreated = {
   /** The number of its words, questions or objects. */
   size: number;
   created_at: string;
-  /** It rises with each edit. Send it back with the next. Default: `1`. */
+  /** It rises with each edit. Send it back when you edit the pack. Default: `1`. */
   version?: number;
   words?: Array<string> | null;
   questions?: Array<Question> | null;
@@ -1208,9 +1238,11 @@ export type PickView = {
   needed: number;
 };
 
-/** A table that a start would form. */
+/** A table that starting the lesson would form. */
 export type PlannedTable = {
+  /** How many pupils would sit there. */
   pupils: number;
+  /** How many house bots would fill it up to the game's minimum. */
   bots: number;
 };
 
@@ -1230,7 +1262,7 @@ export type Player = {
   external_id?: string | null;
   /** For the host alone. */
   settings?: Record<string, unknown> | null;
-  /** For the host, in a `GET` of this one session. Right to about 15 seconds, and null if they have never come. */
+  /** When they were last seen, to within about 15 seconds, or null if never. For the host's `GET` of one session. */
   last_seen_at?: string | null;
 };
 
@@ -1250,7 +1282,7 @@ export type Problem = {
   status: number;
   /** Stable: branch on this. */
   code: string;
-  /** The rule that was broken, or the first of `errors`. Stable; see docs/building/reasons.md. Expect new ones. Default: `""`. */
+  /** The stable name of the rule that was broken, finer than `code`. With `errors`, it is the first one's. Expect new ones. */
   reason?: string;
   /** The values in `detail`, by name: strings, numbers and lists of them. */
   params?: Record<string, unknown>;
@@ -1379,19 +1411,21 @@ export type ReviewView = {
   winners: Array<string>;
 };
 
-/** A class list, as it was read. */
+/** A class list that was read from a file. */
 export type Roster = {
+  /** Send them as the `players` of a new lesson. */
   players: Array<LessonPlayerCreate>;
   /** What to check, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. */
   warning_details: Array<Explanation>;
 };
 
-/** Another round. */
+/** Another round of a lesson, at new tables. */
 export type RoundCreate = {
-  /** By default those who are `present`, and in homework `all`. */
+  /** Whom to seat: the pupils who are `present`, or `all`. The default is `present`, and in homework `all`. */
   seat?: "present" | "all" | null;
-  /** If left out, the lesson keeps one that is still ahead. */
+  /** When this round closes. If it is left out, the lesson keeps a closing time that is still ahead. */
   closes_at?: string | null;
 };
 
@@ -1473,7 +1507,7 @@ export type Stand = {
 /** A move of `suit-quiz`. */
 export type SuitQuizAction = AnswerQuestion | Ready | Stand | Swap;
 
-/** A lesson. A pupil is shown only their own row and their own tables, for `suit-quiz`. */
+/** A class that plays at many tables. A pupil is shown only their own row and their own tables. This is its shape for `suit-quiz`. */
 export type SuitQuizLesson = {
   id: string;
   game: "suit-quiz";
@@ -1481,33 +1515,40 @@ export type SuitQuizLesson = {
   language: string;
   /** Known values: `lobby`, `playing`, `paused`, `finished`. */
   status: "lobby" | "playing" | "paused" | "finished";
-  /** 0 until the start. */
+  /** The present round, counted from 1. It is 0 until the start. */
   round: number;
   /** What pupils type to join. Null once the host has finished the lesson, or it has closed. */
   code: string | null;
+  /** Opens the web client with the code and its `invite` in the fragment. Null where `code` is. */
   join_url: string | null;
   /** The session in which pupils wait for a table. Its status is always `lobby`. */
   waiting_room_id: string;
   options: SuitQuizOptionsOutput;
-  /** Each pupil has steps of their own and waits for nobody, as in the quiz with everyone at once. */
+  /** True where each pupil plays at their own pace and waits for nobody, as in the quiz with `pace` set to `together`. */
   self_paced: boolean;
+  /** How many pupils sit at one table, as nearly as the class divides. */
   table_size: number;
-  /** Known values: `open`, `closed`. */
+  /** Whether the code admits pupils. Known values: `open`, `closed`. */
   joining: "open" | "closed";
+  /** If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. */
   claiming: boolean;
-  /** Known values: `anyone`, `host`. */
+  /** With `host`, only the host names pupils: whoever joins by the code gets a numbered name. Known values: `anyone`, `host`. */
   naming: "anyone" | "host";
+  /** When the lesson starts by itself. Null if the host starts it. */
   opens_at: string | null;
+  /** When the round closes. A lesson that has a closing time is homework. */
   closes_at: string | null;
+  /** How many attempts a pupil has in each round, in a game that one can play alone. The host may give more. */
   attempts: number;
-  /** Known values: `best`, `last`, `first`, `mean`. */
+  /** Which of a pupil's attempts, over all rounds, gives their `percent`. Known values: `best`, `last`, `first`, `mean`. */
   grading: "best" | "last" | "first" | "mean";
   /** In order of joining. */
   players: Array<LessonPlayer>;
-  /** Of every round, oldest first. */
+  /** The tables of every round, oldest first. */
   tables: Array<LessonTable>;
   /** Sentences for the host, in the language of `Accept-Language`. */
   warnings: Array<string>;
+  /** The same warnings, in the same order, each with its reason. */
   warning_details: Array<Explanation>;
   created_at: string;
   /** When its settings, pupils, tables or grades last changed. */
@@ -1518,33 +1559,33 @@ export type SuitQuizLesson = {
   metadata?: Record<string, unknown> | null;
 };
 
-/** A new lesson, for `suit-quiz`. */
+/** A new lesson. This is its shape for `suit-quiz`. */
 export type SuitQuizLessonCreate = {
   game: "suit-quiz";
   title?: string | null;
   /** Default: `"en"`. */
   language?: "en" | "es" | "it" | "ro";
-  /** Those of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
+  /** The options of every table. What is left out is as in the game's `lesson_options`, or else as in a session. */
   options?: SuitQuizOptions;
-  /** The pupils at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
+  /** How many pupils sit at one table, as nearly as the class divides. By default, the game's `lesson_size`. */
   table_size?: number | null;
   /** Whether the code admits pupils. By default `closed` when `players` is given, and otherwise `open`. */
   joining?: "open" | "closed" | null;
-  /** With `host`, only the host names pupils. Default: `"anyone"`. */
+  /** With `host`, only the host names pupils: whoever joins by the code gets a numbered name. Default: `"anyone"`. */
   naming?: "anyone" | "host";
-  /** The lesson starts by itself then. */
+  /** When the lesson starts by itself. Without it, the host starts it. */
   opens_at?: string | null;
-  /** The round closes then. A lesson that has one is homework. */
+  /** When the round closes. A lesson that has a closing time is homework. */
   closes_at?: string | null;
-  /** How often a pupil may play in one round without asking, in a game that one can play alone. Default: `1`. */
+  /** How many attempts a pupil has in each round, in a game that one can play alone. The host may give more. Default: `1`. */
   attempts?: number;
   /** Which of a pupil's attempts, over all rounds, gives their `percent`. Default: `"best"`. */
   grading?: "best" | "last" | "first" | "mean";
   /** Any JSON of your own, up to 4 KB. Only the host sees it. */
   metadata?: Record<string, unknown>;
-  /** The roster. Namesakes are told apart by a number. */
+  /** The roster: the pupils to enrol now. Pupils of the same name are told apart by a number. */
   players?: Array<LessonPlayerCreate> | null;
-  /** Those whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
+  /** If true, the pupils whom the host enrols get no token. Each takes their seat once, by joining with the code and their name. Default: `false`. */
   claiming?: boolean;
 };
 
@@ -1556,13 +1597,13 @@ export type SuitQuizOptions = {
   pace?: "turns" | "together";
   /** The id of a pack of questions, or null for the built-in bank. */
   questions?: string | null;
-  /** Default: `5`. */
+  /** How many questions each player is asked. Default: `5`. */
   questions_per_turn?: number;
-  /** Ask only the questions of that pack that have one of these tags. A seat's own pack is used whole. */
+  /** Ask only those of `questions` that have one of these tags. A seat's own pack is used whole. */
   tags?: Array<string> | null;
   /** Default: `true`. */
   shuffle_options?: boolean;
-  /** Swaps stop at the 34 cards that are left in the deck. Default: `1`. */
+  /** The swaps that each right answer earns, up to the 34 cards that are left in the deck. Default: `1`. */
   swaps_per_correct?: number;
   /** For the variant `cards`. Default: `5`. */
   swaps?: number;
@@ -1581,13 +1622,13 @@ export type SuitQuizOptionsOutput = {
   pace?: "turns" | "together";
   /** The id of a pack of questions, or null for the built-in bank. */
   questions?: string | null;
-  /** Default: `5`. */
+  /** How many questions each player is asked. Default: `5`. */
   questions_per_turn?: number;
-  /** Ask only the questions of that pack that have one of these tags. A seat's own pack is used whole. */
+  /** Ask only those of `questions` that have one of these tags. A seat's own pack is used whole. */
   tags?: Array<string> | null;
   /** Default: `true`. */
   shuffle_options?: boolean;
-  /** Swaps stop at the 34 cards that are left in the deck. Default: `1`. */
+  /** The swaps that each right answer earns, up to the 34 cards that are left in the deck. Default: `1`. */
   swaps_per_correct?: number;
   /** For the variant `cards`. Default: `5`. */
   swaps?: number;
@@ -1623,7 +1664,7 @@ export type SuitQuizScores = {
   rows: Array<SuitQuizRow>;
 };
 
-/** A session of a game, for `suit-quiz`. */
+/** A session of a game. This is its shape for `suit-quiz`. */
 export type SuitQuizSession = {
   id: string;
   game: "suit-quiz";
@@ -1665,13 +1706,13 @@ export type SuitQuizSession = {
   end_reason: "played" | "host" | "closed" | "idle" | "too_few_players" | null;
   /** The id of the session that followed this one. In a lesson it differs by reader, as in their turn. */
   rematch: string | null;
-  /** Where it is a lesson's table or waiting room. */
+  /** The lesson whose table or waiting room this is. Otherwise null. */
   lesson_id?: string | null;
   /** For the host alone. */
   metadata?: Record<string, unknown> | null;
 };
 
-/** A new session, for `suit-quiz`. */
+/** A new session. This is its shape for `suit-quiz`. */
 export type SuitQuizSessionCreate = {
   game: "suit-quiz";
   /** Default: `"en"`. */
@@ -1705,7 +1746,7 @@ export type SuitQuizTimers = {
   result?: number | null;
 };
 
-/** All that a client needs to draw the screen and to move, for `suit-quiz`. */
+/** All that a client needs to draw the screen and to move. This is its shape for `suit-quiz`. */
 export type SuitQuizTurn = {
   session_id: string;
   game: "suit-quiz";
@@ -1767,7 +1808,7 @@ export type TakeBack = {
 /** The cards won together, out of the option `cards`. */
 export type Team = {
   score: number;
-  /** With fewer than 13 cards, by the same share of them. Known values: `perfect`, `celebrate`, `good`, `average`, `beginning`, `try_again`. */
+  /** The verdict on the score. With fewer than 13 cards, it goes by the share of them that was won. Known values: `perfect`, `celebrate`, `good`, `average`, `beginning`, `try_again`. */
   rating: "perfect" | "celebrate" | "good" | "average" | "beginning" | "try_again";
   /** The rating in the session's language. */
   rating_name: string;

@@ -30,7 +30,7 @@ class Team(Model):
 
     score: int
     rating: Rating
-    """With fewer than 13 cards, by the same share of them."""
+    """The verdict on the score. With fewer than 13 cards, it goes by the share of them that was won."""
     rating_name: str
     """The rating in the session's language."""
     verdict: str

@@ -91,7 +91,7 @@ class EaselsHiddenView(_TableView):
     kind: Literal["easels_hidden"] = "easels_hidden"
     number: int
     writers: tuple[PlayerId, ...] = ()
-    """Those who are still at the table."""
+    """The writers who have not left the game."""
 
 
 class _WriterView(_TableView):

@@ -40,11 +40,12 @@ class SuitQuizOptions(Options):
     questions: Id | None = None
     """The id of a pack of questions, or null for the built-in bank."""
     questions_per_turn: int = Field(default=5, ge=1, le=30)
+    """How many questions each player is asked."""
     tags: Tags | None = None
-    """Ask only the questions of that pack that have one of these tags. A seat's own pack is used whole."""
+    """Ask only those of `questions` that have one of these tags. A seat's own pack is used whole."""
     shuffle_options: bool = True
     swaps_per_correct: int = Field(default=1, ge=1, le=6)
-    """Swaps stop at the 34 cards that are left in the deck."""
+    """The swaps that each right answer earns, up to the 34 cards that are left in the deck."""
     swaps: int = Field(default=5, ge=0, le=MAX_SWAPS)
     """For the variant `cards`."""
     keep_open: bool = False

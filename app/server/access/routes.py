@@ -35,7 +35,7 @@ def bearer_token(request: Request) -> str | None:
     return token
 
 
-_TOKENS = "An API key, or the token of a host, player, spectator, pack, match or match's agent."
+_TOKENS = "An API key, or the token of a session's or lesson's host, a player, spectator, pack, match or match's agent."
 Token = Annotated[str | None, Depends(_Bearer(scheme_name="token", description=_TOKENS))]
 Access = Annotated[AccessService, provided(AccessService)]
 

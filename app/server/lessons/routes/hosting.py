@@ -27,7 +27,7 @@ async def _lesson(request: Request, status: int = 200) -> Response:
 async def start_lesson(
     request: Request, hosting: Hosting, host: LessonHost, body: LessonStart = _DEFAULT_START
 ) -> Response:
-    """Form the tables and start them."""
+    """Seat the pupils at tables, and start every table's game."""
     await hosting.start(host, body.seat, claim_of(request, host))
     return await _lesson(request)
 
@@ -48,7 +48,7 @@ async def resume_lesson(request: Request, hosting: Hosting, host: LessonHost) ->
 
 @router.post("/finish", response_model=Lesson, dependencies=NO_BODY)
 async def finish_lesson(request: Request, hosting: Hosting, host: LessonHost) -> Response:
-    """Ring the bell: every table ends, is graded on what was played, and shows its answers."""
+    """Finish the lesson now. Every table ends, is graded on what was played, and shows its answers."""
     await hosting.finish(host, claim_of(request, host))
     return await _lesson(request)
 

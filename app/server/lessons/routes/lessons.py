@@ -42,7 +42,7 @@ async def list_lessons(
 
 @router.get("/lessons/{lesson_id}", response_model=Lesson)
 async def get_lesson(request: Request, lessons: Lessons, caller: LessonMember, lesson_id: str) -> Response:
-    """The lesson, with what its reader may know of it."""
+    """The lesson. Its host sees every pupil and table, and a pupil sees only their own."""
     return reply(await lessons.describe(lesson_id, reader_of(request, caller.viewer)))
 
 
@@ -50,7 +50,7 @@ async def get_lesson(request: Request, lessons: Lessons, caller: LessonMember, l
 async def update_lesson(
     request: Request, lessons: Lessons, host: LessonHost, lesson_id: str, body: LessonUpdate
 ) -> Response:
-    """Change its title, times, attempts or grading, or open or close joining."""
+    """Change a lesson's settings. Its game's options can be changed only until the first table opens."""
     await get_service(request, HostingService).update(host, body)
     return reply(await lessons.describe(lesson_id, reader_of(request, HOST)))
 
@@ -72,7 +72,7 @@ async def stream_lesson(
     lessons: Lessons,
     lesson_id: str,
     token: Token,
-    ticket: Annotated[str | None, Query(description="In place of a token.")] = None,
+    ticket: Annotated[str | None, Query(description="A stream ticket, in place of a token.")] = None,
 ) -> Response:
     """The lesson as server-sent events, for its host: at once, and then when it has changed, a few a second at most.
 

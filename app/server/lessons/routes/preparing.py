@@ -31,10 +31,11 @@ async def parse_roster(
     owner: Creator,
     language: Annotated[GivenLanguage, Query(description="The language of the file.")] = DEFAULT_LANGUAGE,
 ) -> Roster:
-    """Read a class list into a lesson's `players`: text with a name a line, or CSV or XLSX. Nothing is stored.
+    """Read a class list from a file, and give the `players` for a new lesson. Nothing is stored.
 
-    Headings such as name, first name, surname, id, email and group are known in each language, and other columns are
-    passed over. The limit is 2 MB.
+    The file is text with one name on each line, CSV or XLSX, of up to 2 MB. Send it as the body, or as the field `file`
+    of a form. Headings such as name, first name, surname, id, email and group are known in each language, and other
+    columns are ignored.
     """
     upload = await read_upload(request, _MAX_ROSTER_BYTES)
     try:
@@ -52,5 +53,8 @@ async def parse_roster(
 
 @router.post("/lesson-checks")
 async def check_lesson(request: Request, owner: Creator, body: LessonCreate) -> LessonCheck:
-    """Say how a lesson would seat its roster, and what it would warn of. It is refused as its creation would be."""
+    """Say how a lesson would seat its roster, and what it would warn of. Nothing is stored.
+
+    It takes the body of `POST /v1/lessons`, and refuses what that would refuse.
+    """
     return await get_service(request, LessonFactory).check(body, owner, reader_of(request, HOST))

@@ -45,7 +45,7 @@ async def remove_lesson_player(pupils: Pupils, caller: LessonMember, player_id: 
 
 @router.post("/players/{player_id}/token", status_code=201, dependencies=NO_BODY)
 async def replace_lesson_token(request: Request, pupils: Pupils, host: LessonHost, player_id: str) -> Seat:
-    """Replace a lost token, at every table. With `host` as the player's id, it is the host's own."""
+    """Replace a lost token, at every table. With `host` as the player's id, the owning key replaces the host's."""
     return await pupils.replace_token(host, player_id, claim_of(request, host, holds_tokens=True), base_url(request))
 
 
@@ -55,7 +55,8 @@ async def create_attempt(
 ) -> Session:
     """Start a table for one pupil, in a game that one can play alone.
 
-    A pupil may for themselves, within `attempts` and before closing. The host always may: a retake or an extension.
+    A pupil may start their own while they have `attempts_left` and the lesson has not closed. The host may start one
+    at any time, as a retake or an extension.
     """
     session = await pupils.start_attempt(caller, player_id, body, claim_of(request, caller))
     return describe_session(session, caller.viewer, base_url(request), reply_translator(request))

@@ -80,8 +80,12 @@ async def prove(scope: Scope, token: bytes, session_id: str) -> bytes | None:
 
 async def _list_filter(
     after: paging.After = "",
-    order: Annotated[Literal["oldest", "newest"], Query(description="By the time of creation.")] = "oldest",
-    external_id: Annotated[ExternalId | None, Query(description="Only those in which this pupil has a seat.")] = None,
+    order: Annotated[
+        Literal["oldest", "newest"], Query(description="Which come first, by the time of creation.")
+    ] = "oldest",
+    external_id: Annotated[
+        ExternalId | None, Query(description="Only those that seat a player with this `external_id`.")
+    ] = None,
     game: Annotated[Id | None, Query(description="Only those of this game.")] = None,
     status: Annotated[Status | None, Query(description="Only those that have this status now.")] = None,
     changed_since: Annotated[GivenTime | None, Query(description="Only those that changed then or later.")] = None,

@@ -54,7 +54,10 @@ async def look_up_code(
     code: JoinCode,
     invite: Annotated[Invite, Query(description="From the session's `join_url`, as for a join.")] = "",
 ) -> JoinPreview:
-    """What a join by this code would meet now. It needs no token, and a wrong code counts as it does in a join."""
+    """Say which game a join code leads to, and whether a join would be admitted now. It takes no seat.
+
+    It needs no token. A wrong code counts towards the same rate limit as in a join.
+    """
     found = await players.look_up(code, invite, request.scope.get(OVER_LIMIT))
     config = found.session.config
     return JoinPreview(
@@ -108,6 +111,6 @@ async def remove_player(players: Players, caller: Member, player_id: str) -> Non
     "/sessions/{session_id}/players/{player_id}/token", response_model=Seat, status_code=201, dependencies=NO_BODY
 )
 async def replace_token(request: Request, players: Players, host: Host, player_id: str) -> Response:
-    """Replace a lost token. The old one dies. With `host` as the player's id, it is the host's own."""
+    """Replace a lost token. The old one dies. With `host` as the player's id, the owning key replaces the host's."""
     claim = claim_of(request, host, holds_tokens=True)
     return reply(await players.replace_token(host, player_id, claim, base_url(request)), 201)

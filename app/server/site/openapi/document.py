@@ -20,12 +20,21 @@ from app.server.site.openapi.portable import make_portable
 from app.server.site.openapi.schemas import operations
 
 DESCRIPTION = """\
-Parlour referees table games. Create a session, seat players, and then each player reads their **turn** and sends
-**submissions** until the game is over.
+Parlour referees table games. `GET /v1/games` lists them, with their rules and options.
+
+- A **session** is one playing of a game. Create it and seat players. Each player then reads their **turn** and sends
+  **submissions** until the game is over.
+- A **lesson** seats a class at many sessions, under one host and with one gradebook.
+- A **match** plays many seeded sessions between house bots and your own agents, and gives their standings.
+- A **pack** holds your own words, questions or objects, for any of these to be dealt from.
+
+These rules hold for every route:
 
 - Send `Authorization: Bearer TOKEN`.
 - Every POST and PUT takes an `Idempotency-Key`. Send one, and retry with it after a timeout, a 429 or a 503.
-- Every error is `application/problem+json`, with a stable `code`.
+- Every error is `application/problem+json`. Its `code` gives the kind of fault and its `reason` the rule that was
+  broken. Both are stable.
+- Errors, warnings and rules are in the language of `Accept-Language`, or in English where there is no translation.
 - Lists are `{items, next}`. Pass `next` as `after` until it is null.
 - Unknown fields in a body are refused. In replies, expect new fields, games, views, event types and enum values.
 """
@@ -47,7 +56,7 @@ _IN_PATH = {
     "webhook_id": "The webhook's `id`.",
     "delivery_id": "The delivery's `id`.",
     "game": "The game's `id`, such as `one-word`.",
-    "code": "The session's join code.",
+    "code": "The join code of a session or a lesson.",
     "name": "As it stands in an `image` of a view.",
 }
 # In open access these take no token at all.
@@ -84,6 +93,9 @@ def build_document(app: FastAPI, games: Sequence[AnyGame]) -> dict[str, Any]:
         _require_tags(schema)
     add_examples(schemas)
     make_portable(document)
+    for update in schemas["PackUpdate"]["oneOf"]:  # a field that an edit leaves out keeps its value
+        for shape in schemas[update["$ref"].removeprefix(REF)]["properties"].values():
+            shape.pop("default", None)
     for schema in schemas.values():
         _tidy_fields(schema)
     open_replies(document)
@@ -124,5 +136,5 @@ def _tidy_fields(schema: dict[str, Any]) -> None:
     for field, shape in schema.get("properties", {}).items():
         shape.pop("title", None)
         default = shape.pop("default", None)
-        if default is not None and field not in schema.get("required", ()) and not isinstance(default, dict):
+        if default not in (None, "") and field not in schema.get("required", ()) and not isinstance(default, dict):
             shape["description"] = f"{shape.get('description', '')} Default: `{json.dumps(default)}`.".strip()

@@ -105,7 +105,10 @@ async def get_join_qr_code(request: Request, code: Annotated[str, InPath(pattern
 
 @_codes.get("/sessions/{session_id}/qr.svg", response_class=Response, responses=_SVG)
 async def get_session_qr_code(request: Request, caller: Member) -> Response:
-    """A QR code of the session's `join_url`. Whoever scans it gets in even from an address that is over its limits."""
+    """A QR code of the session's `join_url`. For a lesson's, give its `waiting_room_id`.
+
+    It holds the `invite`, so whoever scans it gets in even from an address that is over its rate limits.
+    """
     if (link := join_url(caller.session, base_url(request))) is None:
         raise NotFound("This session has no join code.", reason="no_join_code")
     return _qr_code(link)
