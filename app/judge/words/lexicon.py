@@ -1,9 +1,12 @@
 """Which words a language has, and how common they are: simplemma's dictionary and wordfreq's list."""
 
+import gzip
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from importlib.metadata import distribution
+from pathlib import Path
 
-import wordfreq
+from msgspec import Raw, msgpack
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
 from app.engine.text import fold
@@ -23,13 +26,25 @@ def _load_dictionary(language: str) -> Mapping[str, str]:
         return {}
 
 
+def _frequency_bands(language: str) -> list[Raw]:
+    """Give wordfreq's list as a band of words for each centibel, the most common first, and not yet decoded.
+
+    Its own reader would cost 12 MB to import, and as much again in each language for rare words that are never used.
+    """
+    folder = Path(str(distribution("wordfreq").locate_file("wordfreq/data")))
+    for size in ("large", "small"):
+        if (path := folder / f"{size}_{language}.msgpack.gz").exists():
+            _header, *bands = msgpack.decode(gzip.decompress(path.read_bytes()), type=list[Raw])
+            return bands
+    return []
+
+
 def _load_frequencies(language: str) -> dict[str, float]:
-    path = wordfreq.available_languages().get(language)
     frequencies: dict[str, float] = {}
-    for centibels, words in enumerate(wordfreq.read_cBpack(path) if path else ()):
+    for centibels, band in enumerate(_frequency_bands(language)):
         if (zipf := 9 - centibels / 100) < RAREST:
             break
-        frequencies.update(dict.fromkeys(words, zipf))
+        frequencies.update(dict.fromkeys(msgpack.decode(band), zipf))
     return frequencies
 
 
