@@ -13,7 +13,7 @@ from app.server.privacy import routes as privacy
 from app.server.replays import routes as replays
 from app.server.results import routes as results
 from app.server.sessions.routes import hosting, players, records, sessions, turns
-from app.server.site.routes import docs, games, judge, operations, pictures, web
+from app.server.site.routes import docs, games, judge, operations, pictures, qr_codes, web
 from app.server.webhooks import routes as webhooks
 
 ROUTERS = (
@@ -40,6 +40,7 @@ ROUTERS = (
     launch.router,
     choice.router,
     registration.router,
+    qr_codes.router,
     web.router,
     docs.router,
 )
