@@ -30,6 +30,10 @@ _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)
 _BYTES_PER_ITEM = 900  # what a parsed question takes in memory, besides its text
 
 
+def no_such_pack() -> NotFound:
+    return NotFound("There is no such pack.", reason="no_such_pack")
+
+
 class NotLoaded(Unavailable):
     """The event loop asked for content that has been evicted."""
 
@@ -164,7 +168,7 @@ class ContentCache:
 
         def read(connection: Connection) -> tuple[PackRow, str | None]:
             if (present := queries.read_pack(connection, pack.id)) is None:
-                raise NotFound("There is no such pack.", reason="no_such_pack")
+                raise no_such_pack()
             return present, queries.read_body(connection, present.content_hash)
 
         present, body = await self._database.read(read)

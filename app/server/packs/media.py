@@ -24,6 +24,10 @@ _PICTURES_PER_BATCH = 20  # so that other people's files get their turn in the p
 _BYTES_PER_BATCH = MIB
 
 
+def no_such_picture() -> NotFound:
+    return NotFound("There is no such picture. Use the address in an `image` field.", reason="no_such_picture")
+
+
 def _batches(files: Iterable[bytes]) -> Iterator[list[bytes]]:
     batch: list[bytes] = []
     for file in files:
@@ -98,7 +102,7 @@ class MediaService:
     async def read(self, media_id: str) -> queries.MediaFile:
         if file := await self._database.read(partial(queries.read_media_file, media_id=media_id)):
             return file
-        raise NotFound("There is no such picture. Use the address in an `image` field.", reason="no_such_picture")
+        raise no_such_picture()
 
     async def purge(self) -> None:
         """Delete the pictures that nothing has used for a day."""

@@ -14,7 +14,7 @@ from app.content.template import question_template
 from app.contract.imports import PackImported, PackPreview, Skipped
 from app.contract.packs import PackCreate, PackCreated, PackPage, PackSummary, PackUpdate
 from app.contract.times import timestamp
-from app.engine.errors import Conflict, InvalidRequest, NotFound, TooLarge
+from app.engine.errors import Conflict, InvalidRequest, TooLarge
 from app.engine.messages import Message
 from app.plugins.translations import ENGLISH, Translator
 from app.server.access.service import (
@@ -35,9 +35,9 @@ from app.server.kit.processes import ProcessPool
 from app.server.kit.replies import cut_page, to_json
 from app.server.packs import queries
 from app.server.packs.capacity import enough_for_players
-from app.server.packs.content_cache import ContentCache, NotLoaded, SessionContent, Snapshot
+from app.server.packs.content_cache import ContentCache, NotLoaded, SessionContent, Snapshot, no_such_pack
 from app.server.packs.languages import Language, LanguageCache
-from app.server.packs.media import MediaService
+from app.server.packs.media import MediaService, no_such_picture
 from app.server.packs.queries import delete_unused_content
 from app.server.packs.shares import Stock, item_key, item_keys
 from app.server.packs.tables import PackRow
@@ -55,6 +55,7 @@ __all__ = [
     "delete_unused_content",
     "item_key",
     "item_keys",
+    "no_such_picture",
 ]
 
 
@@ -99,10 +100,6 @@ def _require_pictures(connection: Connection, snapshot: Snapshot) -> None:
                 field=f"{content.kind}.{place}.image",
                 reason="unknown_picture",
             )
-
-
-def _no_such_pack() -> NotFound:
-    return NotFound("There is no such pack.", reason="no_such_pack")
 
 
 def _version_conflict(pack: PackRow) -> Conflict:
@@ -271,7 +268,7 @@ class PackService:
             return pack
         if pack is not None and bearer.key is None:
             await self._access.require_alive(bearer.token_hash)
-        raise _no_such_pack()
+        raise no_such_pack()
 
     async def read(self, pack: PackRow) -> bytes:
         """Give the JSON of `Pack`."""
@@ -298,7 +295,7 @@ class PackService:
             snapshot.keep(connection)
             if not queries.replace_pack(connection, pack, edited):
                 present = queries.read_pack(connection, pack.id)
-                raise _version_conflict(present) if present else _no_such_pack()
+                raise _version_conflict(present) if present else no_such_pack()
             return CreatedReply(to_json(_summary(edited)))
 
         try:

@@ -5,9 +5,9 @@ from typing import Any
 from fastapi import Response
 
 from app.content import pictures
-from app.engine.errors import NotFound
 from app.server.kit.http.routing import json_router
 from app.server.kit.http.uploads import BYTES
+from app.server.packs.service import no_such_picture
 
 router = json_router("Pictures", "/v1/pictures")
 SVG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/svg+xml": {"schema": BYTES}}}}
@@ -16,7 +16,7 @@ _HEADERS = {"Cache-Control": "public, max-age=86400", "Content-Security-Policy":
 
 def _picture(svg: bytes | None) -> Response:
     if svg is None:
-        raise NotFound("There is no such picture. Use the address in an `image` field.", reason="no_such_picture")
+        raise no_such_picture()
     return Response(svg, headers=_HEADERS, media_type="image/svg+xml")
 
 
