@@ -3,7 +3,7 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from app.content.languages import DATA, DEFAULT_LANGUAGE
 
@@ -24,5 +24,10 @@ def read_wording(folder: Path, pattern: str, language: str) -> Wording:
 
 
 def wording(name: str, language: str) -> Wording:
-    """Return the built-in wording called `forms`, `lti`, `phrases` or `reasons`."""
+    """Return the built-in wording in `data/LANGUAGE/NAME.toml`."""
     return read_wording(DATA, f"{{}}/{name}.toml", language)
+
+
+def stand_in_name(language: str, role: Literal["player", "spectator", "bot"], number: int | str) -> str:
+    """Name a seat whose holder has no name to show: "Player 3"."""
+    return str(wording("forms", language)["unnamed"][role].format(number=number))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from app.content.wording import wording
+from app.content.wording import stand_in_name
 from app.contract.lessons import AttemptCreate, LessonPlayerCreate, LessonPlayerUpdate
 from app.contract.sessions import PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
@@ -65,7 +65,7 @@ def remove(edit: LessonEdit, player: PlayerId) -> None:
     present_seat(edit.lesson.room.table, player)
     edit.leave_table(player)
     edit.room_work.append(partial(unseat, player=player))
-    stand_in = wording("forms", edit.lesson.room.config.language)["unnamed"]["player"].format(number=player[1:])
+    stand_in = stand_in_name(edit.lesson.room.config.language, "player", player[1:])
     edit.writes.append(partial(copy_seat, lesson_id=edit.head.id, player_id=player, now=edit.now, name=stand_in))
 
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from app.content.wording import stand_in_name
 from app.contract.lessons import GradebookRow, LessonAttempt, LessonResults
 from app.contract.times import optional_timestamp, timestamp
 from app.engine.seats import PlayerId
 from app.engine.shapes import Answer, Column
 from app.server.lessons.grading import StoredAnswer, read_answers
 from app.server.lessons.queries import AttemptText
-from app.server.lessons.seating import bot_name
 from app.server.lessons.state import LessonState
 from app.server.results.service import column_summary
 
@@ -23,7 +23,7 @@ class _Columns:
         self.answers: dict[str, list[Answer]] = defaultdict(list)
 
     def _name(self, player: PlayerId) -> str:
-        return self._room.people.names.get(player) or bot_name(self._room.config.language, int(player[1:]))
+        return self._room.people.names.get(player) or stand_in_name(self._room.config.language, "bot", player[1:])
 
     def add(self, stored: StoredAnswer, table: str) -> Answer:
         place = table if stored.names_a_player else None

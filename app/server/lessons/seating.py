@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from app.content.wording import wording
+from app.content.wording import stand_in_name
 from app.engine import commands as c
 from app.engine.errors import Conflict
 from app.engine.random import Stream
@@ -37,10 +37,6 @@ class TableTerms(NamedTuple):
     closes_at: int | None
     is_shared: bool = True
     by_host: bool = False
-
-
-def bot_name(language: str, number: int) -> str:
-    return str(wording("forms", language)["unnamed"]["bot"].format(number=number))
 
 
 def _tables_for(lesson: LessonState, pupils: Sequence[PlayerId], table_size: int) -> list[list[PlayerId]]:
@@ -76,11 +72,9 @@ def seat_pupil(table: SessionEdit, room: SessionState, player: PlayerId) -> None
 
 
 def seat_bots(table: SessionEdit, count: int) -> None:
-    bots = table.session.table.rules.game.bots
+    bots, language = table.session.table.rules.game.bots, table.session.config.language
     for number in range(1, count + 1):
-        name = numbered_name(
-            bot_name(table.session.config.language, number), table.session.people.folded_names.values()
-        )
+        name = numbered_name(stand_in_name(language, "bot", number), table.session.people.folded_names.values())
         table.apply(c.Join(bot_id(number), "player", "skilled" if "skilled" in bots else next(iter(bots))))
         table.set_person(bot_id(number), Person(name))
 

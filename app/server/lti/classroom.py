@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from app.content.wording import wording
+from app.content.wording import stand_in_name
 from app.contract.lessons import MAX_PUPILS
 from app.engine.errors import Conflict, Forbidden, NotFound
 from app.engine.messages import Message
@@ -84,7 +84,7 @@ def seated_users(session: SessionState) -> dict[str, PlayerId]:
 
 def seat_entrant(edit: SessionEdit, entrant: Entrant, role: Literal["player", "spectator"] = "player") -> PlayerId:
     number = edit.session.table.roster.next_id(role)[1:]
-    name = entrant.name or wording("forms", edit.session.config.language)["unnamed"][role].format(number=number)
+    name = entrant.name or stand_in_name(edit.session.config.language, role, number)
     return seat_person(edit, Person(name, entrant.user_id), role=role, tell_apart=True)
 
 

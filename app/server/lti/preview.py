@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from app.content.wording import wording
+from app.content.wording import stand_in_name
 from app.engine.game import AnyGame
 from app.server.access.service import Quotas, Usage, hash_token, new_token
 from app.server.kit.database import Database
@@ -39,7 +39,7 @@ class Previews:
         )
         content = await self._factory.gather_content(plan)
         edit = self._factory.new_session(plan, content, None)
-        name = entrant.name or wording("forms", activity.language)["unnamed"]["player"].format(number=1)
+        name = entrant.name or stand_in_name(activity.language, "player", 1)
         seat_person(edit, Person(name, entrant.user_id, hash_token(token)))
         seat_bots(edit, game.min_players - 1 if game.bots else 0)
         if len(edit.session.table.roster.active) >= game.min_players:

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 
-from app.content.wording import wording
 from app.contract.sessions import JoinRequest, Me, Player, PlayerCreate, PlayerUpdate, Seat
 from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden, InvalidRequest, NotFound, RateLimited
@@ -45,10 +44,6 @@ def _not_on_roster() -> Conflict:
         "That name is not on the class list. Type it in full as your teacher has it, or ask them.",
         reason="not_on_roster",
     )
-
-
-def _seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spectator"]) -> PlayerId:
-    return seating.seat_by_code(edit, person, role, wording("forms", edit.session.config.language)["unnamed"][role])
 
 
 class CodeLookUp(NamedTuple):
@@ -125,7 +120,7 @@ class PlayerService:
         def join(edit: SessionEdit) -> bytes:
             if edit.session.code not in (code, None):
                 raise _no_such_code()
-            player = _seat_by_code(edit, person, body.role)
+            player = seating.seat_by_code(edit, person, body.role)
             if edit.session.lesson_id:
                 self.lessons.enrol(edit, player)
             return to_json(seat_with_token(base, edit.session, player, token))
@@ -147,7 +142,7 @@ class PlayerService:
         edit = self._writer.edit(session)
         edit.at = self._clock.now()
         try:
-            _seat_by_code(edit, Person(name=new_token()), role)  # a name that nobody has
+            seating.seat_by_code(edit, Person(name=new_token()), role)  # a name that nobody has
         except Conflict as refusal:
             return refusal
         return None

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from app.content.wording import stand_in_name
 from app.contract.sessions import PlayerCreate
 from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden
@@ -76,8 +77,8 @@ def seat_person(
     return player
 
 
-def seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spectator"], stand_in: str) -> PlayerId:
-    """Seat someone who came by the code. Where only the host names people, they are called `stand_in` and a number."""
+def seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spectator"]) -> PlayerId:
+    """Seat someone who came by the code. Where only the host names people, they get a stand-in name."""
     config, table, game = edit.session.config, edit.session.table, edit.session.table.rules.game
     require_not_over(table)
     if (config.joining if role == "player" else config.spectating) == "closed":
@@ -96,7 +97,7 @@ def seat_by_code(edit: SessionEdit, person: Person, role: Literal["player", "spe
             reason="join_code_worn_out",
         )
     if by_host := config.naming == "host":
-        person = replace(person, name=stand_in.format(number=table.roster.next_id(role)[1:]))
+        person = replace(person, name=stand_in_name(config.language, role, table.roster.next_id(role)[1:]))
     is_late = role == "player" and table.state is not None
     return seat_person(edit, person, role=role, tell_apart=by_host, provisional=is_late and game.drops_idle_latecomers)
 
