@@ -15,6 +15,7 @@ from app.cli.match_run import MatchRunner, Played, what_a_player_is
 from app.cli.match_table import FAULT_HEADINGS
 from app.contract.games import GameInfo
 from app.contract.matches import MatchEstimate, MatchGamePlayer, MatchRoleScore, MatchStandings
+from app.engine.bot import default_bot
 from app.engine.model import Model
 from app.engine.text import fold_name
 from app.server.matches.estimates import Sample, estimate, estimate_ratio
@@ -99,7 +100,7 @@ def _house_bot(game: GameInfo, wanted: str | None, seats: int) -> Player | None:
         raise CommandError(f"{wanted!r} is not a house bot of {game.id}, which has: {', '.join(bots) or 'none'}.")
     if not bots and seats > 2:
         raise CommandError(f"{game.id} has no house bot to take the seats beside a pair.")
-    chosen = wanted or ("skilled" if "skilled" in bots else next(iter(bots), None))
+    chosen = wanted or (default_bot(bots) if bots else None)
     return Player(f"house {chosen}", chosen) if chosen else None
 
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from app.client import Client, Seat, Turn
 from app.content import builtin
-from app.engine.bot import Bot, BotTurn
+from app.engine.bot import Bot, BotTurn, default_bot
 from app.engine.game import AnyGame
 from app.engine.narration import Narrator
 from app.engine.random import Stream
@@ -35,7 +35,7 @@ def play_and_tell(client: Client, game: AnyGame, language: str, seed: str, conso
     console.print()
     console.rule(Text(game.title, "bold"))
     console.print(game.rules, style="italic")
-    bot = game.bots.get("skilled") or next(iter(game.bots.values()))
+    bot = game.bots[default_bot(game.bots)]
     console.print(f"\nAt the table: {', '.join(players)}. Each {bot.description[0].lower()}{bot.description[1:]}")
     seats = {HOST: new.host, **{str(seat.player_id): seat for seat in new.seats}}
     narrator, last_heading = game.narrator, None

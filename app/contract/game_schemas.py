@@ -13,6 +13,7 @@ from app.contract.matches import Match, MatchCreate
 from app.contract.replays import Replay, ReplayMove
 from app.contract.sessions import Session, SessionCreate
 from app.contract.turns import Submission, Turn
+from app.engine.bot import default_bot
 from app.engine.examples import example
 from app.engine.game import AnyGame, one_of
 from app.engine.model import Input, Model
@@ -65,7 +66,7 @@ def _match_options(name: str, game: AnyGame) -> type[BaseModel]:
 
 def _players(game: AnyGame) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
     """Return example line-ups that the game accepts: a session's and a match's."""
-    bot = {"bot": "skilled" if "skilled" in game.bots else next(iter(game.bots))} if game.bots else {}
+    bot = {"bot": default_bot(game.bots)} if game.bots else {}
     in_session = [{"name": "Ana"}, {"name": "Bruno"}, *[{"name": "Robin", **bot}] * max(1, game.min_players - 2)]
     in_match = [{"name": "Mine"}, *[bot] * max(1, game.min_players - 1)]
     return in_session[: game.max_players], in_match[: game.max_players]

@@ -1,6 +1,6 @@
 """A house bot: a function of its own seat's turn. It is given no state, seed or answer key."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,3 +34,8 @@ class Bot:
 
     description: str
     play: Callable[[BotTurn], Action]
+
+
+def default_bot(bot_ids: Collection[str]) -> str:
+    """Choose the bot for a seat where nobody has named one: `skilled`, or else the game's first. There must be one."""
+    return "skilled" if "skilled" in bot_ids else next(iter(bot_ids))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from app.content.wording import stand_in_name
 from app.engine import commands as c
+from app.engine.bot import default_bot
 from app.engine.errors import Conflict
 from app.engine.random import Stream
 from app.engine.seats import HOST, PlayerId
@@ -75,7 +76,7 @@ def seat_bots(table: SessionEdit, count: int) -> None:
     bots, language = table.session.table.rules.game.bots, table.session.config.language
     for number in range(1, count + 1):
         name = numbered_name(stand_in_name(language, "bot", number), table.session.people.folded_names.values())
-        table.apply(c.Join(bot_id(number), "player", "skilled" if "skilled" in bots else next(iter(bots))))
+        table.apply(c.Join(bot_id(number), "player", default_bot(bots)))
         table.set_person(bot_id(number), Person(name))
 
 
