@@ -15,6 +15,7 @@ from app.cli.agent_process import AgentProcess, Stopped
 from app.cli.errors import CommandError
 from app.client import AgentError
 from app.client.matches import Fault, MatchAgent
+from app.engine.text import printable
 
 _NAMED = re.compile(r"(?:([^=:/\\]+)=)?(.*)", re.DOTALL)
 _MAX_NAME = 80
@@ -50,7 +51,7 @@ class Complaints:
         said = self._said[fault.agent]
         if fault.what not in said and len(said) < _FAULTS_SHOWN:
             said.add(fault.what)
-            text = "".join(each if each.isprintable() else " " for each in str(fault).rstrip("."))
+            text = printable(str(fault).rstrip("."))
             more = " Its further faults are only counted." if len(said) == _FAULTS_SHOWN else ""
             self._console.print(f"parlour: {text}. It gets the default move.{more}", soft_wrap=True)
 

@@ -15,6 +15,7 @@ def verify(
     seed_hash: Annotated[str | None, typer.Option(help="The session's seed_hash, as you saw it before play.")] = None,
 ) -> None:
     """Check a replay offline: the seed against its hash, the deal, every move and the scores."""
+    from app.engine.text import printable
     from app.server.replays import verifying
 
     warn_of_failed_plugins()
@@ -24,9 +25,9 @@ def verify(
     except OSError as error:
         raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
     except verifying.Unverifiable as error:
-        raise CommandError(_printable(f"Cannot verify {file}: {error}.")) from None
+        raise CommandError(printable(f"Cannot verify {file}: {error}.", "?")) from None
     except verifying.Tampered as error:
-        raise CommandError(_printable(f"{file} has been tampered with. First fault in {error}")) from None
+        raise CommandError(printable(f"{file} has been tampered with. First fault in {error}", "?")) from None
     lines = {
         "Verified": f"{replay.game}, {replay.status}, session {replay.session_id}",
         "Seed": f"matches {'the published' if seed_hash else 'its'} hash {replay.seed_hash}"
@@ -37,9 +38,4 @@ def verify(
         "Check": last_check,
     }
     for label, text in lines.items():
-        print(_printable(f"{label:<9}{text}"))
-
-
-def _printable(text: str) -> str:
-    """Replace control characters, so that a forged file cannot redraw the terminal."""
-    return "".join(each if each.isprintable() else "?" for each in text)
+        print(printable(f"{label:<9}{text}", "?"))

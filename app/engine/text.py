@@ -76,6 +76,11 @@ def _one_line(text: str) -> str:
     return line
 
 
+def printable(text: str, filler: str = " ") -> str:
+    """Replace whatever is not printable, so that another's text cannot break a line or redraw a terminal."""
+    return "".join(each if each.isprintable() else filler for each in text)
+
+
 def fold(text: str) -> str:
     """Return the form in which two names or words count as identical, whatever their case."""
     return unicodedata.normalize("NFKC", text).casefold().replace("ş", "ș").replace("ţ", "ț")

@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from app.engine.errors import Unavailable, Unsupported
+from app.engine.text import printable
 from app.server.deliveries import queries
 from app.server.deliveries.sending_slots import ALL_SLOTS, SendingSlots
 from app.server.deliveries.tables import DeliveryRow
@@ -126,8 +127,8 @@ class Courier:
         elif status == "pending":
             backoff = BACKOFF_SECONDS[delivery.attempts - 1] * random.uniform(1 - JITTER, 1)
             due_at = self._clock.now() + round(1000 * min(max(backoff, not_before), BACKOFF_SECONDS[-1]))
-        printable = "".join(each if each.isprintable() else " " for each in detail[:_MAX_DETAIL])
-        await self._database.write(lambda c: queries.settle(c, delivery, status, printable, due_at))
+        detail = printable(detail[:_MAX_DETAIL])
+        await self._database.write(lambda c: queries.settle(c, delivery, status, detail, due_at))
 
     async def _try(self, delivery: DeliveryRow) -> DeliveryOutcome:
         try:

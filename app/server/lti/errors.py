@@ -1,5 +1,7 @@
 """Why a browser's request was turned down."""
 
+from app.engine.text import printable
+
 
 class LaunchError(Exception):
     """A refusal that is shown as a page. `reason` names a message in lti.toml, and `facts` are shown with it."""
@@ -8,8 +10,4 @@ class LaunchError(Exception):
         super().__init__(reason)
         self.reason = reason
         self.status = status
-        self.facts = {name: _printable(value) for name, value in facts.items() if value is not None}
-
-
-def _printable(value: object) -> str:
-    return "".join(each if each.isprintable() else " " for each in str(value)[:500])
+        self.facts = {name: printable(str(value)[:500]) for name, value in facts.items() if value is not None}
