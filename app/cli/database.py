@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from app.cli.errors import CommandError, load_settings
 
 if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
     from app.server.kit.database import Database
 
 _SILENT = logging.NullHandler()
@@ -35,6 +37,15 @@ def migrated_database() -> Iterator["Database"]:
                 raise CommandError(f"Cannot use the database {database.url}: {reason(error)}") from None
     except (BadDatabaseUrl, UnsupportedDatabase, schema.NewerDatabase) as error:
         raise CommandError(str(error)) from None
+
+
+@contextmanager
+def transaction(*, writing: bool = True) -> Iterator[tuple["Connection", int]]:
+    """One transaction on the migrated database, with the time at which it began."""
+    from app.server.kit.clock import Clock
+
+    with migrated_database() as database, database.transaction(writing=writing) as connection:
+        yield connection, Clock().now()
 
 
 def migrate() -> None:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+from app.server.kit.serving.shutdown import STOP_SIGNALS
 
 
 class Interrupts:
@@ -25,11 +25,11 @@ class Interrupts:
 
     @contextmanager
     def handled(self) -> Iterator[None]:
-        before = [signal.signal(number, self._on_signal) for number in _SIGNALS]
+        before = [signal.signal(number, self._on_signal) for number in STOP_SIGNALS]
         try:
             yield
         finally:
-            for number, handler in zip(_SIGNALS, before, strict=True):
+            for number, handler in zip(STOP_SIGNALS, before, strict=True):
                 signal.signal(number, handler)
 
     @contextmanager

@@ -2,19 +2,15 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from app.cli.database import migrated_database
+from app.cli.database import transaction
 from app.cli.errors import CommandError, load_settings
 from app.cli.keys import active_key_id
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
+from app.cli.serve import http_url
 
 cli = typer.Typer(help="Register Moodle, Canvas and other LTI 1.3 platforms.", no_args_is_help=True)
 
@@ -22,19 +18,11 @@ Owner = Annotated[str, typer.Option("--key", help="The API key that will own its
 Registration = Annotated[str, typer.Argument(help="An id from `parlour lti list`.")]
 
 
-@contextmanager
-def _transaction() -> Iterator[tuple["Connection", int]]:
-    from app.server.kit.clock import Clock
-
-    with migrated_database() as database, database.transaction(writing=True) as connection:
-        yield connection, Clock().now()
-
-
 def _base() -> str:
     settings = load_settings()
     if settings.public_url:
         return settings.public_url.rstrip("/")
-    base = f"http://{f'[{settings.host}]' if ':' in settings.host else settings.host}:{settings.port}"
+    base = http_url(settings.host, settings.port)
     print(f"PARLOUR_PUBLIC_URL is not set, so this takes Parlour to be at {base}.", file=sys.stderr)
     return base
 
@@ -48,8 +36,8 @@ def invite(key: Owner) -> None:
     """Print a link for Dynamic Registration. It registers one platform, within a week."""
     from app.server.lti import tickets
 
-    with _transaction() as (connection, now):
-        token = tickets.issue(connection, tickets.Invitation(active_key_id(connection, key)), now)
+    with transaction() as (connection, now):
+        token = tickets.issue(connection, tickets.Invitation(active_key_id(connection, key, now)), now)
     print(f"{_base()}/lti/register/{token}")
     print("Paste it into Moodle's Tool URL, or Canvas's Dynamic Registration URL.", file=sys.stderr)
 
@@ -99,8 +87,8 @@ def register(
             public_key=None if public_key is None else _key_text(public_key),
         )
         registration.require_https([auth_url, token_url, jwks_url], load_settings().allow_private_targets)
-        with _transaction() as (connection, now):
-            made = registration.register(connection, active_key_id(connection, key), details, now)
+        with transaction() as (connection, now):
+            made = registration.register(connection, active_key_id(connection, key, now), details, now)
     except ValidationError as error:
         fault = error.errors()[0]
         option = str(fault["loc"][0]).replace("deployments", "deployment_id").replace("_", "-")
@@ -126,7 +114,7 @@ def list_platforms() -> None:
     from app.server.lti import queries
     from app.server.lti.registration import deployments_of
 
-    with _transaction() as (connection, _):
+    with transaction() as (connection, _):
         for each in queries.all_platforms(connection):
             state = "active" if is_active_key(connection, each.owner) else "revoked"
             print(each.id, each.owner, state, each.issuer, each.client_id, ",".join(deployments_of(each)), sep="\t")
@@ -137,7 +125,7 @@ def add_deployment(registration: Registration, deployment_id: str) -> None:
     """Admit the launches of another deployment."""
     from app.server.lti.registration import add_deployment as add
 
-    with _transaction() as (connection, _):
+    with transaction() as (connection, _):
         if not add(connection, registration, deployment_id):
             raise _unknown_registration()
     print(f"{registration} admits {deployment_id}.")
@@ -148,7 +136,7 @@ def remove(registration: Registration) -> None:
     """Stop a platform's launches and grades, and forget its links. Their sessions stay with the API key."""
     from app.server.lti import queries
 
-    with _transaction() as (connection, _):
+    with transaction() as (connection, _):
         if queries.read_platform(connection, registration) is None:
             raise _unknown_registration()
         queries.delete_platform(connection, registration)
@@ -160,7 +148,7 @@ def print_public_key() -> None:
     """Print our public key, to paste into a platform that cannot fetch /lti/jwks."""
     from app.server.lti import signing
 
-    with _transaction() as (connection, now):
+    with transaction() as (connection, now):
         print(signing.public_pem(connection, now), end="")
 
 
@@ -172,6 +160,6 @@ def rotate(
     from app.server.lti import signing
 
     private_key = signing.new_private_key()
-    with _transaction() as (connection, now):
+    with transaction() as (connection, now):
         key = signing.rotate(connection, private_key, now, 0 if at_once else signing.GRACE_DAYS)
     print(f"Signing with {key.id}.")

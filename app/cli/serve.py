@@ -84,7 +84,7 @@ def _refuse_what_windows_cannot_do(settings: Settings, workers: int) -> None:
             raise CommandError("Parlour cannot serve from PostgreSQL on Windows. Use SQLite, or WSL or Docker.")
 
 
-def _url(host: str, port: int) -> str:
+def http_url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
@@ -101,14 +101,14 @@ def _network_addresses(host: str) -> list[str]:
 
 
 def _welcome(settings: Settings, port: int) -> str:
-    url = _url(_EVERY_ADDRESS.get(settings.host, settings.host), port)
+    url = http_url(_EVERY_ADDRESS.get(settings.host, settings.host), port)
     lines = [f"Parlour is serving at {url}", f"  Play:     {url}/play", f"  API docs: {url}/docs"]
     if settings.public_url:
         lines.append(f"Players open {settings.public_url.rstrip('/')}/play")
     elif is_loopback(settings.host):
         lines.append("To let phones on this network join, serve with --host 0.0.0.0 (make run HOST=0.0.0.0).")
     elif addresses := _network_addresses(settings.host):
-        pages = " or ".join(f"{_url(address, port)}/play" for address in addresses)
+        pages = " or ".join(f"{http_url(address, port)}/play" for address in addresses)
         lines.append(f"Phones on this network open {pages} (use it here too, so that links and QR codes carry it).")
     else:
         lines.append("This computer has no network address, so phones cannot join yet.")
