@@ -1,16 +1,15 @@
 """The pages that a browser meets on its way in. Their one style and one script are inline, and allowed by hash."""
 
-import base64
-import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from app.content.wording import wording
 from app.plugins.translations import Translator
+from app.server.kit.pages import hash_source, page_templates
 
 _FOLDER = Path(__file__).parent / "pages"
 
@@ -22,14 +21,7 @@ def _inline(name: str) -> Markup:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(_FOLDER),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    templates = page_templates(_FOLDER)
     templates.globals.update(style=_inline("style.css"), script=_inline("script.js"))
     return templates
 
@@ -37,13 +29,10 @@ def _templates() -> Environment:
 @cache
 def policy(*, posts_away: bool) -> str:
     """Give the pages' Content-Security-Policy. Any platform may frame them, and redirect the form that we post."""
-    style, script = (
-        base64.b64encode(hashlib.sha256(_inline(name).encode()).digest()).decode()
-        for name in ("style.css", "script.js")
-    )
+    style, script = hash_source(_inline("style.css")), hash_source(_inline("script.js"))
     forms = "https: http:" if posts_away else "'self'"
     return (
-        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
+        f"default-src 'none'; style-src {style}; script-src {script}; img-src data:; "
         f"base-uri 'none'; form-action {forms}"
     )
 

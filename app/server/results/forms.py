@@ -4,15 +4,13 @@ A game's sheet is the `sheet.html` in its folder, worded by `[sheet]` in its tex
 A sheet's template is given the names and the options, and never the state, so it cannot carry an answer.
 """
 
-import base64
-import hashlib
 from datetime import UTC, datetime, tzinfo
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Template
 from markupsafe import Markup, escape
 
 from app.content.formulas import Node, with_mathml
@@ -22,24 +20,18 @@ from app.contract.lessons import LessonResults
 from app.contract.results import SessionResults
 from app.engine.game import AnyGame
 from app.plugins.files import game_text, sheet_template
+from app.server.kit.pages import hash_source, page_templates
 from app.server.results.labels import label
 from app.server.sessions.service import SessionState, visible_options
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _STYLE = (_TEMPLATES / "print.css").read_text(encoding="utf-8")
-_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 # The page carries its policy too, since it is often saved and opened from the disk.
-_POLICY = f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"
+_POLICY = f"default-src 'none'; style-src {hash_source(_STYLE)}; base-uri 'none'; form-action 'none'"
 _BLANKS_WITHOUT_PLAYERS = 6
 _NOBODY = ""
 
-_pages = Environment(
-    loader=FileSystemLoader(_TEMPLATES),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_pages = page_templates(_TEMPLATES)
 _pages.globals.update(plain=escape, style=Markup(_STYLE), policy=_POLICY)
 
 
