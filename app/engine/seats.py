@@ -9,6 +9,7 @@ from app.engine.model import Record
 PlayerId = str
 Role = Literal["host", "player", "spectator"]
 HOST: Final = "host"
+NOBODY: Final = ""  # a viewer who has no seat, and so is shown only what all may see
 
 
 class Seat(Record, frozen=True):

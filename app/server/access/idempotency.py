@@ -12,11 +12,11 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from app.engine.errors import Conflict, KeyReused, Refusal, Unavailable
 from app.server.access.queries import Receipt, delete_receipts, insert_receipt, last_of_oldest_receipts, read_receipts
 from app.server.access.quotas import Quotas, Usage
-from app.server.kit.clock import Clock
+from app.server.kit.clock import DAY_MS, Clock
 from app.server.kit.database import Connection, Database, IntegrityError
 
 _NONCE_BYTES = 12
-_KEPT_MS = 86_400_000
+_KEPT_MS = DAY_MS
 _RECEIPTS_PER_PURGE = 1000
 
 

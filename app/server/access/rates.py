@@ -13,7 +13,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from app.engine.errors import RateLimited
-from app.server.kit.clock import Clock
+from app.server.kit.clock import HOUR_MS, MINUTE_MS, Clock
 from app.server.kit.http.addresses import address_of
 from app.settings import Settings
 
@@ -23,7 +23,6 @@ OVER_LIMIT = "parlour.over_limit"
 """Where a join or a look-up finds, in the scope, the refusal that it must raise unless its invite is right."""
 Scope = MutableMapping[str, Any]  # ASGI's
 MAX_CALLERS = 100_000
-_MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
 _SESSIONS = "/v1/sessions/"
 _tries_a_code = re.compile(r"/v1/join(-codes/[^/]+)?").fullmatch  # a join, or a look-up
 _FREE = ("/healthz", "/readyz", "/play")  # answered from memory, at no more cost than a refusal
@@ -89,9 +88,9 @@ class RateLimiter:
     def __init__(self, settings: Settings, clock: Clock, prove: Prover) -> None:
         self._prove = prove
         self._now = clock.now
-        self._tokens = LeakyBuckets(settings.token_requests_per_minute, _MINUTE_MS)
-        self._addresses = LeakyBuckets(settings.address_requests_per_minute, _MINUTE_MS)
-        self._wrong_codes = LeakyBuckets(settings.wrong_codes_per_hour, _HOUR_MS)
+        self._tokens = LeakyBuckets(settings.token_requests_per_minute, MINUTE_MS)
+        self._addresses = LeakyBuckets(settings.address_requests_per_minute, MINUTE_MS)
+        self._wrong_codes = LeakyBuckets(settings.wrong_codes_per_hour, HOUR_MS)
 
     async def admit(self, scope: Scope, token: bytes) -> bool:
         """Count a request, or refuse it. Gives whether it was counted against its token, and not its address."""

@@ -11,12 +11,13 @@ from functools import partial
 from typing import NamedTuple
 
 log = logging.getLogger("parlour.runtime")
+MINUTE_MS, HOUR_MS, DAY_MS = 60_000, 3_600_000, 86_400_000
 FOLLOW_SECONDS = 1
 _SLOWEST_USEFUL_ANSWER_SECONDS = 0.05
 _DRIFT_SECONDS = 2
 _JUMP_HOLD_SECONDS = 300
 _STEADY_SECONDS = 15
-_PLAUSIBLE_GAP_MS = 3_600_000
+_PLAUSIBLE_GAP_MS = HOUR_MS
 
 # It must count the time that a laptop sleeps, which `time.monotonic` does on Windows alone.
 _UPTIME_CLOCK = getattr(time, "CLOCK_BOOTTIME", getattr(time, "CLOCK_MONOTONIC", None))

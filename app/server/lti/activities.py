@@ -11,6 +11,7 @@ from app.contract.lessons import Grading, LessonCreate
 from app.contract.times import optional_timestamp
 from app.engine.game import AnyGame
 from app.engine.model import Record
+from app.server.kit.clock import DAY_MS
 from app.server.kit.database import Connection
 from app.server.kit.ids import new_id
 from app.server.lti import queries
@@ -19,7 +20,7 @@ from app.server.lti.tables import ActivityRow
 HOMEWORK = {"pace": "together", "keep_open": True}
 OUT_OF = 100  # of a gradebook's column
 _OF_THE_LESSON = ("title", "game", "language", "table_size", "attempts", "grading")
-_OPEN_ENDED_MS = 365 * 86_400_000  # for homework with no date, since a lesson with no closing time is a live one
+_OPEN_ENDED_MS = 365 * DAY_MS  # for homework with no date, since a lesson with no closing time is a live one
 
 
 class Activity(Record, frozen=True):

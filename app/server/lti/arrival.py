@@ -6,7 +6,7 @@ import secrets
 from app.engine.errors import Conflict
 from app.engine.seats import HOST
 from app.server.access.service import SEAT_PREFIX, hash_token, new_token
-from app.server.kit.clock import Clock
+from app.server.kit.clock import HOUR_MS, Clock
 from app.server.kit.database import Connection, Database
 from app.server.lti import grades, queries
 from app.server.lti.classroom import Entrant, seated_users
@@ -17,7 +17,7 @@ from app.server.lti.preview import Previews
 from app.server.lti.tables import PlatformRow
 from app.server.sessions.service import SessionCache, SessionEdit, set_token
 
-HOST_SHARED_MS = 12 * 3_600_000
+HOST_SHARED_MS = 12 * HOUR_MS
 
 
 class _Overtaken(Conflict):

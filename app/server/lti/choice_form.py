@@ -13,6 +13,7 @@ from app.contract.lessons import Grading
 from app.contract.times import milliseconds, timestamp
 from app.engine.game import AnyGame
 from app.engine.text import MAX_LINE
+from app.server.kit.clock import MINUTE_MS
 from app.server.lti.activities import HOMEWORK, Activity, can_be_homework, pack_kind
 from app.server.lti.claims import one_line
 
@@ -22,7 +23,6 @@ GRADINGS: tuple[Grading, ...] = get_args(Grading)
 MAX_ATTEMPTS = 100
 _TIMERS = "timers"
 _FLAGS = ("graded", "seat_class", "seat_groups", "afresh")
-_MINUTE_MS = 60_000
 _LOCAL_TIME = re.compile(r"2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d)?")
 
 
@@ -131,7 +131,7 @@ def _closing_time(game: AnyGame, values: Values, now: int) -> int | None:
     except ValueError:
         raise FormError("bad_value", name) from None
     shown = values.get("shown_closes_at", "")
-    is_kept = shown.isdecimal() and len(shown) < 16 and 0 <= int(shown) - milliseconds(moment) < _MINUTE_MS
+    is_kept = shown.isdecimal() and len(shown) < 16 and 0 <= int(shown) - milliseconds(moment) < MINUTE_MS
     if milliseconds(moment) <= now and (not is_kept or values.get("afresh")):
         raise FormError("past_date", name)
     return int(shown) if is_kept else milliseconds(moment)

@@ -12,10 +12,11 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
 from jwt import PyJWTError
 from jwt.algorithms import RSAAlgorithm
 
+from app.server.kit.clock import HOUR_MS
 from app.server.kit.outgoing import CallFailed, Outgoing
 from app.server.kit.single_flight import SingleFlight
 
-_FRESH_MS = 3_600_000
+_FRESH_MS = HOUR_MS
 _MIN_BITS = 2048
 
 

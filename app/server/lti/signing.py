@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
 
-from app.server.kit.clock import Clock
+from app.server.kit.clock import DAY_MS, Clock
 from app.server.kit.database import Connection, Database
 from app.server.kit.ids import new_id
 from app.server.lti import queries
@@ -30,7 +30,7 @@ def new_private_key() -> str:
 def rotate(connection: Connection, private_key: str, now: int, grace_days: int = GRACE_DAYS) -> SigningKeyRow:
     """Sign with a new key from now on. The older ones stay published for `grace_days`."""
     made = max([now, *(key.created_at + 1 for key in queries.signing_keys(connection, now))])
-    queries.expire_signing_keys(connection, now + grace_days * 86_400_000)
+    queries.expire_signing_keys(connection, now + grace_days * DAY_MS)
     key = SigningKeyRow(id=new_id("sig", made), private_key=private_key, created_at=made)
     queries.insert_signing_key(connection, key)
     return key

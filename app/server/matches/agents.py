@@ -14,7 +14,7 @@ from app.engine import commands as c
 from app.engine.errors import Conflict, InvalidRequest, KeyReused, Refusal
 from app.engine.machine import require_not_over
 from app.engine.match_rules import next_mover
-from app.engine.seats import HOST, PlayerId
+from app.engine.seats import HOST, NOBODY, PlayerId
 from app.server.access.service import IdempotencyClaim
 from app.server.kit.clock import Clock
 from app.server.kit.database import Connection, Database
@@ -26,7 +26,6 @@ from app.server.matches.signals import MatchSignals
 from app.server.sessions.service import Caller, ListeningService, SessionCache, SessionEdit, SessionState, Writer
 
 _POLL_SECONDS = 0.25  # for the games that another process opens
-_NOBODY = ""
 _MAX_DETAIL = 500
 
 
@@ -119,7 +118,7 @@ class AgentService:
                     return Offers(match, sorted(offers, key=_deadline), out)
                 with ExitStack() as listening:
                     for session in games.values():  # a session with a listener follows other processes' moves
-                        listening.enter_context(rooms.listen(self._cache.cached(session.id) or session, _NOBODY))
+                        listening.enter_context(rooms.listen(self._cache.cached(session.id) or session, NOBODY))
                     await wait_for(woken, min(_POLL_SECONDS, until - loop.time()))
 
     async def next_turns(self, match: Match, entrant: int, lane: int | None, seconds: float, text: bool) -> bytes:

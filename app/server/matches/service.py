@@ -26,7 +26,7 @@ from app.server.access.service import (
     new_token,
 )
 from app.server.kit.budget import TimeBudget
-from app.server.kit.clock import Clock
+from app.server.kit.clock import DAY_MS, Clock
 from app.server.kit.database import Connection, Database
 from app.server.kit.ids import new_id
 from app.server.kit.replies import cut_page, to_json
@@ -42,7 +42,6 @@ _OWNER_PREFIX = "match_"
 _AGENT_PREFIX = "agent_"
 _SESSIONS_PER_DELETION = 50
 _MATCHES_PER_PURGE = 100
-_DAY_MS = 86_400_000
 _DAYS_FOR_EVER = 36_500
 
 MATCH_POLICY = SessionPolicy(
@@ -169,7 +168,7 @@ class MatchService:
     def _longest_wait_ms(self) -> int:
         """A match waits for as long as its finished games are kept, so that one which is abandoned does end."""
         days = self._settings.retention_days
-        return round((_DAYS_FOR_EVER if days == "forever" else days) * _DAY_MS)
+        return round((_DAYS_FOR_EVER if days == "forever" else days) * DAY_MS)
 
     async def _prepare(self, request: MatchCreate, plan: SessionPlan) -> dict[str, Snapshot]:
         """Check the request, load its content, and try a deal."""

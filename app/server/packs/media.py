@@ -10,7 +10,7 @@ from app.content.packs import MEDIA_PATH
 from app.contract.packs import Media
 from app.engine.errors import NotFound, Refusal, TooLarge
 from app.server.access.service import CreatedReply, Idempotency, IdempotencyClaim, Quotas, Usage
-from app.server.kit.clock import Clock
+from app.server.kit.clock import DAY_MS, Clock
 from app.server.kit.database import Connection, Database
 from app.server.kit.processes import PROCESSES, ProcessPool
 from app.server.kit.replies import to_json
@@ -19,7 +19,7 @@ from app.server.packs.pictures import Picture, rewrite, rewrite_all
 from app.server.packs.tables import MediaRow
 from app.settings import MIB, Settings
 
-_UNUSED_KEPT_MS = 86_400_000
+_UNUSED_KEPT_MS = DAY_MS
 _PICTURES_PER_BATCH = 20  # so that other people's files get their turn in the pool, and moves theirs in the database
 _BYTES_PER_BATCH = MIB
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from app.engine.errors import Unavailable
 from app.server.access.service import Idempotency
-from app.server.kit.clock import Clock
+from app.server.kit.clock import DAY_MS, Clock
 from app.server.kit.database import Database
 from app.server.kit.leases.service import Leases
 from app.server.sessions.service import BEING_DELETED, SessionDeleter
@@ -14,7 +14,6 @@ from app.settings import Settings
 
 log = logging.getLogger("parlour.runtime")
 POLL_SECONDS = 0.5
-_DAY_MS = 86_400_000
 _LOOK_EVERY_MS = 60_000
 _LEASE_MS = 5000
 Purge = Callable[[int], Awaitable[object]]
@@ -23,7 +22,7 @@ Purge = Callable[[int], Awaitable[object]]
 
 def cutoff(days: float | Literal["forever"], now: int) -> int:
     """What had ended by this time is no longer kept. It always takes in what is half deleted."""
-    return BEING_DELETED if days == "forever" else max(BEING_DELETED, now - round(days * _DAY_MS))
+    return BEING_DELETED if days == "forever" else max(BEING_DELETED, now - round(days * DAY_MS))
 
 
 class Retention:

@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from typing import Any
 
-Json = Mapping[str, Any]
+from app.engine import Json
+
 _SESSION = ("format", "session_id", "game", "rules_version", "language", "status", "end_reason", "seed_hash", "seeded")
 
 

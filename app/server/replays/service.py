@@ -16,7 +16,7 @@ from app.engine import commands as c
 from app.engine.errors import Conflict, Forbidden
 from app.engine.random import seed_hash
 from app.engine.replay import LoggedJudge, Move
-from app.engine.seats import HOST, PlayerId
+from app.engine.seats import HOST, NOBODY, PlayerId
 from app.engine.table import Table
 from app.server.kit.budget import TimeBudget
 from app.server.kit.database import Connection, Database
@@ -30,8 +30,6 @@ from app.server.sessions.service import (
     describe_player,
     read_commands,
 )
-
-_ANYONE = ""  # a viewer who is neither the host nor any player
 
 
 async def _pieces(head: bytes, pages: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
@@ -62,7 +60,7 @@ class _Replay:
     def head(self, bodies: Mapping[str, str]) -> bytes:
         """Write all that comes before the first move."""
         session, config, table = self._live, self._live.config, self._live.table
-        viewer, pack_ids = HOST if self._for_host else _ANYONE, {ref.key: ref.id for ref in self._packs}
+        viewer, pack_ids = HOST if self._for_host else NOBODY, {ref.key: ref.id for ref in self._packs}
         # A pack that a seat gave up in the lobby may be gone. Nothing was dealt from it.
         dealt = [
             (self._ids.get(each or ""), msgspec.json.decode(bodies[key]))

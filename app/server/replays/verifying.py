@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from app.content.packs import Content
 from app.contract.replays import REPLAY_FORMAT, Replay
 from app.contract.times import milliseconds
-from app.engine import machine, sight
+from app.engine import Json, machine, sight
 from app.engine.commands import Command
 from app.engine.context import PackRef
 from app.engine.errors import Refusal
@@ -23,7 +23,6 @@ from app.engine.seats import HOST
 from app.engine.table import Rules, Table
 from app.games.registry import installed
 from app.server.replays import checks
-from app.server.replays.checks import Json
 
 _CONTENT: TypeAdapter[Content] = TypeAdapter(Content)
 _PARTS = {

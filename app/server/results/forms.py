@@ -19,6 +19,7 @@ from app.content.wording import wording
 from app.contract.lessons import LessonResults
 from app.contract.results import SessionResults
 from app.engine.game import AnyGame
+from app.engine.seats import NOBODY
 from app.plugins.files import game_text, sheet_template
 from app.server.kit.pages import hash_source, page_templates
 from app.server.results.labels import label
@@ -29,7 +30,6 @@ _STYLE = (_TEMPLATES / "print.css").read_text(encoding="utf-8")
 # The page carries its policy too, since it is often saved and opened from the disk.
 _POLICY = f"default-src 'none'; style-src {hash_source(_STYLE)}; base-uri 'none'; form-action 'none'"
 _BLANKS_WITHOUT_PLAYERS = 6
-_NOBODY = ""
 
 _pages = page_templates(_TEMPLATES)
 _pages.globals.update(plain=escape, style=Markup(_STYLE), policy=_POLICY)
@@ -118,5 +118,5 @@ def answer_sheets(session: SessionState, blanks: int | None) -> str:
         sheet=wording("forms", language)["sheet"] | game_text(game, language).sheet,
         holders=[*people, *[None] * blanks],
         seated=seated,
-        options=visible_options(session, _NOBODY),
+        options=visible_options(session, NOBODY),
     )
