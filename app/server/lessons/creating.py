@@ -16,9 +16,9 @@ from app.server.kit.ids import new_id
 from app.server.kit.replies import to_json
 from app.server.kit.validation import validated
 from app.server.lessons import queries, schedule
-from app.server.lessons.describing import Reader, Sightings, describe_lesson, lesson_warnings
+from app.server.lessons.describing import Reader, describe_lesson, lesson_warnings
 from app.server.lessons.seating import planned_sizes
-from app.server.lessons.state import LessonConfig, LessonHead, LessonState, Pupil
+from app.server.lessons.state import LessonConfig, LessonHead, LessonState, Pupil, Sightings
 from app.server.packs.service import Snapshot
 from app.server.sessions.service import (
     SessionEdit,

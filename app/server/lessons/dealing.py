@@ -134,7 +134,6 @@ class Dealer:
         def make_stocks() -> dict[str, Stock]:
             staleness = {key: _DEALT_TO_OTHERS for share in spoken_for for key in item_keys(share)}
             staleness.update(_staleness(lesson, seen, pupils, avoid_all))
-            seed, round_ = room.config.seed, max(1, edit.head.round)
-            return {key: Stock(whole[key], Stream(seed, "share", round_), staleness) for key in shared}
+            return {key: Stock(whole[key], Stream(room.config.seed, "share", edit.round), staleness) for key in shared}
 
         return Deal(room, whole, await self._budget.run(room.tenant, make_stocks), {})

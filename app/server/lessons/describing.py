@@ -1,7 +1,6 @@
 """A lesson as the contract shapes it, with only what its reader may know."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from app.contract.lessons import Lesson, LessonPlayer, LessonTable
@@ -12,7 +11,7 @@ from app.plugins.translations import ENGLISH, Translator
 from app.server.lessons.dealing import REPEATS_EARLIER, TABLES_OVERLAP
 from app.server.lessons.schedule import MISSED_OPENING
 from app.server.lessons.seating import tables_would_overlap
-from app.server.lessons.state import PRESENT_MS, LessonState, TableEntry, bot_id
+from app.server.lessons.state import LessonState, Sightings, TableEntry, bot_id
 from app.server.sessions.service import join_url, session_warnings, visible_options
 
 _ROUND_WARNINGS = {
@@ -44,16 +43,6 @@ class Reader(NamedTuple):
     viewer: PlayerId
     base_url: str
     translator: Translator = ENGLISH
-
-
-class Sightings(NamedTuple):
-    """When each pupil was last seen, as it was read at `now`."""
-
-    last_seen: Mapping[PlayerId, int] = {}
-    now: int = 0
-
-    def is_present(self, player: PlayerId) -> bool:
-        return player in self.last_seen and self.last_seen[player] >= self.now - PRESENT_MS
 
 
 def lesson_warnings(lesson: LessonState, translator: Translator) -> list[Explanation]:

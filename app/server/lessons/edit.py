@@ -51,6 +51,11 @@ class LessonEdit:
         self.notices: list[LessonNotice] = []
 
     @property
+    def round(self) -> int:
+        """The round that a new table belongs to, as `LessonState.round` will give it after this edit."""
+        return max(1, self.head.round)
+
+    @property
     def changes_nothing(self) -> bool:
         return self.head == self.lesson.head and not any(
             (self.room_work, self.table_work, self.destinations, self.writes, self.to_regrade)
@@ -78,7 +83,7 @@ class LessonEdit:
     def add_attempt(self, player: PlayerId, table: str, *, by_host: bool = False) -> None:
         """Note that a pupil plays at a table, and send them there."""
         number = len(self.lesson.attempts.get(player, ())) + 1
-        self.new_attempts.append(Attempt(player, table, number, max(1, self.head.round), by_host))
+        self.new_attempts.append(Attempt(player, table, number, self.round, by_host))
         self.destinations[player] = table
 
     def leave_table(self, player: PlayerId) -> None:

@@ -14,10 +14,10 @@ from app.server.kit.clock import Clock
 from app.server.kit.database import Database, FastSql
 from app.server.kit.replies import page_json, to_json
 from app.server.lessons import queries
-from app.server.lessons.describing import Reader, Sightings, describe_lesson, describe_pupil
+from app.server.lessons.describing import Reader, describe_lesson, describe_pupil
 from app.server.lessons.results import lesson_results
 from app.server.lessons.runner import LessonRunner
-from app.server.lessons.state import LessonState
+from app.server.lessons.state import LessonState, Sightings
 from app.server.sessions.service import HEARTBEAT_SECONDS, Caller, Listener, ListeningService, ListFilter, Presence
 
 # Each event is the whole lesson. They come at a bounded rate however many pupils move, so a stream's cost grows with

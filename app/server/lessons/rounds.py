@@ -11,7 +11,7 @@ from app.server.kit.database import Database
 from app.server.lessons import schedule
 from app.server.lessons.edit import LessonEdit
 from app.server.lessons.seating import Seater, TableTerms
-from app.server.lessons.state import PRESENT_MS, LessonState
+from app.server.lessons.state import LessonState, Sightings
 from app.server.sessions.service import URGENT_FLUSH_SECONDS, Presence, free_code, set_code
 
 
@@ -104,8 +104,8 @@ class Rounds:
         """List those who have been seen lately. If any is missing, other nodes get time to say who has just come."""
 
         async def look() -> list[PlayerId]:
-            seen = await self._presence.last_seen(edit.lesson.room)
-            return [each for each in pupils if each in seen and seen[each] >= edit.now - PRESENT_MS]
+            seen = Sightings(await self._presence.last_seen(edit.lesson.room), edit.now)
+            return [*filter(seen.is_present, pupils)]
 
         if len(present := await look()) == len(pupils):
             return present

@@ -163,10 +163,10 @@ class Seater:
             table.apply(c.Start())
             if edit.head.status == "paused":
                 table.apply(c.Pause())
-            position, round_ = len(edit.lesson.tables) + len(edit.new_tables), max(1, edit.head.round)
+            position = len(edit.lesson.tables) + len(edit.new_tables)
             edit.new_sessions.append(table)
             edit.new_tables.append(
-                TableEntry(table.session.id, position, round_, terms.is_shared, bots, "playing", 0, shows_answers)
+                TableEntry(table.session.id, position, edit.round, terms.is_shared, bots, "playing", 0, shows_answers)
             )
 
     async def join_table(self, edit: LessonEdit, player: PlayerId, table: str, *, by_host: bool) -> None:

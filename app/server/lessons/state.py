@@ -12,7 +12,7 @@ from app.engine.seats import HOST, PlayerId
 from app.engine.shapes import SeatStatus, Status
 from app.server.sessions.service import SessionState
 
-PRESENT_MS = 45_000
+_PRESENT_MS = 45_000
 
 
 def no_such_lesson() -> NotFound:
@@ -87,6 +87,16 @@ class Attempt(NamedTuple):
         if self.grade is None or not self.offered:
             return None
         return min(100.0, max(0.0, 100 * self.grade / self.offered))
+
+
+class Sightings(NamedTuple):
+    """When each pupil was last seen, as it was read at `now`."""
+
+    last_seen: Mapping[PlayerId, int] = {}
+    now: int = 0
+
+    def is_present(self, player: PlayerId) -> bool:
+        return player in self.last_seen and self.last_seen[player] >= self.now - _PRESENT_MS
 
 
 def bot_id(number: int) -> PlayerId:
