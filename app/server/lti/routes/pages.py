@@ -10,11 +10,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
+from app.content.languages import accepted_language
 from app.engine.errors import InvalidRequest, Refusal, TooLarge
 from app.server.kit.http.bodies import read_body, reread
 from app.server.lti import rendering
 from app.server.lti.errors import LaunchError
-from app.server.lti.languages import language_of
 
 log = logging.getLogger("parlour.lti")
 FORM_BYTES = 128 * 1024
@@ -54,7 +54,8 @@ async def read_form(request: Request, limit: int = FORM_BYTES) -> Form:
 
 def speak(request: Request, *wishes: str | None) -> str:
     """Settle the language of this request's page: the platform's wish where there is one, or the browser's."""
-    language = language_of(*wishes, getattr(request.state, "language", None), request.headers.get("accept-language"))
+    wanted = (*wishes, getattr(request.state, "language", None), request.headers.get("accept-language"))
+    language = accepted_language(",".join(filter(None, wanted)))  # it also reads a locale such as `es_mx`
     request.state.language = language
     return language
 
