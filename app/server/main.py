@@ -166,10 +166,8 @@ async def running_services(
         rounds = Rounds(database, presence, seater)
         lesson_writer = LessonWriter(database, access, quotas, loader, cache, writer, gradebook)
         runner = LessonRunner(clock, database, gradebook, rounds, lesson_writer)
-        lesson_factory, hosting = (
-            LessonFactory(clock, idempotency, factory, writer),
-            HostingService(rounds, runner, factory),
-        )
+        lesson_factory = LessonFactory(clock, idempotency, factory, writer)
+        hosting = HostingService(rounds, runner, factory)
         players.lessons = pupils = PupilService(cache, presence, players, gradebook, seater, rounds, runner)
         lessons = LessonReader(clock, database, budget, fast_store, presence, listening, runner)
         upkeep = LessonUpkeep(settings, clock, database, fast_store, leases, deleter, runner)
@@ -248,21 +246,8 @@ async def running_services(
         scheduler.repeat(lesson_upkeep.POLL_SECONDS, upkeep.run)
         stack.callback(cache.rooms.close)
 
-        built = [
-            metrics,
-            budget,
-            database,
-            access,
-            idempotency,
-            content,
-            packs,
-            loader,
-            cache,
-            records,
-            deleter,
-            processes,
-        ]
+        built = [metrics, budget, database, processes, access, idempotency, content, packs, loader, cache, records]
         built += [writer, callers, factory, sessions, players, listening, replays, results, erasures, matches, agents]
         built += [reports, webhooks, signer, tickets, registrar, logins, links, arrivals, choices, grades, notices]
-        built += [media, courier, site, readiness, presence, lesson_factory, hosting, pupils, lessons, upkeep]
+        built += [deleter, media, courier, site, readiness, presence, lesson_factory, hosting, pupils, lessons, upkeep]
         yield {Settings: settings, Clock: clock, FastStore: fast_store} | {type(each): each for each in built}

@@ -66,9 +66,8 @@ class LeakyBuckets:
 def _source(scope: Scope) -> tuple[str, str]:
     """Name an address's bucket. It has three, for pictures, LTI and the rest, so a flood of one spares the others."""
     path = scope["path"]
-    return address_of(scope), "pictures" if path.startswith((*_PICTURES, _FORMULAS)) else "lti" if path.startswith(
-        _LTI
-    ) else ""
+    kind = "pictures" if path.startswith((*_PICTURES, _FORMULAS)) else "lti" if path.startswith(_LTI) else ""
+    return address_of(scope), kind
 
 
 def _session_in(path: str) -> str:

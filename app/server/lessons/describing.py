@@ -59,11 +59,8 @@ def lesson_warnings(lesson: LessonState, translator: Translator) -> list[Explana
 
 
 def describe_pupil(lesson: LessonState, player: PlayerId, viewer: PlayerId, seen: Sightings) -> LessonPlayer:
-    seat, person, pupil = (
-        lesson.room.table.roster.seats[player],
-        lesson.room.people.by_id[player],
-        lesson.pupils[player],
-    )
+    seat, person = lesson.room.table.roster.seats[player], lesson.room.people.by_id[player]
+    pupil = lesson.pupils[player]
     private: dict[str, Any] = {}
     if viewer == HOST:
         private.update(

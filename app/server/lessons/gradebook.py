@@ -131,10 +131,8 @@ class Gradebook:
 
     def _record(self, connection: Connection, lesson: LessonState, reports: Mapping[str, _Report]) -> None:
         lock_sessions(connection, [lesson.room.id])
-        head, room = (
-            queries.read_head(connection, lesson.id),
-            self._loader.load(connection, lesson.room.id, lesson.room),
-        )
+        head = queries.read_head(connection, lesson.id)
+        room = self._loader.load(connection, lesson.room.id, lesson.room)
         if head is None or room is None:
             raise no_such_lesson()
         recorded = queries.read_tables(connection, lesson.id)  # another process may have seen a later version

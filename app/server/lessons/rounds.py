@@ -81,11 +81,8 @@ class Rounds:
         lesson, is_homework = edit.lesson, edit.head.config.closes_at is not None
         is_first = lesson.head.status == "lobby"
         unseated = [each for each in lesson.room.table.roster.active if not (is_first and each in lesson.attempts)]
-        pupils = (
-            unseated
-            if (seat or ("all" if is_homework else "present")) == "all"
-            else await self._present(edit, unseated)
-        )
+        seat = seat or ("all" if is_homework else "present")
+        pupils = unseated if seat == "all" else await self._present(edit, unseated)
         if not pupils and not (is_homework and lesson.can_be_played_alone) and not (is_first and lesson.attempts):
             raise Conflict(
                 "too_few_players",

@@ -96,8 +96,8 @@ def report(connection: Connection, terms: Terms, number: int, session: SessionSt
         return Report(Outcome(False, (SeatOutcome(),) * len(terms.entrants)), Conduct([[] for _ in terms.entrants]))
     conduct = read_conduct(connection, terms, number, session)
     finished = session.table.head.status == "finished" and conduct.given_up_at is None
-    error = queries.invalid_moves(connection, session.id) if terms.agents else ()
-    invalid = Counter(row.player_id for row in error if row.after_seq < (conduct.given_up_at or session.move_count))
+    refused = queries.invalid_moves(connection, session.id) if terms.agents else ()
+    invalid = Counter(row.player_id for row in refused if row.after_seq < (conduct.given_up_at or session.move_count))
     measure, scores = session.table.rules.game.measure, sight.scores(session.table, HOST, session.people.names)
     rows = {row.player_id: row for row in scores.rows if finished and not row.left}
     seats = {}

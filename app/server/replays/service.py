@@ -144,9 +144,8 @@ class ReplayService:
             find = partial(read_commands, connection, session.id)
             return find("settings"), () if viewer == HOST else find("time_factor")
 
-        tenant = (
-            session.tenant if viewer == HOST else f"players of {session.tenant}"
-        )  # so they cannot crowd out their teachers
+        # Players have a share of the time budget to themselves, so they cannot crowd out their teachers.
+        tenant = session.tenant if viewer == HOST else f"players of {session.tenant}"
         settings, time_factors = await self._database.read_paced(tenant, read)
         if time_factors:
             await self._require_same_scores_without_time_factors(session, tenant)
