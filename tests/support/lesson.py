@@ -1,10 +1,7 @@
 """A lesson as its teacher and pupils meet it over HTTP."""
 
-import json
-from contextlib import contextmanager
-
 from app.contract.times import timestamp
-from tests.support.table import Table, bearer, legal_move, new_pack, ok, questions
+from tests.support.table import Resource, Table, bearer, legal_move, new_pack, ok, questions
 
 DAY = 86_400
 
@@ -17,8 +14,8 @@ def roster(count):
     return [{"name": f"Pupil {n + 1}", "external_id": f"id-{n + 1}"} for n in range(count)]
 
 
-class Lesson:
-    """Callers are named by their player ids, and `host`. Set `server` to go on through another node."""
+class Lesson(Resource):
+    collection = "/v1/lessons"
 
     def __init__(self, server, game, players=0, *, key=None, start=True, **body):
         """`players` is a number, or a roster. With `start`, all of them are seated."""
@@ -36,22 +33,6 @@ class Lesson:
         """A quiz whose right options start with `right`."""
         pack = new_pack(server, "questions", questions(bank), key)
         return cls(server, "suit-quiz", players, key=key, options={"questions": pack["id"], **(options or {})}, **body)
-
-    @classmethod
-    def existing(cls, server, lesson_id, tokens):
-        lesson = cls.__new__(cls)
-        lesson.server, lesson.id, lesson.tokens = server, lesson_id, tokens
-        return lesson
-
-    def call(self, method, path="", who="host", headers=None, **options):
-        url = f"/v1/lessons/{self.id}/{path}".rstrip("/")
-        return self.server.http.request(method, url, headers=bearer(self.tokens[who]) | (headers or {}), **options)
-
-    def get(self, path="", who="host", **params):
-        return self.call("GET", path, who, params=params)
-
-    def post(self, path, body=None, who="host", headers=None):
-        return self.call("POST", path, who, headers, json=body)
 
     def patch(self, path="", who="host", **body):
         return self.call("PATCH", path, who, json=body)
@@ -101,10 +82,6 @@ class Lesson:
             turn = ok(table.post("submissions", {"step": turn["step"], "action": action}, who))
         return asked
 
-    @contextmanager
     def stream(self):
         """An iterator of the descriptions that arrive."""
-        path = f"/v1/lessons/{self.id}/stream"
-        with self.server.http.stream("GET", path, headers=bearer(self.tokens["host"])) as response:
-            assert response.status_code == 200
-            yield (json.loads(line[6:]) for line in response.iter_lines() if line.startswith("data: "))
+        return self._stream("stream", "host")

@@ -27,8 +27,40 @@ def refused(response, status, code):
     return response.json()
 
 
-class Table:
-    """Callers are named by their player ids, and `host`. Set `server` to go on through another node."""
+class Resource:
+    """A session or a lesson. Callers are named by their player ids, and `host`.
+
+    Set `server` to go on through another node.
+    """
+
+    collection: str
+
+    @classmethod
+    def existing(cls, server, resource_id, tokens):
+        found = cls.__new__(cls)
+        found.server, found.id, found.tokens = server, resource_id, tokens
+        return found
+
+    def call(self, method, path="", who="host", headers=None, **options):
+        url = f"{self.collection}/{self.id}/{path}".rstrip("/")
+        return self.server.http.request(method, url, headers=bearer(self.tokens[who]) | (headers or {}), **options)
+
+    def get(self, path="", who="host", **params):
+        return self.call("GET", path, who, params=params)
+
+    def post(self, path, body=None, who="host", headers=None):
+        return self.call("POST", path, who, headers, json=body)
+
+    @contextmanager
+    def _stream(self, path, who):
+        url = f"{self.collection}/{self.id}/{path}"
+        with self.server.http.stream("GET", url, headers=bearer(self.tokens[who])) as response:
+            assert response.status_code == 200
+            yield (json.loads(line[6:]) for line in response.iter_lines() if line.startswith("data: "))
+
+
+class Table(Resource):
+    collection = "/v1/sessions"
 
     def __init__(self, server, game, players=0, *, key=None, start=True, **body):
         """`players` is a number, or a list of seats."""
@@ -41,25 +73,9 @@ class Table:
         if start and seats:
             ok(self.post("start"))
 
-    @classmethod
-    def existing(cls, server, session_id, tokens):
-        table = cls.__new__(cls)
-        table.server, table.id, table.tokens = server, session_id, tokens
-        return table
-
     @property
     def players(self):
         return [who for who, token in self.tokens.items() if who.startswith("p") and token]
-
-    def call(self, method, path="", who="host", headers=None, **options):
-        url = f"/v1/sessions/{self.id}/{path}".rstrip("/")
-        return self.server.http.request(method, url, headers=bearer(self.tokens[who]) | (headers or {}), **options)
-
-    def get(self, path="", who="host", **params):
-        return self.call("GET", path, who, params=params)
-
-    def post(self, path, body=None, who="host", headers=None):
-        return self.call("POST", path, who, headers, json=body)
 
     def turn(self, who="host"):
         return ok(self.get("turn", who))
@@ -91,13 +107,9 @@ class Table:
             events += page["items"]
         return events
 
-    @contextmanager
     def stream(self, who="host"):
         """An iterator of the turns that arrive."""
-        path = f"/v1/sessions/{self.id}/turn/stream"
-        with self.server.http.stream("GET", path, headers=bearer(self.tokens[who])) as response:
-            assert response.status_code == 200
-            yield (json.loads(line[6:]) for line in response.iter_lines() if line.startswith("data: "))
+        return self._stream("turn/stream", who)
 
     def play(self, choose=None, until=lambda turn: False):
         """Play on with legal moves, each made from its caller's own turn, until the game is over."""
