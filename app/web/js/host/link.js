@@ -9,6 +9,19 @@ import { t } from "../text.js";
 import { checkbox, field } from "../widgets.js";
 import { forgetHosted, isRemembered, rememberHosted } from "./memory.js";
 
+/** @param {string} token */
+export const linkOf = (token) => address(`/play#token=${token}`);
+
+/**
+ * The QR code of a seat's link, as an address that `<img>` can load without the token.
+ * @param {string} token
+ * @param {(failures: number) => boolean} [again]
+ */
+export async function qrCodeOf(token, again) {
+  const { blob } = await request("GET", "/v1/me/qr.svg", { token, file: true, again });
+  return `data:image/svg+xml,${encodeURIComponent(await blob.text())}`;
+}
+
 /**
  * @param {string} title
  * @param {string} caution
@@ -19,10 +32,7 @@ import { forgetHosted, isRemembered, rememberHosted } from "./memory.js";
 export function showSecretLink(title, caution, link, token, more = () => null) {
   let qr = null;
   let copied = false;
-  const loadQr = async () => {
-    const { blob } = await request("GET", "/v1/me/qr.svg", { token, file: true });
-    qr = `data:image/svg+xml,${encodeURIComponent(await blob.text())}`;
-  };
+  const loadQr = async () => (qr = await qrCodeOf(token));
   const copy = (event) => {
     event.currentTarget.parentElement.querySelector("input").select();
     copied = document.execCommand("copy"); // `navigator.clipboard` is missing over plain HTTP
@@ -51,7 +61,7 @@ export function showSecretLink(title, caution, link, token, more = () => null) {
  */
 export function openHostLink(record, token) {
   if (place.byKey) return openDialog(t("games.link"), () => h("p", t("games.link.by_key")));
-  const link = address(`/play#token=${token}${record.id.startsWith("les_") ? "" : `&session=${record.id}`}`);
+  const link = linkOf(token) + (record.id.startsWith("les_") ? "" : `&session=${record.id}`);
   const keep = (on) => (on ? rememberHosted(record, token) : forgetHosted(record.id));
   const listed = () => checkbox(t("games.keep"), isRemembered(record.id), keep);
   return showSecretLink(t("games.link"), t("games.link.secret"), link, null, listed);
@@ -59,5 +69,5 @@ export function openHostLink(record, token) {
 
 /** A pupil's own link, to carry on with their homework elsewhere. */
 export function showOwnLink({ token, turn }) {
-  return showSecretLink(t("me.link"), t("link.secret", { name: turn.you.name }), address(`/play#token=${token}`), token);
+  return showSecretLink(t("me.link"), t("link.secret", { name: turn.you.name }), linkOf(token), token);
 }

@@ -1,8 +1,7 @@
 // Pupils' own links. The server shows each once, so they are kept beside the host's token, to be printed later.
 
-import { address, request } from "../api.js";
 import { h, redraw, render } from "../dom.js";
-import { showSecretLink } from "../host/link.js";
+import { linkOf, qrCodeOf, showSecretLink } from "../host/link.js";
 import { keepSeats, keptSeats } from "../host/memory.js";
 import { icon } from "../icons.js";
 import { confirmed, openDialog } from "../overlays.js";
@@ -11,8 +10,6 @@ import { dots } from "../widgets.js";
 
 /** @import { SeatGrant } from "parlour-client" */
 /** @import { HostedLesson } from "./hosted.js" */
-
-const linkOf = (token) => address(`/play#token=${token}`);
 
 /**
  * @param {HostedLesson} lesson
@@ -37,8 +34,7 @@ async function printCards(title, cards) {
 }
 
 async function withQrCode(card) {
-  const { blob } = await request("GET", "/v1/me/qr.svg", { token: card.token, file: true, again: (failures) => failures < 8 });
-  return { ...card, picture: `data:image/svg+xml,${encodeURIComponent(await blob.text())}` };
+  return { ...card, picture: await qrCodeOf(card.token, (failures) => failures < 8) };
 }
 
 /** @param {HostedLesson} lesson */

@@ -1,6 +1,7 @@
 // The packs that the host can use again: those made in this browser, whose tokens it keeps, and those of their key.
 
 import { client } from "../api.js";
+import { allItems } from "../background.js";
 import { heldKey, withKey } from "../host/key.js";
 import { isSharedComputer } from "../host/memory.js";
 import { deviceStorage, tabStorage } from "../places.js";
@@ -65,12 +66,4 @@ export const isGone = (problem) => problem.status === 404 || problem.status === 
  * It asks for a key if none is held.
  * @returns {Promise<Shelved[]>}
  */
-export async function packsOfKey() {
-  const packs = [];
-  for (let after = ""; after !== null; ) {
-    const page = await withKey("GET", `/v1/packs?${new URLSearchParams({ after })}`);
-    packs.push(...page.items);
-    after = page.next;
-  }
-  return packs;
-}
+export const packsOfKey = () => allItems((query) => withKey("GET", `/v1/packs?${query}`));
