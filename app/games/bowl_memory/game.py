@@ -4,18 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
 from app.content.packs import PackObject
-from app.engine import ERASED, Game, Model, PackRef, PlayerId, Results, Scene, Scores, Share, Step
+from app.engine import ERASED, Game, Model, PackRef, PlayerId, Results, Scores, Share, Step
 from app.games.bowl_memory import actions as a
 from app.games.bowl_memory import bots, referee, rules, scores, views
 from app.games.bowl_memory import state as s
 from app.games.bowl_memory.measures import MEASURES
 from app.games.bowl_memory.narration import BowlMemoryNarrator
 from app.games.bowl_memory.options import BowlMemoryOptions
-from app.games.bowl_memory.rules import Ctx
+from app.games.bowl_memory.rules import Ctx, Look
 from app.games.bowl_memory.state import State
 from app.games.bowl_memory.turn_text import BowlMemoryWriter
 
-Look = Scene[BowlMemoryOptions]
 _ACTIONS = {
     "gather": ("bring",),
     "pick": ("take",),

@@ -1,11 +1,9 @@
 """What a match measures of a player who looks at the others' bowls, and of one who hides an object."""
 
-from app.engine import Count, PlayerId, RoleMeasure, Scene
+from app.engine import Count, PlayerId, RoleMeasure
 from app.games.bowl_memory import marks
-from app.games.bowl_memory.options import BowlMemoryOptions
+from app.games.bowl_memory.rules import Look
 from app.games.bowl_memory.state import Place, State
-
-Look = Scene[BowlMemoryOptions]
 
 
 def _others(state: State, player: PlayerId) -> list[Place]:
@@ -13,7 +11,7 @@ def _others(state: State, player: PlayerId) -> list[Place]:
 
 
 def _recalled(state: State, player: PlayerId, scene: Look) -> Count:
-    on_offer = sum(marks.best_possible(place) - marks.POINTS_A_GUESS for place in _others(state, player))
+    on_offer = sum(marks.best_note(place) for place in _others(state, player))
     return Count(marks.round1(state.parts[player]), on_offer)
 
 

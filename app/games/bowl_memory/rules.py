@@ -12,6 +12,7 @@ from app.games.bowl_memory import supply
 from app.games.bowl_memory.options import BowlMemoryOptions
 from app.games.bowl_memory.state import Item, State
 
+Look = Scene[BowlMemoryOptions]
 Ctx = Context[BowlMemoryOptions]
 
 

@@ -5,12 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.engine import Answer, Column, PlayerId, Results, Scene, ScoreRow, Scores, SeatResult, example, ranked
+from app.engine import Answer, Column, PlayerId, Results, ScoreRow, Scores, SeatResult, example, ranked
 from app.games.bowl_memory import marks
-from app.games.bowl_memory.options import BowlMemoryOptions
+from app.games.bowl_memory.rules import Look
 from app.games.bowl_memory.state import Ended, FinalReviewing, Place, Reviewing, State
-
-Look = Scene[BowlMemoryOptions]
 
 
 class BowlMemoryRow(ScoreRow):

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
 from app.content.packs import Words
-from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, Scene, Scores, Share, Step, Vocabulary
+from app.engine import ERASED, Game, Model, PackRef, PlayerId, Ready, Results, Scores, Share, Step, Vocabulary
 from app.games.one_word import actions as a
 from app.games.one_word import bots, rules, scores, views
 from app.games.one_word.associations import associations
 from app.games.one_word.measures import MEASURES
 from app.games.one_word.narration import OneWordNarrator
 from app.games.one_word.options import PHRASES, OneWordOptions
-from app.games.one_word.rules import Ctx
+from app.games.one_word.rules import Ctx, Look
 from app.games.one_word.state import (
     WORDS_A_CARD,
     Choosing,
@@ -23,8 +23,6 @@ from app.games.one_word.state import (
     Writing,
 )
 from app.games.one_word.turn_text import OneWordWriter
-
-Look = Scene[OneWordOptions]
 
 
 class OneWord(Game[State, OneWordOptions, a.OneWordAction]):

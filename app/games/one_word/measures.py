@@ -2,11 +2,9 @@
 
 from functools import partial
 
-from app.engine import Count, PlayerId, RoleMeasure, Scene
-from app.games.one_word.options import OneWordOptions
+from app.engine import Count, PlayerId, RoleMeasure
+from app.games.one_word.rules import Look
 from app.games.one_word.state import Outcome, State
-
-Look = Scene[OneWordOptions]
 
 
 def _guesses(outcome: Outcome, state: State, player: PlayerId, scene: Look) -> Count:

@@ -23,6 +23,7 @@ from app.games.one_word.state import (
     Writing,
 )
 
+Look = Scene[OneWordOptions]
 Ctx = Context[OneWordOptions]
 # A hyphen, an apostrophe or a slash can be part of one word (AC/DC), and a comma part of one number.
 # The Braille blank and the Hangul fillers look like spaces, though Unicode does not count them as such.
