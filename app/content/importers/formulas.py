@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
+from app.content.importers.xml_stream import local_name
+
 _BETWEEN_DOLLARS = re.compile(r"`[^`]*+`|\$\$[^$]*+\$\$|(?<![\\\w])\$(?!\s)([^$\n]++)(?<!\s)\$(?!\w)")
 _LATEX_SIGN = re.compile(r"\\[A-Za-z]{2}|\^|_\{|\w ?[=<>] ?-?\w")
 _DISPLAYED = re.compile(r"\\\[((?:[^\\]|\\[^\[\]])*+)\\\]")
@@ -68,20 +70,16 @@ def _delimited(latex: str) -> str | None:
     return latex or None if not latex or _NUMBER.fullmatch(latex) else rf"\({latex}\)"
 
 
-def _name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
 def _setting(element: Element, name: str, default: str) -> str:
-    found = element.find(f"{{*}}{_name(element)}Pr/{{*}}{name}")
+    found = element.find(f"{{*}}{local_name(element)}Pr/{{*}}{name}")
     return default if found is None else next(iter(found.attrib.values()), "")
 
 
 def _word_latex(element: Element) -> str:
-    name = _name(element)
+    name = local_name(element)
     if name == "r":
         return "".join(text.text or "" for text in element.findall("{*}t")).translate(_ESCAPES)
-    children = [child for child in element if not _name(child).endswith(("Pr", "Start", "End", "Err"))]
+    children = [child for child in element if not local_name(child).endswith(("Pr", "Start", "End", "Err"))]
     parts = [_word_latex(child) for child in children]
     if name in _WORD_GROUPS:
         return "".join(parts)
@@ -91,7 +89,7 @@ def _word_latex(element: Element) -> str:
     if name == "acc":
         accent = _WORD_ACCENTS[_setting(element, "chr", "\u0302")]
         return rf"\{accent}{{{''.join(parts)}}}"
-    named = dict(zip(map(_name, children), parts, strict=True))
+    named = dict(zip(map(local_name, children), parts, strict=True))
     if _setting(element, "type", "") == "noBar":
         return r"{{{num} \atop {den}}}".format(**named)
     return _WORD_FORMS[name].format(**{"deg": "", "sub": "", "sup": "", "sign": _setting(element, "chr", "∫")} | named)

@@ -161,3 +161,8 @@ def _refuse_declaration(*_: object) -> NoReturn:
             reason="xml_has_entities",
         )
     )
+
+
+def local_name(element: Element) -> str:
+    """An element's tag without its namespace."""
+    return str(element.tag).rpartition("}")[2]

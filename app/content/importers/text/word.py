@@ -21,6 +21,7 @@ from app.content.importers.result import UnusableFile
 from app.content.importers.sheets.rows import MAX_COLUMNS, Row, Table
 from app.content.importers.styled import Span, Styled, colour_name, join
 from app.content.importers.text.lines import Line
+from app.content.importers.xml_stream import local_name
 from app.engine.messages import Message
 
 Element = Any
@@ -77,11 +78,11 @@ class Document:
 
     def _blocks(self, elements: Any) -> Iterator[Line]:
         for element in elements:
-            if _name(element) == "p":
+            if local_name(element) == "p":
                 yield from self._paragraph(element)
-            elif _name(element) == "tbl":
+            elif local_name(element) == "tbl":
                 yield from self._table(element)
-            elif _name(element) in _WRAPPERS:
+            elif local_name(element) in _WRAPPERS:
                 yield from self._blocks(element)
 
     def _table(self, element: Element) -> Iterator[Line]:
@@ -126,12 +127,12 @@ class Document:
 
     def _runs(self, parent: Element, style: str | None) -> Iterator[Styled]:
         for element in parent:
-            if _name(element) == "r":
+            if local_name(element) == "r":
                 yield self._run(element, style)
-            elif _name(element) in ("oMath", "oMathPara"):
+            elif local_name(element) in ("oMath", "oMathPara"):
                 latex = formulas.from_word(element)
                 yield Styled(latex or "", media=() if latex else (pictures.UNREADABLE_FORMULA,))
-            elif _name(element) in _WRAPPERS:
+            elif local_name(element) in _WRAPPERS:
                 yield from self._runs(element, style)
 
     def _run(self, run: Element, paragraph_style: str | None) -> Styled:
@@ -139,7 +140,7 @@ class Document:
         styles = (*self._inherited(_value(own, "rStyle")), *self._inherited(paragraph_style))
         # The nearest setting wins: the run's own, then its style's, then its paragraph's.
         layers = [each for each in (own, *(style.find(f"{_W}rPr") for style in styles)) if each is not None]
-        settings = {_name(each): each.get(_VALUE, "on") for layer in reversed(layers) for each in layer}
+        settings = {local_name(each): each.get(_VALUE, "on") for layer in reversed(layers) for each in layer}
         on = {name for name, value in settings.items() if value not in ("0", "false", "none", "off", "auto")}
         if "vanish" in on:
             return Styled("")
@@ -153,9 +154,9 @@ class Document:
         return Styled(text, tuple(Span(0, len(text), name) for name in shown), media)
 
     def _media(self, element: Element) -> Iterator[Media]:
-        if _name(element) == "object":
+        if local_name(element) == "object":
             yield pictures.UNREADABLE_FORMULA  # an equation of the old editor, or another program's object
-        elif _name(element) in ("drawing", "pict", "AlternateContent"):
+        elif local_name(element) in ("drawing", "pict", "AlternateContent"):
             alt = next((each.get("descr", "") for each in element.iter("{*}docPr")), "")
             for image in element.iter("{*}blip", "{*}imagedata"):
                 part = self._related.get(image.get(f"{_R}embed") or image.get(f"{_R}id"))
@@ -230,10 +231,6 @@ def _refuse_oversized(archive: Archive) -> None:
                 quota.spend(chunk.count(b"<") - chunk.count(b"</"))
 
 
-def _name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
 def _children(parents: list[Element], tag: str) -> Iterator[Element]:
     return (child for parent in parents if parent is not None for child in parent.iterfind(_W + tag))
 
@@ -252,9 +249,9 @@ def _level(element: Element) -> int:
 
 
 def _text(element: Element) -> str:
-    if _name(element) == "sym":
+    if local_name(element) == "sym":
         return _SYMBOLS.get(element.get(f"{_W}char", "").upper(), "\ufffd")
-    return element.text or "" if _name(element) == "t" else _TEXTS.get(_name(element), "")
+    return element.text or "" if local_name(element) == "t" else _TEXTS.get(local_name(element), "")
 
 
 def _shade(properties: Element) -> str | None:
