@@ -10,6 +10,8 @@ from app.judge.notes.grammar import Role
 from app.judge.notes.lexicon import Fit, Lexicon, Meaning
 from app.judge.notes.phrases import Word
 
+_SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
+
 
 class Kind(Enum):
     NAME = auto()
@@ -45,6 +47,10 @@ class Chunk:
     later_words: tuple[str, ...] = ()
     holders: frozenset[int] = frozenset()
     """The things whose names have its words, as "Petri dish" has "petri"."""
+
+    @property
+    def is_separator(self) -> bool:
+        return self.kind is Kind.SMALL and self.role in _SEPARATORS
 
 
 def chunk(words: Sequence[Word], lexicon: Lexicon, bowl: Bowl) -> Iterator[Chunk]:

@@ -11,7 +11,6 @@ from app.judge.notes.chunks import Chunk, Kind
 from app.judge.notes.grammar import Grammar, Role
 from app.judge.notes.tokens import is_emoji
 
-_SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
 _OPENERS = (Role.ARTICLE, Role.NUMBER)
 _MAX_WORDS_IN_A_NAME = 3
 _LONGEST_COMPLEMENT = 6
@@ -53,7 +52,7 @@ def split(chunks: Sequence[Chunk]) -> list[Fragment]:
     fragments = [Fragment(Role.STOP)]
     for each in chunks:
         last = fragments[-1]
-        if each.kind is not Kind.SMALL or each.role not in _SEPARATORS:
+        if not each.is_separator:
             last.chunks.append(each)
         elif last.chunks:
             fragments.append(Fragment(each.role))

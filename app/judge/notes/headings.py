@@ -12,7 +12,6 @@ _COLON = re.compile(r"\s*:\s*")
 _DASH = re.compile(r" *[-–—=]+ ")
 _END_OF_LIST = re.compile(r"[\n;.]")
 _END_OF_BLOCK = re.compile(r"\n\s*\n")
-_SEPARATORS = (Role.STOP, Role.PAUSE, Role.JOINER)
 
 
 class Heading(NamedTuple):
@@ -30,7 +29,7 @@ def take_headings(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> tuple
     kept: list[Chunk] = []
     headings: list[Heading] = []
     for place, clause in enumerate(clauses):
-        following = next((each[0] for each in clauses[place + 1 : place + 3] if not _separates(each[0])), None)
+        following = next((each[0] for each in clauses[place + 1 : place + 3] if not each[0].is_separator), None)
         if heading := _heading(clause, following, text, grammar):
             if headings:
                 headings[-1] = headings[-1]._replace(end=min(headings[-1].end, clause[0].start))
@@ -40,13 +39,9 @@ def take_headings(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> tuple
     return kept, headings
 
 
-def _separates(chunk: Chunk) -> bool:
-    return chunk.kind is Kind.SMALL and chunk.role in _SEPARATORS
-
-
 def _clauses(chunks: Sequence[Chunk], text: str, grammar: Grammar) -> list[list[Chunk]]:
     clauses: list[list[Chunk]] = []
-    for _, group in groupby(chunks, _separates):
+    for _, group in groupby(chunks, lambda chunk: chunk.is_separator):
         run = list(group)
         clauses.append(run[:1])
         for before, each in pairwise(run):
