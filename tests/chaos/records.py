@@ -63,18 +63,18 @@ class Rename(NamedTuple):
 
 
 class Stall(NamedTuple):
-    """A freeze or a lock, and what became of the requests that needed what it held."""
+    """A freeze or a lock, and what became of requests while it lasted."""
 
     kind: str
     seconds: float
-    held_up: int
-    refused: int
+    held_up: int  # requests that needed what it held, and were seen waiting
+    refused: int  # answers of 503 to any request
     got_through: int  # writes that were sent and acknowledged while it lasted
     lock_waits: int | None  # for locked rows: the transactions that PostgreSQL showed waiting for them
 
     @property
     def has_bitten(self):
-        return bool(self.held_up + self.refused if self.lock_waits is None else self.lock_waits)
+        return bool(self.held_up if self.lock_waits is None else self.lock_waits)
 
 
 class Sent(NamedTuple):

@@ -83,18 +83,19 @@ class Stalls:
                 return stall
 
     def _hold(self, kind, grip, seconds):
-        began, waiters = time.monotonic(), set()
+        began, held_up, waiters = time.monotonic(), set(), set()
         attempts = self._network.watch()
         while True:
             time.sleep(min(seconds / 4, 0.05))
             waiters |= grip.waiters() if grip.waiters else set()
             lasted = time.monotonic() - began
             needy = list(filter(grip.is_needed_by, attempts))
+            held_up.update(each for each in needy if each.is_held_up(min(seconds / 2, 0.25)))
             stall = Stall(
                 kind,
                 lasted,
-                held_up=sum(each.is_held_up(min(seconds / 2, 0.25)) for each in needy),
-                refused=sum(each.status == 503 for each in needy),
+                held_up=len(held_up),
+                refused=sum(each.status == 503 for each in attempts),
                 got_through=sum(each.is_new_write and each.sent_at > began and each.succeeded for each in needy),
                 lock_waits=len(waiters) if grip.waiters else None,
             )

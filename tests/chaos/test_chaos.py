@@ -166,7 +166,7 @@ def leave_a_stream_short_of_the_last_turn(scene):
 
 
 def stall_nothing(scene):
-    scene.records.stalls[0] = scene.records.stalls[0]._replace(held_up=0, refused=0, lock_waits=None)
+    scene.records.stalls[0] = scene.records.stalls[0]._replace(held_up=0, lock_waits=None)
 
 
 def let_a_write_through_a_stall(scene):
