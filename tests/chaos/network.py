@@ -44,6 +44,7 @@ class Network:
     def __init__(self, records):
         self.ports = ()  # of the servers that the balancer believes are up
         self.is_calm = True
+        self.is_closed = False  # the run was interrupted, so nobody need retry
         self._note = records.happenings.append
         self._open, self._watched, self._wanting_calm = set(), [], set()
 
@@ -85,7 +86,7 @@ class Network:
             headers |= {"Idempotency-Key": str(uuid.uuid4()), "Content-Type": "application/json"}
         request = (method, path, None if body is None else json.dumps(body), headers)
         give_up, is_new_write = time.monotonic() + GIVE_UP_SECONDS, method == "POST"
-        while (asked := time.monotonic()) < give_up:
+        while (asked := time.monotonic()) < give_up and not self.is_closed:
             if self.ports:
                 try:
                     connection = self.connect(random)

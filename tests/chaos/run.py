@@ -56,6 +56,9 @@ def run(url, cluster, plan, report=lambda line: None):
             try:
                 stalls = Stalls(url, cluster, servers, network, Random(f"{plan.seed} victims"))
                 _inflict(plan, servers, cluster, stalls, network, records, report)
+            except BaseException:
+                network.is_closed = True
+                raise
             finally:
                 stopping.set()
             for table in playing:
