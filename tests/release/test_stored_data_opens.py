@@ -82,6 +82,14 @@ def test_the_replays_that_a_release_gave_out_still_verify(kept, games):
     assert len({verify(replay, games).replay.game for replay in replays}) >= 3
 
 
+def test_a_game_that_has_gained_an_option_has_a_later_rules_version(kept):
+    """Or that release would say of an honest new replay that it has been tampered with."""
+    replays = {reply["game"]: reply for _, path, reply in kept["readings"] if path.endswith("/replay")}
+    for game in BUILT_IN:
+        if game.options_type.model_fields.keys() - replays[game.id]["options"].keys():
+            assert game.rules_version > replays[game.id]["rules_version"], game.id
+
+
 def test_its_example_plug_in_passes_the_conformance_suite(release, games):
     plug_ins = games[len(BUILT_IN) :]
     assert len(plug_ins) == (release.name != "v1")  # 1.0 had no plug-ins
