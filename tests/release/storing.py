@@ -5,6 +5,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 
 from tests.server.lti.loopback import answer
 from tests.server.matches.batch import AGENT, RANDOM, SKILLED, Batch
@@ -85,26 +86,22 @@ class _Stock:
         return [
             ("one-word", 3, "es", {"cards": 2, "ask_another": True, "strict_clues": True, "partial_clues": True}),
             ("one-word", 4, "en", {"cards": 2, "accept_own_guess": True, **words}),
-            ("bowl-memory", 2, "en", {"objects": "own", "take_back": True, "referee_tools": True}),
             ("bowl-memory", 2, "ro", {"objects": objects, "captions": False, "review": False}),
-            ("suit-quiz", 2, "it", {"questions_per_turn": 2, "swaps_per_correct": 2}),
-            (
-                "suit-quiz",
-                2,
-                "en",
-                {"questions_per_turn": 2, "pace": "together", "questions": bank, "tags": ["colours"]},
-            ),
+            ("bowl-memory", 2, "en", {"objects": "own", "take_back": True, "referee_tools": True}),
+            ("suit-quiz", 2, "it", {"questions_per_turn": 2, "questions": bank, "tags": ["colours"]}),
+            ("suit-quiz", 2, "en", {"questions_per_turn": 2, "pace": "together", "swaps_per_correct": 2}),
             ("suit-quiz", 1, "en", {"variant": "cards"}),
             ("lowest-number", 3, "en", {"rounds": 2}),
         ]
 
     def add_games(self):
-        """For each line-up: a table stopped in each phase, before and after a first move, and one at its end."""
+        """Each game stopped in each phase, before and after a first move, and each line-up at its end."""
+        seen = defaultdict(set)
         for game, players, language, options in self.line_ups():
-            seen, status = set(), "playing"
+            status = "playing"
             while status == "playing":
                 table = Table(self.server, game, players, language=language, options=options, seed="kept", key=self.key)
-                status = _play_to_a_new_moment(table, seen)
+                status = _play_to_a_new_moment(table, seen[game])
                 self.tables.append(table)
 
     def add_odd_tables(self):
