@@ -22,9 +22,10 @@ from bench.isolation.trial import SMALL_LOADS, LoadSizes
 from bench.measuring import Figures, step
 from bench.profiling import Profile
 from bench.sides import GROUPS, SMALL, Sides, Sizes
-from bench.targets import SCENARIOS, TARGETS, spread, worst_figures
+from bench.targets import SCENARIOS, TARGETS, USUAL_SCENARIOS, spread, worst_figures
 from bench.wire import Failed
 
+_RELEASE_1_0 = "4fd42af"
 _MOST_MEMORY_ROUNDS = 3
 _PATIENCE_SECONDS = 180
 _SET_UP_SECONDS = 900
@@ -36,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", action="append", choices=SCENARIOS, metavar="NAME", help=f"{', '.join(SCENARIOS)}; may be repeated")
     add("--load", action="append", choices=LOADS, metavar="NAME", help=f"of isolation: {', '.join(LOADS)}")
     add("--database", choices=("sqlite", "postgres"), default="sqlite", help="for isolation (default: sqlite)")
+    add("--against", default=_RELEASE_1_0, metavar="COMMIT", help="for earlier (default: release 1.0.0)")
     add("--rounds", type=int, default=5, help="rounds for each side (default: 5)")
     add("--seconds", type=float, default=3, help="the length of a round (default: 3)")
     add("--json", type=Path, metavar="FILE", help="save every round's figures, with the hardware")
@@ -64,13 +66,13 @@ def schedule(group: str, rounds: int, seconds: float) -> list[float]:
 
 
 async def measure_group(
-    names: list[str], lengths: list[float], sizes: Sizes, profiles: dict[str, Profile], notes: list[str]
+    names: list[str], lengths: list[float], sizes: Sizes, against: str, profiles: dict[str, Profile], notes: list[str]
 ) -> dict[str, Any]:
     loads, results = {}, {}
     rounds: dict[str, list[Figures]] = {name: [] for name in names}
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="parlour-bench-")))
-        sides = Sides(stack, folder, sizes, notes)
+        sides = Sides(stack, folder, sizes, against, notes)
         for name in names:
             async with step(f"{name}: set up", _SET_UP_SECONDS):
                 loads[name] = await getattr(sides, name)()
@@ -93,7 +95,7 @@ async def measure_group(
 async def measure(arguments: argparse.Namespace, profile: Profile | None) -> dict[str, Any]:
     # Like Ctrl-C, SIGTERM stops the servers and removes the databases.
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
-    targets = [target for target in TARGETS if target.scenario in (arguments.only or SCENARIOS)]
+    targets = [target for target in TARGETS if target.scenario in (arguments.only or USUAL_SCENARIOS)]
     wanted = {name for target in targets for name in (target.side, target.against) if name}
     if any(name.startswith("peer") for name in wanted):
         processes.install_peer()
@@ -104,7 +106,7 @@ async def measure(arguments: argparse.Namespace, profile: Profile | None) -> dic
     for group, members in GROUPS.items():
         if names := [name for name in members if name in wanted]:
             lengths = schedule(group, arguments.rounds, arguments.seconds)
-            sides |= await measure_group(names, lengths, sizes, profiles, notes)
+            sides |= await measure_group(names, lengths, sizes, arguments.against, profiles, notes)
     rounds = {name: side["rounds"] for name, side in sides.items()}
     loads, isolation = {}, None
     if "isolation" in wanted:
@@ -117,7 +119,12 @@ async def measure(arguments: argparse.Namespace, profile: Profile | None) -> dic
     return {
         "began": began.isoformat(timespec="seconds"),
         "machine": machine,
-        "method": {"rounds": arguments.rounds, "seconds": arguments.seconds, **asdict(sizes)},
+        "method": {
+            "rounds": arguments.rounds,
+            "seconds": arguments.seconds,
+            "against": arguments.against,
+            **asdict(sizes),
+        },
         "sides": sides,
         "isolation": isolation,
         "targets": [target.judge(rounds) | unjudged for target in targets],

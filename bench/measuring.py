@@ -55,10 +55,10 @@ def latency_figures(seconds: Sequence[float]) -> Figures:
 
 async def cpu_once_quiet(server: Server) -> float:
     """Work that a server does after its reply, as the peer's writes are, belongs to the move too."""
-    used = cpu_seconds(server.pid)
+    used = server.cpu_seconds()
     for _ in range(_MOST_NAPS):
         await asyncio.sleep(_NAP_SECONDS)
-        before, used = used, cpu_seconds(server.pid)
+        before, used = used, server.cpu_seconds()
         if used - before < _QUIET_SHARE * _NAP_SECONDS:
             break
     return used
@@ -74,7 +74,7 @@ class Meter:
         self.seconds = self._own = self._database = self._generator = self._elsewhere = 0.0
 
     async def _server_cpu(self) -> float:
-        return await cpu_once_quiet(self._server) if self._ever_quiet else cpu_seconds(self._server.pid)
+        return await cpu_once_quiet(self._server) if self._ever_quiet else self._server.cpu_seconds()
 
     def _database_cpu(self) -> float:
         return cpu_seconds(self._server.database_pid) if self._server.database_pid else 0
@@ -87,7 +87,7 @@ class Meter:
             yield
             self.seconds += time.perf_counter() - start
             machine, generator = machine_cpu_seconds() - machine, time.process_time() - generator
-            ours = generator + cpu_seconds(self._server.pid) - own + self._database_cpu() - database
+            ours = generator + self._server.cpu_seconds() - own + self._database_cpu() - database
             self._generator += generator
             self._elsewhere += max(0, machine - ours)
             self._own += await self._server_cpu() - own

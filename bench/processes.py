@@ -70,6 +70,10 @@ class Server:
     pid: int
     port: int
     database_pid: int | None = None
+    other_pid: int | None = None  # a second node on the same database
+
+    def cpu_seconds(self) -> float:
+        return sum(cpu_seconds(pid) for pid in (self.pid, self.other_pid) if pid)
 
 
 def _environment(**variables: str) -> dict[str, str]:
@@ -79,10 +83,12 @@ def _environment(**variables: str) -> dict[str, str]:
 
 
 @asynccontextmanager
-async def _serving(command: list[str], database_pid: int | None = None, **variables: str) -> AsyncIterator[Server]:
+async def _serving(
+    command: list[str], database_pid: int | None = None, folder: Path = ROOT, **variables: str
+) -> AsyncIterator[Server]:
     with tempfile.TemporaryFile("a+") as log:
         process = await asyncio.create_subprocess_exec(
-            *command, cwd=ROOT, env=_environment(**variables), stdout=log.fileno(), stderr=log.fileno()
+            *command, cwd=folder, env=_environment(**variables), stdout=log.fileno(), stderr=log.fileno()
         )
 
         def output() -> str:
@@ -107,11 +113,22 @@ async def _serving(command: list[str], database_pid: int | None = None, **variab
                 await process.wait()
 
 
-def parlour(database_url: str, database_pid: int | None = None, **settings: str) -> AbstractAsyncContextManager[Server]:
-    """`parlour serve`, with every other setting at its default."""
+def parlour(
+    database_url: str, database_pid: int | None = None, source: Path = ROOT, **settings: str
+) -> AbstractAsyncContextManager[Server]:
+    """`parlour serve` from the code in `source`, with every other setting at its default."""
     variables = {f"PARLOUR_{name.upper()}": value for name, value in settings.items()}
     command = [sys.executable, "-m", "app", "serve", "--port", "0"]
-    return _serving(command, database_pid, PARLOUR_DATABASE_URL=database_url, **variables)
+    return _serving(command, database_pid, source, PARLOUR_DATABASE_URL=database_url, **variables)
+
+
+def unpack(commit: str, folder: Path) -> Path:
+    """Put an earlier commit's code in a folder. It runs on this interpreter, with these libraries."""
+    archive = subprocess.run(["git", "archive", "--end-of-options", commit], cwd=ROOT, capture_output=True)
+    require(archive.returncode == 0, f"git cannot give the commit {commit}: {archive.stderr.decode().strip()}")
+    folder.mkdir()
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    return folder
 
 
 async def create_key(database_url: str) -> str:

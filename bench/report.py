@@ -6,6 +6,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import sysconfig
 import tempfile
 import time
 from collections.abc import Sequence
@@ -61,6 +62,13 @@ def _fsync_milliseconds() -> float:
     return round(1000 * median(times), 3)
 
 
+def _python_build() -> str:
+    """Name the optimisations that the interpreter was built with, which are worth about a tenth of a move."""
+    flags = sysconfig.get_config_var("CONFIG_ARGS") or ""
+    used = [name for name, flag in (("PGO", "--enable-optimizations"), ("LTO", "--with-lto")) if flag in flags]
+    return "+".join(used) or "plain"
+
+
 def machine() -> dict[str, Any]:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     binaries = postgres.binaries()
@@ -72,6 +80,7 @@ def machine() -> dict[str, Any]:
         "system": f"{platform.system()} {platform.release()}",
         "commit": _output("git", "describe", "--always", "--dirty"),
         "python": platform.python_version(),
+        "python_build": _python_build(),
         **{name: version(name) for name in ("fastapi", "uvicorn")},
         "sqlite": sqlite3.sqlite_version,
         "postgres": _output(binaries and binaries / "postgres", "--version"),

@@ -1,7 +1,7 @@
 """Every side that can be measured: a server, and the load on it."""
 
 from contextlib import AsyncExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -34,8 +34,8 @@ SMALL = Sizes(3, 3, 12, 2, 30, 40, 10, 1)
 
 # The sides of a group run side by side, in interleaved rounds. A group's servers stop before the next one's start.
 GROUPS = {
-    "postgres": ("parlour_postgres", "peer_postgres"),
-    "sqlite": ("peer_memory", "parlour_sqlite", "parlour_stored", "do_nothing", "parlour_unheard"),
+    "postgres": ("peer_postgres", "earlier_postgres", "parlour_postgres", "two_nodes"),
+    "sqlite": ("peer_memory", "earlier_sqlite", "parlour_sqlite", "parlour_stored", "do_nothing", "parlour_unheard"),
     "class": ("small_class", "large_class", "class_of_a_key", "class_in_a_lesson"),
     "lessons": ("small_lesson", "large_lesson"),
     "streams": ("idle_streams",),
@@ -46,10 +46,13 @@ GROUPS = {
 class Sides:
     """Has a method for each name in `GROUPS`. What it starts lasts as long as the stack."""
 
-    def __init__(self, stack: AsyncExitStack, folder: Path, sizes: Sizes, notes: list[str]) -> None:
+    def __init__(
+        self, stack: AsyncExitStack, folder: Path, sizes: Sizes, earlier_commit: str, notes: list[str]
+    ) -> None:
         self._stack = stack
         self._folder = folder
         self._sizes = sizes
+        self._earlier_commit = earlier_commit
         self._notes = notes
 
     @cached_property
@@ -59,16 +62,30 @@ class Sides:
     def _sqlite(self, name: str) -> str:
         return f"sqlite:///{self._folder / name}.db"
 
-    async def _parlour(self, name: str) -> processes.Server:
-        return await self._stack.enter_async_context(processes.parlour(self._sqlite(name)))
+    @cached_property
+    def _earlier_code(self) -> Path:
+        return processes.unpack(self._earlier_commit, self._folder / "earlier")
+
+    async def _parlour(self, name: str, source: Path = processes.ROOT) -> processes.Server:
+        return await self._stack.enter_async_context(processes.parlour(self._sqlite(name), None, source))
+
+    async def _node(self, url: str | None = None, source: Path = processes.ROOT) -> processes.Server:
+        cluster, pid = self._cluster
+        return await self._stack.enter_async_context(processes.parlour(url or cluster.new_database(), pid, source))
 
     def _games(self, server: processes.Server, new_table: Any) -> Load:
         return self._stack.enter_context(closing(Games(server, new_table, self._sizes.sessions)))
 
     async def parlour_postgres(self) -> Load:
-        cluster, pid = self._cluster
-        server = await self._stack.enter_async_context(processes.parlour(cluster.new_database(), pid))
-        return self._games(server, ParlourTable)
+        return self._games(await self._node(), ParlourTable)
+
+    async def earlier_postgres(self) -> Load:
+        return self._games(await self._node(source=self._earlier_code), ParlourTable)
+
+    async def two_nodes(self) -> Load:
+        url = self._cluster[0].new_database()
+        first, second = await self._node(url), await self._node(url)
+        return self._games(replace(first, other_pid=second.pid), partial(ParlourTable, other_port=second.port))
 
     async def peer_postgres(self) -> Load:
         cluster, pid = self._cluster
@@ -80,6 +97,9 @@ class Sides:
 
     async def parlour_sqlite(self) -> Load:
         return self._games(await self._parlour("empty"), ParlourTable)
+
+    async def earlier_sqlite(self) -> Load:
+        return self._games(await self._parlour("earlier", self._earlier_code), ParlourTable)
 
     async def parlour_stored(self) -> Load:
         self._notes.append(await history.fill(self._folder / "stored.db", self._sizes.stored_sessions))

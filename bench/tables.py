@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
+from random import choice
 from typing import Any, NamedTuple, Protocol
 
 from app.games.one_word.options import OneWordTimers
-from bench.wire import EventStream, Http, Listener, SocketIo, decode, encode, require, text_of, version_of
+from bench.wire import Balanced, EventStream, Http, Listener, SocketIo, decode, encode, require, text_of, version_of
 
 SEATS = 4
 # The clocks run, but a game that waits while another side has its round must not time out.
@@ -104,12 +105,12 @@ class Lesson(NamedTuple):
 
 
 class ParlourTable:
-    """Each player has a connection for moves and, if they listen, a stream."""
+    """Each player has a connection for moves and, if they listen, a stream. With two nodes, each goes to either."""
 
-    def __init__(self, port: int, listening: bool = True, key: str | None = None) -> None:
+    def __init__(self, port: int, listening: bool = True, key: str | None = None, other_port: int = 0) -> None:
         self._key = key
-        self._port = port
-        self._connections = [Http(port) for _ in range(SEATS)]
+        self._ports = [port, other_port] if other_port else [port]
+        self._connections = [Balanced(self._ports) if other_port else Http(port) for _ in range(SEATS)]
         self.listeners = [EventStream() for _ in range(SEATS if listening else 0)]
         self._turn, self._turn_seat = b"", -1
 
@@ -121,7 +122,7 @@ class ParlourTable:
     async def sit_at(self, session: Session) -> None:
         self.session, self.players = session, session.players
         seated = zip(self.listeners, session.tokens, strict=False)
-        await asyncio.gather(*(stream.open(self._port, session.path, token) for stream, token in seated))
+        await asyncio.gather(*(stream.open(choice(self._ports), session.path, token) for stream, token in seated))
 
     async def view(self, seat: int) -> dict[str, Any]:
         if self.listeners:

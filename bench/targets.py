@@ -45,6 +45,12 @@ TARGETS = (
            _CPU, "parlour_unheard", "do_nothing", "at most", 3),
     Target("cpu", "CPU a move against a POST that does nothing, four listeners",
            _CPU, "parlour_sqlite", "do_nothing", "at most", 3),
+    Target("earlier", "CPU a move against the earlier commit, on SQLite",
+           _CPU, "parlour_sqlite", "earlier_sqlite", "at most", 0.85),
+    Target("earlier", "CPU a move against the earlier commit, on PostgreSQL",
+           _CPU, "parlour_postgres", "earlier_postgres", "at most", 0.85),
+    Target("nodes", "CPU a move, two nodes on one PostgreSQL against one",
+           _CPU, "two_nodes", "parlour_postgres", "at most", 1.5),
     Target("class", "CPU an answer, large class against small",
            _CPU, "large_class", "small_class", "at most", 3),
     Target("lessons", "Milliseconds to start a large lesson, until every pupil has heard",
@@ -68,3 +74,4 @@ TARGETS = (
 )
 # fmt: on
 SCENARIOS = list(dict.fromkeys(target.scenario for target in TARGETS))
+USUAL_SCENARIOS = [each for each in SCENARIOS if each != "stored"]  # which writes 5 GB

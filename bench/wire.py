@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterable
-from random import getrandbits
+from random import choice, getrandbits
 from typing import Any, Self, TypeVar, cast
 
 import httptools
@@ -116,6 +116,20 @@ class Http(_Connection):
 
     async def post(self, path: str, token: str | None = None, body: Any = None) -> Any:
         return decode(await self.send("POST", path, token, encode(body or {})))
+
+
+class Balanced(Http):
+    """Sends each request to any of some nodes, as a balancer with no affinity does."""
+
+    def __init__(self, ports: Iterable[int]) -> None:
+        self._nodes = [Http(port) for port in ports]
+
+    async def request(self, method: str, path: str, token: str | None = None, body: bytes = b"") -> tuple[int, bytes]:
+        return await choice(self._nodes).request(method, path, token, body)
+
+    def close(self) -> None:
+        for node in self._nodes:
+            node.close()
 
 
 async def each_over_http(
