@@ -3,7 +3,9 @@
 from functools import lru_cache
 from typing import Any, Literal
 
-from app.engine import Model, PlayerId, Scene, example
+from msgspec.structs import asdict
+
+from app.engine import Model, PlayerId, Record, Scene, example
 from app.games.one_word import state as s
 from app.games.one_word.cancelling import BEYOND_APPEAL, clue_id
 from app.games.one_word.options import OneWordOptions
@@ -183,17 +185,27 @@ def _history(history: tuple[s.Played, ...]) -> tuple[PastTurn, ...]:
     return (*_history(history[:-1]), turn)
 
 
+class _Table(Record, frozen=True):
+    """What every view shows of the table."""
+
+    guesser: PlayerId
+    cards_left: int
+    score: int
+    clues_needed: int
+    history: tuple[s.Played, ...]
+
+    def fields(self) -> dict[str, Any]:
+        return {**asdict(self), "history": _history(self.history)}
+
+
+def _table(state: s.State) -> _Table:
+    return _Table(state.guesser, len(state.pile), state.score, state.clues_needed, state.history)
+
+
 def table_fields(state: s.State) -> dict[str, Any]:
-    return {
-        "guesser": state.guesser,
-        "cards_left": len(state.pile),
-        "score": state.score,
-        "clues_needed": state.clues_needed,
-        "history": _history(state.history),
-    }
+    return _table(state).fields()
 
 
-@lru_cache(maxsize=1024)
 def _judged(clues: tuple[s.Clue, ...]) -> list[JudgedClue]:
     return [
         JudgedClue(
@@ -211,20 +223,32 @@ def _judged(clues: tuple[s.Clue, ...]) -> list[JudgedClue]:
 
 
 @lru_cache(maxsize=1024)
-def _left(clues: tuple[s.Clue, ...]) -> list[Clue]:
-    return [Clue(player_id=clue.player_id, word=clue.word) for clue in clues if not clue.cancelled]
+def _shared(
+    kind: type[_TableView],
+    table: _Table,
+    judged: tuple[s.Clue, ...] | None = None,
+    left: tuple[s.Clue, ...] | None = None,
+    **fields: Any,
+) -> Model:
+    """Make a view once for all who see the same, for as long as it stays the same. The server then encodes it once."""
+    if judged is not None:
+        fields["clues"] = _judged(judged)
+    elif left is not None:
+        fields["clues"] = [Clue(player_id=clue.player_id, word=clue.word) for clue in left if not clue.cancelled]
+    return kind(**table.fields(), **fields)
 
 
 def view(state: s.State, viewer: PlayerId, scene: Scene[OneWordOptions]) -> Model:
-    table, phase = table_fields(state), state.phase
+    table, phase = _table(state), state.phase
     if isinstance(phase, s.Ended):
-        return OneWordOverView(**table)
+        return _shared(OneWordOverView, table)
     if isinstance(phase, s.Revealing):
         played = phase.played
-        return RevealView(
-            **table,
+        return _shared(
+            RevealView,
+            table,
             word=played.word,
-            clues=_judged(played.clues),
+            judged=played.clues,
             guess=played.guess,
             outcome=played.outcome,
             accepted_by=phase.accepted_by,
@@ -233,23 +257,21 @@ def view(state: s.State, viewer: PlayerId, scene: Scene[OneWordOptions]) -> Mode
     if viewer != state.guesser and viewer in scene.roster.active:
         return _writer_view(state, phase, viewer, table)
     if isinstance(phase, s.Choosing):
-        return ChooseView(**table, numbers=open_numbers(state))
+        return _shared(ChooseView, table, numbers=tuple(open_numbers(state)))
     if isinstance(phase, s.Guessing):
-        return GuessView(**table, clues=_left(phase.clues))
-    return EaselsHiddenView(**table, number=phase.number, writers=writers(state, scene))
+        return _shared(GuessView, table, left=phase.clues)
+    return _shared(EaselsHiddenView, table, number=phase.number, writers=writers(state, scene))
 
 
 def _writer_view(
-    state: s.State,
-    phase: s.Choosing | s.Writing | s.Reviewing | s.Guessing,
-    writer: PlayerId,
-    table: dict[str, Any],
+    state: s.State, phase: s.Choosing | s.Writing | s.Reviewing | s.Guessing, writer: PlayerId, table: _Table
 ) -> Model:
     if isinstance(phase, s.Choosing):
-        return WriterChooseView(**table, numbers=open_numbers(state), card=state.card)
-    table.update(card=state.card, number=phase.number, word=state.card[phase.number - 1])
+        return _shared(WriterChooseView, table, numbers=tuple(open_numbers(state)), card=state.card)
+    card, number, word = state.card, phase.number, state.card[phase.number - 1]
     if isinstance(phase, s.Writing):
-        return WriterCluesView(**table, own_clues=phase.written.get(writer, ()))
+        own_clues = phase.written.get(writer, ())
+        return _shared(WriterCluesView, table, card=card, number=number, word=word, own_clues=own_clues)
     if isinstance(phase, s.Reviewing):
-        return WriterReviewView(**table, clues=_judged(phase.clues))
-    return WriterGuessView(**table, clues=_left(phase.clues))
+        return _shared(WriterReviewView, table, card=card, number=number, word=word, judged=phase.clues)
+    return _shared(WriterGuessView, table, card=card, number=number, word=word, left=phase.clues)

@@ -1,8 +1,8 @@
 """The bodies of replies, which services build without HTTP."""
 
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from pydantic import BaseModel
@@ -37,3 +37,10 @@ async def page_json(
                 following = item_id
                 break
     return msgspec.json.encode({"items": items, "next": following})
+
+
+class EventSender(NamedTuple):
+    """Sends a stream's events. `send_at_once` needs no task, and gives False where `send` would wait for the reader."""
+
+    send: Callable[[bytes], Awaitable[None]]
+    send_at_once: Callable[[bytes], bool]

@@ -1,7 +1,7 @@
 """Reading lessons: one, a page of them, the gradebook, and the teacher's stream."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from functools import partial
 from time import monotonic
@@ -12,7 +12,7 @@ from app.engine.seats import HOST, PlayerId
 from app.server.kit.budget import TimeBudget
 from app.server.kit.clock import Clock
 from app.server.kit.database import Database, FastSql
-from app.server.kit.replies import page_json, to_json
+from app.server.kit.replies import EventSender, page_json, to_json
 from app.server.lessons import queries
 from app.server.lessons.describing import Reader, describe_lesson, describe_pupil
 from app.server.lessons.results import lesson_results
@@ -78,9 +78,7 @@ class LessonReader:
         answers = await self._database.read(partial(queries.read_answers, lesson_id=lesson_id))
         return await self._budget.run(lesson.room.tenant, partial(lesson_results, lesson, answers))
 
-    async def stream(
-        self, reader: Reader, host: Caller, listener: Listener, send: Callable[[bytes], Awaitable[None]]
-    ) -> None:
+    async def stream(self, reader: Reader, host: Caller, listener: Listener, events: EventSender) -> None:
         """Send the lesson as server-sent events: at once, and then whenever it differs."""
         lesson_id, last_mark, last_event, sent_at = str(host.session.lesson_id), None, b"", monotonic()
         with suppress(NotFound):
@@ -90,7 +88,7 @@ class LessonReader:
                 if mark != last_mark:
                     event = b"data: %b\n\n" % to_json(await self.describe(lesson_id, reader))
                 if event != last_event or monotonic() - sent_at >= HEARTBEAT_SECONDS:
-                    await send(b": heartbeat\n\n" if event == last_event else event)
+                    await events.send(b": heartbeat\n\n" if event == last_event else event)
                     sent_at = monotonic()
                 last_mark, last_event = mark, event
                 gap_seconds = max(_MIN_GAP_SECONDS, len(listener.room.session.people.by_id) / _PUPILS_PER_SECOND)

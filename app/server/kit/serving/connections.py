@@ -1,12 +1,14 @@
 """uvicorn's HTTP connection, with limits on clients that send slowly, send too much, or do not read."""
 
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from app.engine.messages import Message
+from app.server.kit.http.event_streams import SEND_AT_ONCE
 from app.server.kit.http.problems import problem
 from app.server.kit.serving.coalescing import CoalescingTransport, WriteCoalescer
 from app.settings import Settings
@@ -17,6 +19,14 @@ MAX_HEAD_BYTES = 64 * 1024
 MIN_BODY_BYTES_PER_SECOND = 4096
 _MAX_PIPELINED = 128
 _READ_TIMEOUT_AT_SHUTDOWN_SECONDS = 2
+
+
+def _send_at_once(cycle: RequestResponseCycle, body: bytes) -> bool:
+    """Send a piece of a streamed reply without its task, unless the reader is behind or gone."""
+    if cycle.flow.write_paused or cycle.disconnected or cycle.response_complete or not cycle.chunked_encoding:
+        return False
+    cycle.transport.write(b"%x\r\n%b\r\n" % (len(body), body))
+    return True
 
 
 class HttpConnection(HttpToolsProtocol):
@@ -96,6 +106,8 @@ class HttpConnection(HttpToolsProtocol):
             return
         self._head_bytes, self._read_timeout = 0, self._timeout
         super().on_headers_complete()
+        if self.scope["path"].endswith("/stream"):
+            self.scope[SEND_AT_ONCE] = partial(_send_at_once, self.cycle)  # type: ignore[literal-required]
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from msgspec import Raw
 from msgspec.structs import replace
 
 from app.engine.seats import HOST, PlayerId
@@ -20,13 +21,19 @@ _MAX_DELAY_SECONDS = 3
 class Listener:
     """One stream or long poll. However many wake-ups come while it is busy, it looks once, at the newest version."""
 
-    __slots__ = ("_waiter", "_woken", "gone", "room")
+    __slots__ = ("_waiter", "_woken", "gone", "push", "room")
 
     def __init__(self, room: "Room") -> None:
         self.room = room
         self.gone = False
+        self.push: Callable[[], bool] | None = None  # sends news without waking its task, and says whether it could
         self._woken = False
         self._waiter: asyncio.Future[None] | None = None
+
+    def tell(self) -> None:
+        """Pass on a new version. A task that is busy is only woken, so that its events stay in order."""
+        if self.push is None or self._waiter is None or self._waiter.done() or not self.push():
+            self.wake()
 
     def wake(self) -> None:
         self._woken = True
@@ -48,7 +55,7 @@ class Listener:
 class Room:
     """One session's listeners in this process."""
 
-    __slots__ = ("_later", "deleted", "listeners", "rendered", "session")
+    __slots__ = ("_later", "deleted", "listeners", "rendered", "session", "views")
 
     def __init__(self, session: SessionState) -> None:
         self.session = session
@@ -56,6 +63,7 @@ class Room:
         self._later: asyncio.TimerHandle | None = None
         self.listeners: dict[PlayerId, list[Listener]] = {}
         self.rendered: dict[str, Any] = {}  # turns of this version, shared by a reply and the streams
+        self.views: dict[type, tuple[object, Raw]] = {}  # the last view of each kind, and its JSON
 
     def advance(self, session: SessionState) -> None:
         before = self.session
@@ -64,38 +72,48 @@ class Room:
         self.session, self.rendered = session, {}
         same_people = session.config is before.config and session.people is before.people
         if same_people and only_parts_changed(before.table, session.table):
-            self.wake([*changed_players(before.table, session.table), *session.table.roster.watchers])
-        elif _only_seats_changed(before, session):
-            self.wake([HOST, *_changed_people(before, session)])
-            self._wake_all_soon()
+            viewers: Iterable[PlayerId] = [
+                *changed_players(before.table, session.table),
+                *session.table.roster.watchers,
+            ]
+        elif _only_seats_changed(before, session) and self._defer_news():
+            viewers = [HOST, *_changed_people(before, session)]
         else:
-            self.wake(self.listeners)
+            viewers = self.listeners
+        asyncio.get_running_loop().call_soon(self._tell, viewers)  # so the writer first begins its next commit
 
-    def _wake_all_soon(self) -> None:
-        """Coalesce the news of a large room, or a class that joins one by one would be sent the cube of its size."""
+    def _defer_news(self) -> bool:
+        """Tell a large room later, or a class that joins one by one would be sent the cube of its size."""
         lines = len(self.listeners) * len(self.session.table.roster.active)
-        if lines <= _LINES_AT_ONCE:
-            self.wake(self.listeners)
-        elif self._later is None:
+        if lines > _LINES_AT_ONCE and self._later is None:
             delay = min(lines / _LINES_PER_SECOND, _MAX_DELAY_SECONDS)
-            self._later = asyncio.get_running_loop().call_later(delay, self._wake_all_now)
+            self._later = asyncio.get_running_loop().call_later(delay, self._tell_deferred)
+        return lines > _LINES_AT_ONCE
 
-    def _wake_all_now(self) -> None:
+    def _tell_deferred(self) -> None:
         self._later = None
-        self.wake(self.listeners)
+        self._tell(self.listeners)
 
-    def wake(self, viewers: Iterable[PlayerId]) -> None:
+    def _tell(self, viewers: Iterable[PlayerId]) -> None:
         for viewer in viewers:
             for listener in self.listeners.get(viewer, ()):
+                listener.tell()
+
+    def wake_all(self) -> None:
+        for listeners in self.listeners.values():
+            for listener in listeners:
                 listener.wake()
 
 
 def _only_seats_changed(before: SessionState, after: SessionState) -> bool:
     """Did people only come, go or change their names, in a lobby or as watchers?"""
     old, new = before.table, after.table
-    same_head = replace(old.head, at=new.head.at) == new.head
-    same_game = old.deadlines == new.deadlines and (old.state is new.state or old.state == new.state)
-    return same_head and same_game and before.config.rematch == after.config.rematch
+    return (
+        old.deadlines == new.deadlines
+        and (old.state is new.state or old.state == new.state)
+        and replace(old.head, at=new.head.at) == new.head
+        and before.config.rematch == after.config.rematch
+    )
 
 
 def _changed_people(before: SessionState, after: SessionState) -> list[PlayerId]:
@@ -120,6 +138,7 @@ class Rooms:
         try:
             yield listener
         finally:
+            listener.push = None  # which refers back to it
             room.listeners[viewer].remove(listener)
             if not room.listeners[viewer]:
                 del room.listeners[viewer]
@@ -137,7 +156,7 @@ class Rooms:
 
     def _wake_all(self) -> None:
         for room in self.by_session.values():
-            room.wake(room.listeners)
+            room.wake_all()
 
     def close(self) -> None:
         """End every stream and long poll now, so that a shutdown waits for none of them."""

@@ -9,7 +9,7 @@ from app.contract.times import timestamp
 from app.engine.seats import HOST, PlayerId
 from app.engine.sight import TurnView, turn_view
 from app.plugins.turn_text import turn_text
-from app.server.sessions.listening.rooms import Rooms
+from app.server.sessions.listening.rooms import Room, Rooms
 from app.server.sessions.state import SessionState
 
 _LOBBY = ""
@@ -26,15 +26,22 @@ class RenderedTurn(msgspec.Struct, frozen=True):
         changing = f'{{"version":{version},"cursor":"{self.cursor}","server_time":"{timestamp(now)}",'
         return changing.encode() + self.fields
 
+    def event(self, version: int, now: int) -> bytes:
+        return b"data: %b\n\n" % self.json(version, now)
+
 
 def encode_view(view: BaseModel) -> bytes:
     """Write a view as JSON. Of a part that is a subclass, pydantic writes only the fields that the view declares."""
     return view.__pydantic_serializer__.to_json(view, by_alias=True)
 
 
-def _see(session: SessionState, viewer: PlayerId) -> tuple[TurnView, msgspec.Raw]:
-    seen = turn_view(session.table, viewer, session.people.names)
-    return seen, msgspec.Raw(encode_view(seen.view))
+def _see(session: SessionState, viewer: PlayerId, room: Room | None) -> tuple[TurnView, msgspec.Raw]:
+    """Give a turn, and its view as JSON. Where a game gives the very same view again, it is not written again."""
+    seen, views = turn_view(session.table, viewer, session.people.names), room.views if room else {}
+    last = views.get(kind := type(seen.view))
+    if last is None or last[0] is not seen.view:
+        last = views[kind] = seen.view, msgspec.Raw(encode_view(seen.view))
+    return seen, last[1]
 
 
 def render_turn(rooms: Rooms, session: SessionState, viewer: PlayerId) -> RenderedTurn:
@@ -44,9 +51,9 @@ def render_turn(rooms: Rooms, session: SessionState, viewer: PlayerId) -> Render
     if turn is not None:
         return turn
     if session.table.state is None:  # all see the one list of players, which can be 300 long
-        seen, view = rendered.get(_LOBBY) or rendered.setdefault(_LOBBY, _see(session, HOST))
+        seen, view = rendered.get(_LOBBY) or rendered.setdefault(_LOBBY, _see(session, HOST, None))
     else:
-        seen, view = _see(session, viewer)
+        seen, view = _see(session, viewer, room)
     is_host = viewer == HOST
     fields = _encode(
         {

@@ -1,15 +1,16 @@
 """Waiting for a caller's turn to change: the long poll, and the stream of server-sent events."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, suppress
 
 from app.engine.errors import RateLimited
 from app.engine.seats import PlayerId
 from app.server.access.service import AccessService, dead_key, dead_token
 from app.server.kit.clock import Clock
+from app.server.kit.replies import EventSender
 from app.server.sessions.callers import Caller
 from app.server.sessions.listening.rooms import Listener
+from app.server.sessions.listening.turns import render_turn
 from app.server.sessions.state import SessionState
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.settings import Settings
@@ -71,17 +72,33 @@ class ListeningService:
             raise dead_token()
         return room.session
 
-    async def stream(self, caller: Caller, listener: Listener, send: Callable[[bytes], Awaitable[None]]) -> None:
+    async def stream(self, caller: Caller, listener: Listener, events: EventSender) -> None:
         """Send server-sent events. Each is the whole turn, so a reader that is slow or comes back misses nothing."""
         cursor, beats = None, self._rooms.beats
+
+        def push() -> bool:
+            """Send the usual turn without waking this task, which takes over whenever there is more to do."""
+            nonlocal cursor
+            session = listener.room.session
+            if caller.key or not self._goes_on(caller, listener):
+                return False
+            try:
+                turn = render_turn(self._rooms, session, caller.viewer)
+            except Exception:
+                return False  # the task meets it too, and loads the content or ends the stream
+            if turn.cursor != cursor and events.send_at_once(turn.event(session.version, self._clock.now())):
+                cursor = turn.cursor
+            return turn.cursor == cursor
+
+        listener.push = push
         while self._goes_on(caller, listener):
             session = listener.room.session
             turn = await self._cache.turn(session, caller.viewer)
             if turn.cursor != cursor:
                 cursor = turn.cursor
-                await send(b"data: %b\n\n" % turn.json(session.version, self._clock.now()))
+                await events.send(turn.event(session.version, self._clock.now()))
             elif beats != self._rooms.beats:
-                await send(b": heartbeat\n\n")
+                await events.send(b": heartbeat\n\n")
             beats = self._rooms.beats
             await listener.wait()
             if caller.key and await self._key_has_died(caller):

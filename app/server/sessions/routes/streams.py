@@ -9,12 +9,13 @@ from starlette.types import Receive, Scope, Send
 from app.contract.turns import StreamTicket
 from app.engine.errors import Forbidden
 from app.server.access.service import required_token, ticket_for
-from app.server.kit.http.event_streams import STREAM_HEADERS, SendEvent, send_events
+from app.server.kit.http.event_streams import STREAM_HEADERS, send_events
+from app.server.kit.replies import EventSender
 from app.server.sessions.callers import Caller
 from app.server.sessions.listening.rooms import Listener
 from app.server.sessions.listening.waiting import ListeningService
 
-Stream = Callable[[Caller, Listener, SendEvent], Awaitable[None]]
+Stream = Callable[[Caller, Listener, EventSender], Awaitable[None]]
 
 
 class EventStream(Response):
@@ -32,7 +33,7 @@ class EventStream(Response):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._listening.listen(self._caller) as listener:
             stream = partial(self._stream, self._caller, listener)
-            await send_events(receive, send, self.raw_headers, stream, listener.hang_up)
+            await send_events(scope, receive, send, self.raw_headers, stream, listener.hang_up)
 
 
 def stream_ticket(caller: Caller, token: str | None, path: str) -> StreamTicket:

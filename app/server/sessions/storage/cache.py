@@ -101,7 +101,7 @@ class SessionCache:
         self._ended.pop(session_id, None)
         if room := self.rooms.by_session.get(session_id):
             room.deleted = True
-            room.wake(room.listeners)
+            room.wake_all()
 
     async def current(self, session_id: str) -> SessionState:
         """Give the session, at least as new as anything that any node had acknowledged when this was called."""
