@@ -258,8 +258,9 @@ def media_id(image: str | None) -> str | None:
 
 def pictures_of(action: object) -> Objects | None:
     """Return content that shows just the uploaded pictures of the `objects` that a move brings, if it has any."""
-    brought = getattr(action, "objects", None)
-    objects = [each for each in brought if isinstance(each, PackObject)] if isinstance(brought, list) else []
+    if not isinstance(brought := vars(action).get("objects"), list):  # a model is slow to say that it lacks a field
+        return None
+    objects = [each for each in brought if isinstance(each, PackObject)]
     ids = sorted({found for each in objects if (found := media_id(each.image))})
     return Objects(objects=[PackObject(name=each, image=MEDIA_PATH + each) for each in ids]) if ids else None
 

@@ -38,7 +38,7 @@ class _Own(msgspec.Struct):
 
 def _plain(value: Any) -> Any:
     if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
+        return value.__pydantic_serializer__.to_python(value, mode="json")
     raise NotImplementedError(type(value))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from app.engine.bot import BotTurn
+from app.engine.game import Step
 from app.engine.model import Model
 from app.engine.random import Stream
 from app.engine.seats import PlayerId
@@ -25,26 +26,47 @@ class TurnView(Struct, frozen=True):
     actions: tuple[str, ...] = ()
 
 
+class Turns:
+    """Gives the turns of one table. What its callers have in common is worked out once."""
+
+    __slots__ = ("_common_step", "_lobby", "_scene", "_table")
+
+    def __init__(self, table: Table, names: Mapping[PlayerId, str]) -> None:
+        self._table = table
+        self._scene = table.scene()
+        self._lobby = TurnView(_lobby_view(table, names)) if table.state is None else None
+        self._common_step: Step | None = None
+
+    def of(self, viewer: PlayerId) -> TurnView:
+        if self._lobby is not None:
+            return self._lobby
+        table, scene = self._table, self._scene
+        game, state = table.rules.game, table.state
+        if table.over:
+            return TurnView(game.view(state, viewer, scene))
+        if (step := self._common_step) is None:
+            step = table.step(viewer, scene)
+            self._common_step = None if table.rules.apart else step
+        if table.head.status == "paused":
+            return TurnView(game.paused_view(state, scene), step.phase, step.key, step.waiting)
+        deadline = table.deadline(step, viewer)
+        return TurnView(
+            game.view(state, viewer, scene),
+            step.phase,
+            step.key,
+            step.waiting,
+            None if deadline is None else table.head.origin + deadline,
+            game.actions(state, viewer, scene) if viewer in step.waiting else (),
+        )
+
+
+def _lobby_view(table: Table, names: Mapping[PlayerId, str]) -> LobbyView:
+    seats = [table.roster.seats[player] for player in table.roster.active]
+    return LobbyView(players=[LobbyPlayer(player_id=seat.id, name=names[seat.id], bot=seat.bot) for seat in seats])
+
+
 def turn_view(table: Table, viewer: PlayerId, names: Mapping[PlayerId, str]) -> TurnView:
-    game, state, scene = table.rules.game, table.state, table.scene()
-    if state is None:
-        seats = [table.roster.seats[player] for player in table.roster.active]
-        players = [LobbyPlayer(player_id=seat.id, name=names[seat.id], bot=seat.bot) for seat in seats]
-        return TurnView(LobbyView(players=players))
-    if table.over:
-        return TurnView(game.view(state, viewer, scene))
-    step = table.step(viewer, scene)
-    if table.head.status == "paused":
-        return TurnView(game.paused_view(state, scene), step.phase, step.key, step.waiting)
-    deadline = table.deadline(step, viewer)
-    return TurnView(
-        game.view(state, viewer, scene),
-        step.phase,
-        step.key,
-        step.waiting,
-        None if deadline is None else table.head.origin + deadline,
-        game.actions(state, viewer, scene) if viewer in step.waiting else (),
-    )
+    return Turns(table, names).of(viewer)
 
 
 def bot_turn(table: Table, player: PlayerId, vocabulary: Vocabulary, memory: dict[str, Any]) -> BotTurn:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import msgspec
 from pettingzoo import AECEnv
 from pettingzoo.utils import OrderEnforcingWrapper
 
@@ -99,7 +100,10 @@ class ParlourEnv(AECEnv):  # type: ignore[misc]
 
     def turn(self, agent: str) -> sight.TurnView:
         """Give what the observation is written from: the `view`, `phase` and `actions` of the agent's turn."""
-        return self._game.turn(self._seats[agent])
+        turn = self._game.turn(self._seats[agent])
+        # A game may show one view to many, and an agent may well shuffle or pop a list of it.
+        lists = {name: list(value) for name, value in turn.view if isinstance(value, list)}
+        return msgspec.structs.replace(turn, view=turn.view.model_copy(update=lists))
 
     def step(self, action: object) -> None:
         agent = self.agent_selection

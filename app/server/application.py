@@ -18,6 +18,7 @@ from app.server.access.rates import RateLimiter
 from app.server.kit.clock import Clock
 from app.server.kit.http.fast_routes import FastRoutes
 from app.server.kit.http.head import HeadMiddleware
+from app.server.kit.http.headers import header
 from app.server.kit.http.middleware import RequestMiddleware
 from app.server.kit.http.problems import answer_with_problems
 from app.server.kit.metrics import Metrics
@@ -40,7 +41,7 @@ class _Application(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope["app"] = self
         # CORS would add only `Vary` to a POST with no origin, whose reply nothing caches, and costs 1% of a move.
-        skips_cors = scope.get("method") == "POST" and b"origin" not in dict(scope["headers"])
+        skips_cors = scope.get("method") == "POST" and header(scope, b"origin") is None
         await (self.front if skips_cors else self.cors)(scope, receive, send)
 
     async def framework(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -83,15 +83,17 @@ class OneWord(Game[State, OneWordOptions, a.OneWordAction]):
         return rules.setup(ctx)
 
     def step(self, state: State, viewer: PlayerId, scene: Look) -> Step:
+        phase, name = state.phase, state.phase.name
         ready: tuple[PlayerId, ...] = ()
-        match phase := state.phase:
-            case Writing():
-                waiting = tuple([each for each in rules.writers(state, scene) if each not in phase.written])
-            case Reviewing() | Revealing():
-                waiting, ready = rules.not_ready(state, phase, scene), phase.ready
-            case _:
-                waiting = (state.guesser,)
-        return Step(phase.name, f"s{state.steps}", state.since, waiting, phase.name, ready)
+        if isinstance(phase, (Reviewing, Revealing)):
+            waiting, ready = rules.not_ready(state, phase, scene), phase.ready
+        elif isinstance(phase, Writing):
+            waiting = tuple(
+                [each for each in scene.roster.active if each != state.guesser and each not in phase.written]
+            )
+        else:
+            waiting = (state.guesser,)
+        return Step(name, f"s{state.steps}", state.since, waiting, name, ready)
 
     def actions(self, state: State, actor: PlayerId, scene: Look) -> tuple[str, ...]:
         match state.phase:

@@ -6,11 +6,10 @@ Once an address is over its limit, a token that proves valid still gets in, and 
 """
 
 import re
+from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable, MutableMapping
 from math import ceil
 from typing import Any
-
-from cachetools import LRUCache
 
 from app.engine.errors import RateLimited
 from app.server.kit.clock import HOUR_MS, MINUTE_MS, Clock
@@ -39,7 +38,8 @@ class LeakyBuckets:
     def __init__(self, amount: int, period_ms: int, capacity: int = MAX_CALLERS) -> None:
         self._amount = amount
         self._refill = amount / period_ms
-        self._buckets: LRUCache[Hashable, tuple[float, int]] = LRUCache(capacity)  # what is left, and when
+        self._capacity = capacity
+        self._buckets: OrderedDict[Hashable, tuple[float, int]] = OrderedDict()  # what is left, and when
 
     def __len__(self) -> int:
         return len(self._buckets)
@@ -49,13 +49,15 @@ class LeakyBuckets:
 
     def spend(self, caller: Hashable, cost: float, now: int, *, owed: bool = False) -> int:
         """Spend and give 0, or spend nothing and give the seconds to wait. What is `owed` is spent even into debt."""
-        left, at = self._buckets.get(caller) or (self._amount, now)
+        left, at = self._buckets.pop(caller, None) or (self._amount, now)
         if now > at:
             left += (now - at) * self._refill
         if left > self._amount:
             left = self._amount
         wait = 0 if owed or left >= (cost or 1) else ceil(((cost or 1) - left) / self._refill / 1000)
         self._buckets[caller] = (left if wait else left - cost, now)
+        if len(self._buckets) > self._capacity:
+            self._buckets.popitem(last=False)
         return wait
 
     def wait(self, caller: Hashable, now: int) -> int:

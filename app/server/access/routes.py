@@ -12,6 +12,7 @@ from app.server.access.idempotency import IdempotencyClaim
 from app.server.access.rates import TOKEN_READ
 from app.server.access.service import AccessService
 from app.server.kit.http.bodies import canonical_body
+from app.server.kit.http.headers import header
 from app.server.kit.http.services import get_service, provided
 from app.settings import Settings
 
@@ -26,9 +27,9 @@ class _Bearer(HTTPBearer):
 
 
 def bearer_token(request: Request) -> str | None:
-    if (header := request.headers.get("authorization")) is None:
+    if (given := header(request.scope, b"authorization")) is None:
         return None
-    scheme, _, token = header.partition(" ")
+    scheme, _, token = given.partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise Unauthenticated("Send the token as `Authorization: Bearer TOKEN`.", reason="authorization_malformed")
     request.scope[TOKEN_READ] = token = token.strip()
@@ -62,7 +63,7 @@ def idempotency_claim(
     `caller` is an API key's id, a token's hash within the session `scope`, or None for anyone.
     `body` stands in for one that differs each time that the same thing is sent.
     """
-    key = request.headers.get("idempotency-key")
+    key = header(request.scope, b"idempotency-key")
     if key is None or request.method not in ("POST", "PUT"):
         return None
     if not 0 < len(key) <= MAX_KEY_LENGTH:

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 import msgspec
 from fastapi import Request
 from pydantic import BaseModel, ValidationError
-from starlette.requests import ClientDisconnect
 
 from app.engine.errors import InvalidRequest, TooLarge
 from app.engine.messages import Message
 from app.server.kit.budget import SMALL_JSON_BYTES, TimeBudget
 from app.server.kit.http.addresses import address_of
+from app.server.kit.http.headers import header
 from app.server.kit.http.services import get_service
 from app.server.kit.validation import InvalidFields, union_tags
 from app.settings import Settings
@@ -33,16 +33,14 @@ _canonical = msgspec.json.Encoder(order="sorted").encode
 
 async def read_body(request: Request, limit: int) -> bytes:
     """Read the body, counted as it streams in, so that one with no length is refused as soon as it is too large."""
-    declared = request.headers.get("content-length", "")
-    chunks, size = [], int(declared) if declared.isdecimal() and int(declared) > limit else 0
-    try:
-        if size <= limit:
-            async for chunk in request.stream():
-                chunks.append(chunk)
-                if (size := size + len(chunk)) > limit:
-                    break
-    except ClientDisconnect:
-        raise InvalidRequest("The connection closed before the body had arrived.", reason="body_cut_short") from None
+    declared = header(request.scope, b"content-length") or ""
+    chunks, size, more = [], int(declared) if declared.isdecimal() and int(declared) > limit else 0, True
+    while more and size <= limit:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise InvalidRequest("The connection closed before the body had arrived.", reason="body_cut_short")
+        chunks.append(message.get("body", b""))
+        size, more = size + len(chunks[-1]), message.get("more_body", False)
     if size > limit:
         raise TooLarge("The body is over the limit of {limit} bytes.", reason="body_too_large", limit=limit)
     request.scope[_BODY] = body = b"".join(chunks)
@@ -115,8 +113,10 @@ def _check(value: Any, path: tuple[str | int, ...], max_depth: int) -> None:
                 path, Message("must have {limit} fields or fewer", reason="too_many_fields", limit=_MAX_FIELDS)
             )
         for key, item in value.items() if kind is dict else enumerate(value):
-            _check(key, path, max_depth)
-            _check(item, (*path, key), max_depth)
+            if type(key) is str and "\0" in key:
+                _check(key, path, max_depth)
+            if type(item) is not str or "\0" in item:
+                _check(item, (*path, key), max_depth)
     if fault:
         raise InvalidFields.at(path, fault)
 

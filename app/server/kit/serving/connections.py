@@ -39,6 +39,7 @@ class HttpConnection(HttpToolsProtocol):
         self._timeout = settings.client_timeout_seconds
         self._read_timeout: float | None = self._timeout  # seconds left for a request to arrive; None once it has
         self._head_bytes = 0  # since the last whole head or piece of body
+        self._is_idle = False
         self._unsent = 0
         self._stalled = 0.0
 
@@ -60,10 +61,9 @@ class HttpConnection(HttpToolsProtocol):
             notify()  # type: ignore[operator]
 
     def data_received(self, data: bytes) -> None:
-        if self._read_timeout is None:
-            self._read_timeout = self._timeout
+        if self._read_timeout is None or self._is_idle:
+            self._read_timeout, self._is_idle = self._timeout, False
         self._head_bytes += len(data)
-        self._unset_keepalive_if_required()
         try:
             self._parse(data)
         except HttpParserError:
@@ -118,9 +118,22 @@ class HttpConnection(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         if self.parser.should_upgrade():
             return
-        # After a reply that came before the body's end, uvicorn sets no limit on idling.
-        self._head_bytes, self._read_timeout = 0, self.timeout_keep_alive if self.cycle.response_complete else None
+        self._head_bytes, self._read_timeout = 0, None
+        if self.cycle.response_complete:  # the reply came before the body's end
+            self._idle()
         super().on_message_complete()
+
+    def on_response_complete(self) -> None:
+        """As uvicorn's, but that `inspect` ends an idle connection, in place of a timer for each reply."""
+        if self.pipeline:
+            super().on_response_complete()
+            return
+        self.flow.resume_reading()
+        if self._read_timeout is None:
+            self._idle()
+
+    def _idle(self) -> None:
+        self._read_timeout, self._is_idle = self.timeout_keep_alive, True
 
     def shutdown(self) -> None:
         self._timeout = min(self._timeout, _READ_TIMEOUT_AT_SHUTDOWN_SECONDS)

@@ -3,13 +3,12 @@
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from msgspec import Raw
 from msgspec.structs import replace
 
 from app.engine.seats import HOST, PlayerId
 from app.engine.table import changed_players, only_parts_changed
+from app.server.sessions.listening.turns import Renderer
 from app.server.sessions.state import SessionState
 
 # Comings and goings are told to a room at about this rate, reckoned in lines of a lobby's list of players.
@@ -55,21 +54,20 @@ class Listener:
 class Room:
     """One session's listeners in this process."""
 
-    __slots__ = ("_later", "deleted", "listeners", "rendered", "session", "views")
+    __slots__ = ("_later", "deleted", "listeners", "renderer", "session")
 
     def __init__(self, session: SessionState) -> None:
         self.session = session
         self.deleted = False
         self._later: asyncio.TimerHandle | None = None
         self.listeners: dict[PlayerId, list[Listener]] = {}
-        self.rendered: dict[str, Any] = {}  # turns of this version, shared by a reply and the streams
-        self.views: dict[type, tuple[object, Raw]] = {}  # the last view of each kind, and its JSON
+        self.renderer = Renderer(session)
 
     def advance(self, session: SessionState) -> None:
         before = self.session
         if session.version <= before.version:
             return
-        self.session, self.rendered = session, {}
+        self.session, self.renderer = session, Renderer(session, self.renderer)
         same_people = session.config is before.config and session.people is before.people
         if same_people and only_parts_changed(before.table, session.table):
             viewers: Iterable[PlayerId] = [

@@ -10,7 +10,6 @@ from app.server.kit.clock import Clock
 from app.server.kit.replies import EventSender
 from app.server.sessions.callers import Caller
 from app.server.sessions.listening.rooms import Listener
-from app.server.sessions.listening.turns import render_turn
 from app.server.sessions.state import SessionState
 from app.server.sessions.storage.cache import SessionCache, no_such_session
 from app.settings import Settings
@@ -74,25 +73,24 @@ class ListeningService:
 
     async def stream(self, caller: Caller, listener: Listener, events: EventSender) -> None:
         """Send server-sent events. Each is the whole turn, so a reader that is slow or comes back misses nothing."""
-        cursor, beats = None, self._rooms.beats
+        room, cursor, beats = listener.room, None, self._rooms.beats
 
         def push() -> bool:
             """Send the usual turn without waking this task, which takes over whenever there is more to do."""
             nonlocal cursor
-            session = listener.room.session
             if caller.key or not self._goes_on(caller, listener):
                 return False
             try:
-                turn = render_turn(self._rooms, session, caller.viewer)
+                turn = room.renderer.turn(caller.viewer)
             except Exception:
                 return False  # the task meets it too, and loads the content or ends the stream
-            if turn.cursor != cursor and events.send_at_once(turn.event(session.version, self._clock.now())):
+            if turn.cursor != cursor and events.send_at_once(turn.event(room.session.version, self._clock.now())):
                 cursor = turn.cursor
             return turn.cursor == cursor
 
         listener.push = push
         while self._goes_on(caller, listener):
-            session = listener.room.session
+            session = room.session
             turn = await self._cache.turn(session, caller.viewer)
             if turn.cursor != cursor:
                 cursor = turn.cursor

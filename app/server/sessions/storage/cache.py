@@ -14,7 +14,7 @@ from app.server.kit.database import Database
 from app.server.kit.single_flight import SingleFlight
 from app.server.packs.service import ContentCache, LanguageCache, NotLoaded
 from app.server.sessions.listening.rooms import Rooms
-from app.server.sessions.listening.turns import RenderedTurn, render_turn, render_turn_with_text
+from app.server.sessions.listening.turns import RenderedTurn, Renderer
 from app.server.sessions.queries.fast_store import FastStore
 from app.server.sessions.state import SessionState
 from app.server.sessions.storage.loader import SessionLoader
@@ -147,12 +147,14 @@ class SessionCache:
 
     async def turn(self, session: SessionState, viewer: PlayerId, *, text: bool = False) -> RenderedTurn:
         """A caller's turn. Its content is loaded again if it was evicted while they waited."""
-        render = render_turn_with_text if text else render_turn
+        room = self.rooms.by_session.get(session.id)
+        renderer = room.renderer if room is not None and room.session is session else Renderer(session)
+        render = renderer.turn_with_text if text else renderer.turn
         try:
-            return render(self.rooms, session, viewer)
+            return render(viewer)
         except NotLoaded:
             await self._load_content(session)
-            return render(self.rooms, session, viewer)
+            return render(viewer)
 
     @contextmanager
     def committing(self, session_ids: Collection[str]) -> Iterator[None]:
