@@ -96,6 +96,7 @@ def read_table(rules: Rules, shared: str, seats: Iterable[str], base: Table | No
                 parts[own.seat.id] = part
         if parts:
             state = replace(state, parts=parts)
-        return Table(rules, document.head, Roster(roster.values()), state).timed()
+        seated = base.roster if base and roster == base.roster.seats else Roster(roster.values())
+        return Table(rules, document.head, seated, state).timed()
     except (msgspec.DecodeError, LookupError, TypeError, AttributeError, NotImplementedError) as error:
         raise Unreadable(type(error).__name__) from error

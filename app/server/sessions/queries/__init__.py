@@ -13,7 +13,7 @@ from app.server.access.service import Usage
 from app.server.access.tables import RECEIPTS
 from app.server.kit.database.statements import fetch_one, insert_new
 from app.server.packs.tables import CONTENTS, PACKS, SESSION_CONTENTS
-from app.server.sessions.queries.fast_store import Change, LoggedMove
+from app.server.sessions.queries.fast_store import Change, LoggedMove, StoredSeat, StoredSession
 from app.server.sessions.tables import MOVES, OUTBOX, PLAYERS, SESSIONS
 
 CHANNEL = "parlour_changes"
@@ -24,39 +24,6 @@ BEING_DELETED = 0  # as `ended_at`: nobody sees the session, and the purge takes
 # Besides the logs and the content: a session's own row with its seats, and a move's row with its receipt.
 _BYTES_PER_SESSION = 4096
 _BYTES_PER_MOVE = 200
-
-
-class StoredSession(NamedTuple):
-    """What loading reads of a `SessionRow`. A tuple is many times quicker to make than a model."""
-
-    version: int
-    move_count: int
-    event_count: int
-    log_bytes: int
-    created_at: int
-    code: str | None
-    owner: str | None
-    match_id: str | None
-    origin_id: str | None
-    lesson_id: str | None
-    is_waiting_room: bool
-    hides_answers: bool
-    config: str
-    state: str
-
-
-class StoredSeat(NamedTuple):
-    """What loading reads of a `PlayerRow`."""
-
-    id: str
-    name: str
-    external_id: str | None
-    token_hash: str | None
-    name_locked: bool
-    rematch: str | None
-    memory: str | None
-    budget_spent: int
-    state: str
 
 
 class SeatAddress(NamedTuple):

@@ -14,8 +14,8 @@ from app.server.kit.database import Database
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.locks import LockRetries
 from app.server.kit.database.postgres import AsyncLink
-from app.server.sessions.queries import CHANNEL
-from app.server.sessions.queries.fast_store import Change, DueSession, OnChange
+from app.server.sessions.queries import BEING_DELETED, CHANNEL
+from app.server.sessions.queries.fast_store import Change, DueSession, Newer, OnChange, StoredSeat, StoredSession
 
 _RECONNECT_SECONDS = 0.25
 _POOLED_POLL_SECONDS = 0.1
@@ -58,6 +58,15 @@ WITH change AS MATERIALIZED (
 SELECT id, CASE WHEN version IS NOT NULL THEN pg_notify('{CHANNEL}', %(node)s || ' ' || id || ' ' || version) END
 FROM held
 """
+_NEWER = f"""
+SELECT k.key, (
+    SELECT json_agg(json_build_array({", ".join(f"p.{name}" for name in StoredSeat._fields)}) ORDER BY p.position)::text
+    FROM players p WHERE p.session_id = s.id AND p.version > k.value::bigint
+), {", ".join(f"s.{name}" for name in StoredSession._fields)}
+FROM json_each_text(%s::json) k, LATERAL (SELECT * FROM sessions WHERE id = k.key COLLATE "C" LIMIT 1) s
+WHERE s.version > k.value::bigint AND s.ended_at IS DISTINCT FROM {BEING_DELETED}
+"""
+_read_seats = msgspec.json.Decoder(list[StoredSeat]).decode
 # It notifies as a move does, since that takes a lock which all notifying transactions share.
 _PROBE = f"""
 INSERT INTO receipts (scope, key, fingerprint, created_at) VALUES ('probe', %s, %s, 0)
@@ -65,7 +74,7 @@ RETURNING pg_notify('{CHANNEL}', '')
 """
 
 
-def _json(rows: list[Any]) -> str:
+def _json(rows: object) -> str:
     return msgspec.json.encode(rows).decode()
 
 
@@ -124,6 +133,12 @@ class PostgresFastStore:
         async with self._asking:
             asked, self._asked, self._next_answer = list(self._asked), set(), None
             return dict(await self._read("SELECT id, version FROM sessions WHERE id = ANY(%s)", [asked], deadline))
+
+    async def newer(self, known: Mapping[str, int]) -> Sequence[Newer]:
+        return [
+            Newer(session_id, StoredSession._make(row), _read_seats(seats) if seats else ())
+            for session_id, seats, *row in await self._read(_NEWER, [_json(known)])
+        ]
 
     async def due(self, now: int, limit: int) -> Sequence[DueSession]:
         rows = await self._read(

@@ -16,7 +16,17 @@ from app.server.kit.database import Database
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.faults import timed_out
 from app.server.kit.database.sqlite import busy_timeout, connect_sqlite
-from app.server.sessions.queries.fast_store import Change, DueSession, LoggedMove, Notice, OnChange
+from app.server.sessions.queries import BEING_DELETED
+from app.server.sessions.queries.fast_store import (
+    Change,
+    DueSession,
+    LoggedMove,
+    Newer,
+    Notice,
+    OnChange,
+    StoredSeat,
+    StoredSession,
+)
 
 T = TypeVar("T")
 
@@ -31,6 +41,13 @@ def _insert(table: str, columns: Sequence[str]) -> str:
 
 _VERSION = "SELECT version FROM sessions WHERE id = ?"
 _VERSIONS = "SELECT id, version FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
+_NEWER = (
+    f"SELECT {', '.join(StoredSession._fields)} FROM sessions "
+    f"WHERE id = ? AND version > ? AND ended_at IS NOT {BEING_DELETED}"
+)
+_NEWER_SEATS = (
+    f"SELECT {', '.join(StoredSeat._fields)} FROM players WHERE session_id = ? AND version > ? ORDER BY position"
+)
 _DUE = "SELECT id, version, due_at FROM sessions WHERE due_at <= ? ORDER BY due_at DESC LIMIT ?"
 _RECEIPT = "SELECT 1 FROM receipts WHERE scope = ? AND key = ?"
 _UPDATE = (
@@ -158,6 +175,19 @@ class SqliteFastStore:
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]:
         return dict(self._read(_VERSIONS, json.dumps(session_ids)))
+
+    async def newer(self, known: Mapping[str, int]) -> Sequence[Newer]:
+        found = []
+        self._read("BEGIN")
+        try:
+            for session_id, version in known.items():
+                for row in map(StoredSession._make, self._read(_NEWER, session_id, version)):
+                    row = row._replace(is_waiting_room=bool(row.is_waiting_room), hides_answers=bool(row.hides_answers))
+                    seats = map(StoredSeat._make, self._read(_NEWER_SEATS, session_id, version))
+                    found.append(Newer(session_id, row, [s._replace(name_locked=bool(s.name_locked)) for s in seats]))
+        finally:
+            self._reader.rollback()
+        return found
 
     async def due(self, now: int, limit: int) -> Sequence[DueSession]:
         return list(map(DueSession._make, self._read(_DUE, now, limit)))

@@ -70,6 +70,47 @@ class Change(Struct):
     has_new_status: bool = False
 
 
+class StoredSession(NamedTuple):
+    """What loading reads of a `SessionRow`. A tuple is many times quicker to make than a model."""
+
+    version: int
+    move_count: int
+    event_count: int
+    log_bytes: int
+    created_at: int
+    code: str | None
+    owner: str | None
+    match_id: str | None
+    origin_id: str | None
+    lesson_id: str | None
+    is_waiting_room: bool
+    hides_answers: bool
+    config: str
+    state: str
+
+
+class StoredSeat(NamedTuple):
+    """What loading reads of a `PlayerRow`."""
+
+    id: str
+    name: str
+    external_id: str | None
+    token_hash: str | None
+    name_locked: bool
+    rematch: str | None
+    memory: str | None
+    budget_spent: int
+    state: str
+
+
+class Newer(NamedTuple):
+    """A session's row, and the seats that have changed since the version that was asked about."""
+
+    session_id: str
+    row: StoredSession
+    seats: Sequence[StoredSeat]
+
+
 class DueSession(NamedTuple):
     id: str
     version: int
@@ -96,6 +137,9 @@ class FastStore(FastSql, Protocol):
         """Store a row that holds `padding`, on the connection that stores moves, and delete it again."""
 
     async def versions(self, session_ids: Sequence[str]) -> Mapping[str, int]: ...
+
+    async def newer(self, known: Mapping[str, int]) -> Sequence[Newer]:
+        """Read, from one snapshot, the sessions that have moved past these versions and are not being deleted."""
 
     async def due(self, now: int, limit: int) -> Sequence[DueSession]:
         """The sessions that are due, latest first, so that no backlog of bots' moves can hide a deadline."""

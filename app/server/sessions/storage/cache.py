@@ -21,6 +21,7 @@ from app.server.sessions.storage.loader import SessionLoader
 
 log = logging.getLogger("parlour.runtime")
 _CACHED_ENDED = 200
+_FOLLOWED_AT_ONCE = 50  # they are decoded on the event loop
 _ENDED_SHARE = 8  # of the bytes, so that games that are over never push out those that are on
 
 
@@ -63,13 +64,18 @@ class SessionCache:
         self._committed = asyncio.Event()
         self._stale: set[str] = set()
         self._any_stale = False
-        self._heard: dict[str, int] = {}  # other nodes' versions, since the last look at every room
+        self._heard: dict[str, int] = {}  # other nodes' versions, of sessions that are cached here or just changed
         self._hinted = asyncio.Event()
 
     def cached(self, session_id: str) -> SessionState | None:
         """The newest copy here, which may be out of date, if it can be played without loading anything."""
         session = self.known(session_id)
         return session if session is not None and self._content_cache.holds(session.config.content.values()) else None
+
+    def presumed_current(self, session_id: str) -> SessionState | None:
+        """As `cached`, unless another node is known to have changed it since."""
+        session = self.cached(session_id)
+        return session if session is not None and session.version >= self._heard.get(session_id, 0) else None
 
     def known(self, session_id: str) -> SessionState | None:
         """The newest copy here, even if its content has been evicted."""
@@ -133,13 +139,27 @@ class SessionCache:
 
     async def _load(self, session_id: str) -> SessionState:
         known = self.known(session_id)
-        session = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
+        await self.follow([session_id])
+        if (session := self.known(session_id)) is None or session is known:
+            session = await self._database.read(lambda connection: self._loader.load(connection, session_id, known))
         if session is None:
             self.forget(session_id)
             raise no_such_session()
         await self._languages.load(session.config.language)
         await self._load_content(session)
         return self.install(session)
+
+    async def follow(self, session_ids: Sequence[str]) -> None:
+        """Bring copies up to date from the rows that have changed, many in one query and with no thread.
+
+        One that is deleted, damaged or not playable here is left as it is, for a full load to deal with.
+        """
+        for start in range(0, len(session_ids), _FOLLOWED_AT_ONCE):
+            some = filter(None, map(self.cached, session_ids[start : start + _FOLLOWED_AT_ONCE]))
+            if known := {each.id: each for each in some}:
+                for newer in await self._fast_store.newer({each.id: each.version for each in known.values()}):
+                    with suppress(Exception):
+                        self.install(self._loader.build(newer, known[newer.session_id]))
 
     async def _load_content(self, session: SessionState) -> None:
         for content_hash in session.config.content.values():
@@ -169,7 +189,7 @@ class SessionCache:
         """Note that another process has changed these sessions, or (with None) may have changed any."""
         if versions is None:
             self._any_stale = True
-            self._heard.clear()
+            self._heard = {each: version for each, version in self._heard.items() if each in self._running}
         else:
             self._heard.update(versions)
             self._stale.update(session_id for session_id in versions if session_id in self.rooms.by_session)
@@ -191,10 +211,23 @@ class SessionCache:
         self._hinted.clear()
         rooms = self.rooms.by_session
         watched = [each for each in (rooms if self._any_stale else self._stale) if each in rooms]
+        named = {} if self._any_stale else {each: self._heard[each] for each in watched if each in self._heard}
         self._stale, self._any_stale = set(), False
-        versions = await self._fast_store.versions(watched) if watched else {}
-        behind = [each for each in watched if each in rooms and versions.get(each) != rooms[each].session.version]
-        loads = (self._at_least(each, versions.get(each)) for each in behind)
+        await self.follow(self._behind(named))
+        unsure = [each for each in watched if each not in named] + self._behind(named)
+        stored = await self._fast_store.versions(unsure) if unsure else {}
+        versions = {each: stored.get(each) for each in unsure}
+        await self.follow([each for each in self._behind(versions) if each not in self._committing])
+        loads = (self._at_least(each, versions[each]) for each in self._behind(versions))
         for result in await asyncio.gather(*loads, return_exceptions=True):
             if isinstance(result, Exception) and not isinstance(result, Refusal):
                 raise result
+
+    def _behind(self, versions: Mapping[str, int | None]) -> list[str]:
+        """List the rooms that lack these versions. None stands for a session that is gone."""
+        rooms = self.rooms.by_session
+        return [
+            each
+            for each, version in versions.items()
+            if each in rooms and (version is None or rooms[each].session.version < version)
+        ]

@@ -19,6 +19,7 @@ from app.server.kit.database import Connection
 from app.server.packs.service import ContentCache, SessionContent
 from app.server.sessions import queries
 from app.server.sessions.policy import Policies
+from app.server.sessions.queries.fast_store import Newer
 from app.server.sessions.state import People, Person, SessionConfig, SessionState
 
 log = logging.getLogger("parlour.runtime")
@@ -51,6 +52,11 @@ class SessionLoader:
         if known is not None and known.version > row.version:
             known = None
         players = queries.read_players(connection, session_id, known.version if known else -1)
+        return self.build(Newer(session_id, row, players), known)
+
+    def build(self, newer: Newer, known: SessionState | None) -> SessionState:
+        """Make a session from its rows. What has not changed since an older copy is shared with that."""
+        session_id, row, players = newer
         try:
             config = _CONFIG.decode(row.config)
             played_by = (config.options, config.content, row.hides_answers)
