@@ -83,6 +83,8 @@ def printable(text: str, filler: str = " ") -> str:
 
 def fold(text: str) -> str:
     """Return the form in which two names or words count as identical, whatever their case."""
+    if text.isascii():
+        return text.lower()
     return unicodedata.normalize("NFKC", text).casefold().replace("ş", "ș").replace("ţ", "ț")
 
 

@@ -117,7 +117,7 @@ async def running_services(
         # access
         access = AccessService(settings, clock, database, (is_seat_token, is_pack_token, is_match_token))
         quotas = Quotas(settings, database, (pack_usage, session_usage, match_usage))
-        idempotency = Idempotency(database, clock, quotas)
+        idempotency = Idempotency(database, fast_store, clock, quotas)
 
         # packs
         languages = LanguageCache(all_games)

@@ -196,8 +196,8 @@ def ready(state: State, phase: Reviewing | Revealing, player: PlayerId, ctx: Ctx
 
 
 def not_ready(state: State, phase: Reviewing | Revealing, scene: Scene[OneWordOptions]) -> tuple[PlayerId, ...]:
-    asked = writers(state, scene) if isinstance(phase, Reviewing) else scene.roster.active
-    return tuple([player for player in asked if player not in phase.ready])
+    done = (state.guesser, *phase.ready) if isinstance(phase, Reviewing) else phase.ready
+    return tuple([player for player in scene.roster.active if player not in done])
 
 
 def _go_on_once_all_ready(state: State, phase: Reviewing | Revealing, ctx: Ctx) -> State:

@@ -1,10 +1,12 @@
 """How two single words are related. The first rule that applies gives the verdict."""
 
+from functools import lru_cache
+
 from rapidfuzz.distance import LCSseq, Prefix
 
 from app.engine.judge import Verdict
 from app.judge.words.letters import bare
-from app.judge.words.lexicon import Lexicon
+from app.judge.words.lexicon import CACHE_SIZE, Lexicon
 from app.judge.words.morphology import Morphology
 from app.judge.words.spelling import LIKELY_TYPO, SURE_TYPO, Spelling
 from app.judge.words.tables import Tables
@@ -36,8 +38,9 @@ class Comparison:
         self._morphology = morphology
         self._spelling = spelling
         self._tables = tables
+        self.lemmas = lru_cache(maxsize=CACHE_SIZE)(self._lemmas)
 
-    def lemmas(self, word: str) -> frozenset[str]:
+    def _lemmas(self, word: str) -> frozenset[str]:
         return frozenset({word}).union(*map(self._morphology.lemmas, self._spelling.readings(word)))
 
     def compare(self, a: str, b: str, *, b_is_right: bool = False) -> Verdict:
@@ -68,7 +71,8 @@ class Comparison:
     def _is_clipping(self, short: str, long: str) -> bool:
         """Is one word a listed short form of the other, in the singular or plural: chimps, chimpanzee?"""
         clippings = self._tables.clippings
-        return any(not self.lemmas(long).isdisjoint(clippings.get(lemma, ())) for lemma in self.lemmas(short))
+        listed = clippings.keys() & self.lemmas(short)
+        return bool(listed) and any(not self.lemmas(long).isdisjoint(clippings[lemma]) for lemma in listed)
 
     def _typo(self, a: str, b: str, *, b_is_right: bool) -> Verdict | None:
         for typed, meant in [(a, b)] if b_is_right else sorted([(a, b), (b, a)]):

@@ -47,7 +47,8 @@ def _spells(text: str, word: str) -> bool:
 
 
 def _hides(text: str, word: str) -> bool:
-    return _spells(text, word) or _spells(text, word[::-1])
+    has_its_letters = frozenset().union(*map(_readings, text)).issuperset(word)
+    return has_its_letters and (_spells(text, word) or _spells(text, word[::-1]))
 
 
 def _is_telling(word: str, runs: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """The verdicts on clues and guesses, for any text that a player or a pack may hold."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 
 from app.engine.judge import ClueFault, ClueVerdict, Verdict
@@ -10,7 +11,7 @@ from app.judge.words.comparison import LIKELY_DIFFERENT, LIKELY_FAMILY, Comparis
 from app.judge.words.disguise import Disguise
 from app.judge.words.invention import Invention
 from app.judge.words.letters import bare, split_words
-from app.judge.words.lexicon import Lexicon
+from app.judge.words.lexicon import CACHE_SIZE, Lexicon
 from app.judge.words.morphology import Morphology
 from app.judge.words.spelling import LIKELY_TYPO, SURE_TYPO, Spelling
 from app.judge.words.tables import Tables
@@ -23,12 +24,13 @@ _MAX_LOOKUPS = 6
 _DISTANCES = ("inflection", "misspelling", "family", "different")
 
 
+@lru_cache(maxsize=CACHE_SIZE)
 def _joined(text: str) -> str:
     return "".join(split_words(text))
 
 
 def _is_too_long(*texts: str) -> bool:
-    return any(len(fold(text)) > _LONGEST_FOLDED for text in texts)
+    return max(map(len, map(fold, texts))) > _LONGEST_FOLDED
 
 
 def _invalid(reason: ClueFault, *, sure: bool) -> ClueVerdict:
@@ -50,6 +52,7 @@ class WordJudge:
         self._spelling = Spelling(self._lexicon, tables)
         self._comparison = Comparison(self._lexicon, self._morphology, self._spelling, tables)
         self._invention = Invention(self._lexicon, self._spelling, self._comparison, tables)
+        self._sound = lru_cache(maxsize=CACHE_SIZE)(tables.sounds.apply_all)
         self._disguise = Disguise(self._spelling, self._comparison, self._invention)
 
     def is_word(self, token: str) -> bool:
@@ -114,10 +117,12 @@ class WordJudge:
         return ClueVerdict(invalid=False, sure=verdict.sure)
 
     def _compare(self, a: str, b: str, *, b_is_right: bool) -> Verdict:
-        if fold(a) == fold(b):
+        if (folded_a := fold(a)) == (folded_b := fold(b)):
             return _IDENTICAL
         if _is_too_long(a, b):
             return LIKELY_DIFFERENT
+        if folded_a.isalpha() and folded_b.isalpha():  # two single words, as nearly always
+            return self._comparison.compare(folded_a, folded_b, b_is_right=b_is_right)
         words_a, words_b = split_words(a), split_words(b)
         if "".join(words_a) == "".join(words_b):
             return SURE_TYPO
@@ -149,10 +154,10 @@ class WordJudge:
     def _is_homophone(self, text: str, word: str) -> bool:
         if _is_too_long(text, word):
             return False
-        written, meant, sounds = _joined(text), _joined(word), self._tables.sounds
+        written, meant = _joined(text), _joined(word)
         facts = self._facts.get(fold(word)) or WordFacts(word)
         listed = (*self._tables.homophones.get(meant, ()), *map(_joined, facts.homophones))
-        return written in listed or sounds.apply_all(written) == sounds.apply_all(meant)
+        return written in listed or self._sound(written) == self._sound(meant)
 
     def _share_a_word(self, clue: str, word: str) -> bool:
         """Do two phrases share a word? "Cream" gives away "ice cream", and "sun-dried" gives away "sun"."""

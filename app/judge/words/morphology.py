@@ -42,7 +42,9 @@ class Morphology:
     def are_false_friends(self, a: str, b: str) -> bool:
         """Are these two listed as different words, or forms of two such words?"""
         friends = self._tables.false_friends
-        of_a, of_b = ({word} if word in friends else self.lemmas(word) & friends.keys() for word in (a, b))
+        if not (of_a := {a} if a in friends else friends.keys() & self.lemmas(a)):
+            return False
+        of_b = {b} if b in friends else friends.keys() & self.lemmas(b)
         return of_a.isdisjoint(of_b) and any(not of_b.isdisjoint(friends[word]) for word in of_a)
 
     def is_regular_form_of(self, form: str, word: str) -> bool:

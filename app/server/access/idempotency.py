@@ -13,7 +13,7 @@ from app.engine.errors import Conflict, KeyReused, Refusal, Unavailable
 from app.server.access.queries import Receipt, delete_receipts, insert_receipt, last_of_oldest_receipts, read_receipts
 from app.server.access.quotas import Quotas, Usage
 from app.server.kit.clock import DAY_MS, Clock
-from app.server.kit.database import Connection, Database, IntegrityError
+from app.server.kit.database import Connection, Database, FastSql, IntegrityError, Rows
 
 _NONCE_BYTES = 12
 _KEPT_MS = DAY_MS
@@ -73,7 +73,8 @@ def _earlier_reply(connection: Connection, claim: IdempotencyClaim) -> bytes | N
 class Idempotency:
     """Makes requests outside any session safe to retry. Within one, `Job._run_once` does."""
 
-    def __init__(self, database: Database, clock: Clock, quotas: Quotas) -> None:
+    def __init__(self, database: Database, fast_sql: FastSql, clock: Clock, quotas: Quotas) -> None:
+        self._fast_sql = fast_sql
         self._database = database
         self._clock = clock
         self._quotas = quotas
@@ -112,13 +113,23 @@ class Idempotency:
         wanted: Usage,
         claim: IdempotencyClaim | None,
         create: Callable[[Connection], CreatedReply],
+        ready: tuple[Rows, CreatedReply] | None = None,
     ) -> bytes:
-        """As `create_once`, if the key has room for it. A retry succeeds although what it made has filled the quota."""
+        """As `create_once`, if the key has room for it. A retry succeeds although what it made has filled the quota.
+
+        Rows that are `ready` are first simply inserted, with no thread. `create` is for when that is refused.
+        """
         try:
             async with self._quotas.room_for(owner, wanted):
+                if ready is not None and await self._insert(claim, *ready):
+                    return ready[1].reply
                 return await self.create_once(claim, create)
         except Conflict as conflict:
             return await self.earlier_reply_or_raise(claim, conflict)
+
+    async def _insert(self, claim: IdempotencyClaim | None, rows: Rows, created: CreatedReply) -> bool:
+        receipts = [claim.receipt(*created, self._clock.now())._asdict()] if claim else []
+        return await self._fast_sql.insert({**rows, "receipts": receipts})
 
     async def purge(self) -> None:
         """Delete the receipts that are over a day old."""

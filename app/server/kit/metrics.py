@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -52,10 +51,12 @@ class Metrics:
         }
 
     def count(self, method: str, route: str, status: int, seconds: float) -> None:
-        with suppress(OSError):  # a full folder must not fail the request
+        try:
             requests, timings = self._series(method, route, status)
-            requests.inc()
-            timings.observe(seconds)
+        except OSError:  # a full folder must not fail the request
+            return
+        requests.inc()
+        timings.observe(seconds)
 
     async def refresh(self) -> None:
         """Bring this process's gauges and CPU time up to date."""

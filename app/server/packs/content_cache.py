@@ -141,7 +141,7 @@ class ContentCache:
         return snapshot
 
     def holds(self, hashes: Collection[str]) -> bool:
-        return all(map(self._cached, hashes))
+        return all(map(self._pinned.get, hashes)) or all(map(self._cached, hashes))
 
     def snapshot(self, content_hash: str) -> Snapshot:
         """Give content that has been loaded. If it was evicted, a thread reads it, and the event loop refuses."""

@@ -29,7 +29,7 @@ from app.server.kit.validation import validated
 from app.server.packs.service import ContentCache, LanguageCache, Snapshot
 from app.server.sessions import queries, seating
 from app.server.sessions.describing import describe_session, play_url, seat_with_token, session_warnings
-from app.server.sessions.edit import SessionEdit, insert_edits
+from app.server.sessions.edit import SessionEdit, insert_edits, new_rows
 from app.server.sessions.join_codes import new_code
 from app.server.sessions.options import (
     NewOptions,
@@ -45,6 +45,8 @@ from app.server.sessions.rematches import Redeal, packs_in_use, redeal
 from app.server.sessions.state import People, Person, SessionConfig, SessionState, waiting_room_id
 from app.server.sessions.storage.loader import SessionLoader
 from app.server.sessions.writing.writer import Writer
+
+_SEATS_ON_LOOP = 12  # a larger table is stored by a thread
 
 
 @dataclass(frozen=True)
@@ -312,9 +314,8 @@ class SessionFactory:
         edit = self.new_session(plan, content, hash_token(host_token))
         seated = await self.seat_roster(edit, body.players or [])
 
-        def create(connection: Connection) -> CreatedReply:
+        def describe() -> CreatedReply:
             nonlocal own_reply
-            insert_new_session(connection, edit, content)
             created = SessionCreated(
                 session=describe_session(edit.session, HOST, base, translator, seen={}),
                 host_token=host_token,
@@ -324,7 +325,15 @@ class SessionFactory:
             own_reply = to_json(created)
             return CreatedReply(own_reply, edit.session.id)
 
-        reply = await self._idempotency.create_within_quota(owner, Usage(open_sessions=1), claim, create)
+        def create(connection: Connection) -> CreatedReply:
+            insert_new_session(connection, edit, content)
+            return describe()
+
+        ready = None
+        if len(seated) <= _SEATS_ON_LOOP and not edit.writes:  # most often its code is free, and its content stored
+            edit.session = replace(edit.session, code=new_code())
+            ready = new_rows([edit]), describe()
+        reply = await self._idempotency.create_within_quota(owner, Usage(open_sessions=1), claim, create, ready)
         if reply == own_reply:  # and not that of a racing retry, which stored another session
             self._writer.adopt(edit.session)
         return reply

@@ -18,7 +18,7 @@ from app.engine.seats import PlayerId
 from app.engine.shapes import Options
 from app.engine.table import changed_players
 from app.server.access.service import Receipt
-from app.server.kit.database import Connection
+from app.server.kit.database import Connection, Rows
 from app.server.packs.service import ContentCache, Language, SessionContent, Snapshot, delete_unused_content
 from app.server.sessions import queries
 from app.server.sessions.queries import FINISH_EVENT
@@ -261,16 +261,31 @@ def write_edits(connection: Connection, edits: Sequence[SessionEdit]) -> None:
     for edit in edits:
         if edit.session.config is not edit.base.config:
             queries.update_session(connection, edit.session.id, config=codec.to_text(edit.session.config))
-    _write_rest(connection, edits)
+    changed, joined = _people_rows(edits)
+    queries.update_players(connection, changed)
+    queries.insert_rows(connection, {"players": joined})
+    _write_further(connection, edits)
 
 
 def insert_edits(connection: Connection, edits: Sequence[SessionEdit]) -> None:
     """Store new sessions, whose bases have nobody in them."""
+    queries.insert_rows(connection, new_rows(edits))
+    _write_further(connection, edits)
+
+
+def new_rows(edits: Sequence[SessionEdit]) -> Rows:
+    """Give the rows of new sessions, but for those of their further SQL."""
     changes = [edit.change() for edit in edits]
-    queries.insert_sessions(connection, [_new_row(*each) for each in zip(edits, changes, strict=True)])
-    queries.link_contents(connection, {edit.base.id: edit.base.config.content.values() for edit in edits})
-    queries.append(connection, changes)
-    _write_rest(connection, edits)
+    return {
+        "sessions": [_new_row(*each) for each in zip(edits, changes, strict=True)],
+        "session_contents": [
+            {"session_id": edit.base.id, "hash": each}
+            for edit in edits
+            for each in {*edit.base.config.content.values()}
+        ],
+        "players": _people_rows(edits)[1],
+        **queries.appended_rows(changes),
+    }
 
 
 def _new_row(edit: SessionEdit, change: Change) -> dict[str, Any]:
@@ -286,8 +301,8 @@ def _new_row(edit: SessionEdit, change: Change) -> dict[str, Any]:
     }
 
 
-def _write_rest(connection: Connection, edits: Sequence[SessionEdit]) -> None:
-    """Store the people who are new or changed, and run the edits' further SQL."""
+def _people_rows(edits: Sequence[SessionEdit]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """Give the rows of the people who have changed, and of those who are new."""
     changed, joined = [], []
     for edit in (each for each in edits if each.session.people is not each.base.people):
         session, before = edit.session, edit.base.people.by_id
@@ -300,7 +315,9 @@ def _write_rest(connection: Connection, edits: Sequence[SessionEdit]) -> None:
             else:
                 seat = {"state": codec.seat_text(session.table, player), "memory": session.memories.get(player)}
                 joined.append({**row, "position": position, **seat})
-    queries.update_players(connection, changed)
-    queries.insert_players(connection, joined)
+    return changed, joined
+
+
+def _write_further(connection: Connection, edits: Sequence[SessionEdit]) -> None:
     for write in (write for edit in edits for write in edit.writes):
         write(connection)

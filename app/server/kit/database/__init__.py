@@ -7,6 +7,6 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from app.server.kit.database.faults import Locked, RolledBack
-from app.server.kit.database.transactions import Database, FastSql
+from app.server.kit.database.transactions import Database, FastSql, Rows
 
-__all__ = ["Connection", "Database", "FastSql", "IntegrityError", "Locked", "RolledBack"]
+__all__ = ["Connection", "Database", "FastSql", "IntegrityError", "Locked", "RolledBack", "Rows"]

@@ -1,7 +1,7 @@
 """The database, and transactions that run off the event loop. One rolls back unless it ends normally."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from concurrent import futures
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
@@ -23,6 +23,10 @@ _THREADS = 8
 _GRACE_SECONDS = 0.25  # for a thread to notice its deadline by itself
 
 
+Rows = Mapping[str, Sequence[Mapping[str, Any]]]
+"""New rows by the name of their table. One table's rows all have the same columns."""
+
+
 class FastSql(Protocol):
     """Runs one small, frequent statement on the driver itself. Its parameters are written `?`, and it gives rows."""
 
@@ -31,6 +35,9 @@ class FastSql(Protocol):
 
     async def write(self, statement: str, *parameters: object) -> list[Any]:
         """Run a write as one transaction, in order with the others. A wait for a lock soon gives `Locked`."""
+
+    async def insert(self, rows: Rows) -> bool:
+        """Insert rows in one transaction, table by table. Gives False if a constraint or a lock refuses any."""
 
 
 class Database:

@@ -11,6 +11,7 @@ from app.engine.commands import Command
 from app.engine.context import Event
 from app.server.access.service import Usage
 from app.server.access.tables import RECEIPTS
+from app.server.kit.database import Rows
 from app.server.kit.database.statements import fetch_one, insert_new
 from app.server.packs.tables import CONTENTS, PACKS, SESSION_CONTENTS
 from app.server.sessions.queries.fast_store import Change, LoggedMove, StoredSeat, StoredSession
@@ -109,9 +110,10 @@ def is_seat_token(connection: Connection, token_hash: str) -> bool:
     return newest_seat(connection, token_hash) is not None
 
 
-def insert_sessions(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
-    if rows:
-        connection.execute(insert(SESSIONS), rows)
+def insert_rows(connection: Connection, rows: Rows) -> None:
+    for table, new in rows.items():
+        if new:
+            connection.execute(insert(SESSIONS.metadata.tables[table]), new)
 
 
 def update_session(connection: Connection, session_id: str, **values: Any) -> None:
@@ -121,11 +123,6 @@ def update_session(connection: Connection, session_id: str, **values: Any) -> No
 def reschedule(connection: Connection, session_id: str, due_at: int | None, version: int | None = None) -> None:
     statement = update(SESSIONS).where(SESSIONS.c.id == session_id).values(due_at=due_at)
     connection.execute(statement if version is None else statement.where(SESSIONS.c.version == version))
-
-
-def insert_players(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
-    if rows:
-        connection.execute(insert(PLAYERS), rows)
 
 
 def update_players(connection: Connection, rows: Iterable[dict[str, Any]]) -> None:
@@ -145,11 +142,12 @@ def unlink_contents(connection: Connection, session_id: str, hashes: Collection[
     connection.execute(delete(SESSION_CONTENTS).where(*linked))
 
 
-def append(connection: Connection, changes: Sequence[Change]) -> None:
-    """Add changes' moves, receipts and notices."""
-    for table, field in ((MOVES, "moves"), (RECEIPTS, "receipts"), (OUTBOX, "notices")):
-        if rows := [row._asdict() for change in changes for row in getattr(change, field)]:
-            connection.execute(insert(table), rows)
+def appended_rows(changes: Sequence[Change]) -> Rows:
+    """Give changes' moves, receipts and notices."""
+    return {
+        table.name: [row._asdict() for change in changes for row in getattr(change, field)]
+        for table, field in ((MOVES, "moves"), (RECEIPTS, "receipts"), (OUTBOX, "notices"))
+    }
 
 
 def write(connection: Connection, changes: Sequence[Change]) -> None:
@@ -159,7 +157,7 @@ def write(connection: Connection, changes: Sequence[Change]) -> None:
     if ended := [row["session"] for row in rows if row["ended_at"] is not None]:
         connection.execute(update(SESSIONS).where(SESSIONS.c.id.in_(ended)).values(code=None))
     update_players(connection, (seat._asdict() for change in changes for seat in change.seats))
-    append(connection, changes)
+    insert_rows(connection, appended_rows(changes))
 
 
 def revoke_elsewhere(connection: Connection, token_hash: str, successor: str | None, session_id: str) -> None:

@@ -10,7 +10,7 @@ import msgspec
 import psycopg
 
 from app.engine.errors import Unavailable
-from app.server.kit.database import Database
+from app.server.kit.database import Database, RolledBack, Rows
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.locks import LockRetries
 from app.server.kit.database.postgres import AsyncLink
@@ -151,6 +151,19 @@ class PostgresFastStore:
 
     async def write(self, statement: str, *parameters: object) -> list[Any]:
         return await self._writer.fetch(Deadline(), statement.replace("?", "%s"), parameters)
+
+    async def insert(self, rows: Rows) -> bool:
+        tables = {table: ", ".join(new[0]) for table, new in rows.items() if new}
+        inserts = (
+            f"new_{table} AS (INSERT INTO {table} ({columns}) "
+            f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s::json))"
+            for table, columns in tables.items()
+        )
+        try:
+            await self._writer.fetch(Deadline(), f"WITH {', '.join(inserts)} SELECT", [_json(rows[t]) for t in tables])
+        except (psycopg.IntegrityError, RolledBack):
+            return False
+        return True
 
     async def time(self) -> float:
         return float((await self._read("SELECT extract(epoch FROM clock_timestamp())"))[0][0])

@@ -12,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from app.server.access.service import Receipt
-from app.server.kit.database import Database
+from app.server.kit.database import Database, Rows
 from app.server.kit.database.deadline import Deadline
 from app.server.kit.database.faults import timed_out
 from app.server.kit.database.sqlite import busy_timeout, connect_sqlite
@@ -197,6 +197,18 @@ class SqliteFastStore:
 
     async def write(self, statement: str, *parameters: object) -> list[Any]:
         return await self._transact(lambda: self._writer.execute(statement, parameters).fetchall())
+
+    async def insert(self, rows: Rows) -> bool:
+        def write() -> None:
+            for table, new in rows.items():
+                if new:
+                    self._writer.executemany(_insert(table, [*new[0]]), [[*each.values()] for each in new])
+
+        try:
+            await self._transact(write)
+        except sqlite3.IntegrityError:
+            return False
+        return True
 
     async def time(self) -> None:
         return None

@@ -79,8 +79,11 @@ class SessionCache:
 
     def known(self, session_id: str) -> SessionState | None:
         """The newest copy here, even if its content has been evicted."""
-        if session := self._running.get(session_id) or self._ended.get(session_id):
-            return session
+        try:
+            return self._running[session_id]
+        except KeyError:
+            if session := self._ended.get(session_id):
+                return session
         room = self.rooms.by_session.get(session_id)
         return room.session if room and not room.deleted else None
 
