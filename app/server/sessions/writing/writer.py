@@ -37,6 +37,8 @@ _JOBS_PER_BATCH = 500
 _JOBS_PER_LOAD = 20  # of a session that is not cached, whose jobs cannot be timed beforehand
 _TENANT_SECONDS_PER_BATCH = 0.005
 _MAX_QUEUED_SECONDS = 8
+_JOBS_GATHERED = 64
+_QUIET_PASSES = 3
 
 Batch = dict[str, list[Job]]
 
@@ -170,6 +172,7 @@ class Writer:
 
     async def _run(self) -> None:
         while self._queue or self._set_aside or not self._draining:
+            await self._gather()
             self._woken.clear()
             batch: Batch = {}
             edits: dict[str, SessionEdit] = {}
@@ -182,6 +185,13 @@ class Writer:
                     await asyncio.wait_for(self._woken.wait(), self._bot_budget.rest_seconds)
             elif self._queue or self._set_aside or not self._draining:
                 await self._woken.wait()
+
+    async def _gather(self) -> None:
+        """Let requests that are already arriving join the batch, since a larger one costs less a move."""
+        lengths = [-1] * _QUIET_PASSES
+        while 0 < self.queue_length < _JOBS_GATHERED and self.queue_length != lengths[-_QUIET_PASSES]:
+            lengths.append(self.queue_length)
+            await asyncio.sleep(0)
 
     def _drain(self) -> None:
         self._draining = True
