@@ -176,7 +176,7 @@ class SessionEdit:
             budgets_spent=spent,
         )
         public = codec.to_text(events) if events else None
-        kind, has_finisher = str(command.__struct_config__.tag), any(event.type == FINISH_EVENT for event in events)
+        kind, has_finisher = str(command.__struct_config__.tag), FINISH_EVENT in [event.type for event in events]
         place = (session.id, after.move_count, after.version, table.head.at, after.event_count)
         self._moves.append(LoggedMove(*place, public, move, kind, has_finisher))
         # A lesson's gradebook follows its tables by their notices, so they have them even without a key.

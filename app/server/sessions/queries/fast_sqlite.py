@@ -84,7 +84,7 @@ class SqliteFastStore:
 
     async def commit(self, changes: Sequence[Change]) -> Collection[str]:
         try:
-            return await self._transact(lambda: {change.session_id for change in changes if self._write(change)})
+            return await self._transact(lambda: self._write(changes))
         except sqlite3.IntegrityError:
             return ()  # two sessions of the batch were sent one key
 
@@ -145,7 +145,20 @@ class SqliteFastStore:
         finally:
             self._writer.execute("PRAGMA busy_timeout = 0")
 
-    def _write(self, change: Change) -> bool:
+    def _write(self, changes: Sequence[Change]) -> set[str]:
+        held = list(filter(self._update_session, changes))
+        for statement, rows in (
+            (_UPDATE_SEAT, [row for change in held for row in change.seats]),
+            (_INSERT_MOVE, [row for change in held for row in change.moves]),
+            (_INSERT_RECEIPT, [row for change in held for row in change.receipts]),
+            (_INSERT_NOTICE, [row for change in held for row in change.notices]),
+        ):
+            if rows:
+                self._writer.executemany(statement, rows)
+        return {change.session_id for change in held}
+
+    def _update_session(self, change: Change) -> bool:
+        """Write a session's own row, and say whether its optimistic lock held."""
         execute, update = self._writer.execute, change.update
         for key in change.keys_presumed_new:
             if execute(_RECEIPT, key).fetchone():
@@ -157,14 +170,6 @@ class SqliteFastStore:
             return False
         elif change.has_new_status or update.ended_at is not None:
             execute(_UPDATE_STATUS, {**update._asdict(), "id": change.session_id})
-        for statement, rows in (
-            (_UPDATE_SEAT, change.seats),
-            (_INSERT_MOVE, change.moves),
-            (_INSERT_RECEIPT, change.receipts),
-            (_INSERT_NOTICE, change.notices),
-        ):
-            if rows:
-                self._writer.executemany(statement, rows)
         return True
 
     def _read(self, statement: str, *parameters: object) -> list[Any]:
