@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import postgres
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark reads /proc")
 
 
@@ -55,3 +57,12 @@ def test_every_load_of_isolation_does_its_work_beside_timed_moves(tmp_path):
     assert isinstance(loads["webhooks"]["outcome"]["healthy_event_seconds"], float)
     assert list(loads["junk"]["refusals"]) == ["422 invalid_request"]
     assert loads["wrong_codes"]["outcome"]["qr_codes"] == "2 of 2"
+
+
+@pytest.mark.skipif(not postgres.binaries(), reason=postgres.MISSING)
+def test_two_nodes_share_the_games(tmp_path):
+    run, printed = small_run(tmp_path, "--only", "nodes", "--rounds", "1", "--seconds", "1")
+
+    (one,), (two,) = (run["sides"][name]["rounds"] for name in ("parlour_postgres", "two_nodes"))
+    assert [target["median"] for target in run["targets"]] == [two["cpu_ms"] / one["cpu_ms"]]
+    assert printed.count("are in the log, and each reached four listeners") == 2

@@ -26,6 +26,7 @@ def test_the_pages_turn_is_a_whole_turn():
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.spawns
 def test_the_manuals_agents_play_a_game(program, sqlite_server, capsys):
     exec(program.replace("http://127.0.0.1:8000", sqlite_server.url), {})
     assert 0 <= int(capsys.readouterr().out) <= 13

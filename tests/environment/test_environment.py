@@ -147,3 +147,10 @@ def test_a_mistake_is_named(settings, says):
 def test_the_example_in_the_manual_runs(capsys):
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/building/environment.md").read_text(), re.DOTALL)[1], {})
     assert re.fullmatch(r"player_1 scored \d+\.0\n", capsys.readouterr().out)
+
+
+def test_an_agent_may_empty_a_list_of_its_view():
+    table = env("one-word")
+    table.reset(seed=1)
+    table.unwrapped.turn(table.agent_selection).view.numbers.clear()
+    assert table.unwrapped.turn(table.agent_selection).view.numbers == [1, 2, 3, 4, 5]

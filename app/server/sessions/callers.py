@@ -66,7 +66,7 @@ class Callers:
 
     async def seated(self, session_id: str, token_hash: str, *, fresh: bool = True) -> Caller:
         """As `identify`, for the hash of a seat's token."""
-        session = None if fresh else self._cache.presumed_current(session_id)
+        session = None if fresh else await self._cache.presumed_current(session_id)
         if session is None or token_hash not in session.people.by_token:
             session = await self._cache.current(session_id)
         if (viewer := session.people.by_token.get(token_hash)) is None:

@@ -157,6 +157,7 @@ def test_a_late_retake_ends_though_the_quiz_is_kept_open_for_latecomers(sqlite_s
     verify(ok(lesson.table(retake["id"]).get("replay")))
 
 
+@pytest.mark.spawns
 def test_the_gradebook_tells_homework_that_is_not_begun_from_homework_under_way(sqlite_server):
     lesson = homework(sqlite_server)
     lesson.answer("p1", 1, questions=1)
@@ -339,6 +340,7 @@ def test_each_question_has_its_figures_over_all_tables(sqlite_server):
     ]
 
 
+@pytest.mark.spawns
 def test_the_gradebook_downloads_with_names_as_text(sqlite_server):
     names = ["=1+1", "<b>Ana</b>"]
     lesson = Lesson.quiz(sqlite_server, [{"name": each} for each in names], title="<i>Tuesday</i>")

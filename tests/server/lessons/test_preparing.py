@@ -40,6 +40,7 @@ def reasons(reply):
     ],
     ids=range(9),
 )
+@pytest.mark.spawns
 def test_a_class_list_is_read_as_people_keep_it(sqlite_server, file, pupils, warned):
     read = ok(sqlite_server.http.post("/v1/rosters", content=file))
     assert ([tuple(filter(None, each.values())) for each in read["players"]], reasons(read)) == (pupils, warned)
@@ -56,6 +57,7 @@ def test_a_class_list_is_read_as_people_keep_it(sqlite_server, file, pupils, war
     ],
     ids=range(5),
 )
+@pytest.mark.spawns
 def test_a_list_that_will_not_do_is_refused_with_the_cause(sqlite_server, file, reason):
     assert refused(sqlite_server.http.post("/v1/rosters", content=file), 422, "invalid_request")["reason"] == reason
 

@@ -72,10 +72,15 @@ class SessionCache:
         session = self.known(session_id)
         return session if session is not None and self._content_cache.holds(session.config.content.values()) else None
 
-    def presumed_current(self, session_id: str) -> SessionState | None:
-        """As `cached`, unless another node is known to have changed it since."""
+    async def presumed_current(self, session_id: str) -> SessionState | None:
+        """As `cached`, but brought up to any version that another node has announced."""
         session = self.cached(session_id)
-        return session if session is not None and session.version >= self._heard.get(session_id, 0) else None
+        if session is None or session.version >= (heard := self._heard.get(session_id, 0)):
+            return session
+        session = await self._at_least(session_id, heard)
+        if session.version < heard:  # a failover has lost it
+            self._heard.pop(session_id, None)
+        return session
 
     def known(self, session_id: str) -> SessionState | None:
         """The newest copy here, even if its content has been evicted."""

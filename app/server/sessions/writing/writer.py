@@ -38,7 +38,8 @@ _JOBS_PER_LOAD = 20  # of a session that is not cached, whose jobs cannot be tim
 _TENANT_SECONDS_PER_BATCH = 0.005
 _MAX_QUEUED_SECONDS = 8
 _JOBS_GATHERED = 64
-_QUIET_PASSES = 3
+_QUIET_PASSES = 8
+_MAX_GATHER_SECONDS = 0.02  # a pass is long while other work runs in it
 
 Batch = dict[str, list[Job]]
 
@@ -171,14 +172,17 @@ class Writer:
             await writing
 
     async def _run(self) -> None:
+        sessions_moving = 0
         while self._queue or self._set_aside or not self._draining:
-            await self._gather()
+            if sessions_moving > 1:
+                await self._gather()
             self._woken.clear()
             batch: Batch = {}
             edits: dict[str, SessionEdit] = {}
             self._take_queued(batch, edits)
             self._take_bots(batch, edits)
             if batch:
+                sessions_moving = len(batch)
                 await self._write(batch, edits)
             elif self._bots:
                 with suppress(TimeoutError):
@@ -187,11 +191,16 @@ class Writer:
                 await self._woken.wait()
 
     async def _gather(self) -> None:
-        """Let requests that are already arriving join the batch, since a larger one costs less a move."""
-        lengths = [-1] * _QUIET_PASSES
-        while 0 < self.queue_length < _JOBS_GATHERED and self.queue_length != lengths[-_QUIET_PASSES]:
-            lengths.append(self.queue_length)
+        """Let requests that are already arriving join the batch, since a larger one costs less a move.
+
+        It waits for no clock, only for passes of the event loop, until a few in a row have brought nothing.
+        """
+        quiet_passes, until = 0, monotonic() + _MAX_GATHER_SECONDS
+        while (
+            0 < (length := self.queue_length) < _JOBS_GATHERED and quiet_passes < _QUIET_PASSES and monotonic() < until
+        ):
             await asyncio.sleep(0)
+            quiet_passes = quiet_passes + 1 if self.queue_length == length else 0
 
     def _drain(self) -> None:
         self._draining = True
