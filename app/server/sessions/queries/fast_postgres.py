@@ -1,6 +1,7 @@
 """The fast store on PostgreSQL: a whole batch is one statement, and so one round trip."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from app.server.sessions.queries.fast_store import Change, DueSession, Newer, On
 _RECONNECT_SECONDS = 0.25
 _POOLED_POLL_SECONDS = 0.1
 _LISTEN_AGAIN_SECONDS = 2
+_SESSIONS_PER_NOTICE = 100  # a notice holds 8,000 bytes
 
 # A session whose row is locked is passed over, so that it holds up no other in its batch.
 _COMMIT = f"""
@@ -55,8 +57,9 @@ WITH change AS MATERIALIZED (
     INSERT INTO outbox SELECT * FROM json_populate_recordset(NULL::outbox, %(notices)s::json)
     WHERE session_id IN (SELECT id FROM held)
 )
-SELECT id, CASE WHEN version IS NOT NULL THEN pg_notify('{CHANNEL}', %(node)s || ' ' || id || ' ' || version) END
-FROM held
+SELECT string_agg(id, ' '), CASE WHEN count(version) > 0
+    THEN pg_notify('{CHANNEL}', %(node)s || string_agg(' ' || id || ' ' || version, '')) END
+FROM (SELECT id, version, row_number() OVER () AS place FROM held) numbered GROUP BY place / {_SESSIONS_PER_NOTICE}
 """
 _NEWER = f"""
 SELECT k.key, (
@@ -67,6 +70,7 @@ FROM json_each_text(%s::json) k, LATERAL (SELECT * FROM sessions WHERE id = k.ke
 WHERE s.version > k.value::bigint AND s.ended_at IS DISTINCT FROM {BEING_DELETED}
 """
 _read_seats = msgspec.json.Decoder(list[StoredSeat]).decode
+_read_notice = re.compile(r"(\S+) ([0-9]{1,19})").findall  # after the sender come sessions, each with its version
 # It notifies as a move does, since that takes a lock which all notifying transactions share.
 _PROBE = f"""
 INSERT INTO receipts (scope, key, fingerprint, created_at) VALUES ('probe', %s, %s, 0)
@@ -107,7 +111,9 @@ class PostgresFastStore:
             "notices": _json([notice._asdict() for c in changes for notice in c.notices]),
         }
         try:
-            return {row[0] for row in await self._writer.fetch(Deadline(), _COMMIT, parameters)}
+            return {
+                each for ids, _ in await self._writer.fetch(Deadline(), _COMMIT, parameters) for each in ids.split()
+            }
         except psycopg.IntegrityError:
             return ()  # another node stored one of these keys after this statement's snapshot
 
@@ -186,9 +192,9 @@ class PostgresFastStore:
         while True:
             connection.deadline = None
             async for notice in connection.notifies(timeout=_LISTEN_AGAIN_SECONDS):
-                match notice.payload.split(" "):
-                    case [process_id, session_id, version] if process_id != self._process_id and version.isdecimal():
-                        on_change({session_id: int(version)})
+                process_id, _, changed = notice.payload.partition(" ")
+                if process_id != self._process_id:
+                    on_change({session_id: int(version) for session_id, version in _read_notice(changed)})
             if await self._listener.connection(Deadline()) is not connection:
                 return
             await connection.execute(f"LISTEN {CHANNEL}")
