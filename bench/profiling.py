@@ -26,7 +26,7 @@ class Profile:
     async def recording(self, pid: int) -> AsyncIterator[None]:
         with tempfile.NamedTemporaryFile("r") as file:
             spy = await asyncio.create_subprocess_exec(
-                *(self._program, "record", "--pid", str(pid), "--subprocesses", "--function"),
+                *(self._program, "record", "--pid", str(pid), "--subprocesses", "--function", "--nonblocking"),
                 *("--rate", str(_SAMPLES_A_SECOND), "--format", "raw", "--output", file.name),
                 stdout=asyncio.subprocess.PIPE,
             )

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import select
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -335,6 +336,36 @@ def test_a_stream_that_is_not_read_is_dropped_and_holds_one_turn_meanwhile(impat
         eventually(lambda: metric(impatient, "parlour_listeners") == 1)
         eventually(is_dropped)
     assert 0 < largest < 80_000
+
+
+def test_a_stream_that_falls_behind_goes_on_in_order_to_the_newest_turn(sqlite_server):
+    table = Table(sqlite_server, "one-word", start=False)
+    for number in range(7):
+        table.join(f"{number}".ljust(80, "\U0001f600"))
+    with connect(sqlite_server, receive_buffer=2048) as slow:
+        slow.sendall(head("GET", f"/v1/sessions/{table.id}/turn/stream", table.tokens["p2"]))
+        received = slow.recv(1)
+        for number in range(300):
+            ok(table.call("PATCH", "players/p1", json={"name": f"Ana {number}"}))
+        while b"Ana 299" not in received:
+            received += slow.recv(65536)
+    numbers = [int(each) for each in re.findall(rb'"Ana (\d+)"', received)]
+    assert numbers == sorted(set(numbers)) and len(numbers) < 300
+
+
+def test_a_connection_is_kept_between_requests_and_closed_once_it_has_long_been_idle(tmp_path):
+    with ThreadServer(f"sqlite:///{tmp_path}/parlour.db", client_timeout_seconds=0.2) as server:
+        with connect(server) as kept:
+            kept.sendall(head("GET", "/healthz"))
+            assert kept.recv(65536).startswith(b"HTTP/1.1 200")
+            with connect(server) as silent:
+                assert read_to_end(silent) == b""  # so the limit on a slow request has passed
+            kept.sendall(head("GET", "/healthz"))
+            assert kept.recv(65536).startswith(b"HTTP/1.1 200")
+        server._server.config.timeout_keep_alive = 0.3
+        with connect(server) as idle:
+            idle.sendall(head("GET", "/healthz"))
+            assert read_to_end(idle).count(b"HTTP/1.1") == 1
 
 
 def test_connections_past_the_limit_are_turned_away(tmp_path):

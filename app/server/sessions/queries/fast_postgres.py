@@ -61,15 +61,16 @@ SELECT string_agg(id, ' '), CASE WHEN count(version) > 0
     THEN pg_notify('{CHANNEL}', %(node)s || string_agg(' ' || id || ' ' || version, '')) END
 FROM (SELECT id, version, row_number() OVER () AS place FROM held) numbered GROUP BY place / {_SESSIONS_PER_NOTICE}
 """
+# One JSON value, since that is decoded several times faster than the driver's rows.
 _NEWER = f"""
-SELECT k.key, (
-    SELECT json_agg(json_build_array({", ".join(f"p.{name}" for name in StoredSeat._fields)}) ORDER BY p.position)::text
+SELECT coalesce(json_agg(json_build_array(s.id, json_build_array({", ".join(StoredSession._fields)}), (
+    SELECT coalesce(json_agg(json_build_array({", ".join(StoredSeat._fields)}) ORDER BY position), '[]')
     FROM players p WHERE p.session_id = s.id AND p.version > k.value::bigint
-), {", ".join(f"s.{name}" for name in StoredSession._fields)}
+))), '[]')::text
 FROM json_each_text(%s::json) k, LATERAL (SELECT * FROM sessions WHERE id = k.key COLLATE "C" LIMIT 1) s
 WHERE s.version > k.value::bigint AND s.ended_at IS DISTINCT FROM {BEING_DELETED}
 """
-_read_seats = msgspec.json.Decoder(list[StoredSeat]).decode
+_read_newer = msgspec.json.Decoder(list[Newer]).decode
 _read_notice = re.compile(r"(\S+) ([0-9]{1,19})").findall  # after the sender come sessions, each with its version
 # It notifies as a move does, since that takes a lock which all notifying transactions share.
 _PROBE = f"""
@@ -141,10 +142,7 @@ class PostgresFastStore:
             return dict(await self._read("SELECT id, version FROM sessions WHERE id = ANY(%s)", [asked], deadline))
 
     async def newer(self, known: Mapping[str, int]) -> Sequence[Newer]:
-        return [
-            Newer(session_id, StoredSession._make(row), _read_seats(seats) if seats else ())
-            for session_id, seats, *row in await self._read(_NEWER, [_json(known)])
-        ]
+        return _read_newer((await self._read(_NEWER, [_json(known)]))[0][0])
 
     async def due(self, now: int, limit: int) -> Sequence[DueSession]:
         rows = await self._read(

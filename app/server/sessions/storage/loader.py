@@ -80,7 +80,7 @@ class SessionLoader:
             each.id: Person(each.name, each.external_id, each.token_hash, each.name_locked, each.rematch)
             for each in players
         }
-        if any(people.by_id.get(player) != person for player, person in changed.items()):
+        if not changed.items() <= people.by_id.items():
             people = people.with_changes(changed)
         return SessionState(
             id=session_id,
