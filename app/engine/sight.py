@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import Struct
 
 from app.engine.bot import BotTurn
-from app.engine.game import Step
 from app.engine.model import Model
 from app.engine.random import Stream
 from app.engine.seats import PlayerId
@@ -27,15 +26,14 @@ class TurnView(Struct, frozen=True):
 
 
 class Turns:
-    """Gives the turns of one table. What its callers have in common is worked out once."""
+    """Gives the turns of one table. Its scene and its lobby are worked out once, but a step can differ by viewer."""
 
-    __slots__ = ("_common_step", "_lobby", "_scene", "_table")
+    __slots__ = ("_lobby", "_scene", "_table")
 
     def __init__(self, table: Table, names: Mapping[PlayerId, str]) -> None:
         self._table = table
         self._scene = table.scene()
         self._lobby = TurnView(_lobby_view(table, names)) if table.state is None else None
-        self._common_step: Step | None = None
 
     def of(self, viewer: PlayerId) -> TurnView:
         if self._lobby is not None:
@@ -44,9 +42,7 @@ class Turns:
         game, state = table.rules.game, table.state
         if table.over:
             return TurnView(game.view(state, viewer, scene))
-        if (step := self._common_step) is None:
-            step = table.step(viewer, scene)
-            self._common_step = None if table.rules.apart else step
+        step = table.step(viewer, scene)
         if table.head.status == "paused":
             return TurnView(game.paused_view(state, scene), step.phase, step.key, step.waiting)
         deadline = table.deadline(step, viewer)

@@ -3,6 +3,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from app.server import main
 from app.server.sessions.service import SessionCache
 from tests.support.servers import ThreadServer, eventually
@@ -62,3 +64,13 @@ def test_an_idle_stream_gets_heartbeats(tmp_path, monkeypatch):
         with server.http.stream("GET", ok(table.post("stream-tickets"), 201)["url"]) as response:
             lines = filter(None, response.iter_lines())
             assert (next(lines)[:5], next(lines)) == ("data:", ": heartbeat")
+
+
+@pytest.mark.parametrize("listener", ["p1", "p2"])
+def test_a_turn_is_the_same_whoever_else_listens(server, listener):
+    table = Table(server, "suit-quiz", 2, options={"scoreboard": "private"})
+    alone = {who: table.turn(who) for who in ("p1", "p2")}
+    assert [turn["phase"] for turn in alone.values()] == ["briefing", "waiting"]
+    with table.stream(listener) as turns:
+        assert next(turns) == alone[listener]
+        assert {who: table.turn(who) for who in alone} == alone
