@@ -115,7 +115,8 @@ class Game(ABC, Generic[StateT, OptionsT, ActionT]):
     def setup(self, ctx: Context[OptionsT]) -> StateT: ...
 
     @abstractmethod
-    def step(self, state: StateT, viewer: PlayerId, scene: Scene[OptionsT]) -> Step: ...
+    def step(self, state: StateT, viewer: PlayerId, scene: Scene[OptionsT]) -> Step:
+        """Give the open step. It is shown to the viewer, so it may differ by viewer to keep a secret."""
 
     @abstractmethod
     def actions(self, state: StateT, actor: PlayerId, scene: Scene[OptionsT]) -> tuple[str, ...]:

@@ -37,7 +37,7 @@ class FastSql(Protocol):
         """Run a write as one transaction, in order with the others. A wait for a lock soon gives `Locked`."""
 
     async def insert(self, rows: Rows) -> bool:
-        """Insert rows in one transaction, table by table. Gives False if a constraint or a lock refuses any."""
+        """Insert rows in one transaction, table by table. Gives False if a constraint or a row's lock refuses."""
 
 
 class Database:
