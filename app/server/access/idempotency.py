@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from msgspec.structs import asdict
 
 from app.engine.errors import Conflict, KeyReused, Refusal, Unavailable
 from app.server.access.queries import Receipt, delete_receipts, insert_receipt, last_of_oldest_receipts, read_receipts
@@ -128,7 +129,7 @@ class Idempotency:
             return await self.earlier_reply_or_raise(claim, conflict)
 
     async def _insert(self, claim: IdempotencyClaim | None, rows: Rows, created: CreatedReply) -> bool:
-        receipts = [claim.receipt(*created, self._clock.now())._asdict()] if claim else []
+        receipts = [asdict(claim.receipt(*created, self._clock.now()))] if claim else []
         return await self._fast_sql.insert({**rows, "receipts": receipts})
 
     async def purge(self) -> None:

@@ -1,8 +1,9 @@
 """The SQL of API keys, and of the receipts of idempotency keys."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import asdict
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from app.server.access.tables import KEYS, OLD_SECRETS, RECEIPTS, KeyRow
@@ -16,8 +17,8 @@ _BY_OLD_SECRET = _ACTIVE_IDS.join(OLD_SECRETS).where(
 )
 
 
-class Receipt(NamedTuple):
-    """A `ReceiptRow`, as a plain tuple, since one is made for every move."""
+class Receipt(Struct, frozen=True, gc=False):
+    """A `ReceiptRow`, as a plain struct, since one is made for every move."""
 
     scope: str
     key: str
@@ -75,14 +76,14 @@ def read_receipts(connection: Connection, keys: Collection[tuple[str, str]]) -> 
     if not keys:
         return {}
     # The two plain lists let SQLite use the primary key, which it does not do for a list of pairs.
-    query = select(*RECEIPTS.c[Receipt._fields]).where(
+    query = select(*RECEIPTS.c[Receipt.__struct_fields__]).where(
         RECEIPTS.c.scope.in_({scope for scope, _ in keys}), RECEIPTS.c.key.in_({key for _, key in keys})
     )
     return {(row.scope, row.key): Receipt(*row) for row in connection.execute(query)}
 
 
 def insert_receipt(connection: Connection, receipt: Receipt) -> None:
-    connection.execute(insert(RECEIPTS), receipt._asdict())
+    connection.execute(insert(RECEIPTS), asdict(receipt))
 
 
 def last_of_oldest_receipts(connection: Connection, time: int, limit: int) -> int | None:

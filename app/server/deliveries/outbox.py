@@ -15,6 +15,8 @@ import logging
 from collections.abc import Callable, Sequence
 from time import monotonic
 
+from msgspec.structs import replace
+
 from app.engine import sight
 from app.engine.errors import Damaged, NotFound, Unavailable, Unsupported
 from app.server.deliveries import queries
@@ -152,12 +154,12 @@ class Outbox:
             last_told = _seat_order(notice.player_id or "")
             for player in (each for each in self._unannounced[notice.session_id] if _seat_order(each) > last_told):
                 for consumer in self.consumers:
-                    consumer(connection, notice._replace(topic=PLAYER_FINISHED, player_id=player))
+                    consumer(connection, replace(notice, topic=PLAYER_FINISHED, player_id=player))
                 if monotonic() > deadline:
-                    queries.put_notice_back(connection, notice._replace(player_id=player))
+                    queries.put_notice_back(connection, replace(notice, player_id=player))
                     return False
             del self._unannounced[notice.session_id]
-            notice = notice._replace(player_id=None)
+            notice = replace(notice, player_id=None)
         for consumer in self.consumers:
             consumer(connection, notice)
         return True

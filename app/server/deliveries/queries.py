@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from msgspec.structs import asdict
 from sqlalchemy import Connection, Select, Update, bindparam, delete, func, insert, select, update
 
 from app.server.deliveries.tables import DELIVERIES, DeliveryRow
@@ -164,4 +165,4 @@ def take_notice(connection: Connection, notice: Notice) -> Notice:
 
 
 def put_notice_back(connection: Connection, notice: Notice) -> None:
-    connection.execute(insert(OUTBOX), notice._asdict())
+    connection.execute(insert(OUTBOX), asdict(notice))

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from app.content.packs import pictures_of
 from app.engine import codec, machine
@@ -293,7 +292,7 @@ def _new_row(edit: SessionEdit, change: Change) -> dict[str, Any]:
     assert change.update is not None
     return {
         **{name: getattr(session, name) for name in fixed},
-        **change.update._asdict(),
+        **asdict(change.update),
         "config": codec.to_text(session.config),
         "game": session.config.game,
         "is_waiting_room": session.policy.is_waiting_room,
@@ -309,7 +308,7 @@ def _people_rows(edits: Sequence[SessionEdit]) -> tuple[list[dict[str, Any]], li
         for position, (player, person) in enumerate(session.people.by_id.items()):
             if before.get(player) is person:
                 continue
-            row = {"session_id": session.id, "id": player, **msgspec.structs.asdict(person), "version": session.version}
+            row = {"session_id": session.id, "id": player, **asdict(person), "version": session.version}
             if player in before:
                 changed.append(row)
             else:

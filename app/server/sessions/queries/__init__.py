@@ -1,9 +1,11 @@
 """The SQL of sessions, their seats and their logs."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import asdict
 from sqlalchemy import ARRAY, Connection, Text, bindparam, delete, func, insert, literal, or_, select, union, update
 
 from app.engine import codec
@@ -53,7 +55,7 @@ _LOCK = (
     .with_for_update(key_share=True)
 )
 _LOCK_IF_FREE = _LOCK.with_for_update(key_share=True, skip_locked=True)
-_MOVES = select(*MOVES.c[LoggedMove._fields]).order_by(MOVES.c.seq)
+_MOVES = select(*MOVES.c[LoggedMove.__struct_fields__]).order_by(MOVES.c.seq)
 _BY_CODE = select(SESSIONS.c.id).where(SESSIONS.c.code == bindparam("code"))
 _UPDATE = update(SESSIONS).where(SESSIONS.c.id == bindparam("session"))
 _UPDATE_SEAT = update(PLAYERS).where(PLAYERS.c.session_id == bindparam("session"), PLAYERS.c.id == bindparam("player"))
@@ -145,18 +147,18 @@ def unlink_contents(connection: Connection, session_id: str, hashes: Collection[
 def appended_rows(changes: Sequence[Change]) -> Rows:
     """Give changes' moves, receipts and notices."""
     return {
-        table.name: [row._asdict() for change in changes for row in getattr(change, field)]
+        table.name: [asdict(row) for change in changes for row in getattr(change, field)]
         for table, field in ((MOVES, "moves"), (RECEIPTS, "receipts"), (OUTBOX, "notices"))
     }
 
 
 def write(connection: Connection, changes: Sequence[Change]) -> None:
     """Write changes to sessions that this transaction has locked."""
-    if rows := [{"session": each.session_id, **each.update._asdict()} for each in changes if each.update]:
+    if rows := [{"session": each.session_id, **asdict(each.update)} for each in changes if each.update]:
         connection.execute(_UPDATE, rows)
     if ended := [row["session"] for row in rows if row["ended_at"] is not None]:
         connection.execute(update(SESSIONS).where(SESSIONS.c.id.in_(ended)).values(code=None))
-    update_players(connection, (seat._asdict() for change in changes for seat in change.seats))
+    update_players(connection, (asdict(seat) for change in changes for seat in change.seats))
     insert_rows(connection, appended_rows(changes))
 
 
@@ -185,7 +187,7 @@ def read_moves(
     connection: Connection, session_id: str, after: int = 0, last: int | None = None
 ) -> Sequence[LoggedMove]:
     query = _MOVES.where(MOVES.c.session_id == session_id, MOVES.c.seq > after)
-    return list(map(LoggedMove._make, connection.execute(query if last is None else query.where(MOVES.c.seq <= last))))
+    return list(starmap(LoggedMove, connection.execute(query if last is None else query.where(MOVES.c.seq <= last))))
 
 
 def read_commands(connection: Connection, session_id: str, kind: str) -> list[Command]:
@@ -207,7 +209,7 @@ def read_finishers(connection: Connection, session_id: str) -> set[str | None]:
 def read_events(connection: Connection, session_id: str, after: int, limit: int) -> Sequence[LoggedMove]:
     """The log rows that hold the events after one. Each holds one at least, so `limit` rows are enough."""
     query = _MOVES.where(MOVES.c.session_id == session_id, MOVES.c.last_event > after, MOVES.c.events.is_not(None))
-    return list(map(LoggedMove._make, connection.execute(query.limit(limit))))
+    return list(starmap(LoggedMove, connection.execute(query.limit(limit))))
 
 
 def announce(connection: Connection, versions: Mapping[str, int], process_id: str = "") -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 import psycopg
+from msgspec.structs import asdict
 
 from app.engine.errors import Unavailable
 from app.server.kit.database import Database, RolledBack, Rows
@@ -99,17 +100,17 @@ class PostgresFastStore:
             "node": self._process_id,
             "changes": _json(
                 [
-                    {"id": c.session_id, "expected": c.expected, **(c.update._asdict() if c.update else {})}
+                    {"id": c.session_id, "expected": c.expected, **(asdict(c.update) if c.update else {})}
                     for c in changes
                 ]
             ),
             "keys": _json(
                 [{"id": c.session_id, "scope": s, "key": k} for c in changes for s, k in c.keys_presumed_new]
             ),
-            "seats": _json([seat._asdict() for c in changes for seat in c.seats]),
-            "moves": _json([move._asdict() for c in changes for move in c.moves]),
-            "receipts": _json([{"id": c.session_id, **each._asdict()} for c in changes for each in c.receipts]),
-            "notices": _json([notice._asdict() for c in changes for notice in c.notices]),
+            "seats": _json([seat for c in changes for seat in c.seats]),
+            "moves": _json([move for c in changes for move in c.moves]),
+            "receipts": _json([{"id": c.session_id, **asdict(each)} for c in changes for each in c.receipts]),
+            "notices": _json([notice for c in changes for notice in c.notices]),
         }
         try:
             return {

@@ -11,6 +11,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from msgspec.structs import asdict, astuple
+
 from app.server.access.service import Receipt
 from app.server.kit.database import Database, Rows
 from app.server.kit.database.deadline import Deadline
@@ -59,9 +61,9 @@ _UPDATE_STATUS = (
     "code = CASE WHEN :ended_at IS NULL THEN code END WHERE id = :id"
 )
 _UPDATE_SEAT = "UPDATE players SET version = ?, memory = ?, budget_spent = ?, state = ? WHERE session_id = ? AND id = ?"
-_INSERT_MOVE = _insert("moves", LoggedMove._fields)
-_INSERT_RECEIPT = _insert("receipts", Receipt._fields)
-_INSERT_NOTICE = _insert("outbox", Notice._fields)
+_INSERT_MOVE = _insert("moves", LoggedMove.__struct_fields__)
+_INSERT_RECEIPT = _insert("receipts", Receipt.__struct_fields__)
+_INSERT_NOTICE = _insert("outbox", Notice.__struct_fields__)
 
 
 class SqliteFastStore:
@@ -90,7 +92,7 @@ class SqliteFastStore:
 
     async def probe(self, padding: str) -> None:
         def write() -> None:
-            self._writer.execute(_INSERT_RECEIPT, Receipt("probe", "", padding, 0, None, None))
+            self._writer.execute(_INSERT_RECEIPT, astuple(Receipt("probe", "", padding, 0, None, None)))
             self._writer.execute("DELETE FROM receipts WHERE scope = 'probe'")
 
         await self._transact(write)
@@ -148,10 +150,10 @@ class SqliteFastStore:
     def _write(self, changes: Sequence[Change]) -> set[str]:
         held = list(filter(self._update_session, changes))
         for statement, rows in (
-            (_UPDATE_SEAT, [row for change in held for row in change.seats]),
-            (_INSERT_MOVE, [row for change in held for row in change.moves]),
-            (_INSERT_RECEIPT, [row for change in held for row in change.receipts]),
-            (_INSERT_NOTICE, [row for change in held for row in change.notices]),
+            (_UPDATE_SEAT, [astuple(row) for change in held for row in change.seats]),
+            (_INSERT_MOVE, [astuple(row) for change in held for row in change.moves]),
+            (_INSERT_RECEIPT, [astuple(row) for change in held for row in change.receipts]),
+            (_INSERT_NOTICE, [astuple(row) for change in held for row in change.notices]),
         ):
             if rows:
                 self._writer.executemany(statement, rows)
@@ -166,10 +168,10 @@ class SqliteFastStore:
         if update is None:
             if execute(_VERSION, (change.session_id,)).fetchone() != (change.expected,):
                 return False
-        elif not execute(_UPDATE, (*update[:-3], change.session_id, change.expected)).rowcount:
+        elif not execute(_UPDATE, (*astuple(update)[:-3], change.session_id, change.expected)).rowcount:
             return False
         elif change.has_new_status or update.ended_at is not None:
-            execute(_UPDATE_STATUS, {**update._asdict(), "id": change.session_id})
+            execute(_UPDATE_STATUS, {**asdict(update), "id": change.session_id})
         return True
 
     def _read(self, statement: str, *parameters: object) -> list[Any]:

@@ -1,4 +1,7 @@
-"""The fast store's interface, and a `Change`: what one batch changes in one session, as plain rows."""
+"""The fast store's interface, and a `Change`: what one batch changes in one session, as plain rows.
+
+The rows that a move writes are structs, which msgspec encodes for PostgreSQL without making a dict of each.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
@@ -9,7 +12,7 @@ from app.server.access.service import Receipt
 from app.server.kit.database import Database, FastSql
 
 
-class SessionRowUpdate(NamedTuple):
+class SessionRowUpdate(Struct, frozen=True, gc=False):
     version: int
     move_count: int
     event_count: int
@@ -21,7 +24,7 @@ class SessionRowUpdate(NamedTuple):
     changed_at: int  # the fast store keeps it only with a new status, or after the end
 
 
-class SeatUpdate(NamedTuple):
+class SeatUpdate(Struct, frozen=True, gc=False):
     version: int
     memory: str | None
     budget_spent: int
@@ -30,7 +33,7 @@ class SeatUpdate(NamedTuple):
     id: str
 
 
-class LoggedMove(NamedTuple):
+class LoggedMove(Struct, frozen=True, gc=False):
     session_id: str
     seq: int
     version: int
@@ -42,7 +45,7 @@ class LoggedMove(NamedTuple):
     has_finisher: bool | None
 
 
-class Notice(NamedTuple):
+class Notice(Struct, frozen=True, gc=False):
     session_id: str
     seq: int
     owner: str

@@ -95,7 +95,7 @@ class Job:
         address = claim.address
         receipt = receipts.get(address)
         if receipt is None and address in edit.keys_presumed_new:
-            receipt = next((each for each in edit.receipts if each[:2] == address), None)
+            receipt = next((each for each in edit.receipts if (each.scope, each.key) == address), None)
         if receipt is not None:
             return claim.reply_from(receipt)
         edit.keys_presumed_new.append(address)

@@ -28,9 +28,8 @@ def url(new_postgres):
 
 @pytest.fixture
 def changes(sql):
-    seat = SeatUpdate(**dict.fromkeys(SeatUpdate._fields, 0))._replace(id="p1", memory=None, state="{}")
     rows = sql("SELECT id, version FROM sessions ORDER BY id")
-    return [Change(each, version, seats=[seat._replace(session_id=each)]) for each, version in rows]
+    return [Change(each, version, seats=[SeatUpdate(0, None, 0, "{}", each, "p1")]) for each, version in rows]
 
 
 @pytest.fixture
