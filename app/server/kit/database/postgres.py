@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import psycopg
+from cachetools import LRUCache
 from psycopg import waiting
 from psycopg.abc import PQGen
 from sqlalchemy import Engine, create_engine, event, exc
@@ -23,6 +24,7 @@ T = TypeVar("T")
 BACKEND_PID = "SELECT pg_backend_pid()"  # a pooler gives its clients another, made-up one when they connect
 _CHECK_SECONDS = 0.1
 _REPLAN_SECONDS = 1
+_CURSORS_KEPT = 32
 _DEFAULTS = {
     "target_session_attrs": "read-write",
     # For migrations and commands, which have no deadline: a server may vanish without closing its socket.
@@ -110,6 +112,13 @@ def postgres_engine(parameters: Mapping[str, str], faults: Faults, pool_size: in
 class _LinkConnection(psycopg.AsyncConnection[Any]):
     deadline: Deadline | None
     generation: int
+    cursors: LRUCache[str, psycopg.AsyncCursor[Any]]
+
+    def cursor_for(self, statement: str) -> psycopg.AsyncCursor[Any]:
+        """Give a statement's own cursor, since setting up a new one is a fifth of a small query's cost."""
+        if statement not in self.cursors:
+            self.cursors[statement] = self.cursor()
+        return self.cursors[statement]
 
     async def wait(self, gen: PQGen[T], *arguments: Any, **options: Any) -> T:
         """Wait for an exchange. Unlike psycopg's wait, it ends at once when its task is cancelled."""
@@ -161,7 +170,7 @@ class AsyncLink:
     async def _connect(self) -> _LinkConnection:
         generation = self._faults.generation
         new = await _LinkConnection.connect(autocommit=True, **self._options)
-        new.generation, new.deadline = generation, Deadline()
+        new.generation, new.deadline, new.cursors = generation, Deadline(), LRUCache(_CURSORS_KEPT)
         try:
             self.pooled = await (await new.execute(BACKEND_PID)).fetchone() != (new.info.backend_pid,)
             if self.pooled:
@@ -199,7 +208,7 @@ class AsyncLink:
         if time.monotonic() > self._planned_at + _REPLAN_SECONDS:
             await connection.execute("DISCARD PLANS")
             self._planned_at = time.monotonic()
-        return await connection.execute(statement, parameters)
+        return await connection.cursor_for(statement).execute(statement, parameters)
 
     async def _disconnect(self) -> None:
         connection, self._connection = self._connection, None
