@@ -219,6 +219,7 @@ async def running_services(
         site, readiness = SiteService(games, budget, languages), Readiness(database, fast_store)
         metrics.read_gauges = lambda: {**cache.rooms.gauges(), "queued_moves": writer.queue_length}
 
+        await outgoing.prepare()
         await clock.follow(fast_store.time)
         clock.check_against(await database.read(newest_creation))
         await subscriptions.refresh()  # before the first move or deadline

@@ -28,6 +28,7 @@ BACKOFF_SECONDS = (5, 30, 300, 1800, *(hours * 3600 for hours in (2, 5, 10, 14, 
 JITTER = 0.2  # the share by which a wait may be shorter, so that calls that failed together do not return together
 _LEAVE_TO_OTHERS_MS = 60_000
 _POLL_SECONDS = 0.2
+_SECONDS_BETWEEN_CALLS = 0.005  # dozens that begin at once keep the interpreter from moves for a tenth of a second
 _MAX_DETAIL = 500
 
 
@@ -95,6 +96,7 @@ class Courier:
             task = asyncio.create_task(self._send(delivery))
             self._sending[task] = _Call(delivery, backlogs[delivery.target])
             task.add_done_callback(self._free)
+            await asyncio.sleep(_SECONDS_BETWEEN_CALLS)
         return bool(leased)
 
     def _free(self, task: asyncio.Task[None]) -> None:

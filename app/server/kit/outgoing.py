@@ -16,6 +16,7 @@ import ssl
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache, partial
@@ -122,6 +123,11 @@ class Outgoing:
         self._call_resolver = resolver or partial(_resolve, _CALL_LOOKUPS)
         self._check_resolver = resolver or partial(_resolve, _CHECK_LOOKUPS)
         self._transport = transport
+
+    async def prepare(self) -> None:
+        """Load the certificates and the HTTP library's lazy imports, for which the first call would hold up moves."""
+        with suppress(OSError):  # each call reports it
+            await (await asyncio.to_thread(_new_transport)).aclose()
 
     async def check(self, url: str) -> None:
         """Raise `TargetRefused` if a call would be refused now. A host that has no address yet passes."""

@@ -1,8 +1,8 @@
 """Webhooks: each notice becomes a call to each of its key's receivers, signed as Standard Webhooks says."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
 import httpx
@@ -31,6 +31,7 @@ from app.server.webhooks import queries
 
 KIND = "webhook"
 TIMEOUT_SECONDS = 20
+_READS_AT_ONCE = 2  # calls start in dozens, and each busy thread takes the interpreter from moves
 Call = (
     wire.SessionStartedCall
     | wire.PlayerFinishedCall
@@ -66,6 +67,7 @@ class WebhookSender:
         self._clock = clock
         self._database = database
         self._outgoing = outgoing
+        self._reading = asyncio.Semaphore(_READS_AT_ONCE)
 
     def queue_calls(self, connection: Connection, notice: Notice) -> None:
         player_id = notice.player_id if notice.topic in (PLAYER_FINISHED, TURN_READY) else None
@@ -114,10 +116,13 @@ class WebhookSender:
         )
 
     async def send(self, delivery: DeliveryRow) -> DeliveryOutcome:
-        webhook = await self._database.read(lambda connection: queries.read_active(connection, delivery.target))
+        async with self._reading:
+            webhook, payload = await self._database.read(
+                lambda c: (queries.read_active(c, delivery.target), _completed(c, delivery))
+            )
         if webhook is None:
             return failed("It was not sent: the webhook is switched off, or its key is revoked.")
-        if (payload := await self._database.read(partial(_completed, delivery=delivery))) is None:
+        if payload is None:
             return failed("It was not sent: the person has been erased, or the session deleted.")
         now = self._clock.now()
         sent_at = datetime.fromtimestamp(now // 1000, UTC)

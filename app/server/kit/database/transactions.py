@@ -63,6 +63,8 @@ class Database:
         self.write_lock = WriteLock()  # taken on SQLite alone
         self._lock_retries = LockRetries()
         self._threads = futures.ThreadPoolExecutor(_THREADS, thread_name_prefix="database")
+        # Every move waits for whoever holds SQLite's write lock, so that write must not queue behind reads.
+        self._write_threads = futures.ThreadPoolExecutor(1, "database-write") if self.path else self._threads
         self._unfinished: set[futures.Future[Any]] = set()
 
     @contextmanager
@@ -130,7 +132,7 @@ class Database:
 
     async def _in_thread(self, work: Callable[[Connection], T], writing: bool, deadline: Deadline) -> T:
         """Run a transaction in a thread. The caller is freed at the deadline even if the thread is stuck in a call."""
-        job = self._threads.submit(self._run, work, writing, deadline)
+        job = (self._write_threads if writing else self._threads).submit(self._run, work, writing, deadline)
         self._unfinished.add(job)
         job.add_done_callback(self._unfinished.discard)
         result = asyncio.wrap_future(job)
@@ -157,6 +159,7 @@ class Database:
                 deadline.resume()
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for threads in (self._threads, self._write_threads):
+            threads.shutdown(wait=False, cancel_futures=True)
         futures.wait(self._unfinished.copy(), timeout=deadlines.DEADLINE_SECONDS)
         self.engine.dispose()

@@ -125,14 +125,15 @@ def test_a_wait_for_a_thread_or_the_write_lock_ends_and_its_work_never_runs(new_
     release, ran = threading.Event(), []
 
     async def crowd(database):
+        readers = 8 if database.path else 7  # on SQLite the write has a thread of its own
         busy = [
             database.write(lambda _: release.wait(20)),
-            *(database.read(lambda _: release.wait(20)) for _ in range(7)),
+            *(database.read(lambda _: release.wait(20)) for _ in range(readers)),
         ]
         tasks = [asyncio.create_task(each) for each in busy]
         late = await asyncio.gather(database.read(ran.append), database.write(ran.append), return_exceptions=True)
         release.set()
-        assert await asyncio.gather(*tasks) == [True] * 8
+        assert await asyncio.gather(*tasks) == [True] * len(busy)
         return [type(each) for each in late]
 
     with closing(Database(new_database())) as database:
