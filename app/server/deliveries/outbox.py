@@ -22,7 +22,7 @@ from app.engine.errors import Damaged, NotFound, Unavailable, Unsupported
 from app.server.deliveries import queries
 from app.server.kit.budget import TimeBudget
 from app.server.kit.clock import Clock
-from app.server.kit.database import Connection, Database, FastSql, Locked
+from app.server.kit.database import Connection, Database, FastSql
 from app.server.kit.leases.service import Leases
 from app.server.sessions.service import Notice, SessionCache, read_finishers
 
@@ -139,7 +139,7 @@ class Outbox:
             if notice.session_id in self._failed_until_ms or notice.session_id in self._locked_until:
                 continue
             try:
-                with connection.begin_nested():
+                with self._database.savepoint(connection):
                     if not self._pass_on_one(connection, queries.take_notice(connection, notice), deadline):
                         return count
             except Exception as error:
@@ -166,11 +166,11 @@ class Outbox:
 
     def _hold(self, session_id: str, error: Exception) -> None:
         self._unannounced.pop(session_id, None)
-        if isinstance(error, Locked):
-            self._locked_until[session_id] = monotonic() + POLL_SECONDS
-            return
         if isinstance(error, Unsupported):
             self._met_unsupported = True
+        elif isinstance(error, Unavailable):  # a lock or another passing fault of the database
+            self._locked_until[session_id] = monotonic() + POLL_SECONDS
+            return
         else:
             log.error("the notices of session %s could not be passed on", session_id, exc_info=error)
         self._failed_until_ms[session_id] = self._clock.now() + _HOLD_MS

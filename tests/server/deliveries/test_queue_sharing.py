@@ -248,6 +248,16 @@ def test_a_locked_row_on_postgresql_delays_only_its_own_notices(new_postgres, he
         eventually(lambda: stuck.log(status="delivered"))
 
 
+@pytest.mark.parametrize("fault", ["lock_not_available", "deadlock_detected", "disk_full"])
+def test_a_notice_whose_statement_meets_a_passing_fault_is_passed_on_soon(new_postgres, healthy, caplog, fault):
+    faults = [f"DO $$ BEGIN RAISE {fault}; END $$"]
+    with ThreadServer(new_postgres(), **SETTINGS) as server:
+        server.service(Outbox).consumers.append(lambda each, _: faults and each.exec_driver_sql(faults.pop()))
+        Table(server, "suit-quiz", 1, key=Hook(server, healthy.url).key)
+        eventually(lambda: healthy.calls, seconds=10)
+    assert faults == [] and not [each for each in caplog.records if each.levelname == "ERROR"]
+
+
 def test_a_notice_that_meets_an_outage_is_passed_on_straight_after_it(url, healthy, caplog):
     outages = ["SELECT pg_terminate_backend(pg_backend_pid())"]
     with ThreadServer(url, **SETTINGS) as server:

@@ -73,11 +73,21 @@ class Database:
         options: dict[str, Any] = {"writing": writing}
         if not self.path and not writing:
             options["isolation_level"] = "REPEATABLE READ"
+        with self._our_errors(), self.engine.connect() as connection, connection.execution_options(**options).begin():
+            if not self.path:
+                self._set_timeouts(connection, writing)
+            yield connection
+
+    @contextmanager
+    def savepoint(self, connection: Connection) -> Iterator[None]:
+        """A part of a transaction that can fail alone. It raises as a transaction does, such as `Locked` for a lock."""
+        with self._our_errors(), connection.begin_nested():
+            yield
+
+    @contextmanager
+    def _our_errors(self) -> Iterator[None]:
         try:
-            with self.engine.connect() as connection, connection.execution_options(**options).begin():
-                if not self.path:
-                    self._set_timeouts(connection, writing)
-                yield connection
+            yield
         except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
             raise self.faults.unavailable(error) from error
 
